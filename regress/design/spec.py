@@ -1,0 +1,48 @@
+"""The one frozen description of a model: cache key, undo step, shared link and source of exported code."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+from regress.errors import RegressError
+from regress.tables.preparation import Preparation
+from regress.wording import no_such
+
+Scaling = Literal["none", "center", "zscore", "unit"]
+ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC"]
+SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
+ERROR_TYPES: tuple[ErrorType, ...] = get_args(ErrorType)
+
+
+@dataclass(frozen=True)
+class Spec:
+    formula: str = ""  # empty until a model is chosen
+    scaling: Scaling = "none"
+    weights: str | None = None  # a column, or arithmetic on columns such as "1 / x^2"
+    errors: ErrorType = "classical"
+    cluster: str | None = None  # gives CR1 errors on G − 1 degrees of freedom
+    order: str | None = None  # the column that puts the rows in time order
+    lags: int | None = None  # of Newey–West errors; None follows the number of rows
+    confidence: float = 0.95
+    references: tuple[tuple[str, str], ...] = ()  # (column, reference level)
+    excluded: tuple[int | str, ...] = ()  # labels of the frame's index
+    label: str | None = None  # the column that names the rows
+    preparation: Preparation = field(default_factory=Preparation)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.formula, str):
+            raise RegressError("The formula must be text, such as `y ~ a + b`.")
+        if self.scaling not in SCALINGS:
+            raise RegressError(no_such("scaling", str(self.scaling), SCALINGS))
+        if self.errors not in ERROR_TYPES:
+            raise RegressError(no_such("error type", str(self.errors), ERROR_TYPES))
+        for role in ("weights", "cluster", "order", "label"):
+            if not isinstance(getattr(self, role), str | None):
+                raise RegressError(f"Give `{role}` as the name of a column.")
+        if not 0 < self.confidence < 1:
+            raise RegressError("The confidence level must lie between 0 and 1, such as 0.95.")
+        if self.lags is not None and self.lags < 0:
+            raise RegressError("The number of lags cannot be negative.")
+        if self.errors == "HAC" and self.order is None:
+            raise RegressError("Newey–West errors need the rows' order in time. Name an `order` column.")
+        if self.cluster is not None and self.errors not in ("classical", "HC1"):
+            raise RegressError(f"Choose either a cluster column or {self.errors} errors, not both.")
