@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import pandas as pd
+
 ColumnType = Literal["number", "category", "date", "ignore"]
 Comparison = Literal["<", "<=", ">", ">=", "in", "not in"]
 
@@ -23,3 +25,9 @@ class Preparation:
     missing_codes: tuple[tuple[str, float | str], ...] = ()
     types: tuple[tuple[str, ColumnType], ...] = ()
     filters: tuple[Filter, ...] = ()
+
+
+def prepare(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
+    if preparation == Preparation():
+        return frame
+    raise NotImplementedError

@@ -1,0 +1,47 @@
+"""What a column is: its kind, and whether it only names the rows."""
+
+import re
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+ColumnKind = Literal["number", "category", "date"]
+
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key)$|^id[\W_]"
+    r"|^(#|no\.?|nr\.?|index|idx|(row|obs|observation|case|record|serial|subject|participant|respondent)"
+    r"[\W_]?(no\.?|nr\.?|num|number|names?)?|unnamed: 0|序号|编号)$)|[a-z](ID|Id)$"
+)
+_FIRST_LOOK = 2_000
+
+
+def column_kind(column: pd.Series) -> ColumnKind:
+    if pd.api.types.is_datetime64_any_dtype(column.dtype):
+        return "date"
+    if pd.api.types.is_numeric_dtype(column.dtype) and not pd.api.types.is_bool_dtype(column.dtype):
+        return "number"
+    return "category"
+
+
+def identifier_columns(frame: pd.DataFrame) -> list[str]:
+    """Text that differs in every row, and whole numbers that do so under a name such as `id`."""
+    return [str(name) for name, column in frame.items() if _is_identifier(str(name), column)]
+
+
+def suggest_label(frame: pd.DataFrame) -> str | None:
+    """The column that best names the rows: a complete identifier, and words before numbers."""
+    complete = [name for name in identifier_columns(frame) if not frame[name].hasnans]
+    return min(complete, key=lambda name: column_kind(frame[name]) == "number", default=None)
+
+
+def _is_identifier(name: str, column: pd.Series) -> bool:
+    kind = column_kind(column)
+    if kind == "date" or len(column) < 3 or (kind == "number" and not _IDENTIFIER_NAME.search(name)):
+        return False
+    if not column.iloc[:_FIRST_LOOK].dropna().is_unique:
+        return False
+    present = column.dropna()
+    if 2 * len(present) <= len(column) or (kind == "number" and (np.floor(present) != present).any()):
+        return False
+    return present.is_unique

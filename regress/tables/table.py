@@ -1,0 +1,56 @@
+"""What reading a file gives: the cells, and what was decided on the way."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from regress.tables.options import Choice, ReadOptions
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A note, and the option that would decide otherwise: `options.choosing(option, choice, column)`."""
+
+    note: str
+    option: str | None = None
+    chosen: Choice | None = None
+    choices: tuple[tuple[Choice, str], ...] = ()  # (choice, how a control words it)
+    column: str | None = None
+    doubtful: bool = False  # the file does not settle it, so the user should look
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`frame` has unique names, and rows numbered from 1. Treat it as read-only: the digest is kept."""
+
+    frame: pd.DataFrame = field(repr=False)
+    name: str = "data"
+    notes: Sequence[str] = ()
+    options: ReadOptions = field(default_factory=ReadOptions)
+    decisions: tuple[Decision, ...] = field(default=(), repr=False)
+    source: bytes | None = field(default=None, repr=False)  # the file, to read again with other options
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any cell, name, type or unsettled column, and survives a trip through Parquet."""
+        frame = self.frame
+        unsettled = sorted(frame.attrs.get("unsettled", {}).items())
+        hasher = hashlib.sha256(repr((frame.shape, list(frame.columns), unsettled)).encode())
+        for _, column in frame.items():
+            if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
+                values = column.to_numpy()
+                if values.dtype.kind == "f" and (missing := np.isnan(values)).any():
+                    values = np.where(missing, np.nan, values)  # NaN has many bit patterns
+                description = str(values.dtype)
+            elif isinstance(column.dtype, pd.CategoricalDtype):
+                values, description = column.cat.codes.to_numpy(), f"category{column.cat.categories.tolist()}"
+            else:
+                values, levels = pd.factorize(column)
+                description = f"text{levels.tolist()}"
+            hasher.update(description.encode())
+            hasher.update(np.ascontiguousarray(values).view(np.uint8).data)
+        return hasher.hexdigest()
