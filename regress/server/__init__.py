@@ -1,0 +1,1 @@
+"""Everything between the network and the pages: settings, guards, sign-in and start-up."""
