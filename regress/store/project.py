@@ -1,0 +1,67 @@
+"""The project file: a zip of `project.json` and `data.parquet` that opens on any installation."""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+
+import msgspec
+
+from regress.analysis import Analysis
+from regress.errors import RegressError
+from regress.limits import limit
+from regress.store.frames import from_parquet, to_parquet
+from regress.store.record import Record, to_json
+
+PROJECT_SUFFIX = ".regress"
+FORMAT = 1
+MOST_JSON_BYTES = 200_000_000  # room to exclude every row of the largest table
+
+
+@dataclass(frozen=True)
+class Header:
+    """All that is read of `project.json` until its format is known."""
+
+    format: int
+
+
+def project_bytes(analysis: Analysis) -> bytes:
+    """The table as it was read. The original file stays out: a workbook has other sheets."""
+    description = to_json({"format": FORMAT, **vars(Record.of(analysis))})
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("project.json", msgspec.json.format(description))
+        archive.writestr("data.parquet", to_parquet(analysis.table.frame))
+    return buffer.getvalue()
+
+
+def read_project(raw: bytes) -> Analysis:
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            description = _member(archive, "project.json", MOST_JSON_BYTES)
+            version = msgspec.json.decode(description, type=Header).format
+            if version > FORMAT:
+                raise RegressError(
+                    f"A newer Regress saved this project (format {version}; this one reads "
+                    f"{FORMAT}). Update Regress to open it."
+                )
+            record = msgspec.json.decode(description, type=Record)
+            frame = from_parquet(_member(archive, "data.parquet", limit("REGRESS_MAX_FILE_BYTES")))
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
+        raise RegressError(
+            "This is not a Regress project file, or it is damaged. Download the project again."
+        ) from error
+    return Analysis(record.reading.table(frame), record.spec, record.pinned)
+
+
+def _member(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("packed in a way whose size cannot be bounded")
+    if member.file_size > most_bytes:
+        raise RegressError(
+            f"The project unpacks to {member.file_size / 1e6:,.0f} MB, which is more than this installation "
+            "takes. REGRESS_MAX_FILE_BYTES sets the limit."
+        )
+    with archive.open(member) as stream:
+        return stream.read(member.file_size + 1)  # one more, so that the end is reached and the CRC checked
