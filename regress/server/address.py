@@ -11,7 +11,7 @@ from regress.server import settings
 
 def is_shared() -> bool:
     """Whether people on other machines can reach this server, directly or through a proxy."""
-    return settings.current.public_url is not None or not _is_loopback(st.get_option("server.address") or "")
+    return settings.current.public_url is not None or not is_loopback(st.get_option("server.address") or "")
 
 
 def base_path() -> str:
@@ -36,7 +36,7 @@ def is_our_host(host_header: str) -> bool:
         name = urlsplit(f"//{host_header}").hostname or ""
     except ValueError:
         return False
-    if _is_loopback(name):
+    if is_loopback(name):
         return True
     if not is_shared():
         return False
@@ -62,5 +62,5 @@ def _is_numeric(name: str) -> bool:
     return True
 
 
-def _is_loopback(name: str) -> bool:
+def is_loopback(name: str) -> bool:
     return name == "localhost" or (_is_numeric(name) and ip_address(name).is_loopback)

@@ -1,6 +1,7 @@
 """What turns a plain `st.App` into our server: guards, the plotly.js route, and start-up."""
 
-import importlib
+import asyncio
+import os
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -16,11 +17,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
-from regress.server import address, settings
+from regress.server import access, address, housekeeping, internals, logs, settings
+from regress.server.cookies import NameBrowsers
+from regress.server.gate import Gate
 from regress.server.guard import SameSiteOnly
-
-# In the order in which a visit needs them. They load while the browser is still starting.
-SLOW_IMPORTS = ("pandas", "pyarrow.parquet", "scipy.linalg", "scipy.special", "plotly.graph_objects")
+from regress.server.sign_in import SignIn
 
 
 def equipment() -> dict[str, Any]:
@@ -28,7 +29,7 @@ def equipment() -> dict[str, Any]:
     return {
         # Streamlit does not put its sub-path, which is not yet known here, in front of our routes.
         "routes": [Route("/{prefix:path}vendor/plotly.min.js", _plotly_js)],
-        "middleware": [Middleware(SameSiteOnly)],
+        "middleware": [Middleware(layer) for layer in (SameSiteOnly, Gate, SignIn, NameBrowsers)],
         "lifespan": _lifespan,
     }
 
@@ -44,14 +45,30 @@ async def _plotly_js(request: Request) -> Response:
 
 @asynccontextmanager
 async def _lifespan(_app: st.App) -> AsyncIterator[None]:
-    print(f"Regress is running at {address.url()}/\nPress Ctrl+C to stop it.", flush=True)
-    open_browser = settings.current.open_browser
-    if not st.get_option("server.headless") if open_browser is None else open_browser:
+    internals.name_downloads_safely()
+    if address.is_shared():
+        logs.withhold_messages()
+    print(f"{_welcome()}\nPress Ctrl+C to stop it.", flush=True)
+    if _opens_browser():
         threading.Thread(target=webbrowser.open, args=[f"{address.url()}/"], daemon=True).start()
-    threading.Thread(target=_warm_up, daemon=True).start()
+    housekeeper = asyncio.create_task(housekeeping.keep_house())
     yield
+    housekeeper.cancel()
 
 
-def _warm_up() -> None:
-    for module in SLOW_IMPORTS:
-        importlib.import_module(module)
+def _welcome() -> str:
+    if not address.is_shared():
+        return f"Regress is running at {address.url()}/"
+    # A service sets its own token, because its output goes to a log.
+    query = "" if "REGRESS_TOKEN" in os.environ else f"?token={access.token()}"
+    lines = [f"Regress is running at {address.url()}/{query}"]
+    if address.url(for_others=True) != address.url():
+        lines.append(f"On other machines, open {address.url(for_others=True)}/{query}")
+    return "\n".join([*lines, "Only those who have the access token or a shared link get in."])
+
+
+def _opens_browser() -> bool:
+    if address.is_shared():
+        return False  # the token would stand on a command line, which every user of the machine can read
+    chosen = settings.current.open_browser
+    return not st.get_option("server.headless") if chosen is None else chosen

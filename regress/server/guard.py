@@ -11,7 +11,7 @@ PROTECTIVE_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
     ),
-    "Referrer-Policy": "same-origin",  # an address may hold a shared link's key
+    "Referrer-Policy": "no-referrer",  # an address may hold a shared link's key
     "X-Content-Type-Options": "nosniff",
 }
 

@@ -43,6 +43,10 @@ def serve(
     settings.current = settings.Settings(
         (data_dir or settings.default_data_dir()).expanduser().absolute(), public_url, open_browser, opening
     )
+    from regress.server import access, address  # these load Streamlit
+
+    if public_url is not None or not address.is_loopback(host):
+        access.token()  # refuses now, in one line, rather than in the middle of starting
     bundled = PACKAGE / "_app" / "app.py"
     script = str(bundled if bundled.exists() else PACKAGE.parent / "app.py")
     sys.argv = [script]  # Streamlit looks for .streamlit/config.toml beside argv[0]

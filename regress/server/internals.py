@@ -1,0 +1,48 @@
+"""The few places where we reach past Streamlit's public interface. A test holds each to its behaviour."""
+
+import hmac
+import secrets
+from collections.abc import Mapping
+
+from streamlit import runtime
+from streamlit.auth_util import get_secrets_auth_section
+from streamlit.runtime import memory_media_file_storage
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.web.server.server_util import AUTH_COOKIE_NAME, get_cookie_secret
+from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
+
+_DOWNLOAD_KEY = secrets.token_bytes(32)
+
+
+def name_downloads_safely() -> None:
+    """Streamlit names a large download by a sample of its bytes, and serves the first file of that name.
+
+    Two tables that differ in one cell would get each other's file. Ours is also a name nobody can compute.
+    """
+
+    def file_id(data: bytes, mimetype: str, filename: str | None = None) -> str:
+        mac = hmac.new(_DOWNLOAD_KEY, repr((mimetype, filename)).encode(), "sha256")
+        mac.update(data)
+        return mac.hexdigest()
+
+    memory_media_file_storage._calculate_file_id = file_id
+
+
+def drop_expired_sessions() -> None:
+    """A closed tab's session expires only when the list is next touched, which a quiet server never does."""
+    runtime.get_instance()._session_mgr.list_sessions()
+
+
+def came_by_history() -> bool:
+    """Whether the browser's Back or Forward button started this run."""
+    context = get_script_run_ctx()
+    return context is not None and context.is_history_navigation
+
+
+def has_sign_in() -> bool:
+    return bool(get_secrets_auth_section())
+
+
+def is_signed_in(cookies: Mapping[str, str]) -> bool:
+    cookie = cookies.get(AUTH_COOKIE_NAME, "").encode()
+    return bool(cookie and decode_signed_value(get_cookie_secret(), AUTH_COOKIE_NAME, cookie))
