@@ -1,0 +1,26 @@
+"""The dashboard's entry point: navigation only. Start it with `regress` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from regress.server.application import equipment
+
+PAGES = ("data", "model", "diagnostics", "compare", "predict", "learn", "share")
+
+
+def main() -> None:
+    # Imported here so that the server can answer while pandas is still loading.
+    from regress.ui.shell import surrounding
+
+    # An emoji, because Streamlit would fetch a Material favicon from Google.
+    st.set_page_config(page_icon="📈", layout="wide")
+    pages = [st.Page(f"pages/{name}.py", title=name.title(), default=name == "data") for name in PAGES]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(page_title=f"{page.title} · Regress")
+    with surrounding():
+        page.run()
+
+
+app = st.App(main, **equipment())
+
+if __name__ == "__main__":
+    main() if st.runtime.exists() else app.run()

@@ -25,7 +25,14 @@ def row(result: Result) -> str:
     ]
     target = ", ".join(targets) + ("" if result.met else " **missed**")
     timed = result.peers and result.unit != "%"
-    cells = [result.task, result.shape, figure(result.ours, result.unit), peers, ratio if timed else "", target]
+    cells = [
+        result.task,
+        result.shape,
+        figure(result.ours, result.unit),
+        peers,
+        ratio if timed else "",
+        target,
+    ]
     return f"| {' | '.join(cells)} |"
 
 

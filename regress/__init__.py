@@ -1,0 +1,33 @@
+"""Regress: linear regression that says whether it can be trusted."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from regress.errors import RegressError
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit, fit
+    from regress.tables import Table, read_table
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the server can set its BLAS threads before NumPy starts.
+_HOMES = {
+    "Fit": "regress.inference.fit",
+    "Table": "regress.tables",
+    "fit": "regress.inference.fit",
+    "read_table": "regress.tables",
+}
+
+__all__ = ["Fit", "RegressError", "Table", "fit", "read_table"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'regress' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

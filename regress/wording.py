@@ -79,5 +79,7 @@ def no_such(kind: str, wanted: str, known: Iterable[str]) -> str:
     """The message for an unknown name, with the nearest known one."""
     by_folded = {name.casefold(): name for name in known}
     close = get_close_matches(wanted.casefold(), by_folded, n=1)
-    hint = f"did you mean {quoted(by_folded[close[0]])}?" if close else f"there are {names(by_folded.values())}."
+    hint = (
+        f"did you mean {quoted(by_folded[close[0]])}?" if close else f"there are {names(by_folded.values())}."
+    )
     return f"There is no {kind} {quoted(wanted)}; {hint}"

@@ -34,3 +34,30 @@ def needs(program):
     """Marks a test that runs `program`. Where that is missing the test is skipped, but never in CI."""
     missing = not shutil.which(program) and not os.environ.get("CI")
     return pytest.mark.skipif(missing, reason=f"{program} is not installed")
+
+
+def app_test(page="data", analysis=None):
+    """The app without a browser, on one page. `faultless(test)` checks a later run as this checks the first."""
+    from streamlit.testing.v1 import AppTest
+
+    from regress.ui.session import Visit
+
+    test = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    test.session_state["visit"] = Visit(analysis)
+    test.run()
+    return faultless(test if page == "data" else test.switch_page(f"pages/{page}.py").run())
+
+
+def faultless(test):
+    if "fault" in test.session_state:
+        raise test.session_state["fault"]
+    assert not test.exception
+    return test
+
+
+def validated(figure):
+    """Figures skip plotly's validation at run time; this applies it."""
+    import plotly.graph_objects as go
+
+    go.Figure(figure.to_dict())
+    return figure

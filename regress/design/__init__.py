@@ -1,0 +1,1 @@
+"""From a Spec and a frame to the arrays of a model."""

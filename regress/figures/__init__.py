@@ -1,0 +1,1 @@
+"""Results as plotly figures, shared by the pages and the report."""

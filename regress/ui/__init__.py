@@ -1,0 +1,1 @@
+"""The Streamlit pieces: state, shared widgets, and each page's parts."""

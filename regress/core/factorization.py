@@ -1,0 +1,127 @@
+"""The one factorization: a triangular T that makes the columns of Q = XT orthonormal.
+
+A well-conditioned design needs one pass: cross-products and their Cholesky factor. Otherwise that factor
+is only a preconditioner, and the pass repeats on XT until what it measures is well conditioned (Cholesky
+QR with reorthogonalization). Columns keep their order, so the later of two aliased columns goes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regress.core.blocks import Array, RowSource
+from regress.core.precise import EPSILON, product, slices_for
+from regress.errors import RegressError
+
+# Stored data is rounded, and text files often hold 15 digits: a combination of columns that cancels to
+# within this share of their sizes is zero.
+ROUNDING = 16 * EPSILON
+# A pivot below this share of its diagonal is lost in the cross-products' own rounding.
+SMALLEST_PIVOT = 1e-11
+MOST_PASSES = 12
+
+
+@dataclass(frozen=True)
+class Factorization:
+    kept: NDArray[np.bool_]  # False for an aliased column
+    whitener: Array  # T, columns × rank; an aliased column's row is zero
+    null_space: Array  # columns × aliased: each is a combination of columns that equals zero
+    effects: Array  # Q'y
+    cross_products: Array  # of the columns and then the response
+    condition: float  # how much cancels in XT
+    slices: int  # the extra precision that XT needs
+    resolution: float  # the rounding error of a leverage
+
+
+def factorize(source: RowSource, magnification: Array, goal: float) -> Factorization:
+    """`source` holds the columns and then the response. `goal` is the relative error aimed at.
+
+    `magnification` is each column's size before centring over its size now: its rounding error stayed.
+    """
+    width = source.width - 1
+    cross_products = gram = _gram(source, None, 0)
+    if not np.isfinite(gram).all():
+        raise RegressError("The model's columns are too large to square. Use larger units or lower powers.")
+    sizes = np.sqrt(np.diag(gram)[:width])
+    noise = ROUNDING * sizes * magnification[:width]
+    transform = np.eye(width)
+    kept = np.ones(width, dtype=bool)
+    for attempt in range(MOST_PASSES):
+        vanishing = kept & (np.sqrt(np.diag(gram)[:width]) <= noise @ np.abs(transform))
+        # A combination that leans on another vanishing column proves nothing; it starts afresh.
+        leaning = kept & (np.triu(transform, 1)[vanishing] != 0).any(axis=0)
+        kept &= ~vanishing | leaning
+        live = np.flatnonzero(kept & ~leaning)
+        live_gram = gram[np.ix_(live, live)] if len(live) < width else gram[:width, :width]
+        step, resolved = _whiten(live_gram)
+        transform[:, live] = transform[:, live] @ step if attempt else _embed(step, live, width)
+        transform[:, leaning] = np.eye(width)[:, leaning]
+        inflation = np.diag(live_gram) * np.einsum("ij,ij->i", step, step)
+        condition = float((sizes @ np.abs(transform))[live[resolved]].max(initial=1))
+        slices = slices_for(condition, goal)
+        settled = (
+            resolved.all() and not leaning.any() and (noise @ np.abs(transform))[live].max(initial=0) < 1
+        )
+        if settled and inflation.max(initial=1) * EPSILON <= 10 * goal:
+            whitener, null_space = transform[:, kept], transform[:, ~kept]
+            effects = step.T @ gram[live, width]
+            resolution = 8 * EPSILON * float(inflation.sum() + (condition if slices == 0 else 0))
+            return Factorization(
+                kept, whitener, null_space, effects, cross_products, condition, slices, resolution
+            )
+        # An unresolved column is about to show its true size, which may be far smaller.
+        gram = _gram(source, transform, slices if resolved.all() else max(slices, slices_for(1e5, goal)))
+    raise RegressError("The covariates are too nearly collinear to tell apart. Leave some of them out.")
+
+
+def _embed(step: Array, live: NDArray[np.intp], width: int) -> Array:
+    columns = np.zeros((width, len(live)))
+    columns[live] = step
+    return columns
+
+
+def _gram(source: RowSource, transform: Array | None, slices: int) -> Array:
+    gram = np.zeros((source.width, source.width))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for _, block in source.blocks():
+            if transform is not None:
+                block[:-1] = product(transform.T, block[:-1], slices)
+            gram += block @ block.T
+    return gram
+
+
+def _whiten(gram: Array) -> tuple[Array, NDArray[np.bool_]]:
+    """The inverse Cholesky factor, and which columns it could resolve.
+
+    An unresolved column is only cleared of the columns before it, and no later column builds on it.
+    """
+    resolved = np.ones(len(gram), dtype=bool)
+    floor = SMALLEST_PIVOT * np.diag(gram)
+    try:
+        factor = np.linalg.cholesky(gram, upper=True)
+        if (np.diag(factor) ** 2 > floor).all():
+            return triangular_inverse(factor), resolved
+    except np.linalg.LinAlgError:
+        pass
+    factor = np.zeros_like(gram)
+    for j in range(len(gram)):
+        remainder = gram[j, j:] - factor[:j, j] @ factor[:j, j:]
+        resolved[j] = remainder[0] > floor[j]
+        if resolved[j]:
+            factor[j, j:] = remainder / np.sqrt(remainder[0])
+        else:
+            factor[j, j] = np.sqrt(gram[j, j])
+    return triangular_inverse(factor), resolved
+
+
+def triangular_inverse(upper: Array) -> Array:
+    """By halves: NumPy's general inverse does eight times the work on a triangle."""
+    if len(upper) <= 48:
+        return np.linalg.inv(upper).astype(float, copy=False)
+    half = len(upper) // 2
+    inverse = np.zeros_like(upper)
+    inverse[:half, :half] = triangular_inverse(upper[:half, :half])
+    inverse[half:, half:] = triangular_inverse(upper[half:, half:])
+    inverse[:half, half:] = -(inverse[:half, :half] @ upper[:half, half:]) @ inverse[half:, half:]
+    return inverse

@@ -1,0 +1,44 @@
+"""What leaving out one row would do, in closed form. Nothing is refitted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.core.precise import EPSILON
+
+
+@dataclass(frozen=True)
+class Influence:
+    """NaN where undefined: in an exact fit, at leverage 1, or with no df left once a row is out."""
+
+    std_residual: Array
+    student_residual: Array
+    cooks_distance: Array
+    dffits: Array
+
+
+def influence(residuals: Array, leverage: Array, rss: float, rank: int) -> Influence:
+    """`residuals` are those of the weighted problem, √w·e."""
+    n = len(residuals)
+    df = n - rank
+    standardized, studentized, cooks, dffits = np.empty((4, n))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        per_sigma = np.sqrt(np.divide(df, rss))
+        for start in range(0, n, 16_384):  # short runs keep the temporaries in cache
+            rows = slice(start, start + 16_384)
+            inflation = 1 / (1 - leverage[rows])
+            odds = leverage[rows] * inflation
+            np.multiply(residuals[rows] * per_sigma, np.sqrt(inflation), out=standardized[rows])
+            squared = standardized[rows] ** 2
+            np.multiply(squared, odds / rank, out=cooks[rows])
+            left = df - squared
+            left[left < 16 * EPSILON * df] = 0  # the other rows fit exactly
+            np.multiply(standardized[rows], np.sqrt((df - 1 or np.nan) / left), out=studentized[rows])
+            np.multiply(studentized[rows], np.sqrt(odds), out=dffits[rows])
+    return Influence(standardized, studentized, cooks, dffits)
+
+
+def cook_contour(leverage: Array, distance: float, rank: int) -> Array:
+    """The size of standardized residual at which Cook's distance reaches `distance`."""
+    return np.sqrt(distance * rank * (1 - leverage) / leverage)

@@ -1,0 +1,143 @@
+"""Least squares: coefficients, residuals and leverage from one factorization."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress.core.blocks import Array, RowSource
+from regress.core.factorization import ROUNDING, Factorization, factorize
+from regress.core.precise import EPSILON, MOST_SLICES, product, product_parts, two_sum
+
+# Up to this many cells extra precision costs no time that anyone would notice, so it is always used.
+SMALL_CELLS = 5_000
+SMALL_GOAL = 1e-15
+LARGE_GOAL = 1e-12
+# The share of y'y left unexplained below which plain residuals would lose three digits to cancellation.
+CLOSE_FIT = 1e-6
+PANEL_COLUMNS = 64
+
+
+@dataclass(frozen=True)
+class Solution:
+    source: RowSource
+    factorization: Factorization
+    coefficients: Array  # zero for an aliased column
+    coefficients_low: Array  # what rounding the coefficients to doubles left over
+    effects: Array  # Q'y: the coefficients of the orthonormal columns
+    residuals: Array
+    leverage: Array
+    rss: float
+    exact: bool  # the residuals were only rounding error, and are now zero
+
+    @property
+    def rank(self) -> int:
+        return len(self.effects)
+
+    @property
+    def df_residual(self) -> int:
+        return self.source.n - self.rank
+
+    @property
+    def whitener(self) -> Array:
+        return self.factorization.whitener
+
+    def whiten(self, columns: Array) -> Array:
+        """Any rows of the design (transposed, as in a block) in the orthonormal coordinates."""
+        return _whiten(self.factorization, columns)
+
+    def orthonormal_blocks(self) -> Iterator[tuple[slice, Array]]:
+        """Q, transposed, a block of rows at a time. The caller may change each block."""
+        for rows, block in self.source.blocks():
+            yield rows, self.whiten(block[:-1])
+
+    def orthonormal(self) -> Array:
+        """Q, n × rank: the hat matrix is QQ'."""
+        whole = np.empty((self.rank, self.source.n))
+        for rows, block in self.orthonormal_blocks():
+            whole[:, rows] = block
+        return whole.T
+
+
+def least_squares(matrix: Array, response: Array) -> Solution:
+    """Regress `response` on the columns of `matrix`, as they stand."""
+    return solve(RowSource.of(np.column_stack([matrix, response])))
+
+
+def solve(source: RowSource, magnification: Array | None = None, centre: float = 0.0) -> Solution:
+    """`source` holds the columns and then the response, less `centre` times the first column."""
+    if magnification is None:
+        magnification = np.ones(source.width)
+    small = source.n * source.width <= SMALL_CELLS
+    factors = factorize(source, magnification, SMALL_GOAL if small else LARGE_GOAL)
+    effects = factors.effects.copy()
+    coefficients = factors.whitener @ effects
+    total = factors.cross_products[-1, -1]
+    residuals, leverage = np.empty(source.n), np.empty(source.n)
+    correction = np.zeros_like(coefficients)
+    refine = small or factors.slices > 0 or total - effects @ effects < CLOSE_FIT * total
+    if refine:
+        missed = _refine(
+            source, factors, coefficients, residuals, MOST_SLICES if small else max(factors.slices, 1)
+        )
+        effects += 0 if factors.slices else missed
+        correction = factors.whitener @ missed
+    for rows, block in source.blocks():
+        columns = block[:-1]
+        orthonormal = _whiten(factors, columns)
+        np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
+        if refine:
+            residuals[rows] -= missed @ orthonormal
+        else:
+            np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
+
+    if leverage.max(initial=0) > 1 - factors.resolution:
+        alone = leverage > 1 - factors.resolution
+        leverage[alone], residuals[alone] = 1, 0
+    rss = float(residuals @ residuals)
+    sizes = np.sqrt(np.diag(factors.cross_products)) * magnification
+    exact = bool(np.sqrt(rss) <= _rounding_in_fit(sizes, coefficients))
+    if exact:
+        residuals[:], rss = 0, 0.0
+    coefficients, low = two_sum(coefficients, correction)
+    if centre:
+        coefficients[:1], carried = two_sum(coefficients[:1], np.array([centre]))
+        low[:1] += carried
+        effects[0] += centre / factors.whitener[0, 0]
+    return Solution(source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact)
+
+
+def _rounding_in_fit(sizes: Array, coefficients: Array) -> float:
+    """How long a residual vector the rounding of the data alone could leave."""
+    # Large coefficients that cancel get no allowance for 15-digit files: it would swallow real residuals.
+    return float(ROUNDING * sizes[-1] + EPSILON * (sizes[:-1] @ np.abs(coefficients)))
+
+
+def _refine(
+    source: RowSource, factors: Factorization, coefficients: Array, residuals: Array, slices: int
+) -> Array:
+    """One step of iterative refinement in extra precision: fills in the residuals e and gives Q'e."""
+    combination = np.append(-coefficients, 1)[None, :]
+    score, score_low = np.zeros((2, source.width - 1, 1))
+    for rows, block in source.blocks():
+        high, low = two_sum(*product_parts(combination, block, slices))
+        residuals[rows] = high[0]
+        part, part_low = product_parts(block[:-1], high.T, slices)
+        score, carried = two_sum(score, part)
+        score_low += carried + part_low + block[:-1] @ low.T
+    score, score_low = two_sum(score, score_low)
+    return (product(factors.whitener.T, score, factors.slices) + factors.whitener.T @ score_low)[:, 0]
+
+
+def _whiten(factors: Factorization, columns: Array) -> Array:
+    transform = factors.whitener.T
+    if factors.slices or len(transform) < 2 * PANEL_COLUMNS:
+        return product(transform, columns, factors.slices)
+    # Panels skip the triangle's zeros, which halves the work on a wide design.
+    last_used = np.flatnonzero(factors.kept)
+    orthonormal = np.empty((len(transform), columns.shape[1]))
+    for start in range(0, len(transform), PANEL_COLUMNS):
+        panel = slice(start, start + PANEL_COLUMNS)
+        reach = last_used[panel][-1] + 1
+        np.matmul(transform[panel, :reach], columns[:reach], out=orthonormal[panel])
+    return orthonormal

@@ -1,0 +1,239 @@
+"""From a frame and a Spec to a Design, or to a refusal that names the cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from regress import wording
+from regress.design.design import Design
+from regress.design.expression import columns_of, label_of
+from regress.design.formula import Factor, Formula, parse_formula
+from regress.design.layout import Layout, lay_out, shared_powers
+from regress.design.levels import Codes, is_category
+from regress.design.rows import Cells, LeftOut, column, select_rows
+from regress.design.scaling import unshiftable
+from regress.design.spec import Spec
+from regress.design.syntax import Name, Node, parse_expression
+from regress.design.variables import Location, Values, Variable, locate, polynomial
+from regress.errors import RegressError
+from regress.limits import limit
+from regress.tables.columns import identifier_columns
+from regress.tables.preparation import prepare
+from regress.wording import count, no_such, quoted
+
+
+def formula_of(frame: pd.DataFrame, spec: Spec, notes: list[str] | None = None) -> Formula:
+    """The Spec's formula on a prepared frame, with any `.` written out."""
+
+    def dot_columns() -> list[str]:
+        text = frame[[name for name, values in frame.items() if is_category(values)]]
+        roles = dict.fromkeys([*identifier_columns(text), spec.label], "names the rows")
+        roles[spec.weights] = "holds the weights"
+        if notes is not None:
+            notes.extend(
+                f"{quoted(name)} {role}, so `.` leaves it out."
+                for name, role in roles.items()
+                if name in frame
+            )
+        return [name for name in frame.columns if name not in roles]
+
+    return parse_formula(spec.formula, dot_columns)
+
+
+def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
+    """A column, or failing that arithmetic on columns."""
+    if spec.weights is None:
+        return None
+    is_name = spec.weights in frame.columns or not any(symbol in spec.weights for symbol in "()*/^`")
+    node = Name(spec.weights) if is_name else parse_expression(spec.weights)
+    if not columns_of(node):
+        raise RegressError("The weights name no column. Choose a column, or write them as in `1 / x^2`.")
+    return node
+
+
+def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
+    frame = prepare(_checked(frame), spec.preparation)
+    notes: list[str] = []
+    formula = formula_of(frame, spec, notes)
+    cells = Cells(frame)
+    response = cells.numbers(formula.response, "The response")
+    powers = shared_powers(formula)
+    factors = [factor for factor in formula.factors if factor not in powers]
+    levels = {
+        factor: cells.levels(factor.columns[0])
+        for factor in factors
+        if factor.form == "factor" or (factor.form == "plain" and cells.holds_category(factor.expression))
+    }
+    numbers = {factor: cells.numbers(factor.expression) for factor in factors if factor not in levels}
+    for power, (base, _) in powers.items():
+        if base in levels:
+            cells.numbers(power.expression)  # refuses: a category has no powers
+    weights_node = weights_of(frame, spec)
+    weights = None if weights_node is None else cells.numbers(weights_node, "Weighting")
+    for name in filter(None, (spec.cluster, spec.order if spec.errors == "HAC" else None)):
+        cells.require(name)
+    for name in filter(None, (spec.order, spec.label)):
+        column(frame, name)
+    positions, left_out = select_rows(cells, spec.excluded, weights, quoted(spec.weights))
+    n = len(frame) if positions is None else len(positions)
+    if n < 2:
+        raise RegressError(
+            f"{_rows_in_use(n, left_out)}, too few for any model. It needs more complete rows."
+        )
+
+    def used(values: Values) -> Values:
+        return values if positions is None else values[positions]
+
+    response = used(response)
+    values = {factor: used(numbers[factor]) for factor in numbers}
+    labels = [label_of(formula.response), *(label_of(factor.expression) for factor in values)]
+    response_location, *locations = locate(labels, [response, *values.values()])
+    if response_location.constant:
+        raise RegressError(
+            f"{quoted(labels[0])} is {response[0]:.10g} in every row, so there is nothing to explain. "
+            "Choose another response."
+        )
+    variables: dict[Factor, Variable] = {}
+    bases = {base for base, _ in powers.values()}
+    for factor, location in zip(numbers, locations, strict=True):
+        if factor.form == "poly":
+            variables[factor] = polynomial(factor.expression, numbers[factor], factor.degree)
+            continue
+        if location.constant:  # its last bits may differ, and must not be fitted
+            values[factor] = np.broadcast_to(location.centre, n)
+        variables[factor] = Variable(
+            factor.expression, "number", **vars(location), separate_powers=factor in bases
+        )
+    for factor, (codes, names) in levels.items():
+        variables[factor], values[factor] = _category(factor, used(codes), names, spec, notes)
+    notes.extend(_date_notes(cells, [formula.response, *(factor.expression for factor in numbers)]))
+
+    roles = {factor: (index, 1) for index, factor in enumerate(factors)}
+    roles |= {factor: (roles[base][0], power) for factor, (base, power) in powers.items()}
+    layout = lay_out(formula, [variables[factor] for factor in factors], roles)
+    _check_size(layout, n, left_out)
+    fixed = unshiftable(layout)
+    if fixed:
+        _check_scaling(layout, spec, next(iter(fixed.values())))
+        raw = (
+            replace(v, centre=0.0, magnification=1.0) if i in fixed else v
+            for i, v in enumerate(layout.variables)
+        )
+        layout = replace(layout, variables=tuple(raw))
+    if not formula.intercept:
+        response_location = Location(0.0, 1.0, False)
+    by_variable = [values[factor] for factor in factors]
+    weights = None if weights is None else used(weights)
+    return Design(
+        spec,
+        frame,
+        positions,
+        left_out,
+        layout,
+        by_variable,
+        response,
+        response_location,
+        weights,
+        fixed,
+        notes,
+    )
+
+
+def _checked(frame: pd.DataFrame) -> pd.DataFrame:
+    if not isinstance(frame, pd.DataFrame):
+        raise RegressError("The data must be a pandas DataFrame, such as `read_table(path).frame`.")
+    if len(frame) > (most := limit("REGRESS_MAX_ROWS")):
+        raise RegressError(
+            f"The table has {len(frame):,} rows, past the limit of {most:,} (REGRESS_MAX_ROWS)."
+        )
+    # Copy-on-write: free, and the caller's later edits cannot reach tables that are computed on first use.
+    frame = frame.copy(deep=False)
+    if frame.columns.inferred_type != "string":
+        frame.columns = pd.Index([str(name) for name in frame.columns])
+    if not frame.columns.is_unique:
+        twice = wording.names(frame.columns[frame.columns.duplicated()].unique())
+        raise RegressError(f"More than one column is called {twice}. Give each its own name.")
+    return frame
+
+
+def _category(
+    factor: Factor, codes: Codes, labels: list[str], spec: Spec, notes: list[str]
+) -> tuple[Variable, Codes]:
+    name = factor.columns[0]
+    present = np.bincount(codes, minlength=len(labels)) > 0
+    levels = [label for label, has_rows in zip(labels, present, strict=True) if has_rows]
+    wanted = dict(spec.references).get(name)
+    if wanted is not None and wanted not in labels:
+        raise RegressError(no_such(f"level of {quoted(name)} called", wanted, labels))
+    reference = levels.index(wanted) if wanted in levels else 0
+    if len(levels) < len(labels):
+        codes = (np.cumsum(present) - 1)[codes]
+        gone = [label for label, has_rows in zip(labels, present, strict=True) if not has_rows]
+        notes.append(
+            f"In {quoted(name)}, {wording.names(gone)} {'has' if len(gone) == 1 else 'have'} no complete rows in "
+            f"use, and so no coefficient. The reference level is {quoted(levels[reference])}."
+        )
+    variable = Variable(
+        factor.expression, "category", constant=len(levels) == 1, levels=tuple(levels), reference=reference
+    )
+    return variable, codes.astype(np.int16 if len(levels) < 2**15 else np.int32)
+
+
+def _date_notes(cells: Cells, expressions: Sequence[Node]) -> Iterator[str]:
+    for name in dict.fromkeys(name for expression in expressions for name in columns_of(expression)):
+        if (kind := cells.series(name).dtype.kind) in "Mm":
+            yield f"{quoted(name)} is counted in days{' from 1970-01-01' if kind == 'M' else ''}."
+
+
+def _rows_in_use(n: int, left_out: Sequence[LeftOut]) -> str:
+    lost = wording.listed([f"{len(group.rows):,} where {group.reason}" for group in left_out], most=3)
+    lost = lost.replace("where excluded", "excluded")
+    return f"There {'is' if n == 1 else 'are'} {count(n, 'row')}" + (
+        f" (not counting {lost})" if left_out else ""
+    )
+
+
+def _check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
+    width, most_columns, most_cells = (
+        layout.width,
+        limit("REGRESS_MAX_MODEL_COLUMNS"),
+        limit("REGRESS_MAX_MODEL_CELLS"),
+    )
+    if width >= n:
+        problem = f"{_rows_in_use(n, left_out)} for {width:,} coefficients, which leaves nothing to estimate the error from."
+        advice = "More rows or fewer covariates are needed."
+    elif width > most_columns:
+        problem = f"The model has {width:,} columns, past the limit of {most_columns:,} (REGRESS_MAX_MODEL_COLUMNS)."
+        advice = "Use fewer covariates or interactions."
+    elif width * n > most_cells:
+        problem = (
+            f"The model has {n:,} rows × {width:,} columns, past the limit of {most_cells:,} cells "
+            "(REGRESS_MAX_MODEL_CELLS)."
+        )
+        advice = "Use fewer covariates, or filter the rows."
+    else:
+        return
+    largest = max(layout.variables, key=lambda variable: len(variable.levels), default=None)
+    if largest is not None and len(largest.levels) > max(width // 4, 5):
+        advice = (
+            f"{quoted(largest.label)} has {len(largest.levels):,} levels. If it names the rows, leave it out; "
+            "otherwise merge its rare levels, or use it as the cluster column instead."
+        )
+    raise RegressError(f"{problem} {advice}")
+
+
+def _check_scaling(layout: Layout, spec: Spec, blamed: int) -> None:
+    if spec.scaling == "none":
+        return
+    if not layout.formula.intercept:
+        raise RegressError(
+            "Without an intercept, centring the covariates would change the fitted values, not only the "
+            "coefficients. Add the intercept, or keep the covariates raw."
+        )
+    term = next(term for term in layout.terms if blamed in term.columns)
+    raise RegressError(
+        f"The model has {quoted(term.label)} without all of its main effects, so centring would change the fitted "
+        "values, not only the coefficients. Add the main effects, or keep the covariates raw."
+    )

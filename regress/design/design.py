@@ -1,0 +1,152 @@
+"""A model's arrays: the rows in use, the response, the weights and the columns."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from regress.core.blocks import Array, RowSource
+from regress.design.expression import Problem, label_of
+from regress.design.formula import Formula
+from regress.design.layout import Layout, Part, Piece
+from regress.design.levels import level_label, recode
+from regress.design.rows import Cells, LeftOut, column
+from regress.design.scaling import Scale
+from regress.design.spec import Spec
+from regress.design.syntax import Name
+from regress.design.variables import Location, Values
+from regress.wording import names, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Every array has one entry per row in use, in the frame's order."""
+
+    spec: Spec
+    frame: pd.DataFrame  # as prepared: filtered, but with the rows that the model leaves out
+    positions: NDArray[np.intp] | None  # of the rows in use within the frame; None for all
+    left_out: Sequence[LeftOut]
+    layout: Layout
+    values: Sequence[Values]  # by variable
+    response: Array
+    response_location: Location
+    weights: Array | None
+    unshiftable: Mapping[int, int]  # see scaling.unshiftable
+    notes: Sequence[str]
+
+    @property
+    def n(self) -> int:
+        return len(self.response)
+
+    @property
+    def formula(self) -> Formula:
+        return self.layout.formula
+
+    @property
+    def names(self) -> list[str]:
+        return self.layout.names
+
+    @property
+    def response_label(self) -> str:
+        return label_of(self.formula.response)
+
+    @cached_property
+    def index(self) -> pd.Index:
+        return self.frame.index if self.positions is None else self.frame.index[self.positions]
+
+    @cached_property
+    def root_weights(self) -> Array | None:
+        return None if self.weights is None else np.sqrt(self.weights)
+
+    def column(self, name: str) -> pd.Series:
+        """Any column of the frame, on the rows in use."""
+        whole = column(self.frame, name)
+        return whole if self.positions is None else whole.iloc[self.positions]
+
+    def row_names(self, positions: Sequence[int] | NDArray[np.intp]) -> list[str]:
+        """What the user calls these rows: their label, or else their original number."""
+        positions = np.asarray(positions, dtype=np.intp)
+        return row_names(
+            self.frame, self.spec.label, positions if self.positions is None else self.positions[positions]
+        )
+
+    def row_order(self, name: str) -> NDArray[np.intp]:
+        """The rows that have a value in this column, earliest first. Ties keep the file's order."""
+        cells = Cells(self.column(name).to_frame())
+        codes, _ = cells.levels(name) if cells.holds_category(Name(name)) else (None, None)
+        keys = cells.numbers(Name(name)) if codes is None else np.where(codes < 0, np.nan, codes)
+        return np.argsort(keys, kind="stable")[: len(keys) - int(np.isnan(keys).sum())]
+
+    @cached_property
+    def source(self) -> RowSource:
+        """What the solver sees: the working columns and then the centred response, times √w."""
+        # No reference to self: a cycle would keep a large fit in memory until the collector runs.
+        layout, values, response, roots = self.layout, self.values, self.response, self.root_weights
+        centre = self.response_location.centre
+
+        def fill(rows: slice, out: Array) -> None:
+            layout.fill(values, rows, out)
+            np.subtract(response[rows], centre, out=out[-1])
+            if roots is not None:
+                out *= roots[rows]
+
+        return RowSource(self.n, layout.width + 1, fill)
+
+    def matrix(self, scales: Mapping[Piece, Scale], rows: slice = slice(None)) -> Array:
+        """X itself, in the user's units or as `scales` says, and unweighted. The solver never needs it."""
+        layout = self.layout
+
+        def write(part: Part, values: Values, out: Array) -> None:
+            variable = layout.variables[part.variable]
+            if variable.kind != "number":
+                return layout.write_working(part, values, out)
+            scale = scales.get((part.variable, part.pieces[0]), Scale("", 0, 1, 0))
+            for row, power in zip(out, part.pieces, strict=True):
+                before, after = (power, 1) if variable.separate_powers else (1, power)
+                row[:] = ((values**before - scale.shift) / scale.divisor) ** after
+
+        whole = np.empty((layout.width, len(self.response[rows])))
+        with np.errstate(over="ignore", invalid="ignore"):
+            layout.fill(self.values, rows, whole, write)
+        return whole.T
+
+    def moments(self, values: Array) -> tuple[float, float]:
+        """The mean and the SD (n − 1), weighted if the fit is."""
+        mean = float(np.average(values, weights=self.weights))
+        variance = float(np.average((values - mean) ** 2, weights=self.weights))
+        return mean, math.sqrt(variance * self.n / (self.n - 1))
+
+    def replay(self, frame: pd.DataFrame) -> tuple[RowSource, list[Problem]]:
+        """The working columns of new rows, with this fit's centring, polynomial bases and levels.
+
+        A row named in a problem holds meaningless numbers, and spoils no other.
+        """
+        cells, layout = Cells(frame), self.layout
+        values: list[Values] = []
+        for variable in layout.variables:
+            if variable.kind != "category":
+                values.append(cells.numbers(variable.expression, "The model"))
+                continue
+            codes, labels = cells.levels(variable.label)
+            values.append(recode(codes, labels, variable.levels))
+            if (unseen := (values[-1] < 0) & (codes >= 0)).any():
+                strangers = names(labels[code] for code in np.unique(codes[unseen]))
+                cells.problems.append(
+                    Problem(f"The model has not seen {strangers} in {quoted(variable.label)}", unseen)
+                )
+        missing = [Problem(f"{quoted(name)} is missing", rows) for name, rows in cells.missing.items()]
+        source = RowSource(len(frame), layout.width, lambda rows, out: layout.fill(values, rows, out))
+        return source, missing + cells.problems
+
+
+def row_names(frame: pd.DataFrame, label: str | None, positions: NDArray[np.intp]) -> list[str]:
+    """By position in the frame: the label column's text, or the row's number where it has none."""
+    numbers = frame.index[positions].tolist()
+    labels = frame[label].iloc[positions].tolist() if label in frame.columns else numbers
+    return [
+        level_label(number if pd.isna(text) else text) for number, text in zip(numbers, labels, strict=True)
+    ]

@@ -1,0 +1,128 @@
+"""Arithmetic on columns: the responses, covariates and weights that a formula can name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from regress.core.blocks import Array
+from regress.design.syntax import Call, Chain, Dot, Name, Negative, Node, Number, Power, write
+from regress.errors import RegressError
+from regress.wording import no_such, quoted
+
+FUNCTIONS: dict[str, Callable[[Array], Array]] = {
+    "log": np.log,
+    "log10": np.log10,
+    "log1p": np.log1p,
+    "sqrt": np.sqrt,
+    "exp": np.exp,
+    "abs": np.abs,
+    "I": np.asarray,
+}
+_DOMAINS = {"log": "above zero", "log10": "above zero", "log1p": "above -1", "sqrt": "at or above zero"}
+_OPERATORS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Rows that cannot be used, and why, as the start of a sentence."""
+
+    reason: str
+    rows: NDArray[np.bool_]
+
+
+def columns_of(node: Node) -> list[str]:
+    """The columns that an expression reads. Refuses what is not arithmetic."""
+    match node:
+        case Name(name):
+            return [name]
+        case Number():
+            return []
+        case Dot():
+            raise RegressError("A `.` stands for all other columns, so it can only be a term of its own.")
+        case Call(function, arguments, keywords):
+            if function in ("factor", "poly"):
+                raise RegressError(
+                    f"`{function}()` makes a covariate; it cannot be a response or part of a sum."
+                )
+            if function not in FUNCTIONS:
+                raise RegressError(no_such("function", function, [*FUNCTIONS, "factor", "poly"]))
+            if len(arguments) != 1 or keywords:
+                raise RegressError(f"`{function}()` takes one argument, as in `{function}(x)`.")
+            parts = list(arguments)
+        case Negative(operand):
+            parts = [operand]
+        case Power(base, exponent):
+            parts = [base, exponent]
+        case Chain(first, rest):
+            if rest[0][0] == ":":
+                raise RegressError(f"Inside {quoted(write(node))}, multiply with `*`; `:` only joins terms.")
+            parts = [first, *(operand for _, operand in rest)]
+    return list(dict.fromkeys(name for part in parts for name in columns_of(part)))
+
+
+def label_of(node: Node) -> str:
+    """How an expression is shown: a plain column keeps its name unchanged."""
+    return node.name if isinstance(node, Name) else write(node)
+
+
+def as_numbers(column: pd.Series) -> Array:
+    """Doubles, with NaN for missing. Dates count days from 1970-01-01, and durations days."""
+    dtype = column.dtype
+    if dtype == np.float64:
+        return column.to_numpy()
+    if dtype.kind == "M":
+        column = column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1).as_unit("s")
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def evaluate(node: Node, numbers: Mapping[str, Array], problems: list[Problem]) -> Any:
+    """The expression on finite or missing numbers. Rows where it is undefined come back NaN, in `problems`."""
+    with np.errstate(all="ignore"):
+        match node:
+            case Name(name):
+                return numbers[name]
+            case Number(value):
+                return np.float64(value)
+            case Negative(operand):
+                return -evaluate(operand, numbers, problems)
+            case Call(function, (argument,)):
+                inner = evaluate(argument, numbers, problems)
+                reason = f"{quoted(write(node))} is too large"
+                if function in _DOMAINS:
+                    needs = f"needs {quoted(label_of(argument))} {_DOMAINS[function]}"
+                    reason = f"{quoted(write(node))} {needs}, which it is not"
+                return _defined(FUNCTIONS[function](inner), [inner], reason, problems)
+            case Power(base, exponent):
+                inputs = [evaluate(base, numbers, problems), evaluate(exponent, numbers, problems)]
+                return _defined(
+                    inputs[0] ** inputs[1], inputs, f"{quoted(write(node))} is undefined", problems
+                )
+            case Chain(first, rest):
+                value = evaluate(first, numbers, problems)
+                reason = f"{quoted(write(node))} is undefined or too large"
+                for symbol, operand in rest:
+                    inputs = [value, evaluate(operand, numbers, problems)]
+                    why = f"{quoted(write(node))} divides by zero" if symbol == "/" else reason
+                    value = _defined(_OPERATORS[symbol](*inputs), inputs, why, problems)
+                return value
+    raise AssertionError(f"columns_of lets no {node} through")
+
+
+def _defined(result: Any, inputs: list[Any], reason: str, problems: list[Problem]) -> Any:
+    if np.isfinite(np.sum(result)):
+        return result
+    undefined = ~np.isfinite(result)
+    if np.ndim(result) == 0:
+        raise RegressError(f"{reason}.")
+    fresh = undefined.copy()
+    for operand in inputs:
+        fresh &= ~np.isnan(operand)
+    if fresh.any():
+        problems.append(Problem(reason, fresh))
+    return np.where(undefined, np.nan, result)

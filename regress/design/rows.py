@@ -1,0 +1,126 @@
+"""Which rows a model uses, and why it leaves the others out."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from regress import wording
+from regress.core.blocks import Array
+from regress.design.expression import Problem, as_numbers, columns_of, evaluate
+from regress.design.levels import Codes, encode_levels, is_category
+from regress.design.syntax import Name, Node, write
+from regress.errors import RegressError
+from regress.wording import no_such, quoted
+
+EXCLUDED = "excluded by you"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    reason: str  # follows "Rows 2 and 4 were left out: "
+    rows: pd.Index
+
+
+def column(frame: pd.DataFrame, name: str) -> pd.Series:
+    if name not in frame.columns:
+        raise RegressError(no_such("column", name, frame.columns))
+    return frame[name]
+
+
+class Cells:
+    """Reads a frame's columns for a model, noting the rows in which they are missing or unusable."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+        self.missing: dict[str, NDArray[np.bool_]] = {}
+        self.problems: list[Problem] = []
+        self._series: dict[str, pd.Series] = {}
+        self._numbers: dict[str, Array] = {}
+
+    def series(self, name: str) -> pd.Series:
+        if name not in self._series:
+            if name in (unsettled := self.frame.attrs.get("unsettled", ())):
+                raise RegressError(unsettled[name], column=name)
+            self._series[name] = column(self.frame, name)
+            if self._series[name].dtype.kind == "c":
+                raise RegressError(
+                    f"{quoted(name)} holds complex numbers. Use their real and imaginary parts."
+                )
+        return self._series[name]
+
+    def holds_category(self, node: Node) -> bool:
+        return isinstance(node, Name) and is_category(self.series(node.name))
+
+    def numbers(self, node: Node, role: str = "") -> Array:
+        """NaN where missing or unusable. `role` says what needs numbers, where a column has none."""
+        for name in columns_of(node):
+            if name not in self._numbers:
+                self._numbers[name] = self._read_numbers(name, role or quoted(write(node)))
+        return evaluate(node, self._numbers, self.problems)
+
+    def _read_numbers(self, name: str, role: str) -> Array:
+        series = self.series(name)
+        if is_category(series):
+            held = wording.names(series.dropna().head(200).unique()[:3].tolist())
+            raise RegressError(
+                f"{role} needs numbers, but {quoted(name)} is a category, with values such as {held}. "
+                "Choose another column, or change this one's type."
+            )
+        values = as_numbers(series)
+        if series.dtype.kind not in "iu" or not isinstance(series.dtype, np.dtype):
+            with np.errstate(over="ignore", invalid="ignore"):
+                clean = np.isfinite(np.add.reduce(values))
+            if not clean:
+                self._note_missing(name, np.isnan(values))
+                if (infinite := np.isinf(values)).any():
+                    self.problems.append(Problem(f"{quoted(name)} is infinite", infinite))
+                    values = np.where(infinite, np.nan, values)
+        return values
+
+    def levels(self, name: str) -> tuple[Codes, list[str]]:
+        codes, labels = encode_levels(self.series(name))
+        self._note_missing(name, codes < 0)
+        return codes, labels
+
+    def require(self, name: str) -> None:
+        self._note_missing(name, self.series(name).isna().to_numpy())
+
+    def _note_missing(self, name: str, missing: NDArray[np.bool_]) -> None:
+        if missing.any():
+            self.missing[name] = missing
+
+
+def select_rows(
+    cells: Cells, excluded: Sequence[Hashable], weights: Array | None, weights_label: str
+) -> tuple[NDArray[np.intp] | None, list[LeftOut]]:
+    """The positions of the rows in use (None for all), and the rest. A row is left out for one reason."""
+    index = cells.frame.index
+    reasons = [(EXCLUDED, index.isin(excluded))] if excluded else []
+    reasons += [(f"{quoted(name)} is missing", missing) for name, missing in cells.missing.items()]
+    problems = list(cells.problems)
+    if weights is not None and not weights.min(initial=1) > 0:
+        reasons.append((f"the weight {weights_label} is zero", weights == 0))
+        problems.append(Problem(f"The weight {weights_label} is negative", weights < 0))
+    if not reasons and not problems:
+        return None, []
+    used, left_out = np.ones(len(index), dtype=bool), []
+    for reason, applies in reasons:
+        if len(positions := np.flatnonzero(applies & used)):
+            left_out.append(LeftOut(reason, index[positions]))
+            used[positions] = False
+    _refuse(index, (Problem(problem.reason, problem.rows & used) for problem in problems))
+    return (np.flatnonzero(used) if left_out else None), left_out
+
+
+def _refuse(index: pd.Index, problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        if problem.rows.any():
+            rows = index[problem.rows]
+            them = "that row" if len(rows) == 1 else "those rows"
+            raise RegressError(
+                f"{problem.reason} in {wording.rows(rows)}. Correct the data, change the model, or leave {them} out.",
+                rows=rows.tolist(),
+            )

@@ -1,0 +1,118 @@
+"""From working columns to the user's own: raw, centred, z-score or unit-length.
+
+Scaling never refits. The working columns are W = X·M for a small triangular M, so β = M·γ.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.design.layout import Layout, Piece
+from regress.design.spec import Scaling
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A covariate enters the model as (value − shift) / divisor."""
+
+    label: str
+    shift: float
+    divisor: float
+    working_mean: float  # the mean of its working piece, which `shift` holds too few digits to give
+
+
+# The mean of a working piece, and the mean and SD of the covariate itself.
+Moments = Callable[[Piece], tuple[float, float, float]]
+
+
+def unshiftable(layout: Layout) -> dict[int, int]:
+    """Each number whose centring would change the model, with a column that is to blame."""
+    lookup = _Lookup(layout)
+    blamed: dict[int, int] = {}
+    for position, column in enumerate(layout.columns):
+        for index, power in column:
+            if layout.variables[index].kind == "number" and index not in blamed:
+                rest = frozenset(column) - {(index, power)}
+                if lookup.find(rest | {(index, power - 1)} if power > 1 else rest) is None:
+                    blamed[index] = position
+    return blamed
+
+
+def scales(layout: Layout, scaling: Scaling, n: int, moments: Moments) -> dict[Piece, Scale]:
+    """By covariate: a number's first power, or each of its powers where they are covariates of their own."""
+    found: dict[Piece, Scale] = {}
+    for part in (part for term in layout.terms for part in term.parts):
+        variable = layout.variables[part.variable]
+        piece = (part.variable, part.pieces[0])
+        if scaling != "none" and variable.kind == "number" and piece not in found:
+            working_mean, mean, sd = moments(piece)
+            divisor = {"center": 1.0, "zscore": sd, "unit": sd * math.sqrt(n - 1)}[scaling]
+            label = part.factor.label if part.factor.form == "plain" else variable.label
+            found[piece] = Scale(label, mean, divisor or 1.0, working_mean)
+    return found
+
+
+def user_map(layout: Layout, scaled: Mapping[Piece, Scale]) -> Array:
+    """M: column j holds working column j as a combination of the user's columns."""
+    lookup = _Lookup(layout)
+    mapping = np.zeros((layout.width, layout.width))
+    for position, column in enumerate(layout.columns):
+        for choice in itertools.product(*(list(_expand(layout, piece, scaled)) for piece in column)):
+            amount = math.prod(amount for _, amount in choice)
+            targets = lookup.find(frozenset(piece for piece, _ in choice if piece is not None))
+            assert targets is not None, "only shiftable numbers are centred"
+            for target, sign in targets:
+                mapping[target, position] += sign * amount
+    return mapping
+
+
+def _expand(
+    layout: Layout, piece: Piece, scaled: Mapping[Piece, Scale]
+) -> Iterator[tuple[Piece | None, float]]:
+    """A working piece in terms of the user's pieces; None is the constant."""
+    index, power = piece
+    variable = layout.variables[index]
+    if variable.kind != "number":
+        yield piece, 1.0
+        return
+    scale = scaled.get((index, 1))
+    for lower in range(power + 1):
+        ways = math.comb(power, lower)
+        if scale is None:
+            amount = ways * (-variable.centre) ** (power - lower)
+        elif not variable.separate_powers:
+            amount = ways * scale.working_mean ** (power - lower) * scale.divisor**lower
+        elif lower:
+            amount = ways * (-variable.centre) ** (power - lower) * scaled[index, lower].divisor
+        else:  # every scaled power has mean zero, so the constant is the working piece's mean
+            amount = scaled[piece].working_mean
+        if amount:
+            yield (index, lower) if lower else None, amount
+
+
+class _Lookup:
+    def __init__(self, layout: Layout) -> None:
+        self.variables = layout.variables
+        self.positions = {frozenset(column): position for position, column in enumerate(layout.columns)}
+
+    def find(self, pieces: frozenset[Piece]) -> list[tuple[int, int]] | None:
+        """The signed columns that add up to this product, or None where the model lacks them."""
+        if pieces in self.positions:
+            return [(self.positions[pieces], 1)]
+        for index, level in pieces:
+            variable = self.variables[index]
+            if variable.kind == "category" and level == variable.reference:
+                # The reference level's dummy is one less all the other dummies.
+                rest = pieces - {(index, level)}
+                others = [rest | {(index, other)} for other in range(len(variable.levels)) if other != level]
+                total: list[tuple[int, int]] = []
+                for sign, product in [(1, rest), *((-1, other) for other in others)]:
+                    if (found := self.find(product)) is None:
+                        return None
+                    total += [(position, sign * inner) for position, inner in found]
+                return total
+        return None

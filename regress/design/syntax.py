@@ -1,0 +1,209 @@
+"""Formula text ⇄ a tree. The grammar is a small part of R's; nothing is ever evaluated as Python."""
+
+import re
+from dataclasses import dataclass
+
+from regress.errors import RegressError
+from regress.wording import quoted
+
+MOST_CHARACTERS = 200_000
+MOST_DEPTH = 30
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+
+
+@dataclass(frozen=True)
+class Dot:
+    """All other columns."""
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    arguments: tuple["Node", ...]
+    keywords: tuple[tuple[str, "Node"], ...] = ()
+
+
+@dataclass(frozen=True)
+class Negative:
+    operand: "Node"
+
+
+@dataclass(frozen=True)
+class Power:
+    base: "Node"
+    exponent: "Node"
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Operators of one precedence, left to right. Flat, so that a long sum is no deep tree."""
+
+    first: "Node"
+    rest: tuple[tuple[str, "Node"], ...]
+
+
+Node = Name | Number | Dot | Call | Negative | Power | Chain
+
+_LEVELS = (("+", "-"), ("*", "/"), (":",))
+_NAME_CHARACTER = r"[^\s\x00-\x2d/:-@\[-^`{-\x7f−]"
+_TOKEN = re.compile(
+    rf"""\s*(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?!{_NAME_CHARACTER}))
+        |(?P<name>{_NAME_CHARACTER}+)|`(?P<quoted>(?:[^`\\]|\\.)*)`|(?P<symbol>\*\*|\S))""",
+    re.VERBOSE | re.DOTALL,
+)
+_SPELLINGS = {"**": "^", "−": "-"}
+
+
+def parse_formula_tree(text: str) -> tuple[Node, Node]:
+    """The two sides of `response ~ terms`."""
+    parser = _Parser(text)
+    if not any(token == ("symbol", "~") for token in parser.tokens[1:]):
+        raise RegressError("A formula has a response, a `~` and then the covariates, such as `y ~ a + b`.")
+    left = parser.chain()
+    parser.expect("~")
+    right = parser.chain()
+    parser.expect("")
+    return left, right
+
+
+def parse_expression(text: str) -> Node:
+    parser = _Parser(text)
+    node = parser.chain()
+    parser.expect("")
+    return node
+
+
+def quote_name(name: str) -> str:
+    """A column's name as it is typed in a formula."""
+    if name.strip(".") and re.fullmatch(r"(?!\.?\d)[\w.]+", name):
+        return name
+    return "`" + re.sub(r"([`\\])", r"\\\1", name) + "`"
+
+
+def write(node: Node, binding: int = 0) -> str:
+    """Text that parses back to `node`. `binding` is how tightly the surrounding operator holds."""
+    match node:
+        case Name(name):
+            return quote_name(name)
+        case Number(value):
+            return repr(value).removesuffix(".0")
+        case Dot():
+            return "."
+        case Call(function, arguments, keywords):
+            parts = [*map(write, arguments), *(f"{key}={write(value)}" for key, value in keywords)]
+            return f"{function}({', '.join(parts)})"
+        case Negative(operand):
+            level, text = len(_LEVELS), "-" + write(operand, len(_LEVELS))
+        case Power(base, exponent):
+            level = len(_LEVELS) + 1
+            text = f"{write(base, level + 1)}^{write(exponent, level - 1)}"
+        case Chain(first, rest):
+            level = next(index for index, symbols in enumerate(_LEVELS) if rest[0][0] in symbols)
+            text = write(first, level + 1) + "".join(
+                (symbol if symbol in ":/" else f" {symbol} ") + write(operand, level + 1)
+                for symbol, operand in rest
+            )
+    return f"({text})" if level < binding else text
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        if len(text) > MOST_CHARACTERS:
+            raise RegressError(
+                f"The formula is over {MOST_CHARACTERS:,} characters. Use `.` for all columns."
+            )
+        self.tokens = [_token(match) for match in _TOKEN.finditer(text.strip())] + [("symbol", "")]
+        self.position = 0
+        self.depth = 0
+
+    def accept(self, *symbols: str) -> str | None:
+        kind, text = self.tokens[self.position]
+        if kind != "symbol" or text not in symbols:
+            return None
+        self.position += 1
+        return text
+
+    def expect(self, symbol: str) -> None:
+        if self.accept(symbol) is None:
+            raise self.surprise()
+
+    def chain(self, level: int = 0) -> Node:
+        if level == len(_LEVELS):
+            return self.signed()
+        first, rest = self.chain(level + 1), []
+        while symbol := self.accept(*_LEVELS[level]):
+            rest.append((symbol, self.chain(level + 1)))
+        return Chain(first, tuple(rest)) if rest else first
+
+    def signed(self) -> Node:
+        self.depth += 1
+        if self.depth > MOST_DEPTH:
+            raise RegressError(f"The formula nests more than {MOST_DEPTH} levels deep. Simplify it.")
+        if sign := self.accept("-", "+"):
+            node = Negative(self.signed()) if sign == "-" else self.signed()
+        else:
+            node = self.atom()
+            if self.accept("^"):
+                node = Power(node, self.signed())
+        self.depth -= 1
+        return node
+
+    def atom(self) -> Node:
+        if self.accept("("):
+            node = self.chain()
+            self.expect(")")
+            return node
+        kind, text = self.tokens[self.position]
+        if kind == "symbol":
+            raise self.surprise()
+        self.position += 1
+        if kind == "number":
+            if float(text) == float("inf"):
+                raise RegressError(f"The number {quoted(text)} in the formula is too large.")
+            return Number(float(text))
+        if kind == "name" and self.accept("("):
+            return self.call(text)
+        return Dot() if (kind, text) == ("name", ".") else Name(text)
+
+    def call(self, function: str) -> Call:
+        arguments, keywords = [], []
+        while True:
+            argument = self.chain()
+            if isinstance(argument, Name) and self.accept("="):
+                keywords.append((argument.name, self.chain()))
+            else:
+                arguments.append(argument)
+            if not self.accept(","):
+                self.expect(")")
+                return Call(function, tuple(arguments), tuple(keywords))
+
+    def surprise(self) -> RegressError:
+        kind, text = self.tokens[self.position]
+        before = quoted(self.tokens[self.position - 1][1]) if self.position else "its start"
+        if (kind, text) == ("symbol", ""):
+            return RegressError(
+                f"The formula ends too early, after {before}. Finish the term or close the bracket."
+            )
+        if (kind, text) == ("symbol", "`"):
+            return RegressError(f"The backtick after {before} is never closed.")
+        return RegressError(
+            f"The formula cannot have {quoted(text)} after {before}. Join terms with `+`, and put backticks "
+            "around a name that holds spaces or punctuation."
+        )
+
+
+def _token(match: re.Match[str]) -> tuple[str, str]:
+    kind = str(match.lastgroup)
+    text = match[kind]
+    if kind == "quoted":
+        return kind, re.sub(r"\\([`\\])", r"\1", text)
+    return kind, _SPELLINGS.get(text, text)

@@ -1,0 +1,91 @@
+"""The user's coefficients as linear functions of the solver's effects."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regress.core.blocks import Array
+from regress.core.precise import product_parts
+from regress.core.solver import Solution
+from regress.design.design import Design
+from regress.design.layout import Piece
+from regress.design.scaling import Scale, scales, user_map
+from regress.design.spec import Scaling
+from regress.errors import RegressError
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """β = basis · Q'y. An aliased column has an estimate of zero and a zero row in `basis`."""
+
+    scales: Mapping[Piece, Scale]
+    mapping: Array  # the working columns are X · mapping
+    kept: NDArray[np.bool_]
+    estimates: Array
+    basis: Array
+    null_space: Array  # X · null_space = 0, with a 1 for each aliased column; c'β is estimable if c'N = 0
+
+
+def parameters(design: Design, solution: Solution, scaling: Scaling) -> Parameters:
+    scaled = scales(design.layout, scaling, design.n, _Moments(design, solution))
+    try:
+        mapping = user_map(design.layout, scaled)
+    except OverflowError:
+        raise RegressError(
+            "The powers in the model are too large for their coefficients. Centre the covariates."
+        ) from None
+    factors = solution.factorization
+    # An intercept far from the data is a small difference of large numbers.
+    high, low = product_parts(mapping, solution.coefficients[:, None], 1)
+    estimates = high[:, 0] + (low[:, 0] + mapping @ solution.coefficients_low)
+    basis, null_space = mapping @ factors.whitener, mapping @ factors.null_space
+    if not factors.kept.all():
+        aliased = ~factors.kept
+        null_space = mapping @ _without_rounding(factors.null_space, factors.cross_products)
+        null_space = _without_cancellation(null_space, np.abs(mapping) @ np.abs(factors.null_space))
+        null_space = np.linalg.solve(null_space[aliased].T, null_space.T).T
+        estimates = estimates - null_space @ estimates[aliased]
+        basis = basis - null_space @ basis[aliased]
+        estimates[aliased], basis[aliased] = 0, 0
+    return Parameters(scaled, mapping, factors.kept, estimates, basis, null_space)
+
+
+def _without_rounding(null_space: Array, cross_products: Array) -> Array:
+    """Columns that take part in a dependency only by rounding error take no part in it."""
+    shares = np.abs(null_space) * np.sqrt(np.diag(cross_products))[:-1, None]
+    return np.where((shares < 1e-11 * shares.max(axis=0)) & (shares > 0), 0.0, null_space)
+
+
+def _without_cancellation(values: Array, sizes: Array) -> Array:
+    return np.where(np.abs(values) < 1e-12 * sizes, 0.0, values)
+
+
+class _Moments:
+    """Means and SDs, read off the cross-products where they can be, which spares a pass over the rows."""
+
+    def __init__(self, design: Design, solution: Solution) -> None:
+        self.design = design
+        self.cross_products = solution.factorization.cross_products
+        self.positions = {column: position for position, column in enumerate(design.layout.columns)}
+
+    def __call__(self, piece: Piece) -> tuple[float, float, float]:
+        design, (index, power) = self.design, piece
+        variable, values = design.layout.variables[index], design.values[index]
+        if variable.constant:
+            return 0.0, variable.centre**power, 0.0
+        if power > 1:
+            return design.moments((values - variable.centre) ** power)[0], *design.moments(values**power)
+        position = self.positions[(piece,)]
+        total = self.cross_products[0, 0]
+        offset, square = (
+            self.cross_products[0, position] / total,
+            self.cross_products[position, position] / total,
+        )
+        if offset**2 > 0.99 * square:  # uneven weights can move the mean far from the working centre
+            offset, sd = design.moments(values - variable.centre)
+        else:
+            sd = math.sqrt((square - offset**2) * design.n / (design.n - 1))
+        return float(offset), variable.centre + float(offset), sd

@@ -1,0 +1,87 @@
+"""The chosen kind of standard error. Every test and interval of a fit goes through here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from regress.core import covariance
+from regress.core.blocks import Array
+from regress.core.solver import Solution
+from regress.design.design import Design
+from regress.errors import RegressError
+from regress.wording import count, quoted
+
+ESTIMATE_COLUMNS = ["estimate", "std_error", "t", "p_value", "conf_low", "conf_high"]
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """Linear functions are given by their *loadings*: rows L such that the function is L · Q'y."""
+
+    label: str  # "classical", "HC3", "clustered by `firm` (40 clusters)"
+    effects: Array
+    covariance: Array  # of the effects
+    df: int
+    confidence: float
+    robust: bool = True
+    clusters: int | None = None
+    lags: int | None = None
+
+    @property
+    def critical_t(self) -> float:
+        return float(special.stdtrit(self.df, (1 + self.confidence) / 2))
+
+    def std_errors(self, loadings: Array) -> Array:
+        if not self.robust:
+            return np.sqrt(np.einsum("ij,ij->i", loadings, loadings) * self.covariance[0, 0])
+        return np.sqrt(np.maximum(np.einsum("ij,ij->i", loadings @ self.covariance, loadings), 0))
+
+    def t_table(self, estimates: Array, loadings: Array) -> Array:
+        """A row for each function, with ESTIMATE_COLUMNS. A standard error of zero gives no t and no p."""
+        errors = self.std_errors(loadings)
+        t = estimates / np.where(errors > 0, errors, np.nan)
+        p, margin = 2 * special.stdtr(self.df, -np.abs(t)), self.critical_t * errors
+        return np.array([estimates, errors, t, p, estimates - margin, estimates + margin]).T
+
+    def f_test(self, directions: Array, departures: Array | None = None) -> tuple[float, float]:
+        """Wald's F and its p-value. `directions` are orthonormal loadings; their values default to zero."""
+        departures = directions @ self.effects if departures is None else departures
+        if self.robust:
+            within = directions @ self.covariance @ directions.T
+            f = covariance.wald_f(departures, within, float(np.diag(self.covariance).max()))
+        elif len(departures) and self.covariance[0, 0] > 0:
+            f = float(departures @ departures / len(departures) / self.covariance[0, 0])
+        else:
+            f = np.nan
+        return f, float(special.fdtrc(len(directions), self.df, f))
+
+
+def uncertainty(design: Design, solution: Solution) -> Uncertainty:
+    spec, effects, df = design.spec, solution.effects, solution.df_residual
+    if spec.cluster is not None:
+        codes, groups = pd.factorize(design.column(spec.cluster))
+        if len(groups) < 2:
+            raise RegressError(
+                f"{quoted(spec.cluster)} has one value only, and clustered errors need many clusters."
+            )
+        label = f"clustered by {quoted(spec.cluster)} ({count(len(groups), 'cluster')})"
+        meat = covariance.clustered(solution, codes)
+        return Uncertainty(label, effects, meat, len(groups) - 1, spec.confidence, clusters=len(groups))
+    if spec.errors == "HAC" and spec.order is not None:
+        lags = covariance.default_lags(design.n) if spec.lags is None else spec.lags
+        if lags >= design.n:
+            raise RegressError(
+                f"{count(lags, 'lag')} are too many for {count(design.n, 'row')}. Use fewer lags."
+            )
+        label = f"Newey–West along {quoted(spec.order)} ({count(lags, 'lag')})"
+        meat = covariance.newey_west(solution, design.row_order(spec.order), lags)
+        return Uncertainty(label, effects, meat, df, spec.confidence, lags=lags)
+    if spec.errors == "classical":
+        return Uncertainty(
+            "classical", effects, covariance.classical(solution), df, spec.confidence, robust=False
+        )
+    return Uncertainty(
+        spec.errors, effects, covariance.heteroskedastic(solution, spec.errors), df, spec.confidence
+    )

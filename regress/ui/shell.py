@@ -1,0 +1,189 @@
+"""What surrounds every page: the opening address, the status line, refusals, and empty states."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import NoReturn
+
+import pandas as pd
+import streamlit as st
+
+from regress import wording
+from regress.analysis import Analysis
+from regress.design.design import row_names
+from regress.errors import RegressError
+from regress.examples import EXAMPLES, open_example
+from regress.inference.fit import Fit
+from regress.server.settings import opening
+from regress.ui import session
+from regress.ui.cache import fit_of
+from regress.ui.text import message
+from regress.ui.widgets import working
+from regress.wording import quoted
+
+STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+LONGEST_FORMULA = 110
+
+
+@contextmanager
+def surrounding() -> Iterator[None]:
+    """Runs around each page. No traceback reaches the screen."""
+    st.html(STYLE)
+    _open_address()
+    try:
+        yield
+    except _PageEnded:
+        pass
+    except RegressError as error:
+        st.warning(message(str(error)))
+    except MemoryError:
+        st.error(
+            "There is not enough memory for this. Filter the rows or use a smaller model; nothing is lost."
+        )
+    except Exception as error:
+        logging.getLogger("regress").exception("A page failed")
+        st.session_state["fault"] = error
+        st.error("Regress ran into a fault of its own on this page. Your data and model are still in place.")
+    st.session_state["runs"] = st.session_state.get("runs", 0) + 1
+    st.container(key="run-marker").html(f'<span data-run="{st.session_state["runs"]}"></span>')
+
+
+class _PageEnded(BaseException):
+    """Unlike `st.stop`, this lets the shell finish the run."""
+
+
+def end_page() -> NoReturn:
+    raise _PageEnded
+
+
+def status() -> None:
+    """Which data and model the page is about, undo and redo, and any refusal. Each page starts with it."""
+    state = session.visit()
+    if state.analysis is not None:
+        with st.container(key="status", horizontal=True, vertical_alignment="center"):
+            _describe(state.analysis)
+            st.button(
+                "Undo",
+                icon=":material/undo:",
+                type="tertiary",
+                on_click=session.undo,
+                disabled=not state.past,
+            )
+            st.button(
+                "Redo",
+                icon=":material/redo:",
+                type="tertiary",
+                on_click=session.redo,
+                disabled=not state.future,
+            )
+    # Always there, so that what follows keeps its place, and its state, when a refusal comes or goes.
+    with st.container(key="refusal") if state.refusal else st.empty():
+        if state.refusal is not None:
+            _show_refusal(state.refusal, dismissable=True)
+
+
+def require_analysis() -> Analysis:
+    """The status line and the current analysis; without data, what to do next, and the page ends."""
+    status()
+    analysis = session.current()
+    if analysis is None:
+        st.subheader("There is no data yet")
+        st.page_link("pages/data.py", label="Upload a table on the Data page", icon=":material/upload:")
+        st.caption("Or open an example here:")
+        with st.container(horizontal=True):
+            for name, example in EXAMPLES.items():
+                st.button(name, help=f"{example.about}. {example.shows}", on_click=_open_example, args=[name])
+        end_page()
+    return analysis
+
+
+def require_fit() -> tuple[Analysis, Fit]:
+    """As `require_analysis`, with the fitted model."""
+    analysis = require_analysis()
+    fit = fit_or_explain(analysis)
+    if fit is None:
+        st.page_link(
+            "pages/model.py", label="Choose a model on the Model page", icon=":material/arrow_forward:"
+        )
+        end_page()
+    return analysis, fit
+
+
+def fit_or_explain(analysis: Analysis) -> Fit | None:
+    """The fit, or None once the page says why there is none."""
+    if not analysis.spec.formula:
+        st.info("There is no model yet. Choose a response and its covariates.")
+        return None
+    try:
+        return fit_of(analysis.table, analysis.spec)
+    except RegressError as error:
+        if session.visit().refusal is None:
+            _show_refusal(session.Refusal(str(error), error.rows, error.column, analysis), dismissable=False)
+        return None
+
+
+def _open_address() -> None:
+    if session.current() is None and (first := opening()) is not None:
+        session.adopt(first)
+    if (name := st.query_params.pop("example", None)) is not None:
+        _open_example(name)
+
+
+def _open_example(name: str) -> None:
+    try:
+        session.adopt(open_example(name.casefold()))
+    except RegressError as error:
+        session.refuse(error)
+
+
+def _describe(analysis: Analysis) -> None:
+    table, spec = analysis.table, analysis.spec
+    parts, rows = [quoted(table.name)], wording.count(len(table.frame), "row")
+    if spec.formula:
+        parts.append(
+            quoted(spec.formula[:LONGEST_FORMULA] + ("…" if len(spec.formula) > LONGEST_FORMULA else ""))
+        )
+        try:
+            with working("Fitting the model") if table.frame.size > 1_000_000 else nullcontext():
+                fit = fit_of(table, spec)
+        except RegressError:
+            rows += ", model not fitted"
+        else:
+            rows = f"{fit.design.n:,} of {rows} in use"
+            parts += [f"weights {quoted(spec.weights)}"] if spec.weights else []
+            parts += [f"errors: {fit.uncertainty.label}"] if fit.uncertainty.robust else []
+    st.markdown(message("  ·  ".join([*parts, rows])), width="stretch")
+    if spec.excluded:
+        positions = table.frame.index.get_indexer(pd.Index(spec.excluded[:3]))
+        shown = map(quoted, row_names(table.frame, spec.label, positions[positions >= 0]))
+        st.markdown(
+            f":orange-badge[Excluded] {message(wording.listed(shown, 3, len(spec.excluded)))}",
+            width="content",
+        )
+        st.button(
+            "Restore",
+            key="restore-rows",
+            type="tertiary",
+            icon=":material/restore:",
+            on_click=lambda: session.edit(excluded=()),
+        )
+
+
+def _show_refusal(refusal: session.Refusal, dismissable: bool) -> None:
+    kept = " The last good data and model are still in place." if dismissable and session.current() else ""
+    st.error(message(refusal.message) + kept)
+    if refusal.column is not None:
+        from regress.ui.data.reading import settle
+
+        settle(refusal.column)
+    with st.container(horizontal=True):
+        if refusal.rows and refusal.attempt is not None:
+            label = (
+                "Leave that row out"
+                if len(refusal.rows) == 1
+                else f"Leave those {len(refusal.rows):,} rows out"
+            )
+            st.button(label, on_click=session.exclude, args=[refusal.rows, refusal.attempt])
+        if dismissable:
+            st.button("Dismiss", on_click=session.dismiss)
