@@ -82,4 +82,5 @@ def number_table(
         formats: dict[Any, Any] = dict.fromkeys(floats, lambda value: wording.number(value, digits))
         shown = frame.style.format(formats | dict.fromkeys(p_values, wording.p_value))
     options.setdefault("height", "content" if len(frame) <= 25 else 420)
-    return st.dataframe(shown, key=key, column_config=config, placeholder=wording.UNDEFINED, **options)
+    box = st.container(key=f"table-{key}")  # a dataframe gets no CSS class from its own key
+    return box.dataframe(shown, key=key, column_config=config, placeholder=wording.UNDEFINED, **options)

@@ -136,8 +136,8 @@ class Dashboard:
             scope.locator("input[type=file]").first.set_input_files(path)
 
     def table(self, key):
-        """The rows of a dataframe that are in view, as text, read from its accessible copy."""
-        rows = self.widget(key).locator("tbody tr")
+        """The rows of a `number_table` that are in view, as text, read from its accessible copy."""
+        rows = self.widget(f"table-{key}").locator("tbody tr")
         expect(rows.first).to_be_attached()
         return [row.locator("td").all_text_contents() for row in rows.all()]
 
