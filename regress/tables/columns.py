@@ -24,6 +24,11 @@ def column_kind(column: pd.Series) -> ColumnKind:
     return "category"
 
 
+def days(dates: pd.Series) -> np.ndarray:
+    """Days since 1970-01-01, NaN where missing."""
+    return (dates.to_numpy("datetime64[us]") - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+
+
 def identifier_columns(frame: pd.DataFrame) -> list[str]:
     """Text that differs in every row, and whole numbers that do so under a name such as `id`."""
     return [str(name) for name, column in frame.items() if _is_identifier(str(name), column)]

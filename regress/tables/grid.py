@@ -1,0 +1,45 @@
+"""A table's cells as text, cut out of a text file or a sheet but not yet given types."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from regress.tables.table import Decision
+
+
+@dataclass
+class Grid:
+    names: list[str]  # as written: some may be empty or repeated
+    cells: pa.Table  # all strings, null where empty
+    first_line: int  # of the first row of cells
+    noun: str  # "line" or "row"
+    decisions: list[Decision] = field(default_factory=list)
+    separator: str = ""
+    bare_na: bool = False  # text is quoted and NA is not, as R writes it
+    totals: list[list[str]] = field(default_factory=list)  # the labelled rows taken from under the table
+
+    def row(self, index: int) -> list[str]:
+        return [column[index].as_py() or "" for column in self.cells.columns]
+
+    def rows_matching(self, wanted: list[str]) -> np.ndarray:
+        """The rows that hold just these cells, give or take blanks. Each column looks at ever fewer rows."""
+        rows = None
+        for column, cell in zip(self.cells.columns, wanted, strict=True):
+            candidates = column if rows is None else column.take(rows)
+            matches = pc.equal(pc.ascii_trim_whitespace(candidates), cell.strip()).fill_null(not cell.strip())
+            rows = np.flatnonzero(matches.to_numpy()) if rows is None else rows[matches.to_numpy()]
+            if not len(rows):
+                break
+        return np.empty(0, np.intp) if rows is None else rows
+
+    def drop(self, rows: np.ndarray) -> None:
+        if len(rows) > 200:
+            kept = np.ones(self.cells.num_rows, bool)
+            kept[rows] = False
+            self.cells = self.cells.filter(kept)
+        elif len(rows):  # slices copy nothing
+            edges = [-1, *np.unique(rows).tolist(), self.cells.num_rows]
+            pieces = (self.cells.slice(a + 1, b - a - 1) for a, b in zip(edges, edges[1:], strict=False))
+            self.cells = pa.concat_tables(pieces)

@@ -1,0 +1,211 @@
+"""Finds the names among a table's first rows: under titles, over units, in two rows, or not at all."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from regress.errors import RegressError
+from regress.tables.cells import VALUES, cell_kind, excerpt, filled, is_rule
+from regress.tables.options import ReadOptions
+from regress.tables.table import Decision
+from regress.wording import names, quoted
+
+HEAD_ROWS = 150
+_JUDGED_COLUMNS = 100
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|in .{1,12}|.{0,6}[%°/$€£²³µμ^].{0,8}|[-–1]|[kMGmcdnuh]?(g|m|s|l|L|N|Pa|W|Wh|J|V|A|Hz|K|C|F|t|M|mol)[23]?"
+    r"|(?i:sec|min|h|hrs?|d|yrs?|(second|minute|hour|day|week|month|year|unit|count|lb|point)s?|ppm|ppb|bar|psi|rpm"
+    r"|mmhg|mph|mpg|hp|ft|in|oz|ha|kcal|bpm|db|deg ?[cf]?|usd|eur|gbp|pcs)"
+)
+_UNDER_HEADER = (("data", "Data"), ("units", "Units: leave it out"), ("names", "More of the names"))
+
+
+@dataclass
+class Header:
+    names: list[str]  # as written; empty if the table has none
+    body_start: int  # an index into the rows
+    line: int = 0
+    decisions: list[Decision] = field(default_factory=list)
+
+
+class _Head:
+    """The first rows, and which of their columns hold numbers or dates."""
+
+    def __init__(self, rows: list[list[str]], width: int) -> None:
+        self.rows = rows
+        self.present = [index for index, row in enumerate(rows) if filled(row) and not is_rule(row)]
+        self.fits = [width - 1 <= len(row) and len(filled(row[width:])) == 0 for row in rows]
+        offset = min(
+            (next(i for i, cell in enumerate(rows[r]) if cell.strip()) for r in self.present), default=0
+        )
+        judged = range(offset, min(width, offset + _JUDGED_COLUMNS))
+        # A row one cell short is laid against the right, as R's names are; its kinds are all that is used.
+        padded = ([""] * (width - len(row)) + row for row in rows)
+        self.kinds = [[cell_kind(row[column]) for column in judged] for row in padded]
+        regular = [self.kinds[index] for index in self.present if self.fits[index]]
+        lower = regular[max(len(regular) // 3, min(1, len(regular) - 1)) :]
+        tallies = [Counter(column) for column in zip(*lower, strict=True)]
+        self.used = [i for i, tally in enumerate(tallies) if 2 * tally["blank"] <= len(lower)]
+        self.typed = {
+            i: max(VALUES, key=tally.__getitem__)
+            for i, tally in enumerate(tallies)
+            if tally["number"] + tally["date"] > tally["word"]
+        }
+
+    def fill(self, index: int) -> int:
+        return sum(self.kinds[index][column] != "blank" for column in self.used)
+
+    def words(self, index: int) -> int:
+        return sum(self.kinds[index][column] == "word" for column in self.typed)
+
+    def values(self, index: int) -> int:
+        return sum(self.kinds[index][column] == kind for column, kind in self.typed.items())
+
+    def is_full(self, index: int) -> bool:
+        only_corner_blank = self.used and self.kinds[index][self.used[0]] == "blank" and self.fill(index)
+        enough = self.fill(index) >= max(min(2, len(self.used)), len(self.used) / 2)
+        return self.fits[index] and bool(enough or (len(self.used) == 2 and only_corner_blank))
+
+    def is_data(self, index: int) -> bool:
+        return self.is_full(index) and self.values(index) > self.words(index) and not self.counts_up(index)
+
+    def counts_up(self, index: int) -> bool:
+        """Names that are numbers: years in order, or the 0, 1, 2 of an unnamed pandas frame."""
+        cells = [cell for cell in filled(self.rows[index]) if cell_kind(cell) != "word"]
+        if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
+            return False
+        numbers = [int(cell) for cell in cells]
+        years = all(1800 <= a < b <= min(a + 10, 2200) for a, b in pairwise(numbers))
+        first_full = next((other for other in self.present if self.is_full(other)), None)
+        return index == first_full and (years or numbers == list(range(len(numbers))))
+
+    def is_units(self, index: int) -> bool:
+        cells = filled(self.rows[index])
+        units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+        values = sum(cell_kind(cell) in VALUES and cell != "1" for cell in cells)
+        return bool(self.typed) and not values and 2 * units >= min(len(cells), len(self.typed)) and units > 0
+
+    def after(self, index: int) -> int | None:
+        return next((other for other in self.present if other > index), None)
+
+
+def find_header(
+    rows: list[list[str]], lines: list[int], width: int, options: ReadOptions, noun: str
+) -> Header:
+    """`lines` numbers the rows as the user sees them, and `noun` is "line" or "row"."""
+    head = _Head(rows, width)
+    if not head.present:
+        raise RegressError("The file is empty: it has no cells with anything in them.")
+    if options.header_row:
+        index = next((i for i in head.present if lines[i] == options.header_row), None)
+        if index is None:
+            raise RegressError(
+                f"There are no names in {noun} {options.header_row}. Choose another header row."
+            )
+    else:
+        index = None if options.header_row == 0 else _names_row(head)
+    if index is None:
+        start = next((i for i in head.present if head.is_full(i) or head.values(i)), head.present[0])
+        note = f"The table has no names: {noun} {lines[start]} is data. The columns are numbered instead."
+        header = Header([], start, 0, [Decision(note, "header_row", 0, doubtful=options.header_row is None)])
+    else:
+        start, header = index, _with_second_row(head, index, lines, options, noun)
+    if above := [filled(rows[i]) for i in head.present if i < start]:
+        where = f"The table starts on {noun} {lines[start]}."
+        skipped = names((excerpt(" ".join(row)) for row in above), most=3)
+        doubtful = not options.header_row and any(head.is_data(i) for i in head.present if i < start)
+        note = f"{where} Skipped above it: {skipped}."
+        header.decisions.insert(0, Decision(note, "header_row", header.line, doubtful=doubtful))
+    return header
+
+
+def _names_row(head: _Head) -> int | None:
+    full = [index for index in head.present if head.is_full(index)] or head.present
+    if not head.typed:
+        return full[0]
+    best = full[0] if head.words(full[0]) or not head.values(full[0]) or head.counts_up(full[0]) else None
+    for place, index in enumerate(full[1:], 1):
+        if head.values(index) or not head.words(index) or (best is not None and _same(head, index, best)):
+            continue
+        between = [other for other in full[:place] if best is None or other > best]
+        data = sum(map(head.is_data, between))
+        set_apart = index - 1 not in head.present
+        if data:  # export details such as `Rows,12` look like data, but are few and set apart
+            keyed = all(cell_kind(filled(head.rows[other])[0]) == "word" for other in between)
+            if keyed and data <= 3 and data < len(full) - place - 1 and (set_apart or head.words(index) > 1):
+                best = index
+        elif best is None or set_apart or _outranks(head, index, best):
+            best = index
+    if (
+        best is not None
+        and best == full[0]
+        and not head.words(best)
+        and len(filled(head.rows[best])) < len(head.used)
+    ):
+        return best if head.counts_up(best) else None
+    return best
+
+
+def _same(head: _Head, one: int, other: int) -> bool:
+    return filled(head.rows[one]) == filled(head.rows[other])
+
+
+def _outranks(head: _Head, lower: int, upper: int) -> bool:
+    """Whether the lower of two rows of words holds the names."""
+    upper_cells, lower_cells = filled(head.rows[upper]), filled(head.rows[lower])
+    upper_serves = len(set(upper_cells)) >= len(head.used) - 1 and head.words(upper) == len(head.typed)
+    if head.is_units(lower) and upper_serves and len(set(upper_cells)) >= len(set(lower_cells)):
+        return False
+    if head.fill(lower) > head.fill(upper) or len(set(upper_cells)) < len(upper_cells) or head.values(upper):
+        return True
+    return (
+        head.words(lower) > 1
+        and not _describes(lower_cells, upper_cells)
+        and head.fill(lower) == head.fill(upper)
+    )
+
+
+def _describes(lower: list[str], upper: list[str]) -> bool:
+    """Survey tools put each question's wording under its name."""
+    return len("".join(lower)) > 2 * len("".join(upper)) and not any(" " in name for name in upper)
+
+
+def _with_second_row(head: _Head, index: int, lines: list[int], options: ReadOptions, noun: str) -> Header:
+    row, below = head.rows[index], head.after(index)
+    header = Header(row, len(head.rows) if below is None else below, lines[index])
+    above = head.rows[index - 1] if index - 1 in head.present and head.fits[index - 1] else None
+    incomplete = len(set(filled(row))) < len(head.used)
+    if above and incomplete and len(filled(above)) > 1 and len(above) == len(row) and not options.header_row:
+        header.names = _joined(above, row)
+        note = (
+            f"The names in {noun} {lines[index]} repeat or have gaps, so those above them are put in front."
+        )
+        header.decisions.append(Decision(note))
+    if below is None:
+        return header
+    all_words = head.words(below) > 1 and not head.values(below) and not _same(head, below, index)
+    role = options.under_header or ("units" if head.is_units(below) or all_words else "data")
+    if role != "data" or options.under_header:
+        shown = quoted(excerpt(", ".join(filled(head.rows[below]))))
+        meaning = {"data": "is read as data", "names": "holds the rest of the names"}.get(
+            role, f"holds {'units' if head.is_units(below) else 'descriptions'}, not data, and is left out"
+        )
+        note = f"{noun.capitalize()} {lines[below]} ({shown}) {meaning}."
+        header.decisions.append(Decision(note, "under_header", role, _UNDER_HEADER))
+    if role == "names":
+        header.names = _joined(row, head.rows[below])
+    if role != "data":
+        header.body_start = head.after(below) or len(head.rows)
+    return header
+
+
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """A group's name stands over its first column only, and reaches to the next group."""
+    joined, group = [], ""
+    for top, bottom in zip(upper, lower + [""] * len(upper), strict=False):
+        top, bottom = top.strip(), bottom.strip()
+        group = top or group
+        joined.append(top if not bottom or top == bottom else f"{group} {bottom}".strip())
+        group = group if bottom and top != bottom else ""
+    return joined

@@ -1,0 +1,16 @@
+"""The ways a cell says that it holds nothing."""
+
+# Missing wherever they stand.
+ALWAYS = frozenset(
+    {"", "n/a", "n.a.", "null", "nan", "nat", "<na>", "\\n", ".", "..", "-", "--", "–", "—", "−"}
+)
+SPREADSHEET_ERRORS = frozenset(
+    {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#wert!"}
+)
+# Missing among numbers, but among words they may be a level: North America, no discount.
+AMONG_NUMBERS = frozenset({"na", "none", "?", "missing"})
+ALL = ALWAYS | SPREADSHEET_ERRORS | AMONG_NUMBERS
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in ALL
