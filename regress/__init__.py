@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from regress.errors import RegressError
 
 if TYPE_CHECKING:
+    from regress.diagnosis.findings import diagnose
     from regress.inference.fit import Fit, fit
     from regress.tables import Table, read_table
 
@@ -15,11 +16,12 @@ __version__ = "0.1.0"
 _HOMES = {
     "Fit": "regress.inference.fit",
     "Table": "regress.tables",
+    "diagnose": "regress.diagnosis.findings",
     "fit": "regress.inference.fit",
     "read_table": "regress.tables",
 }
 
-__all__ = ["Fit", "RegressError", "Table", "fit", "read_table"]
+__all__ = ["Fit", "RegressError", "Table", "diagnose", "fit", "read_table"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,68 @@
+"""What a check has to say: a finding, its named tests and its remedies."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, get_args
+
+from regress.design.spec import Spec
+from regress.wording import number, p_equals
+
+Check = Literal["linearity", "variance", "normality", "influence", "collinearity", "independence"]
+Level = Literal["matters", "minor", "clear", "unknown"]
+Plot = Literal["fitted", "scale", "qq", "leverage", "covariate", "order", "collinearity"]
+CHECKS: tuple[Check, ...] = get_args(Check)
+LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
+
+
+@dataclass(frozen=True)
+class NamedTest:
+    """A textbook test, as R computes it. The findings do not rest on these."""
+
+    name: str
+    symbol: str  # of the statistic: "F", "W", "DW"
+    statistic: float
+    df: tuple[int, ...]
+    p_value: float
+    asks: str  # one sentence
+
+    def __str__(self) -> str:
+        df = f" on {' and '.join(f'{df:,}' for df in self.df)} df" if self.df else ""
+        p = "" if math.isnan(self.p_value) else f", {p_equals(self.p_value)}"
+        return f"{self.name}: {self.symbol} = {number(self.statistic)}{df}{p}"
+
+
+@dataclass(frozen=True)
+class Remedy:
+    label: str
+    reason: str
+    spec: Spec  # the whole changed Spec: `Fit(fit.data, remedy.spec)` is the remedied fit
+    kind: Literal["term", "response", "errors", "weights", "centring", "drop", "rows"] = "term"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: Check
+    level: Level
+    title: str
+    seen: str
+    consequence: str = ""
+    variables: tuple[str, ...] = ()
+    rows: tuple[Hashable, ...] = ()  # labels of the frame's index
+    plot: Plot = "fitted"
+    # Tests and remedies cost more than the finding does, so they wait until someone asks.
+    run_tests: Callable[[], tuple[NamedTest, ...]] = field(default=tuple, repr=False, compare=False)
+    find_remedies: Callable[[], tuple[Remedy, ...]] = field(default=tuple, repr=False, compare=False)
+
+    @cached_property
+    def tests(self) -> tuple[NamedTest, ...]:
+        return self.run_tests()
+
+    @cached_property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """The most fitting first."""
+        return self.find_remedies()
+
+    def __str__(self) -> str:
+        return f"[{self.level}] {self.check}: {self.title}. {self.seen} {self.consequence}".rstrip()
