@@ -1,0 +1,1 @@
+"""Reports, scripts, tables and pictures to take away."""
