@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from regress.tables.dates import PATTERNS
-from regress.tables.missing import is_missing
+from regress.tables.missing import from_shape, is_missing
 from regress.tables.shapes import number_shape, shape_of
 
 CellKind = Literal["blank", "missing", "number", "date", "word"]
@@ -25,7 +25,7 @@ def _kind_of_shape(shape: str) -> CellKind:
     shape = shape.strip()
     if not shape:
         return "blank"
-    if is_missing(shape):
+    if is_missing(from_shape(shape)):
         return "missing"
     if number_shape(shape):
         return "number"

@@ -1,6 +1,7 @@
 """A table's cells as text, cut out of a text file or a sheet but not yet given types."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -41,5 +42,5 @@ class Grid:
             self.cells = self.cells.filter(kept)
         elif len(rows):  # slices copy nothing
             edges = [-1, *np.unique(rows).tolist(), self.cells.num_rows]
-            pieces = (self.cells.slice(a + 1, b - a - 1) for a, b in zip(edges, edges[1:], strict=False))
+            pieces = (self.cells.slice(a + 1, b - a - 1) for a, b in pairwise(edges))
             self.cells = pa.concat_tables(pieces)

@@ -14,3 +14,8 @@ ALL = ALWAYS | SPREADSHEET_ERRORS | AMONG_NUMBERS
 
 def is_missing(cell: str) -> bool:
     return cell.strip().lower() in ALL
+
+
+def from_shape(shape: str) -> str:
+    """The one marker with a digit in it, given back its digit."""
+    return shape.replace("/9!", "/0!")

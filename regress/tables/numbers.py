@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regress.tables.missing import is_missing
-from regress.tables.shapes import DIGIT, TO_SHAPE, Shape, number_shape
+from regress.tables.missing import from_shape, is_missing
+from regress.tables.shapes import DIGIT, Shape, number_shape
 
 _FIRST_LOOK = 200
 _PROVES_POINT = r"\.(\d{0,2}|\d{4,})$|^[-+]?(0|\d{4,})?\.|\..*[eE]"
@@ -77,7 +77,11 @@ def _by_shape(cells: pa.Array) -> Numbers:
         full_width = pc.match_substring_regex(cells, _ASCII_OR_FULL_WIDTH)
         cells = pc.if_else(full_width, pc.utf8_normalize(cells, "NFKC"), cells)
         text = text_of(cells)
-    encoded = _strings(_offsets(cells), text.translate(TO_SHAPE)).dictionary_encode()
+    characters = np.frombuffer(text, np.uint8)
+    is_digit = (characters - np.uint8(ord("0")) < 10).view(np.uint8)
+    encoded = _strings(
+        _offsets(cells), np.maximum(characters, is_digit * np.uint8(ord("9")))
+    ).dictionary_encode()
     codes, spellings = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
     shapes = [number_shape(spelling) for spelling in spellings]
 
@@ -97,9 +101,9 @@ def _by_shape(cells: pa.Array) -> Numbers:
         return rows_of([shape is not None and test(shape) for shape in shapes])
 
     known = [shape for shape in shapes if shape]
-    words = [spelling.strip() for spelling in spellings]
+    words = [from_shape(spelling.strip()) for spelling in spellings]
     numbers = Numbers(
-        values=_values(text, codes, spellings, shapes),
+        values=_values(characters, codes, spellings, shapes),
         decimals={shape.decimal for shape in known} - {""},
         markers={word: rows_of([w == word for w in words]) for word in set(filter(is_missing, words)) - {""}},
         strays=rows_of(
@@ -124,7 +128,9 @@ def _by_shape(cells: pa.Array) -> Numbers:
     return numbers
 
 
-def _values(text: bytes, codes: np.ndarray, spellings: list[str], shapes: list[Shape | None]) -> np.ndarray:
+def _values(
+    characters: np.ndarray, codes: np.ndarray, spellings: list[str], shapes: list[Shape | None]
+) -> np.ndarray:
     """Lays each cell's template over its bytes, which leaves plain decimal text for one exact cast."""
     templates = [
         shape.template if shape else bytes(len(spelling.encode()))
@@ -132,7 +138,7 @@ def _values(text: bytes, codes: np.ndarray, spellings: list[str], shapes: list[S
     ]
     overlay = np.frombuffer(text_of(pa.array(templates, pa.binary()).take(codes)), np.uint8)
     copied = (overlay == DIGIT).view(np.uint8) * np.uint8(DIGIT)
-    plain = ((np.frombuffer(text, np.uint8) | ~copied) & overlay).tobytes().translate(None, b"\0")
+    plain = ((characters | ~copied) & overlay).tobytes().translate(None, b"\0")
     lengths = np.array([len(template) - template.count(0) for template in templates], np.int32).take(codes)
     offsets = np.zeros(len(codes) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
@@ -152,5 +158,5 @@ def _offsets(cells: pa.Array) -> np.ndarray:
     return offsets - offsets[0]
 
 
-def _strings(offsets: np.ndarray, text: bytes, present: pa.Buffer | None = None) -> pa.Array:
+def _strings(offsets: np.ndarray, text: bytes | np.ndarray, present: pa.Buffer | None = None) -> pa.Array:
     return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text), present)

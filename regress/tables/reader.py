@@ -13,6 +13,7 @@ from regress.tables import sources
 from regress.tables.columns import column_kind, identifier_columns
 from regress.tables.delimited import read_delimited
 from regress.tables.dialect import NO_SEPARATOR
+from regress.tables.encoding import to_utf8
 from regress.tables.grid import Grid
 from regress.tables.interpret import gathered, interpret
 from regress.tables.naming import unique_names
@@ -25,6 +26,7 @@ from regress.tables.values import Settled
 from regress.wording import names, no_such, quoted
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_LARGE_BYTES = 10_000_000
 _CUTTING_SHARE = 0.4  # of the work, for the progress bar
 
 
@@ -50,6 +52,8 @@ def read_table(
         raise RegressError(
             "The file does not fit in this machine's memory. Keep only the columns and rows you need."
         ) from None
+    if len(raw) > _LARGE_BYTES:
+        pa.default_memory_pool().release_unused()  # the cells as text took more room than the table
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     if unsettled := {column: result.unsettled for column, result in settled.items() if result.unsettled}:
         frame.attrs["unsettled"] = unsettled
@@ -78,7 +82,7 @@ def _read(
     content, catalog = sources.unpack(raw)
     kind = sources.format_of(content)
     if kind == "text":
-        text, about_encoding = sources.to_utf8(content, options.encoding)
+        text, about_encoding = to_utf8(content, options.encoding)
         grid = read_delimited(text, options)
         grid.decisions[:0] = about_encoding
     elif kind == "workbook":

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-TO_SHAPE = bytes.maketrans(b"0123456789", b"9999999999")
+_TO_SHAPE = bytes.maketrans(b"0123456789", b"9999999999")
 DIGIT = 0xFF  # in a template: copy this byte from the cell. A zero byte drops it, any other replaces it.
 
 _CURRENCY = (
@@ -47,7 +47,7 @@ class Shape:
 
 
 def shape_of(cell: str) -> str:
-    return cell.encode(errors="replace").translate(TO_SHAPE).decode()
+    return cell.encode(errors="replace").translate(_TO_SHAPE).decode()
 
 
 @lru_cache(maxsize=4096)

@@ -1,4 +1,4 @@
-"""From a path or an upload to bytes within the limits: unpacked, recognised, and decoded if text."""
+"""From a path or an upload to bytes within the limits: unpacked and recognised."""
 
 import gzip
 import io
@@ -10,9 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO, Literal
 
 from regress.errors import RegressError
-from regress.limits import limit
-from regress.tables.sizes import check_bytes, check_rows
-from regress.tables.table import Decision
+from regress.tables.sizes import check_bytes
 from regress.wording import names, quoted
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
@@ -34,7 +32,7 @@ _NO_TABLE = {
     "JSON": rb'(\xef\xbb\xbf)?\s{0,99}(\[\s{0,99})?\{\s{0,99}"[^"]{0,99}"\s?:',
     "a database": rb"SQLite format 3",
 }
-_SAVE_AS = "Save the table as CSV, Excel or Parquet and open that."
+SAVE_AS = "Save the table as CSV, Excel or Parquet and open that."
 _PIECE = 1 << 24
 
 
@@ -110,44 +108,7 @@ def format_of(raw: bytes) -> Format:
         raise RegressError("The file is empty.")
     for what, signature in _NO_TABLE.items():
         if re.match(signature, raw):
-            raise RegressError(f"This file is {what}, not a table. {_SAVE_AS}")
+            raise RegressError(f"This file is {what}, not a table. {SAVE_AS}")
     return next(
         (kind for kind, signature in _SIGNATURES.items() if re.match(signature, raw, re.DOTALL)), "text"
     )
-
-
-def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
-    if len(raw) > 2 * limit("REGRESS_MAX_ROWS"):
-        check_rows(raw.count(b"\n") - 200)  # the exact count follows; this one spares the memory
-    if encoding is None and raw.isascii() and b"\0" not in raw:
-        return raw, []
-    chosen = encoding
-    if chosen is None:
-        import chardet
-
-        era = chardet.EncodingEra.MODERN_WEB
-        chosen = chardet.detect(raw, encoding_era=era, max_bytes=len(raw), prefer_superset=True)["encoding"]
-    if chosen is None:
-        raise RegressError(
-            f"This file holds control bytes, not a table in text. {_SAVE_AS} If it is text, name its encoding."
-        )
-    try:
-        text = raw.decode(chosen).removeprefix("\ufeff").encode()
-    except UnicodeError as error:
-        line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise RegressError(
-            f"Line {line:,} is not {quoted(chosen)} text. The file is cut off or has another encoding."
-        ) from None
-    except (LookupError, ValueError):
-        raise RegressError(
-            f"There is no encoding {quoted(chosen)}. Try `utf-8`, `windows-1252` or `gb18030`."
-        ) from None
-    if encoding is None and chosen.lower().startswith("utf-8"):
-        return text, []
-    return text, [
-        Decision(
-            f"The text is read as {quoted(chosen)}. If letters look wrong, choose another encoding.",
-            "encoding",
-            chosen,
-        )
-    ]

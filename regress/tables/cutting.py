@@ -1,0 +1,122 @@
+"""Cuts lines into cells, with Arrow's reader: it is strict about short rows, which pandas pads in silence."""
+
+import csv
+import io
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from regress.errors import RegressError
+from regress.limits import limit
+from regress.tables.cells import excerpt
+from regress.tables.sizes import check_rows
+from regress.wording import count, quoted
+
+BLOCK_BYTES = 4_000_000  # also the longest line
+RAGGED_ADVICE = "Mend that line, or choose another separator or header row."
+_MOST_ODD_ROWS = 50
+
+
+def cut(
+    text: bytes, start: int, stop: int, first_line: int, separator: str, quote: str, width: int
+) -> pa.Table:
+    odd_rows: list[tuple[str, int]] = []
+
+    def on_odd_row(row: arrow_csv.InvalidRow) -> str:
+        if row.text.strip(f" \t{separator}"):
+            odd_rows.append((row.text, row.actual_columns))
+        return "skip" if len(odd_rows) < _MOST_ODD_ROWS else "error"
+
+    has_quotes = text.find(quote.encode(), start, stop) >= 0
+    columns = [str(number) for number in range(width)]
+    body = pa.py_buffer(text).slice(start, stop - start)
+    line_ends = _occurrences(body, b"\n") or _occurrences(body, b"\r")
+    if not has_quotes or line_ends > 2 * limit(
+        "REGRESS_MAX_ROWS"
+    ):  # quoted cells may hold line ends of their own
+        check_rows(line_ends)
+    try:
+        cells = arrow_csv.read_csv(
+            pa.BufferReader(body),
+            arrow_csv.ReadOptions(
+                column_names=columns, block_size=BLOCK_BYTES, use_threads=len(body) > BLOCK_BYTES
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote if has_quotes else False,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=line_ends * width
+                > 2 * len(body) + BLOCK_BYTES,  # kept, they number the lines
+                invalid_row_handler=on_odd_row,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(columns, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        cells = None
+    if has_quotes and (
+        cells is None or odd_rows or _may_span_lines(text, start, stop, line_ends - cells.num_rows)
+    ):
+        check_quotes(text[start:stop], first_line, separator, quote)
+    if odd_rows:
+        raise _ragged(text, start, odd_rows, width)
+    if cells is None:
+        raise RegressError("A line of this file is over 4 MB long, so it holds no table.")
+    check_rows(cells.num_rows)
+    return cells
+
+
+def _occurrences(body: pa.Buffer, character: bytes) -> int:
+    characters, step = np.frombuffer(body, np.uint8), 1 << 18
+    return sum(
+        int(np.count_nonzero(characters[at : at + step] == character[0]))
+        for at in range(0, len(characters), step)
+    )
+
+
+def _may_span_lines(text: bytes, start: int, stop: int, spare_line_ends: int) -> bool:
+    last_line = text[max(text.rfind(b"\n", start, stop - 1), start) : stop]
+    return spare_line_ends != (0 if text[stop - 1] in b"\r\n" else -1) or last_line.count(b'"') % 2 == 1
+
+
+def check_quotes(body: bytes, first_line: int, separator: str, quote: str) -> None:
+    """A quote that is never closed swallows the rows after it, and no reader complains by itself."""
+    lines = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, strict=True)
+    while True:
+        began = reader.line_num
+        try:
+            next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if reader.line_num > began + 1 or "end of data" in str(error):
+                raise RegressError(
+                    f"A quote opens on line {first_line + began:,} and is never properly closed. "
+                    "The file is cut off there, or that line has a stray quote mark; mend it and try again."
+                ) from None
+
+
+def _ragged(text: bytes, start: int, odd_rows: list[tuple[str, int]], width: int) -> RegressError:
+    def position(row: str) -> int:
+        found = text.find(wanted := row.encode(), start)
+        while found >= 0 and not (
+            (found == start or text[found - 1] in b"\r\n")
+            and text[found + len(wanted) : found + len(wanted) + 1] in b"\r\n"
+        ):
+            found = text.find(wanted, found + 1)
+        return max(found, start)
+
+    at, row, cells = min((position(row), row, cells) for row, cells in odd_rows)
+    line = 1 + text.count(b"\n", 0, at) + text.count(b"\r", 0, at) - text.count(b"\r\n", 0, at)
+    problem = (
+        f"Line {line:,} has {count(cells, 'cell')} where the others have {width}: {quoted(excerpt(row))}."
+    )
+    if cells < width and len(text) - at - len(row.encode()) <= 2:
+        return RegressError(f"{problem} The file seems to be cut off. Save it again, or delete that line.")
+    return RegressError(f"{problem} {RAGGED_ADVICE}")
