@@ -33,6 +33,12 @@ def drop_expired_sessions() -> None:
     runtime.get_instance()._session_mgr.list_sessions()
 
 
+def drop_uploads() -> None:
+    """Streamlit keeps every file that a visitor uploaded until the visit ends."""
+    if (context := get_script_run_ctx()) is not None:
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
 def came_by_history() -> bool:
     """Whether the browser's Back or Forward button started this run."""
     context = get_script_run_ctx()

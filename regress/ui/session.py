@@ -8,7 +8,8 @@ import streamlit as st
 
 from regress.analysis import Analysis
 from regress.errors import RegressError
-from regress.ui.cache import fit_of
+from regress.examples import open_example
+from regress.ui.cache import fit_of, hold_once
 
 MOST_UNDO_STEPS = 50
 MOST_EARLIER_TABLES = 2
@@ -44,6 +45,9 @@ def current() -> Analysis | None:
 
 def adopt(analysis: Analysis) -> None:
     """Make this the analysis, as one undo step, whether or not its model fits."""
+    hold_once(analysis.table)
+    if analysis.example and analysis.table.digest != open_example(analysis.example).table.digest:
+        analysis = replace(analysis, example=None)  # read anew, so its address could not bring it back
     state = visit()
     before, refusal, state.refusal = state.analysis, state.refusal, None
     # Settling how a column is read lets through the model that was refused for it.

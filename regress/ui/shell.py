@@ -15,8 +15,7 @@ from regress.design.design import row_names
 from regress.errors import RegressError
 from regress.examples import EXAMPLES, open_example
 from regress.inference.fit import Fit
-from regress.server.settings import opening
-from regress.ui import session
+from regress.ui import bookmark, identity, pause, session
 from regress.ui.cache import fit_of
 from regress.ui.text import message
 from regress.ui.widgets import working
@@ -30,7 +29,10 @@ LONGEST_FORMULA = 110
 def surrounding() -> Iterator[None]:
     """Runs around each page. No traceback reaches the screen."""
     st.html(STYLE)
-    _open_address()
+    identity.require_sign_in()
+    pause.stop_if_paused()
+    bookmark.arrive()
+    bookmark.update()
     try:
         yield
     except _PageEnded:
@@ -45,6 +47,8 @@ def surrounding() -> Iterator[None]:
         logging.getLogger("regress").exception("A page failed")
         st.session_state["fault"] = error
         st.error("Regress ran into a fault of its own on this page. Your data and model are still in place.")
+    bookmark.update()
+    pause.watch()
     st.session_state["runs"] = st.session_state.get("runs", 0) + 1
     st.container(key="run-marker").html(f'<span data-run="{st.session_state["runs"]}"></span>')
 
@@ -121,13 +125,6 @@ def fit_or_explain(analysis: Analysis) -> Fit | None:
         if session.visit().refusal is None:
             _show_refusal(session.Refusal(str(error), error.rows, error.column, analysis), dismissable=False)
         return None
-
-
-def _open_address() -> None:
-    if session.current() is None and (first := opening()) is not None:
-        session.adopt(first)
-    if (name := st.query_params.pop("example", None)) is not None:
-        _open_example(name)
 
 
 def _open_example(name: str) -> None:

@@ -1,0 +1,32 @@
+"""An analysis carried over to another file with the same columns, such as next month's."""
+
+from dataclasses import replace
+
+from regress import wording
+from regress.analysis import Analysis
+from regress.errors import RegressError
+from regress.tables import read_table
+
+
+def applied_to(analysis: Analysis, raw: bytes, name: str) -> tuple[Analysis, list[str]]:
+    """The new file, read in the same way and with the same models; and notes on what did not carry over."""
+    options, notes = analysis.table.options, []
+    try:
+        table = read_table(raw, name=name, options=options)
+    except RegressError:
+        if options.sheet is None:
+            raise
+        table = read_table(raw, name=name, options=replace(options, sheet=None))
+        notes.append(
+            f"The new file has no sheet {wording.quoted(options.sheet)}; check the one that was read."
+        )
+    old, new = analysis.table.frame.columns, table.frame.columns
+    if lacking := [column for column in old if column not in new]:
+        notes.append(f"The new file lacks {wording.names(lacking)}.")
+    if added := [column for column in new if column not in old]:
+        notes.append(f"The new file adds {wording.names(added)}, which a formula with `.` takes in.")
+    specs = [analysis.spec, *analysis.pinned]
+    if any(spec.excluded for spec in specs):
+        notes.append("No rows are excluded now: the old row numbers would point at other observations.")
+    spec, *pinned = (replace(spec, excluded=()) for spec in specs)
+    return Analysis(table, spec, tuple(dict.fromkeys(pinned))), notes

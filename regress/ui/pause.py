@@ -1,0 +1,35 @@
+"""On a shared server, a tab that is left open on a large table gives its memory back until it is used."""
+
+import time
+
+import streamlit as st
+
+from regress.limits import limit
+from regress.server import address, internals
+from regress.ui import bookmark, session
+from regress.ui.cache import HEAVY_CELLS
+
+
+def watch() -> None:
+    """At the end of each page."""
+    analysis = session.current()
+    if address.is_shared() and analysis is not None and analysis.table.frame.size >= HEAVY_CELLS:
+        patience = limit("REGRESS_MAX_IDLE_SECONDS")
+        st.fragment(_pause_after, run_every=patience)(time.monotonic() + patience * 0.9)
+
+
+def stop_if_paused() -> None:
+    """A page with nothing on it also lets go of every widget and download that held the table."""
+    if st.session_state.get("paused"):
+        st.subheader("Paused")
+        st.caption("This tab was idle, so the server put its data aside. Nothing is lost.")
+        st.button("Carry on", type="primary", on_click=lambda: st.session_state.update(paused=False))
+        st.stop()
+
+
+def _pause_after(deadline: float) -> None:
+    if time.monotonic() > deadline and bookmark.is_safe():
+        st.session_state.clear()
+        st.session_state.update(paused=True, paused_at=st.query_params.to_dict())
+        internals.drop_uploads()
+        st.rerun()
