@@ -80,6 +80,10 @@ class Dashboard:
         self._wait_for_run_after(0)
         return self
 
+    def reload(self):
+        self.page.reload()
+        self._wait_for_run_after(0)
+
     @contextmanager
     def rerun(self):
         """Wraps an action that reruns the whole page. A fragment's rerun is not counted."""
