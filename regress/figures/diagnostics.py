@@ -1,0 +1,221 @@
+"""The four diagnostic plots, Cook's distance by row, and residuals against anything else."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import plotly.graph_objects as go
+
+from regress import wording
+from regress.core.blocks import Array
+from regress.core.influence import cook_contour
+from regress.diagnosis.envelopes import Envelopes, normal_quantiles, spread_ranks
+from regress.diagnosis.smoother import Curve
+from regress.diagnosis.unusual import cutoffs
+from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, row_scatter, sentence, straight
+from regress.figures.theme import BLUE, VERMILION, Trace, faded, plain
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+TITLES = {
+    "fitted": "Residuals against fitted",
+    "scale": "Scale-location",
+    "qq": "Normal Q-Q",
+    "leverage": "Residuals against leverage",
+    "cooks": "Cook's distance by row",
+}
+EXACT = "The fit is exact:<br>there are no residuals to judge."
+STANDARDIZED = "Standardized residual"
+MOST_STEMS = 500
+QQ_POINTS = 1_500
+
+
+def four_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict[str, go.Figure]:
+    shared = Envelopes(fit, envelopes)
+    return {
+        "fitted": fitted_plot(fit, shared, height),
+        "scale": scale_plot(fit, shared, height),
+        "qq": qq_plot(fit, shared, height),
+        "leverage": leverage_plot(fit, height),
+    }
+
+
+def fitted_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
+    curve = _envelopes(fit, envelopes).residual_trend()
+    return _residuals(fit, fit.fitted, _fitted_title(fit), curve, TITLES["fitted"], None, height)
+
+
+def residual_plot(
+    fit: "Fit",
+    x: Array,
+    x_title: str,
+    *,
+    title: str | None = None,
+    envelopes: bool | Envelopes = True,
+    levels: Sequence[str] | None = None,
+    height: int = HEIGHT,
+) -> go.Figure:
+    """Against any x with one value per row in use. Pass one `Envelopes` to share its simulations."""
+    x = np.asarray(x, dtype=float)
+    curve = _envelopes(fit, envelopes).residual_trend(x, groups=levels is not None)
+    return _residuals(fit, x, x_title, curve, title, levels, height)
+
+
+def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
+    if fit.solution.exact:
+        return sentence(EXACT, TITLES["scale"], height)
+    roots = np.sqrt(np.abs(fit.influence.std_residual))
+    return row_scatter(
+        fit,
+        fit.fitted,
+        roots,
+        _fitted_title(fit),
+        "√|standardized residual|",
+        title=TITLES["scale"],
+        smooth=_envelopes(fit, envelopes).spread_trend(),
+        extremeness=roots,
+        height=height,
+        include=((), [0]),
+        note=_undefined_note(fit),
+    )
+
+
+def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
+    if fit.solution.exact:
+        return sentence(EXACT, TITLES["qq"], height)
+    residuals = fit.influence.std_residual
+    defined = np.flatnonzero(~np.isnan(residuals))
+    n = len(defined)
+    ascending = defined[np.argsort(residuals[defined])]  # NaN would take numpy off its fast sort
+    quantiles = np.full(len(residuals), np.nan)
+    quantiles[ascending] = normal_quantiles(np.arange(n, dtype=float), n)
+    curve = _envelopes(fit, envelopes).quantile_band()
+    return row_scatter(
+        fit,
+        quantiles,
+        residuals,
+        "Normal quantile",
+        STANDARDIZED,
+        title=TITLES["qq"],
+        guides=[*band(curve), straight(0, 1, curve.x)],
+        extremeness=np.abs(residuals),
+        height=height,
+        include=((), curve.x[[0, -1]].tolist()),
+        thinned=ascending[spread_ranks(n, QQ_POINTS)] if n > MOST_POINTS else None,
+        note=_undefined_note(fit),
+    )
+
+
+def leverage_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
+    if fit.solution.exact:
+        return sentence(EXACT, TITLES["leverage"], height)
+    leverage, residuals = fit.solution.leverage, fit.influence.std_residual
+    widest = float(leverage[leverage < 1].max())
+    tallest = max(float(np.nanmax(np.abs(residuals))), 2)
+    return row_scatter(
+        fit,
+        leverage,
+        residuals,
+        "Leverage",
+        STANDARDIZED,
+        title=TITLES["leverage"],
+        guides=[straight(0, 0, np.array([0, widest])), *_cook_contours(fit, widest, tallest)],
+        extremeness=fit.influence.cooks_distance,
+        height=height,
+        include=([0], [-tallest, tallest]),
+        note=_undefined_note(fit),
+    )
+
+
+def cooks_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
+    if fit.solution.exact:
+        return sentence(EXACT, TITLES["cooks"], height)
+    index, cooks = fit.design.index, fit.influence.cooks_distance
+    numbers = index.to_numpy(dtype=float) if index.dtype.kind in "iu" else np.arange(1.0, len(index) + 1)
+    limit = cutoffs(fit).cooks_distance
+    guides = [straight(limit, 0, numbers, color=VERMILION)]
+    if len(cooks) <= MOST_STEMS:
+        stems = np.outer(cooks, [0, 1, np.nan]).ravel()
+        guides.append(guide(np.repeat(numbers, 3), stems, color=faded(BLUE, 0.6), dash="solid"))
+    where = "dashed line" if np.nanmax(cooks) * 1.06 > limit else "off the top"
+    return row_scatter(
+        fit,
+        numbers,
+        cooks,
+        "Row number",
+        "Cook's distance",
+        title=TITLES["cooks"],
+        guides=guides,
+        extremeness=cooks,
+        labels=5,
+        height=height,
+        include=((), [0]),
+        note="; ".join(filter(None, [f"Influential above {limit:.2g} ({where})", _undefined_note(fit)])),
+    )
+
+
+def _residuals(
+    fit: "Fit",
+    x: Array,
+    x_title: str,
+    curve: Curve,
+    title: str | None,
+    levels: Sequence[str] | None,
+    height: int,
+) -> go.Figure:
+    residuals, exact = fit.solution.residuals, fit.solution.exact
+    return row_scatter(
+        fit,
+        x,
+        residuals,
+        x_title,
+        "Residual" if fit.design.weights is None else "Weighted residual",
+        title=title,
+        smooth=False if exact else curve,
+        guides=[straight(0, 0, x if levels is None else np.array([-0.4, len(levels) - 0.6]))],
+        extremeness=np.abs(residuals),
+        labels=0 if exact else 3,
+        levels=levels,
+        height=height,
+        note="The fit is exact: every residual is zero" if exact else "",
+    )
+
+
+def _cook_contours(fit: "Fit", widest: float, tallest: float) -> list[Trace]:
+    """At 0.5 and 1, and at the cut-off for an influential row where that is far lower."""
+    limit, rank = cutoffs(fit).cooks_distance, fit.solution.rank
+    edge = min(1.06 * widest, 1.0)
+    traces = []
+    for distance in (0.5, 1.0) if limit > 0.3 else (limit, 0.5, 1.0):
+        entry = distance * rank / (distance * rank + (1.12 * tallest) ** 2)  # where it comes into view
+        if entry >= edge:
+            continue
+        leverage = np.geomspace(entry, edge, 40)
+        size = cook_contour(leverage, distance, rank)
+        x, y = np.concatenate([leverage, [np.nan], leverage]), np.concatenate([size, [np.nan], -size])
+        traces.append(guide(x, y, color=faded(VERMILION, 0.8), dash="dot", width=1.8) | {"meta": "contour"})
+        name = {
+            "mode": "text",
+            "text": [f"{distance:.2g}"],
+            "textposition": "middle right",
+            "cliponaxis": False,
+        }
+        traces.append(guide([edge], [-size[-1]]) | name | {"textfont": {"color": VERMILION, "size": 12}})
+    return traces
+
+
+def _envelopes(fit: "Fit", envelopes: bool | Envelopes) -> Envelopes:
+    return envelopes if isinstance(envelopes, Envelopes) else Envelopes(fit, envelopes)
+
+
+def _fitted_title(fit: "Fit") -> str:
+    return f"Fitted {plain(fit.design.response_label, 36)}"
+
+
+def _undefined_note(fit: "Fit") -> str:
+    alone = np.flatnonzero(fit.solution.leverage == 1)
+    if not len(alone):
+        return ""
+    names = wording.listed((plain(name, 16) for name in fit.design.row_names(alone[:2])), 2, len(alone))
+    return f"Not shown, with leverage 1: {'row' if len(alone) == 1 else 'rows'} {names}"

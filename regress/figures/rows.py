@@ -1,0 +1,180 @@
+"""A scatter with one point for each row in use: what every diagnostic plot is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from regress.core.blocks import Array
+from regress.diagnosis import smoother
+from regress.diagnosis.smoother import Curve
+from regress.diagnosis.unusual import Positions, largest, notable_rows
+from regress.figures.density import density
+from regress.figures.labels import point_labels
+from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, faded, figure, plain
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+MOST_POINTS = 10_000
+MOST_SVG_POINTS = 1_500
+ALWAYS_DRAWN = 50  # by each measure of extremeness
+MOST_TICKS = 30
+HEIGHT = 320
+
+
+@dataclass(frozen=True)
+class Points:
+    """Where every row in use lies, drawn or not. NaN for a row that has no place in the plot."""
+
+    x: Array
+    y: Array
+    drawn: Positions
+    labelled: Positions
+
+
+def points_of(plot: go.Figure) -> Points | None:
+    """What lets a selection reach the rows beneath a density. None for any other kind of figure."""
+    return getattr(plot, "_points", None)
+
+
+def row_scatter(
+    fit: "Fit",
+    x: Array,
+    y: Array,
+    x_title: str,
+    y_title: str,
+    *,
+    title: str | None = None,
+    smooth: bool | Curve = False,
+    guides: Sequence[Trace] = (),
+    extremeness: Array | None = None,
+    labels: int = 3,
+    levels: Sequence[str] | None = None,
+    height: int = HEIGHT,
+    include: tuple[Sequence[float], Sequence[float]] = ((), ()),
+    thinned: Positions | None = None,
+    note: str = "",
+) -> go.Figure:
+    """Titles and `note` are plotly markup. With `levels`, x holds their codes.
+
+    The axes reach the x and y values in `include`. On large data `thinned` rows stand in for the density.
+    """
+    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    known = np.isfinite(x) & np.isfinite(y)
+    if not known.any():
+        return sentence("No row has a value to plot.", title, height)
+    curve = smoother.smooth(x, y, levels is not None) if smooth is True else smooth or None
+    if levels is not None:
+        x = x + np.random.default_rng(0).uniform(-0.18, 0.18, len(x))
+        include = ([-0.4, len(levels) - 0.6], include[1])
+    drawn = np.flatnonzero(known)
+    known_x, known_y = (x, y) if len(drawn) == len(x) else (x[drawn], y[drawn])
+    scores = np.abs(y - known_y.mean()) if extremeness is None else extremeness
+    if len(drawn) < len(x):
+        x, y, scores = (np.where(known, values, np.nan) for values in (x, y, scores))
+    ranges = [_range(known_x, include[0]), _range(known_y, include[1])]
+    labelled = largest(scores, labels)
+
+    traces = [] if curve is None else band(curve)
+    if len(drawn) > MOST_POINTS:
+        if thinned is None:
+            shading, apart = density(known_x, known_y)
+            traces.append(shading)
+        summary = (
+            f"Density of {len(drawn):,} rows" if thinned is None else f"Thinned from {len(drawn):,} rows"
+        )
+        note = "; ".join(filter(None, [f"{summary}, with every extreme row", note]))
+        extreme = [largest(scores, ALWAYS_DRAWN), labelled, notable_rows(fit, ALWAYS_DRAWN)]
+        drawn = np.unique(np.concatenate([drawn[apart] if thinned is None else thinned, *extreme]))
+        drawn = drawn[known[drawn]]
+    traces += [*guides, _markers(fit, drawn, x, y, x_title, y_title)]
+    if curve is not None and len(curve.x):
+        traces.append(
+            guide(curve.x, curve.y, color=VERMILION, width=2.5, dash="solid") | {"meta": "smoother"}
+        )
+    if len(labelled):
+        names = fit.design.row_names(labelled)
+        traces.append(point_labels(names, (x[labelled], y[labelled]), (x[drawn], y[drawn]), ranges))
+
+    x_axis = axis(x_title, range=ranges[0]) | ({} if levels is None else _level_ticks(levels))
+    plot = figure(traces, x_axis, axis(y_title, range=ranges[1]), height=height, **_heading(title, note))
+    plot._points = Points(x, y, drawn, labelled)
+    return plot
+
+
+def guide(x: ArrayLike, y: ArrayLike, **line: Any) -> Trace:
+    """A reference line. `line` overrides plotly's `color`, `width` and `dash`."""
+    style = {"color": GREY, "width": 1.5, "dash": "dash"} | line
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip"}
+
+
+def straight(intercept: float, slope: float, x: Array, **line: Any) -> Trace:
+    """A reference line across the whole plot of these x."""
+    ends = np.array(_range(x[np.isfinite(x)], ()))
+    return guide(ends, intercept + slope * ends, **line)
+
+
+def band(curve: Curve) -> list[Trace]:
+    if curve.low is None or curve.high is None:
+        return []
+    outline = guide(np.append(curve.x, curve.x[::-1]), np.append(curve.low, curve.high[::-1]), width=0)
+    return [outline | {"fill": "toself", "fillcolor": faded(GREY, 0.22), "meta": "envelope"}]
+
+
+def sentence(text: str, title: str | None, height: int = HEIGHT) -> go.Figure:
+    """In place of a plot that has nothing to show."""
+    words = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
+    return figure([], {"visible": False}, {"visible": False}, title, height=height, annotations=[words])
+
+
+def point_style(n: int) -> dict[str, float]:
+    """Smaller and fainter as the plot fills up."""
+    crowding = np.log10(max(n, 1))
+    return {
+        "size": float(np.interp(crowding, [1.7, 4], [9, 3.5])),
+        "opacity": float(np.interp(crowding, [1.7, 4], [0.85, 0.4])),
+    }
+
+
+def _markers(fit: "Fit", drawn: Positions, x: Array, y: Array, x_title: str, y_title: str) -> Trace:
+    design = fit.design
+    numbered = design.spec.label is None and design.index.dtype.kind in "iu"
+    names = design.index[drawn].to_numpy() if numbered else [plain(name) for name in design.row_names(drawn)]
+    return {
+        "type": "scatter" if len(drawn) <= MOST_SVG_POINTS else "scattergl",
+        "mode": "markers",
+        "meta": "rows",
+        "x": x[drawn],
+        "y": y[drawn],
+        "customdata": names if numbered else np.array(names, dtype=object),
+        "marker": {"color": BLUE, **point_style(min(design.n, MOST_POINTS))},
+        "hovertemplate": f"<b>{'Row ' if numbered else ''}%{{customdata}}</b><br>"
+        f"{x_title}: %{{x:,.4~g}}<br>{y_title}: %{{y:,.4~g}}<extra></extra>",
+    }
+
+
+def _range(values: Array, include: Sequence[float]) -> list[float]:
+    ends = [*include, *((values.min(), values.max()) if len(values) else (0,))]
+    low, high = float(min(ends)), float(max(ends))
+    alike = high - low <= 1e-13 * abs(high)
+    margin = (abs(high) * 0.1 or 1) if alike else 0.06 * (high - low)
+    return [low - margin, high + margin]
+
+
+def _level_ticks(levels: Sequence[str]) -> dict[str, Any]:
+    codes = list(range(0, len(levels), 1 + len(levels) // MOST_TICKS))
+    return {"tickvals": codes, "ticktext": [plain(levels[code], 16) for code in codes], "showgrid": False}
+
+
+def _heading(title: str | None, note: str) -> dict[str, Any]:
+    """The note stands between the title and the plot."""
+    if not note:
+        return {"title": title}
+    words = {"text": note, "showarrow": False, "font": {"size": 12}, "opacity": 0.8, "borderpad": 0}
+    place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
+    margin = {"l": 10, "r": 14, "t": 58 if title else 22, "b": 10}
+    return {"title": title, "annotations": [words | place], "margin": margin}
