@@ -64,14 +64,14 @@ class Layout:
         for term in self.terms:
             for column in term.columns:
                 pieces = zip(term.parts, self.columns[column], strict=True)
-                names.append(":".join(self._piece_name(part, piece) for part, (_, piece) in pieces))
+                names.append(":".join(self.piece_name(part, piece) for part, (_, piece) in pieces))
         seen: Counter[str] = Counter()
         for position, name in enumerate(names):  # a column may itself be called "Intercept" or "a:b"
             seen[name] += 1
             names[position] = name if seen[name] == 1 else f"{name} ({seen[name]})"
         return names
 
-    def _piece_name(self, part: Part, piece: int) -> str:
+    def piece_name(self, part: Part, piece: int) -> str:
         variable = self.variables[part.variable]
         if variable.kind == "category":
             return f"{variable.label}[{variable.levels[piece]}]"

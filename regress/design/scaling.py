@@ -31,7 +31,7 @@ Moments = Callable[[Piece], tuple[float, float, float]]
 
 def unshiftable(layout: Layout) -> dict[int, int]:
     """Each number whose centring would change the model, with a column that is to blame."""
-    lookup = _Lookup(layout)
+    lookup = Lookup(layout)
     blamed: dict[int, int] = {}
     for position, column in enumerate(layout.columns):
         for index, power in column:
@@ -58,7 +58,7 @@ def scales(layout: Layout, scaling: Scaling, n: int, moments: Moments) -> dict[P
 
 def user_map(layout: Layout, scaled: Mapping[Piece, Scale]) -> Array:
     """M: column j holds working column j as a combination of the user's columns."""
-    lookup = _Lookup(layout)
+    lookup = Lookup(layout)
     mapping = np.zeros((layout.width, layout.width))
     for position, column in enumerate(layout.columns):
         for choice in itertools.product(*(list(_expand(layout, piece, scaled)) for piece in column)):
@@ -94,7 +94,7 @@ def _expand(
             yield (index, lower) if lower else None, amount
 
 
-class _Lookup:
+class Lookup:
     def __init__(self, layout: Layout) -> None:
         self.variables = layout.variables
         self.positions = {frozenset(column): position for position, column in enumerate(layout.columns)}

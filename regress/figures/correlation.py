@@ -1,0 +1,72 @@
+"""A correlation matrix as a heat map."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from regress.figures.theme import BLUE, GREY, VERMILION, axis, faded, figure, plain
+
+MOST_SHOWN = 60
+MOST_WITH_NUMBERS = 14
+# Zero is nearly clear, so that the map and its numbers read on a light page and on a dark one.
+SCALE = [
+    [0, faded(VERMILION, 0.85)],
+    [0.499, faded(VERMILION, 0.04)],
+    [0.5, faded(GREY, 0.06)],
+    [0.501, faded(BLUE, 0.04)],
+    [1, faded(BLUE, 0.85)],
+]
+
+
+def correlation_map(correlations: pd.DataFrame) -> go.Figure:
+    """Past MOST_SHOWN columns it keeps those with the strongest correlations, and its title says so."""
+    values, names, title = correlations.to_numpy(dtype=float), list(correlations.columns), None
+    if len(names) > MOST_SHOWN:
+        strength = np.nan_to_num(np.abs(values))
+        np.fill_diagonal(strength, 0)
+        shown = np.sort(np.argsort(-strength.max(axis=1), kind="stable")[:MOST_SHOWN])
+        title = f"The {MOST_SHOWN} most correlated of {len(names):,} columns"
+        values, names = values[np.ix_(shown, shown)], [names[position] for position in shown]
+    size, labels = len(names), [plain(name, 60) for name in names]
+    heat = {
+        "type": "heatmap",
+        "z": values.round(6) + 0.0,
+        "text": [[f"{row} and {column}" for column in labels] for row in labels],
+        "hovertemplate": "%{text}<br>r = %{z:.3f}<extra></extra>",
+        "hoverongaps": False,
+        "colorscale": SCALE,
+        "zmin": -1,
+        "zmax": 1,
+        "xgap": 1,
+        "ygap": 1,
+        "colorbar": {"title": {"text": "Correlation", "side": "right"}, "thickness": 12, "outlinewidth": 0},
+    }
+    traces = [heat, _numbers(values)] if size <= MOST_WITH_NUMBERS else [heat]
+    ticks = {
+        "tickvals": list(range(size)),
+        "ticktext": [plain(name, 22) for name in names],
+        "tickfont": {"size": 13 if size <= 30 else 10},
+        "showgrid": False,
+        "fixedrange": True,
+    }
+    return figure(
+        traces,
+        axis(None, range=[-0.5, size - 0.5], **ticks),
+        axis(None, range=[size - 0.5, -0.5], **ticks),
+        title,
+        height=min(160 + 42 * size, 620 if size <= 30 else 900),
+    )
+
+
+def _numbers(values: np.ndarray) -> dict[str, object]:
+    """A trace of their own takes the page's text colour; a heat map would pick black or white by the cell."""
+    rows, columns = np.nonzero(np.isfinite(values))
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": columns,
+        "y": rows,
+        "text": [f"{round(value, 2) + 0.0:.2f}" for value in values[rows, columns]],
+        "textfont": {"size": 13},
+        "hoverinfo": "skip",
+    }

@@ -1,0 +1,47 @@
+"""The fitted equation, written out with the user's column names."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regress.design.layout import Part
+from regress.wording import count, number, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+
+def equation(
+    fit: "Fit", most: int | None = None, digits: int = 4, name: Callable[[str], str] = quoted
+) -> str:
+    """ "fitted `y` = 1.2 + 3.4 × `x`", with any scaling spelt out. `name=str` gives names without backticks.
+
+    A level such as `type[prof]` is 1 in its rows and 0 elsewhere. Past `most` coefficients the rest are counted.
+    """
+    layout, estimates = fit.design.layout, fit.parameters.estimates
+    kept = np.flatnonzero(fit.parameters.kept)
+    parts = {column: term.parts for term in layout.terms for column in term.columns}
+    summands = []
+    for column in kept[:most].tolist():
+        pieces = zip(parts.get(column, ()), layout.columns[column], strict=True)
+        factors = [_factor(fit, part, piece, digits, name) for part, (_, piece) in pieces]
+        size = number(abs(estimates[column]), digits)
+        summands.append(f"{'−' if estimates[column] < 0 else '+'} {' × '.join([size, *factors])}")
+    if hidden := len(kept) - len(summands):
+        summands.append(f"+ … ({count(hidden, 'more term')})")
+    right = " ".join(summands)
+    return f"fitted {name(fit.design.response_label)} = {'−' if right[0] == '−' else ''}{right[2:]}"
+
+
+def _factor(fit: "Fit", part: Part, piece: int, digits: int, name: Callable[[str], str]) -> str:
+    layout = fit.design.layout
+    scale = fit.parameters.scales.get((part.variable, part.pieces[0]))
+    if scale is None:
+        return name(layout.piece_name(part, piece))
+    text = f"({name(scale.label)} {'+' if scale.shift < 0 else '−'} {number(abs(scale.shift), digits)})"
+    if fit.spec.scaling != "center":
+        text += f"/{number(scale.divisor, digits)}"
+    if part.factor.form == "raw" and piece > 1:
+        return f"{text}^{piece}" if fit.spec.scaling == "center" else f"({text})^{piece}"
+    return text

@@ -1,0 +1,177 @@
+"""What each statistic and table column is called on screen, and what it means in one sentence."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from regress import wording
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+
+class Entry(NamedTuple):
+    name: str
+    meaning: str
+
+
+STATISTICS = {
+    "n": Entry("Rows", "The number of rows that the model uses, n."),
+    "rank": Entry("Coefficients", "How many coefficients have an estimate: r, the rank of the design."),
+    "df_residual": Entry("Residual df", "n − r: the rows left over to estimate the error variance from."),
+    "sigma": Entry(
+        "Residual SD σ̂",
+        "The typical size of an error, in the response's units: σ̂² = RSS/(n − r), which is unbiased.",
+    ),
+    "sigma_mle": Entry(
+        "σ̂ by maximum likelihood", "The root of RSS/n, the MLE of σ², which is too small on average."
+    ),
+    "tss": Entry("Total SS (TSS)", "The response's variation about its mean, Σ(y − ȳ)²."),
+    "ess": Entry("Explained SS (ESS)", "The variation of the fitted values, Σ(ŷ − ȳ)²."),
+    "rss": Entry("Residual SS (RSS)", "The variation that the model leaves, Σ(y − ŷ)²."),
+    "r_squared": Entry(
+        "R²",
+        "ESS/TSS, the share of the variation explained; it never falls when a covariate is added, so it "
+        "cannot choose a model.",
+    ),
+    "adj_r_squared": Entry(
+        "Adjusted R²",
+        "1 − (RSS/(n − r))/(TSS/(n − 1)): R² from unbiased variances, which a useless covariate can lower.",
+    ),
+    "multiple_r": Entry(
+        "Multiple R", "The root of R²: the correlation between the response and its fitted values."
+    ),
+    "f": Entry("F", "How large the coefficients under test are together, against their uncertainty."),
+    "f_p_value": Entry(
+        "p of F", "The chance of an F this large if every coefficient but the intercept were zero."
+    ),
+    "log_likelihood": Entry(
+        "Log-likelihood", "ℓ, at its maximum under normal errors; higher is a closer fit to these rows."
+    ),
+    "aic": Entry(
+        "AIC",
+        "−2ℓ + 2(r + 1) aims at the lowest prediction error; lower is better, on the same rows and response.",
+    ),
+    "bic": Entry(
+        "BIC",
+        "−2ℓ + (r + 1) log n aims at the true model; lower is better, on the same rows and response.",
+    ),
+}
+
+COLUMNS = {
+    "estimate": Entry("Estimate", "The least-squares value."),
+    "std_error": Entry("Std. error", "How much the estimate would vary from sample to sample."),
+    "t": Entry("t", "How many standard errors the estimate lies from the value under test, usually zero."),
+    "p_value": Entry("p", "The chance of a result this extreme if the hypothesis under test were true."),
+    "conf_low": Entry("Lower {level}", "The lower end of the {level} confidence interval."),
+    "conf_high": Entry("Upper {level}", "The upper end of the {level} confidence interval."),
+    "std_estimate": Entry(
+        "Standardized",
+        "β̂·sd(x)/sd(y): SDs of the response per SD of the covariate; for a level, a difference in SDs of "
+        "the response.",
+    ),
+    "vif": Entry(
+        "VIF",
+        "1/(1 − R²) of this term on the others: how many times they inflate its variance; for a term of "
+        "several columns, Fox and Monette's generalized VIF.",
+    ),
+    "df": Entry("df", "Degrees of freedom: how many independent columns it has."),
+    "se_inflation": Entry(
+        "SE inflation",
+        "VIF^(1/(2 df)): how many times wider the intervals are than with uncorrelated covariates.",
+    ),
+    "sum_sq": Entry("Sum of squares", "How much the term lowers the residual sum of squares."),
+    "partial_r_squared": Entry(
+        "Partial R²", "SS/(SS + RSS): the term's share of the variation that the other terms leave."
+    ),
+    "null_value": Entry("Tested against", "The value that the hypothesis gives it."),
+    "p_holm": Entry("Holm's p", "The p-value adjusted for making all of these comparisons."),
+    "bias": Entry("Bias", "The mean of the resampled estimates, less the estimate."),
+    "replicates": Entry("Resamples", "How many resamples could estimate this coefficient."),
+    "fitted": Entry("Fitted", "The model's value of the response, ŷ."),
+    "residual": Entry("Residual", "The response less its fitted value."),
+    "leverage": Entry(
+        "Leverage", "How much a row's response moves its own fitted value: how unusual its covariates are."
+    ),
+    "std_residual": Entry(
+        "Std. residual", "The residual over its own standard error; a large one marks an outlier."
+    ),
+    "student_residual": Entry(
+        "Studentized residual", "The standardized residual, with this row left out of σ̂."
+    ),
+    "cooks_distance": Entry(
+        "Cook's distance", "How far the coefficients move without this row; a large one marks influence."
+    ),
+    "dffits": Entry("DFFITS", "How many standard errors a row's fitted value moves without that row."),
+}
+
+_WITHOUT_INTERCEPT = {
+    "r_squared": Entry(
+        "R² (uncentred)",
+        "ŷ'ŷ/y'y: measured from zero, so it cannot be compared with the R² of a model with an intercept.",
+    ),
+    "adj_r_squared": Entry(
+        "Adjusted R² (uncentred)", "1 − (RSS/(n − r))/(y'y/n): measured from zero, and charged for each term."
+    ),
+    "multiple_r": Entry(
+        "Multiple R (uncentred)", "The root of the uncentred R²; without an intercept it is no correlation."
+    ),
+    "tss": Entry("Total SS (uncentred)", "The response's squares measured from zero, y'y."),
+    "ess": Entry("Explained SS (uncentred)", "The fitted values' squares measured from zero, ŷ'ŷ."),
+    "f_p_value": Entry("p of F", "The chance of an F this large if every coefficient were zero."),
+    "vif": Entry(
+        "VIF (uncentred)",
+        "Without an intercept the usual VIF does not apply; this one is measured from zero.",
+    ),
+}
+
+SCALINGS = {
+    "none": Entry("Raw", "The covariates keep their own units."),
+    "center": Entry("Centred", "Each numeric covariate has its mean subtracted."),
+    "zscore": Entry("Z-score", "Each numeric covariate is centred and divided by its SD (with n − 1)."),
+    "unit": Entry("Unit length", "Each numeric covariate is centred and divided by the root of Σ(x − x̄)²."),
+}
+
+ERRORS = {
+    "classical": Entry("Classical", "Independent errors that all have the same variance."),
+    "HC3": Entry("Robust (HC3)", "Allows unequal variance; the safest of the four in small samples."),
+    "HC2": Entry("Robust (HC2)", "Allows unequal variance, and is unbiased where the variance is equal."),
+    "HC1": Entry("Robust (HC1)", "Allows unequal variance; HC0 times n/(n − r), as in Stata."),
+    "HC0": Entry("Robust (HC0)", "Allows unequal variance; White's original, too small in small samples."),
+    "cluster": Entry("Clustered", "Allows any correlation among the rows of one group."),
+    "HAC": Entry("Newey–West", "Allows unequal variance, and correlation between rows close in time."),
+}
+
+ANOVA_TYPES = {
+    1: Entry("Type I", "Each term after those before it in the formula; the sums of squares add up to TSS."),
+    2: Entry("Type II", "Each term after all the others, except the interactions that contain it."),
+    3: Entry("Type III", "Each term after all the others, with a category's levels counting equally."),
+}
+
+
+def entry(key: str, fit: "Fit | None" = None) -> Entry:
+    """For an attribute of `statistics` or a table's column, worded for this fit's intercept and confidence."""
+    if fit is not None and not fit.design.formula.intercept and key in _WITHOUT_INTERCEPT:
+        return _WITHOUT_INTERCEPT[key]
+    level = wording.percent(0.95 if fit is None else fit.spec.confidence)
+    return Entry(*(text.format(level=level) for text in COLUMNS.get(key) or STATISTICS[key]))
+
+
+def headings(keys: Iterable[str], fit: "Fit | None" = None) -> dict[str, str]:
+    """Key → name, for `DataFrame.rename`. Keys that the glossary lacks are left out."""
+    return {key: entry(key, fit).name for key in keys if key in COLUMNS or key in STATISTICS}
+
+
+def explanations(keys: Iterable[str], fit: "Fit | None" = None) -> dict[str, str]:
+    """Name → meaning."""
+    return dict(entry(key, fit) for key in headings(keys))
+
+
+def formatted(key: str, value: float) -> str:
+    """A value of this statistic or column, with the digits that it deserves."""
+    if key in ("p_value", "f_p_value", "p_holm"):
+        return wording.p_value(value)
+    if key in ("n", "rank", "df", "df_residual", "replicates"):
+        return f"{int(value):,}"
+    if key in ("aic", "bic", "log_likelihood") and abs(value) < float("inf"):
+        return f"{value:,.2f}"  # only their differences matter, however large they are
+    return wording.number(value)
