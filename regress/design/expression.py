@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
 from regress.design.syntax import Call, Chain, Dot, Name, Negative, Node, Number, Power, write
 from regress.errors import RegressError
+from regress.tables.columns import as_numbers as as_numbers
 from regress.wording import no_such, quoted
 
 FUNCTIONS: dict[str, Callable[[Array], Array]] = {
@@ -67,18 +67,6 @@ def columns_of(node: Node) -> list[str]:
 def label_of(node: Node) -> str:
     """How an expression is shown: a plain column keeps its name unchanged."""
     return node.name if isinstance(node, Name) else write(node)
-
-
-def as_numbers(column: pd.Series) -> Array:
-    """Doubles, with NaN for missing. Dates count days from 1970-01-01, and durations days."""
-    dtype = column.dtype
-    if dtype == np.float64:
-        return column.to_numpy()
-    if dtype.kind == "M":
-        column = column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
-    if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1).as_unit("s")
-    return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
 def evaluate(node: Node, numbers: Mapping[str, Array], problems: list[Problem]) -> Any:

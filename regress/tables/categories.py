@@ -86,13 +86,20 @@ def as_categories(
         codes = target.take(parsed.codes)
         return pd.Series(levels.take(pa.array(codes, mask=codes < 0)), dtype="str"), decisions
     kept = np.unique(target[target >= 0])
-    kept = kept[pc.sort_indices(levels.take(kept)).to_numpy()]
+    kept = kept[_dictionary_order(levels.take(kept))]
     rank = np.full(len(levels) + 1, -1, np.int32)
     rank[kept] = np.arange(len(kept))
     categories = pd.Index(pd.array(levels.take(kept), dtype="str"))
     return pd.Series(
         pd.Categorical.from_codes(rank[target].take(parsed.codes), categories, validate=False)
     ), decisions
+
+
+def _dictionary_order(levels: pa.Array) -> np.ndarray:
+    """As R sorts in a usual locale: by letter first, whatever the case or accent."""
+    letters = pc.utf8_lower(pc.replace_substring_regex(pc.utf8_normalize(levels, "NFKD"), r"\p{Mn}", ""))
+    keys = pa.table({"letters": letters, "case": pc.utf8_swapcase(levels)})
+    return pc.sort_indices(keys, [("letters", "ascending"), ("case", "ascending")]).to_numpy()
 
 
 def _mask(flags: pa.Array) -> np.ndarray:

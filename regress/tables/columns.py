@@ -24,9 +24,16 @@ def column_kind(column: pd.Series) -> ColumnKind:
     return "category"
 
 
-def days(dates: pd.Series) -> np.ndarray:
-    """Days since 1970-01-01, NaN where missing."""
-    return (dates.to_numpy("datetime64[us]") - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """Doubles, with NaN for missing. Dates count days from 1970-01-01, and durations days."""
+    dtype = column.dtype
+    if dtype == np.float64:
+        return column.to_numpy()
+    if dtype.kind == "M":
+        column = column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1).as_unit("s")
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
 def identifier_columns(frame: pd.DataFrame) -> list[str]:

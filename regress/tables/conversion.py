@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from regress.errors import RegressError
-from regress.tables.columns import ColumnKind, column_kind, days
+from regress.tables.columns import ColumnKind, as_numbers, column_kind
 from regress.tables.dates import from_compact, parse_dates
 from regress.tables.numbers import parse_numbers
 from regress.tables.values import whole_if_possible
@@ -36,7 +36,7 @@ def convert(column: pd.Series, kind: ColumnKind) -> pd.Series:
         )
         values = converted.reindex(codes).to_numpy()
     else:
-        values = days(column) if kind == "number" else _dates_from_numbers(column.to_numpy(float))
+        values = as_numbers(column) if kind == "number" else _dates_from_numbers(column.to_numpy(float))
     if pd.isna(values).all() and column.notna().any():
         raise RegressError(f"No value of {quoted(column.name)} can be read as a {kind}.")
     return pd.Series(values, column.index, name=column.name)
