@@ -5,6 +5,7 @@ solving or mapping back. Its answers lose digits as the design grows ill conditi
 """
 
 import math
+import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 from statsmodels.regression.linear_model import OLS, WLS
 from statsmodels.stats.outliers_influence import OLSInfluence
+from statsmodels.tools.sm_exceptions import SingularMatrixWarning
 
 from regress.core.blocks import Array
 from regress.core.precise import EPSILON
@@ -28,6 +30,9 @@ MOST_CELLS = 2_000_000
 TIGHTEST = 1e-9
 LOOSEST = 1e-3  # past this, agreement would mean little
 MARGIN = 100
+
+# The tolerances already say when statsmodels cannot tell the columns apart.
+warnings.filterwarnings("ignore", category=SingularMatrixWarning, module=__name__)
 
 
 @dataclass(frozen=True)
@@ -106,7 +111,7 @@ def _compare(fit: "Fit") -> pd.DataFrame:
         influence = OLSInfluence(theirs if design.weights is None else OLS(model.wendog, model.wexog).fit())
         leverage, length = influence.hat_matrix_diag, float(np.linalg.norm(model.wendog))
         condition = float(model.wexog_singular_values[0] / model.wexog_singular_values[-1])
-        rounding = MARGIN * EPSILON * condition
+        rounding = MARGIN * EPSILON * condition * _lost_in_centring(fit)
         table = fit.coefficients[kept].mul(lengths, axis=0)
         rows = {"Leverage": (_gap(fit.solution.leverage[order], leverage, 1), rounding)}
         if design.layout.terms and (vif := fit.vif["vif"].dropna()).size:
@@ -153,6 +158,14 @@ def _matrix(fit: "Fit") -> Array:
         return 0.0, *design.moments(design.values[piece[0]] ** piece[1])
 
     return design.matrix(scales(design.layout, fit.spec.scaling, design.n, moments))
+
+
+def _lost_in_centring(fit: "Fit") -> float:
+    """`I(x^2)` is written out, and so rounded, before it is centred. We never round it."""
+    variables = fit.design.layout.variables
+    return max(
+        [1.0, *(variables[index].magnification for index, power in fit.parameters.scales if power > 1)]
+    )
 
 
 def _error_options(fit: "Fit", order: Any) -> dict[str, Any]:

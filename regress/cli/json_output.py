@@ -1,0 +1,43 @@
+"""A fit as JSON, with every digit. What is undefined or infinite is null."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+import pandas as pd
+
+from regress.diagnosis.findings import diagnose
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+    from regress.tables import Table
+
+_FINDING_FIELDS = ("check", "level", "title", "seen", "consequence", "variables", "rows")
+
+
+def as_json(table: "Table", fit: "Fit", crosscheck: bool) -> str:
+    document = {
+        "data": {"name": table.name, "rows": len(table.frame), "notes": list(table.notes)},
+        "spec": fit.spec,
+        "coefficients": _records(fit.coefficients, "term"),
+        "statistics": fit.statistics,
+        "vif": _records(fit.vif, "term"),
+        "left_out": [{"reason": group.reason, "rows": group.rows.tolist()} for group in fit.design.left_out],
+        "notes": fit.notes,
+        "findings": [{name: getattr(finding, name) for name in _FINDING_FIELDS} for finding in diagnose(fit)],
+    }
+    if crosscheck:
+        check = fit.crosscheck()
+        document["crosscheck"] = {
+            "agrees": check.agrees,
+            "summary": check.summary,
+            "table": _records(check.table, "quantity"),
+        }
+    # msgspec knows dataclasses and writes NaN as null; json then escapes all but ASCII, which any pipe carries.
+    return json.dumps(
+        json.loads(msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())), indent=2
+    )
+
+
+def _records(frame: pd.DataFrame, key: str) -> list[dict[Any, Any]]:
+    return frame.rename_axis(key).reset_index().to_dict("records")

@@ -1,0 +1,103 @@
+"""A fit as plain text. Each section is printed as soon as it is ready."""
+
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from regress import wording
+from regress.wording import number, p_equals
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+    from regress.tables import Table
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """A column's name can neither send the terminal commands nor break a narrow output encoding."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return (
+        _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+        .encode(encoding, "backslashreplace")
+        .decode(encoding)
+    )
+
+
+def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
+    errors = f"; errors: {fit.uncertainty.label}" if fit.uncertainty.robust else ""
+    weights = f"; weights {wording.quoted(fit.spec.weights)}" if fit.spec.weights else ""
+    yield f"{fit.spec.formula}\n{table.name}: {fit.design.n:,} of {len(table.frame):,} rows in use{weights}{errors}"
+    yield _coefficients(fit)
+    yield _statistics(fit)
+    if len(fit.vif):
+        vif = fit.vif
+        yield _aligned(
+            {"VIF": vif["vif"].map(number), "df": vif["df"], "SE inflation": vif["se_inflation"].map(number)}
+        )
+    if notes := [*table.notes, *fit.notes]:
+        yield "Notes\n" + "\n".join(_paragraph(note, "  - ") for note in notes)
+    yield "Findings\n" + "\n".join(_findings(fit))
+    if crosscheck:
+        yield _paragraph(fit.crosscheck().summary, "Cross-check: ")
+
+
+def _coefficients(fit: "Fit") -> str:
+    table, level = fit.coefficients, wording.percent(fit.spec.confidence)
+    precise = table.map(number, digits=6)
+    return _aligned(
+        {
+            "Estimate": precise["estimate"],
+            "Std. error": precise["std_error"],
+            "t": table["t"].map(number),
+            "p": table["p_value"].map(wording.p_value),
+            f"{level} low": table["conf_low"].map(number),
+            f"{level} high": table["conf_high"].map(number),
+        }
+    )
+
+
+def _statistics(fit: "Fit") -> str:
+    s = fit.statistics
+    lines = [
+        f"R-squared{'' if s.centred else ' (uncentred)'} {number(s.r_squared)}, adjusted {number(s.adj_r_squared)}",
+        f"Residual SD {number(s.sigma)} on {s.df_residual:,} df",
+    ]
+    if not pd.isna(s.f):
+        lines.append(
+            f"F {number(s.f)} on {s.df_model:,} and {fit.uncertainty.df:,} df, {p_equals(s.f_p_value)}"
+        )
+    if not fit.solution.exact:
+        lines.append(
+            f"Log-likelihood {number(s.log_likelihood, 5)}, AIC {number(s.aic, 5)}, BIC {number(s.bic, 5)}"
+        )
+    return "\n".join(lines)
+
+
+def _findings(fit: "Fit") -> Iterator[str]:
+    from regress.diagnosis.findings import diagnose
+
+    for finding in diagnose(fit):
+        yield _paragraph(f"{finding.check.title()}: {finding.title}.", f"  {finding.level:<9}")
+        if finding.level != "clear":
+            yield _paragraph(f"{finding.seen} {finding.consequence}", " " * 11)
+        if finding.level == "matters" and finding.remedies:
+            yield _paragraph("; ".join(remedy.label for remedy in finding.remedies) + ".", " " * 11 + "Try: ")
+
+
+def _aligned(columns: "dict[str, pd.Series | Sequence[str]]") -> str:
+    with pd.option_context("display.unicode.east_asian_width", True, "display.max_colwidth", None):
+        return pd.DataFrame(columns).to_string(col_space=10)
+
+
+def _paragraph(text: str, lead: str) -> str:
+    """Wrapped for a terminal; one line for a pipe, so that grep finds whole sentences."""
+    width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
+    return textwrap.fill(
+        text, width, initial_indent=lead, subsequent_indent=" " * len(lead), break_long_words=False
+    )
