@@ -1,5 +1,27 @@
-from regress.ui.shell import require_fit
-from regress.ui.widgets import number_table
+"""Open a table, see how it was read, and explore it."""
 
-analysis, fit = require_fit()
-number_table(fit.coefficients, key="coefficients", p_values=["p_value"])
+from regress.ui import session, shell
+from regress.ui.data import columns, filters, onward, opening, plots, reading
+from regress.ui.widgets import tabs
+
+shell.status()
+analysis = session.current()
+if analysis is None:
+    opening.welcome()
+    shell.end_page()
+
+opening.other_data()
+onward.to_model(analysis)
+columns.suspect_codes(analysis)
+reading.notes(analysis.table)
+filters.in_force(analysis)
+tabs(
+    "data-tab",
+    {
+        "Columns": lambda: columns.show(analysis),
+        "Rows and filters": lambda: filters.show(analysis),
+        "Against the response": lambda: plots.against_response(analysis),
+        "Scatterplot matrix": lambda: plots.pairs(analysis),
+        "Correlations": lambda: plots.correlated(analysis),
+    },
+)

@@ -47,7 +47,9 @@ def read_table(
     options = _with_overrides(options or ReadOptions(), overrides)
     try:
         raw, own_name = sources.load(source)
-        frame, settled, decisions = _read(raw, options, progress or (lambda share: None))
+        content, catalog = sources.unpack(raw)
+        kind = sources.format_of(content)
+        frame, settled, decisions = _read(content, kind, catalog, options, progress or (lambda share: None))
     except MemoryError:
         raise RegressError(
             "The file does not fit in this machine's memory. Keep only the columns and rows you need."
@@ -58,7 +60,7 @@ def read_table(
     if unsettled := {column: result.unsettled for column, result in settled.items() if result.unsettled}:
         frame.attrs["unsettled"] = unsettled
     decisions += gathered(settled) + _about_columns(frame)
-    return Table(frame, name or own_name, [d.note for d in decisions], options, tuple(decisions), raw)
+    return Table(frame, name or own_name, [d.note for d in decisions], options, tuple(decisions), raw, kind)
 
 
 def _with_overrides(options: ReadOptions, overrides: dict[str, Any]) -> ReadOptions:
@@ -76,11 +78,12 @@ def _with_overrides(options: ReadOptions, overrides: dict[str, Any]) -> ReadOpti
 
 
 def _read(
-    raw: bytes, options: ReadOptions, progress: Callable[[float], None]
+    content: bytes,
+    kind: sources.Format,
+    catalog: bytes | None,
+    options: ReadOptions,
+    progress: Callable[[float], None],
 ) -> tuple[pd.DataFrame, dict[str, Settled], list[Decision]]:
-    progress(0.0)
-    content, catalog = sources.unpack(raw)
-    kind = sources.format_of(content)
     if kind == "text":
         text, about_encoding = to_utf8(content, options.encoding)
         grid = read_delimited(text, options)

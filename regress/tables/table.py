@@ -33,6 +33,7 @@ class Table:
     options: ReadOptions = field(default_factory=ReadOptions)
     decisions: tuple[Decision, ...] = field(default=(), repr=False)
     source: bytes | None = field(default=None, repr=False)  # the file, to read again with other options
+    format: str | None = None  # of that file: "text", "workbook", "parquet" and so on
 
     @cached_property
     def digest(self) -> str:

@@ -1,8 +1,178 @@
 """The reader's notes, each with the control that changes it."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import streamlit as st
+
+from regress.tables import Decision, ReadOptions, Table
+from regress.tables.dialect import SEPARATORS
+from regress.ui import session
+from regress.ui.data.changes import read_again
+from regress.ui.text import bullets, message
+from regress.ui.widgets import bound
+
+ENCODINGS = (
+    *("utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "windows-1253", "windows-1254"),
+    *(
+        "windows-1255",
+        "windows-1256",
+        "windows-1257",
+        "cp874",
+        "gb18030",
+        "big5",
+        "cp932",
+        "cp949",
+        "mac-roman",
+        "cp850",
+    ),
+)
+_NO_SOURCE = "This table was saved without its file. Upload the file again to read it another way."
+_MOST_ON_TOP, _MOST_CONTROLS = 4, 40
 
 
 def settle(column: str) -> None:
     """Draws the control that settles an unsettled column."""
-    st.page_link("pages/data.py", label="Settle it on the Data page")
+    if (analysis := session.current()) is None:
+        return
+    table = analysis.table
+    if table.source is None:
+        st.caption(_NO_SOURCE)
+    for decision in table.decisions if table.source else ():
+        if decision.column == column and decision.chosen is None:
+            with st.container(horizontal=True):
+                for choice, words in decision.choices:
+                    st.button(
+                        words,
+                        key=f"settle-{choice}",
+                        on_click=read_again,
+                        args=[decision.option, choice, column],
+                    )
+
+
+def notes(table: Table) -> None:
+    """Doubts and the choice of sheet stand open; the other notes, and the overrides, are a click away."""
+    decisions = list(table.decisions) or [Decision(note) for note in table.notes]
+    chosen_for = {(column, option) for column, option, _ in table.options.columns}
+    pressing = [
+        d for d in decisions if d.doubtful or d.option == "sheet" or (d.column, d.option) in chosen_for
+    ]
+    on_top = pressing[:_MOST_ON_TOP]
+    rest = sorted((d for d in decisions if d not in on_top), key=lambda d: not d.doubtful)
+    with st.container(key="reading-notes", gap="xsmall"):
+        for decision in on_top:
+            with st.container(border=True):
+                _note(table, decision, decisions.index(decision))
+        # A few short notes are quicker read than opened.
+        brief = [d.note for d in rest] if sum(len(d.note) + 20 for d in rest) <= 420 else []
+        if brief:
+            st.caption(message(" ".join(brief)))
+        doubts = sum(d.doubtful for d in rest)
+        label = (
+            "Change how the file is read"
+            if brief or not rest
+            else f"How the file was read: {len(rest)} notes"
+        )
+        box = st.expander(
+            label + (f", {doubts} to check" if doubts else ""), key="reading", on_change="rerun"
+        )
+        if box.open:
+            with box:
+                for decision in rest[:_MOST_CONTROLS]:
+                    _note(table, decision, decisions.index(decision))
+                if rest[_MOST_CONTROLS:]:
+                    st.markdown(bullets([decision.note for decision in rest[_MOST_CONTROLS:]]))
+                _overrides(table)
+
+
+def _note(table: Table, decision: Decision, number: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            (":orange-badge[Check] " if decision.doubtful else "") + message(decision.note), width="stretch"
+        )
+        if table.source is None or decision.option is None or not decision.choices:
+            return
+        option, words = decision.option, dict(decision.choices)
+        # Sheet names are the user's text, which only a select box shows as it is.
+        widget = (
+            partial(st.selectbox, width=220)
+            if option == "sheet"
+            else partial(st.segmented_control, required=True)
+        )
+        bound(
+            widget,
+            "Read as",
+            key="sheet" if option == "sheet" else f"choice-{option}-{number}",
+            value=decision.chosen,
+            change=lambda choice: read_again(option, choice, decision.column),
+            options=list(words),
+            format_func=words.__getitem__,
+            label_visibility="collapsed",
+        )
+        if decision.doubtful and decision.chosen is not None:
+            st.button(
+                "That is right",
+                key=f"confirm-{number}",
+                type="tertiary",
+                icon=":material/check:",
+                on_click=read_again,
+                args=[option, decision.chosen, decision.column],
+            )
+
+
+def _overrides(table: Table) -> None:
+    if table.source is None:
+        st.caption(_NO_SOURCE)
+    elif table.format in ("text", "workbook"):
+        text_controls(table.options, "read", read_again, table.format == "text")
+    elif not table.notes:
+        st.caption("This file states its own names and types, so there was nothing to decide.")
+
+
+def text_controls(
+    options: ReadOptions, prefix: str, change: Callable[[str, Any], None], is_text: bool = True
+) -> None:
+    """The overrides that apply to a whole file. An empty one leaves the decision to the reader."""
+
+    def control(widget: Callable[..., Any], label: str, option: str, **settings: Any) -> None:
+        value = getattr(options, option)
+        settings |= {"placeholder": "Automatic", "width": 190}
+        bound(
+            widget, label, key=f"{prefix}-{option}", value=value, change=partial(change, option), **settings
+        )
+
+    def select(label: str, option: str, words: dict[str, str], **settings: Any) -> None:
+        own = [value] if (value := getattr(options, option)) and value not in words else []
+        shown = {
+            "options": [*words, *own],
+            "format_func": lambda choice: words.get(choice, choice),
+            "index": None,
+        }
+        control(st.selectbox, label, option, **shown, **settings)
+
+    with st.container(horizontal=True):
+        explanation = "The line or row that holds the names, counted from 1; 0 if there are none."
+        control(
+            partial(st.number_input, value=None),
+            "Header row",
+            "header_row",
+            min_value=0,
+            max_value=100_000,
+            step=1,
+            help=explanation,
+        )
+        select(
+            "Under the header",
+            "under_header",
+            {"data": "Data", "units": "Units", "names": "More of the names"},
+        )
+        select("Decimal mark", "decimal", {".": "Point", ",": "Comma"})
+        if is_text:
+            select(
+                "Separator",
+                "separator",
+                {mark: name.capitalize() for mark, name in SEPARATORS.items()},
+                accept_new_options=True,
+            )
+            select("Encoding", "encoding", {name: name for name in ENCODINGS}, accept_new_options=True)

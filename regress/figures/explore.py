@@ -1,0 +1,136 @@
+"""Plots of the data itself, before any model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from regress.figures.theme import BLUE, GRID, PALETTE, VERMILION, Trace, axis, faded, figure, plain
+from regress.tables.columns import as_numbers, column_kind
+from regress.tables.conversion import value_text
+
+MOST_BOXES = 15
+_MOST_SVG_POINTS = 600
+_HOVER = "%{text}<br>%{x}, %{y}<extra></extra>"
+
+
+def scatter_matrix(
+    frame: pd.DataFrame, row_names: Sequence[str], groups: pd.Series | None = None
+) -> go.Figure:
+    """Each pair of columns once, below the diagonal. `groups` colours the points."""
+    names = np.array([plain(name, 60) for name in row_names], dtype=object)
+    members = {"": np.ones(len(frame), bool)} if groups is None else _members(groups, len(PALETTE) - 1)
+    room = max(10, 110 // len(frame.columns))
+    traces = [
+        {
+            "type": "splom",
+            "name": plain(level, 30),
+            "dimensions": [
+                {"label": plain(name, room), "values": _coordinates(column[rows])}
+                for name, column in frame.items()
+            ],
+            "text": names[rows].tolist(),
+            "hovertemplate": _HOVER,
+            "marker": _marker(len(frame), PALETTE[index]),
+            "diagonal": {"visible": False},
+            "showupperhalf": False,
+        }
+        for index, (level, rows) in enumerate(members.items())
+    ]
+    cell = {key: value for key, value in axis(None).items() if key != "title"}
+    cell |= {"tickfont": {"size": 11}, "nticks": 5, "showline": True, "linecolor": GRID}
+    axes = {
+        f"{side}axis{number if number > 1 else ''}": cell
+        for side in "xy"
+        for number in range(1, len(frame.columns) + 1)
+    }
+    height = min(max(150 * (len(frame.columns) - 1) + 80, 420), 900)
+    return figure(traces, height=height, showlegend=groups is not None, dragmode="select", **axes)
+
+
+def response_against(response: pd.Series, candidate: pd.Series, row_names: Sequence[str]) -> go.Figure:
+    """Points and their least-squares line, or a box for each level of a category."""
+    y, names = as_numbers(response), np.array([plain(name, 60) for name in row_names], dtype=object)
+    x_axis = axis(plain(candidate.name, 40))
+    if column_kind(candidate) == "category":
+        members = _members(candidate, MOST_BOXES)
+        traces = [_box(place, y[rows], names[rows], len(y)) for place, rows in enumerate(members.values())]
+        x_axis |= {
+            "tickvals": list(range(len(members))),
+            "ticktext": [plain(level, 14) for level in members],
+            "showgrid": False,
+        }
+    else:
+        points = {
+            "type": "scatter" if len(y) <= _MOST_SVG_POINTS else "scattergl",
+            "mode": "markers",
+            "x": _coordinates(candidate),
+            "y": y,
+            "text": names.tolist(),
+            "hovertemplate": _HOVER,
+            "marker": _marker(len(y), BLUE),
+        }
+        traces = [points, *({"type": points["type"]} | line for line in _line(candidate, y))]
+    return figure(traces, x_axis, plain(response.name, 30), height=290)
+
+
+def _coordinates(column: pd.Series) -> Any:
+    if column_kind(column) == "date":
+        return column.astype(str).where(column.notna(), None).astype(object).replace({np.nan: None}).tolist()
+    values = as_numbers(column)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _marker(points: int, colour: str) -> dict[str, Any]:
+    return {"color": colour, "size": 7 if points <= 300 else 4, "opacity": 0.75 if points <= 1000 else 0.4}
+
+
+def _members(groups: pd.Series, most: int) -> dict[str, np.ndarray]:
+    """The rows of each of the commonest levels, in the levels' order; then all the other rows together."""
+    codes, levels = pd.factorize(groups, sort=True)
+    shown = np.sort(np.argsort(-np.bincount(codes[codes >= 0], minlength=len(levels)), kind="stable")[:most])
+    members = {value_text(levels[code]): codes == code for code in shown}
+    if (rest := ~np.isin(codes, shown)).any():
+        members["(others)" if len(levels) > most else "(missing)"] = rest
+    return members
+
+
+def _box(place: int, y: np.ndarray, names: np.ndarray, points: int) -> Trace:
+    finite = np.isfinite(y)
+    return {
+        "type": "box",
+        "x0": place,
+        "y": y[finite],
+        "text": names[finite].tolist(),
+        "name": "",
+        "boxpoints": "all" if points <= 300 else "outliers",
+        "pointpos": 0,
+        "jitter": 0.5,
+        "hoverinfo": "y+text",
+        "fillcolor": faded(BLUE, 0.15),
+        "line": {"color": BLUE, "width": 1.5},
+        "marker": _marker(points, BLUE) | {"size": 5},
+    }
+
+
+def _line(candidate: pd.Series, y: np.ndarray) -> list[Trace]:
+    x = as_numbers(candidate)
+    used = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if len(used) < 3 or x[used].min() == x[used].max():
+        return []
+    with np.errstate(all="ignore"):
+        centred = x[used] - x[used].mean()
+        ends = [centred.argmin(), centred.argmax()]
+        fitted = y[used].mean() + centred[ends] * (centred @ y[used]) / (centred @ centred)
+    line = {"color": VERMILION, "width": 2}
+    return [
+        {
+            "mode": "lines",
+            "x": _coordinates(candidate.iloc[used[ends]]),
+            "y": fitted,
+            "line": line,
+            "hoverinfo": "skip",
+        }
+    ]

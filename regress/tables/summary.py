@@ -1,0 +1,126 @@
+"""A first look at each column, and at how the columns go together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regress import wording
+from regress.tables.cells import excerpt
+from regress.tables.columns import as_numbers, column_kind
+from regress.tables.conversion import value_text
+
+BARS = 16
+MANY_LEVELS = 50
+_CODES = (-1, -9, -99, -999, -9999, -99999, -999.9, -999.25, 99, 999, 9999, 99999, 999999, 999.9)
+_FEW_VALUES = 8
+_SAMPLE_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    missing: int
+    text: str
+    bars: list[int]
+    advice: str = ""
+
+
+def summarize(column: pd.Series) -> ColumnSummary:
+    missing = int(column.isna().sum())
+    if missing == len(column):
+        return ColumnSummary(missing, "no values", [])
+    if column_kind(column) == "category":
+        return _of_categories(column, missing)
+    values = as_numbers(column)
+    finite = values[np.isfinite(values)]
+    infinite = len(values) - missing - len(finite)
+    advice = f"{wording.count(infinite, 'value')} infinite" if infinite else ""
+    if not len(finite):
+        return ColumnSummary(missing, "no finite values", [], advice)
+    low, high = finite.min(), finite.max()
+    if low == high:
+        return ColumnSummary(missing, f"always {value_text(column.dropna().iloc[0])}", [len(finite)], advice)
+    with np.errstate(over="ignore", invalid="ignore"):
+        shares = (finite / 2 - low / 2) / (high / 2 - low / 2)
+        spread = f"mean {wording.number(finite.mean())}, SD {wording.number(finite.std(ddof=1))}"
+    bars = np.bincount(np.minimum(np.nan_to_num(shares * BARS).astype(int), BARS - 1)).tolist()
+    if column_kind(column) == "date":
+        return ColumnSummary(missing, f"{value_text(column.min())} to {value_text(column.max())}", bars)
+    first = pd.unique(finite[:_SAMPLE_ROWS])
+    whole = bool(np.all(np.floor(first) == first)) and max(-low, high) < 1e15
+    if whole and 2 < len(first) <= min(_FEW_VALUES, len(finite) / 3) and not advice:
+        advice = f"Only {len(first)} values: codes of a category?"
+    ends = (f"{end:.0f}" if whole and end == int(end) else wording.number(end) for end in (low, high))
+    return ColumnSummary(missing, f"{' to '.join(ends)}, {spread}", bars, advice)
+
+
+def _of_categories(column: pd.Series, missing: int) -> ColumnSummary:
+    counts = column.value_counts()
+    counts = counts[counts > 0]
+    if counts.iloc[0] == 1:
+        return ColumnSummary(missing, f"{len(counts):,} different values", [])
+    commonest = ", ".join(
+        f"{excerpt(value_text(level), 20)} ({rows:,})" for level, rows in counts.iloc[:3].items()
+    )
+    text = f"{wording.count(len(counts), 'level')}: {commonest}{', …' if len(counts) > 3 else ''}"
+    advice = (
+        "Too many levels for a covariate: filter to a few, or cluster by it"
+        if len(counts) > MANY_LEVELS
+        else ""
+    )
+    return ColumnSummary(missing, text, counts.iloc[:BARS].tolist(), advice)
+
+
+def suspect_code(column: pd.Series) -> float | None:
+    """A value such as -999 at one end of the column, far from all the others, which may stand for "missing"."""
+    if column_kind(column) != "number":
+        return None
+    values = as_numbers(column)
+    for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
+        if end in _CODES and len(rest := values[np.isfinite(values) & (values != end)]) > 4:
+            low, high = rest.min(), rest.max()
+            if high > low and max(low - end, end - high) > 2 * (high - low):
+                return float(end)
+    return None
+
+
+def sample_positions(rows: int, most: int = _SAMPLE_ROWS) -> np.ndarray:
+    """The same random rows every time, in order. Every n-th row could fall in step with a cycle."""
+    return (
+        np.arange(rows)
+        if rows <= most
+        else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    )
+
+
+def correlations(frame: pd.DataFrame) -> pd.DataFrame:
+    """Pearson's r, each pair on the rows where both are finite."""
+    numbers = pd.DataFrame({name: as_numbers(column) for name, column in frame.items()})
+    return numbers.where(np.isfinite(numbers)).corr()
+
+
+def association(response: pd.Series, candidate: pd.Series) -> float:
+    """The R² of the response on this column alone, adjusted so that many levels earn nothing; NaN if undefined."""
+    y = as_numbers(response)
+    is_category = column_kind(candidate) == "category"
+    x = pd.factorize(candidate)[0] if is_category else as_numbers(candidate)
+    used = np.isfinite(y) & (x >= 0 if is_category else np.isfinite(x))
+    x, y = x[used], y[used]
+    if len(y) < 3 or x.min() == x.max() or y.min() == y.max():
+        return np.nan
+    with np.errstate(all="ignore"):
+        y = y - y.mean()
+        if is_category:
+            sizes = np.bincount(x)
+            explained, columns = (
+                np.sum(np.bincount(x, y) ** 2 / np.maximum(sizes, 1)),
+                np.count_nonzero(sizes),
+            )
+        else:
+            x = x - x.mean()
+            explained, columns = (x @ y) ** 2 / (x @ x), 2
+        return (
+            float(1 - (1 - explained / (y @ y)) * (len(y) - 1) / (len(y) - columns))
+            if len(y) > columns
+            else np.nan
+        )

@@ -1,0 +1,128 @@
+"""What the Data page's controls do to the analysis. Each is one undo step, and a refusal changes nothing."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regress.analysis import Analysis
+from regress.design.build import formula_of
+from regress.design.spec import Spec
+from regress.design.suggest import suggest_spec
+from regress.errors import RegressError
+from regress.tables import ReadOptions, Table, column_kind, prepare, read_table
+from regress.tables.options import Choice
+from regress.tables.preparation import ColumnType, Preparation
+from regress.ui import session
+from regress.ui.cache import derived, queued
+from regress.wording import quoted
+
+_SLOW_BYTES = 500_000  # a workbook of this size takes a moment
+
+
+def read_with_progress(raw: bytes, name: str, options: ReadOptions) -> Table:
+    with ExitStack() as stack:
+        bar = None
+        if len(raw) > _SLOW_BYTES:
+            bar = st.progress(0.0, "Reading the file")
+            stack.callback(bar.empty)
+            stack.enter_context(queued(len(raw) // 8))
+        shown = 0.0
+
+        def advance(share: float) -> None:
+            nonlocal shown
+            if bar is not None and share >= shown + 0.05:
+                bar.progress(shown := share, "Reading the file")
+
+        return read_table(raw, name=name, options=options, progress=advance)
+
+
+def read_again(option: str, choice: Choice | None, column: str | None = None) -> None:
+    """The same file with one option changed. The model stays if its columns do."""
+    analysis = session.current()
+    if analysis is None or (source := analysis.table.source) is None:
+        return
+    old = analysis.table
+    try:
+        table = read_with_progress(source, old.name, old.options.choosing(option, choice, column))
+    except RegressError as error:
+        session.refuse(error)
+        return
+    if list(table.frame.columns) != list(old.frame.columns):
+        session.adopt(Analysis(table, suggest_spec(table.frame)))
+        return
+    specs = [analysis.spec, *analysis.pinned]
+    if option == "sheet" or (option != "footer" and len(table.frame) != len(old.frame)):
+        specs = [replace(spec, excluded=()) for spec in specs]  # the numbers now point at other rows
+    session.adopt(Analysis(table, specs[0], tuple(specs[1:])))
+
+
+def prepared(table: Table, preparation: Preparation) -> pd.DataFrame:
+    return table.frame if preparation == Preparation() else derived(_prepared, table, preparation)
+
+
+def _prepared(table: Table, preparation: Preparation) -> pd.DataFrame:
+    return prepare(table.frame, preparation)
+
+
+def set_preparation(**changes: Any) -> None:
+    if analysis := session.current():
+        _apply(analysis, replace(analysis.spec, preparation=replace(analysis.spec.preparation, **changes)))
+
+
+def set_missing_codes(column: str, codes: list[float | str]) -> None:
+    if analysis := session.current():
+        others = [entry for entry in analysis.spec.preparation.missing_codes if entry[0] != column]
+        set_preparation(missing_codes=(*others, *((column, code) for code in dict.fromkeys(codes))))
+
+
+def set_label(column: str | None) -> None:
+    if analysis := session.current():
+        _retype(analysis, column, None, label=column)
+
+
+def set_type(column: str, kind: ColumnType) -> None:
+    if analysis := session.current():
+        label = None if analysis.spec.label == column else analysis.spec.label
+        as_read = column_kind(analysis.table.frame[column]) == kind
+        _retype(analysis, column, None if as_read else kind, label)
+
+
+def _retype(analysis: Analysis, column: str | None, kind: ColumnType | None, label: str | None) -> None:
+    spec = analysis.spec
+    types = tuple(entry for entry in spec.preparation.types if entry[0] != column)
+    types += ((column, kind),) if column and kind else ()
+    changed = replace(spec, label=label, preparation=replace(spec.preparation, types=types))
+    if column and kind != "category":
+        changed = replace(changed, references=tuple(entry for entry in spec.references if entry[0] != column))
+    try:
+        if column and spec.formula and (kind == "ignore" or label == column):
+            changed = replace(changed, formula=_formula_without(analysis, column))
+    except RegressError as error:
+        session.refuse(error)
+    else:
+        _apply(analysis, changed)
+
+
+def _formula_without(analysis: Analysis, column: str) -> str:
+    spec = analysis.spec
+    if spec.formula and column in (spec.weights, spec.cluster):
+        raise RegressError(f"The model uses {quoted(column)} for its weights or errors. Change that first.")
+    formula = formula_of(prepared(analysis.table, spec.preparation), spec)
+    if column in formula.response_columns:
+        raise RegressError(f"{quoted(column)} is the model's response. Choose another response first.")
+    terms = tuple(term for term in formula.terms if all(column not in factor.columns for factor in term))
+    return spec.formula if terms == formula.terms else replace(formula, terms=terms).text
+
+
+def _apply(analysis: Analysis, spec: Spec) -> None:
+    try:
+        prepared(analysis.table, spec.preparation)
+    except RegressError as error:
+        session.refuse(error)
+        return
+    # A model that does not fit yet must not stand in the way of the changes that may mend it.
+    change = session.adopt if session.problem_with(analysis) else session.attempt
+    change(replace(analysis, spec=spec))

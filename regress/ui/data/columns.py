@@ -1,0 +1,140 @@
+"""The overview of the columns, and the controls for one column's type and missing codes."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regress.analysis import Analysis
+from regress.tables import Preparation, Table, column_kind, identifier_columns
+from regress.tables.conversion import value_text
+from regress.tables.summary import summarize, suspect_code
+from regress.ui.cache import derived
+from regress.ui.data import changes
+from regress.ui.data.filters import commonest_values
+from regress.ui.text import message
+from regress.ui.widgets import bound, working
+from regress.wording import quoted
+
+ROLES = {"number": "Number", "category": "Category", "date": "Date", "label": "Row label", "ignore": "Ignore"}
+_CHOSEN = "data-chosen-column"
+
+
+def show(analysis: Analysis) -> None:
+    table, spec = analysis.table, analysis.spec
+    names = [str(name) for name in table.frame.columns]
+    roles = {name: str(column_kind(table.frame[name])) for name in names} | dict(spec.preparation.types)
+    roles |= {spec.label: "label"} if spec.label else {}
+    chosen = st.session_state.get(_CHOSEN)
+    _editor(analysis, names, roles, chosen if chosen in names else names[0])
+
+    # Ignored columns stay in the overview, so that they can be brought back.
+    types = tuple(entry for entry in spec.preparation.types if entry[1] != "ignore")
+    with working("Summarizing the columns"):
+        overview = derived(_overview, table, replace(spec.preparation, types=types)).copy()
+    overview.insert(1, "Type", [ROLES[roles[name]] for name in names])
+    overview.loc[overview["Type"].isin(["Row label", "Ignore"]), "Note"] = ""
+
+    def pick() -> None:
+        for row, _ in st.session_state["overview"].selection.cells:
+            st.session_state[_CHOSEN] = names[row]
+
+    st.container(key="table-overview").dataframe(
+        overview if overview["Note"].any() else overview.drop(columns="Note"),
+        key="overview",
+        hide_index=True,
+        height="content" if len(names) <= 25 else 600,
+        on_select=pick,
+        selection_mode="single-cell",
+        placeholder="",
+        column_config={
+            "Missing": st.column_config.NumberColumn(
+                format="localized", help="Rows with no value in this column."
+            ),
+            "Distribution": st.column_config.BarChartColumn(
+                y_min=0, width=170, color="#1F86C9", help="A histogram; for a category, its commonest levels."
+            ),
+        },
+    )
+
+
+def _overview(table: Table, preparation: Preparation) -> pd.DataFrame:
+    frame = changes.prepared(table, preparation)
+    notes = dict.fromkeys(identifier_columns(frame), "Looks like an identifier")
+    notes |= dict.fromkeys(table.frame.attrs.get("unsettled", ()), "Has cells beyond a limit: choose above")
+    rows = [
+        (name, summary.missing, summary.bars or None, summary.text, notes.get(str(name), summary.advice))
+        for name, column in frame.items()
+        for summary in [summarize(column)]
+    ]
+    return pd.DataFrame(rows, columns=["Column", "Missing", "Distribution", "Summary", "Note"])
+
+
+def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: str) -> None:
+    def set_role(role: Any) -> None:
+        changes.set_label(name) if role == "label" else changes.set_type(name, role)
+
+    marked = [value_text(code) for column, code in analysis.spec.preparation.missing_codes if column == name]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choose = lambda column: st.session_state.update({_CHOSEN: column})  # noqa: E731
+        bound(st.selectbox, "Column", key="data-column", value=name, change=choose, options=names, width=240)
+        bound(
+            st.segmented_control,
+            "Treat as",
+            key="data-type",
+            value=roles[name],
+            change=set_role,
+            options=list(ROLES),
+            format_func=ROLES.__getitem__,
+            required=True,
+            help="A number gets one slope, a category a coefficient for each level, and a date a slope per day. "
+            "The row label names the points in plots and tables.",
+        )
+        bound(
+            st.multiselect,
+            "Values that mean missing",
+            key="data-missing-codes",
+            value=marked,
+            change=lambda codes: changes.set_missing_codes(name, codes),
+            options=list(dict.fromkeys([*marked, *derived(_likely_codes, analysis.table, name)])),
+            accept_new_options=True,
+            placeholder="Such as -999",
+            select_all=False,
+            width=260,
+        )
+
+
+def _likely_codes(table: Table, name: str) -> list[str]:
+    column = table.frame[name]
+    if column_kind(column) == "category":
+        return commonest_values(column)
+    return [value_text(end) for end in (column.min(), column.max()) if pd.notna(end)]
+
+
+def suspect_codes(analysis: Analysis) -> None:
+    """Offers to mark values such as -999, which would otherwise be fitted as measurements."""
+    marked = analysis.spec.preparation.missing_codes
+    settled = {column for column, _ in (*marked, *analysis.spec.preparation.types)}
+    suspects = tuple(entry for entry in derived(_suspects, analysis.table) if entry[0] not in settled)
+    with st.container(horizontal=True, vertical_alignment="center", border=True) if suspects else st.empty():
+        if suspects:
+            shown = ", ".join(
+                f"{quoted(value_text(code))} in {quoted(column)}" for column, code in suspects[:5]
+            )
+            more = f" and {len(suspects) - 5} more" if len(suspects) > 5 else ""
+            sentence = f"Far from the other values, and perhaps a code for missing: {shown}{more}."
+            st.markdown(f":orange-badge[Check] {message(sentence)}", width="stretch")
+            st.button(
+                "Mark as missing",
+                on_click=changes.set_preparation,
+                kwargs={"missing_codes": marked + suspects},
+            )
+
+
+def _suspects(table: Table) -> list[tuple[str, float]]:
+    return [
+        (str(name), code)
+        for name, column in table.frame.items()
+        if (code := suspect_code(column)) is not None
+    ]

@@ -1,0 +1,138 @@
+"""The rows: the filters that choose them, and a look at those that remain."""
+
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regress import wording
+from regress.analysis import Analysis
+from regress.tables import Filter, Preparation, Table, column_kind
+from regress.tables.conversion import value_text
+from regress.ui.cache import derived
+from regress.ui.data import changes
+from regress.ui.text import message
+
+_MOST_LEVELS = 200
+_PREVIEW_CELLS, _PREVIEW_COLUMNS = 50_000, 200
+_CONDITIONS = {
+    ">=": "is at least",
+    ">": "is above",
+    "<=": "is at most",
+    "<": "is below",
+    "in": "is",
+    "not in": "is not",
+}
+
+
+def show(analysis: Analysis) -> None:
+    preparation = analysis.spec.preparation
+    _new_filter(analysis.table, preparation)
+    frame = changes.prepared(analysis.table, preparation)
+    shown = frame.iloc[
+        : _PREVIEW_CELLS // min(max(len(frame.columns), 1), _PREVIEW_COLUMNS), :_PREVIEW_COLUMNS
+    ]
+    config: dict[Any, Any] = {"_index": st.column_config.Column("Row")}
+    for position, (name, column) in enumerate(shown.items(), 1):
+        if isinstance(column.dtype, pd.CategoricalDtype):  # else every level would travel, used or not
+            shown[name] = (
+                column.cat.remove_unused_categories().map(value_text, na_action="ignore").astype("str")
+            )
+        elif column_kind(column) == "date" and column.dt.normalize().equals(column):
+            config[position] = st.column_config.DateColumn(format="YYYY-MM-DD")
+        elif column.dtype.kind == "f" and 0 < column.abs().max() < 0.01:  # four decimals would show zeros
+            config[position] = st.column_config.NumberColumn(format="%.4g")
+    st.container(key="table-preview").dataframe(shown, key="preview", column_config=config, placeholder="")
+    if shown.shape != frame.shape:
+        st.caption(
+            f"The first {wording.count(len(shown), 'row')} and {len(shown.columns):,} columns, "
+            f"of {len(frame):,} and {len(frame.columns):,}."
+        )
+
+
+def in_force(analysis: Analysis) -> None:
+    """Each filter with its way out. They bear on every tab, so they stand above all of them."""
+    filters = analysis.spec.preparation.filters
+    with st.container(horizontal=True, vertical_alignment="center", key="filters") if filters else st.empty():
+        for number, rule in enumerate(filters):
+            st.button(
+                message(rule.describe()),
+                key=f"remove-filter-{number}",
+                icon=":material/close:",
+                help="Remove this filter",
+                on_click=changes.set_preparation,
+                kwargs={"filters": filters[:number] + filters[number + 1 :]},
+            )
+        if filters:
+            kept = len(changes.prepared(analysis.table, analysis.spec.preparation))
+            st.caption(
+                f"{kept:,} of {wording.count(len(analysis.table.frame), 'row')} pass.", width="content"
+            )
+
+
+def commonest_values(column: pd.Series) -> list[str]:
+    counts = column.iloc[:1_000_000].value_counts(sort=False)
+    return [value_text(level) for level in counts.nlargest(_MOST_LEVELS).sort_index().index]
+
+
+def _levels(table: Table, unfiltered: Preparation, name: str) -> list[str]:
+    return commonest_values(changes.prepared(table, unfiltered)[name])
+
+
+def _new_filter(table: Table, preparation: Preparation) -> None:
+    unfiltered = Preparation(preparation.missing_codes, preparation.types)
+    frame = changes.prepared(table, unfiltered)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(
+            "Keep only the rows where",
+            list(frame.columns),
+            index=None,
+            key="filter-column",
+            placeholder="Choose a column",
+            width=240,
+        )
+        if name is None:
+            return
+        kind = column_kind(frame[name])
+        conditions: list[Any] = ["in", "not in"] if kind == "category" else list(_CONDITIONS)
+        comparison = st.selectbox(
+            "Condition",
+            conditions,
+            format_func=_CONDITIONS.__getitem__,
+            key=f"filter-condition-{kind}",
+            width=150,
+        )
+        with st.container(key="filter-value", width=280):
+            values = _values(
+                table,
+                unfiltered,
+                frame[name],
+                f"value-{table.digest[:8]}-{frame.columns.get_loc(name)}-{kind}",
+            )
+
+        def add() -> None:
+            # Read again: a value typed and left by clicking this button arrives with the click.
+            entered = st.session_state[values]
+            entered = entered if isinstance(entered, list) else [] if entered is None else [entered]
+            if entered:
+                rule = Filter(
+                    name, comparison, tuple(v.isoformat() if isinstance(v, date) else v for v in entered)
+                )
+                changes.set_preparation(filters=tuple(dict.fromkeys((*preparation.filters, rule))))
+
+        st.button("Add the filter", on_click=add)
+
+
+def _values(table: Table, unfiltered: Preparation, column: pd.Series, key: str) -> str:
+    """Draws the box for the filter's value, and gives its key."""
+    if column_kind(column) == "category":
+        st.multiselect(
+            "Value", derived(_levels, table, unfiltered, str(column.name)), key=key, accept_new_options=True
+        )
+    elif column_kind(column) == "date":
+        st.date_input("Value", None, date(1, 1, 1), date(9999, 12, 31), key=key, format="YYYY-MM-DD")
+    else:
+        span = f"{wording.number(column.min())} to {wording.number(column.max())}"
+        st.number_input("Value", value=None, format="%g", key=key, placeholder=span)
+    return key

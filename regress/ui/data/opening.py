@@ -1,0 +1,141 @@
+"""Getting a table in: an upload, pasted cells, or an example. Nothing here takes a path on the server."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from regress.analysis import Analysis
+from regress.design.suggest import suggest_spec
+from regress.errors import RegressError
+from regress.examples import EXAMPLES, open_example
+from regress.limits import limit
+from regress.server.internals import drop_uploads
+from regress.tables import ReadOptions
+from regress.tables.sources import format_of
+from regress.ui import session
+from regress.ui.data.changes import read_with_progress
+from regress.ui.data.reading import text_controls
+from regress.ui.text import message
+from regress.wording import quoted
+
+FORMATS = "CSV or other text, Excel, OpenDocument, Parquet, SPSS, Stata or SAS"
+_PASTED = "pasted cells"
+
+
+@dataclass(frozen=True)
+class _Refused:
+    """A text file that could not be read, kept while its refusal shows so that another option can be tried."""
+
+    raw: bytes
+    name: str
+    options: ReadOptions
+    refusal: session.Refusal | None
+
+
+def welcome() -> None:
+    _second_try()
+    st.subheader("Start with a table")
+    st.caption(f"{FORMATS}, just as it was saved. Your file is never changed.")
+    with st.container(key="first-upload"):
+        _uploader()
+    with st.expander("Or paste cells from a spreadsheet"):
+        _paste_box()
+    st.subheader("Or open an example")
+    names = list(EXAMPLES)
+    for row in (names[:4], names[4:]):
+        for name, place in zip(row, st.columns(4), strict=True):
+            example = EXAMPLES[name]
+            with place.container(border=True, height="stretch", gap="xsmall"):
+                st.button(
+                    example.about, key=f"example-{name}", on_click=_open_example, args=[name], width="stretch"
+                )
+                st.markdown(example.shows)
+                st.caption(example.credit)
+
+
+def other_data() -> None:
+    """The same three ways in, kept small once there is a table."""
+    _second_try()
+    with st.container(horizontal=True, vertical_alignment="center", key="other-data"):
+        _uploader()
+        with st.popover("Paste cells", key=f"paste-{_openings()}"):
+            _paste_box()
+        with st.popover("Examples", key=f"examples-{_openings()}"):
+            for name, example in EXAMPLES.items():
+                st.button(
+                    f"**{example.about}**. {example.shows}",
+                    key=f"example-{name}",
+                    type="tertiary",
+                    on_click=_open_example,
+                    args=[name],
+                )
+
+
+def _openings() -> int:
+    """Part of the keys here, since a widget with a new key starts empty and a popover closed."""
+    return st.session_state.get("data-openings", 0)
+
+
+def _uploader() -> None:
+    key = f"upload-{_openings()}"
+
+    def take() -> None:
+        if (file := st.session_state.get(key)) is not None:
+            _open(file.getvalue(), file.name, ReadOptions())
+            drop_uploads()
+
+    megabytes = max(1, -(-limit("REGRESS_MAX_FILE_BYTES") // 1_000_000))
+    st.file_uploader(
+        "Upload a table", key=key, on_change=take, label_visibility="collapsed", max_upload_size=megabytes
+    )
+
+
+def _paste_box() -> None:
+    key = f"pasted-{_openings()}"
+
+    def take() -> None:
+        _open(st.session_state[key].encode(errors="replace"), _PASTED, ReadOptions())
+
+    with st.form("paste", border=False):
+        st.text_area("Copy the cells with their names, and paste them here", key=key, height=160)
+        st.form_submit_button("Read these cells", on_click=take)
+
+
+def _open(raw: bytes, name: str, options: ReadOptions) -> None:
+    try:
+        table = read_with_progress(raw, name, options)
+    except RegressError as error:
+        session.refuse(RegressError(f"Cannot read {quoted(name)}. {error}"))
+        st.session_state["data-refused"] = _Refused(raw, name, options, session.visit().refusal)
+        if name == _PASTED:
+            return  # the text stays in its box, to be mended
+    else:
+        session.adopt(Analysis(table, suggest_spec(table.frame)))
+    st.session_state["data-openings"] = _openings() + 1
+
+
+def _open_example(name: str) -> None:
+    session.adopt(open_example(name))
+    st.session_state["data-openings"] = _openings() + 1
+
+
+def _second_try() -> None:
+    place = st.empty()
+    refused = st.session_state.get("data-refused")
+    if refused is None or refused.refusal is not session.visit().refusal or not _is_text(refused.raw):
+        st.session_state.pop("data-refused", None)
+        return
+    with place.container(border=True):
+        st.markdown(message(f"Try {quoted(refused.name)} another way:"))
+        text_controls(
+            refused.options,
+            "retry",
+            lambda option, choice: _open(refused.raw, refused.name, refused.options.choosing(option, choice)),
+        )
+
+
+def _is_text(raw: bytes) -> bool:
+    try:
+        return format_of(raw) == "text"
+    except RegressError:
+        return False

@@ -1,0 +1,162 @@
+"""The Data page's plots. Which columns they show is only a view, and no part of the analysis."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from regress.analysis import Analysis
+from regress.design.build import formula_of
+from regress.design.design import row_names
+from regress.errors import RegressError
+from regress.figures.explore import response_against, scatter_matrix
+from regress.tables import Preparation, Table, column_kind, identifier_columns
+from regress.tables.summary import association, correlations, sample_positions
+from regress.ui.cache import derived
+from regress.ui.data.changes import prepared
+from regress.ui.widgets import chart, working
+
+MOST_POINTS = 2_000
+MOST_CORRELATED_ROWS = 100_000
+_FEW_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class _View:
+    sample: pd.DataFrame
+    row_names: list[str]
+    rows: int
+    numbers: list[str]  # and dates
+    categories: list[str]
+
+
+def _view(table: Table, preparation: Preparation, label: str | None) -> _View:
+    frame = prepared(table, preparation)
+    positions = sample_positions(len(frame), MOST_POINTS)
+    sample, unfit = frame.iloc[positions], {*identifier_columns(frame), label}
+    kinds = {
+        str(name): column_kind(column)
+        for name, column in sample.items()
+        if name not in unfit and column.count()
+    }
+    names = row_names(frame, label, positions)
+    return _View(
+        sample,
+        names if label else [f"Row {name}" for name in names],
+        len(frame),
+        [name for name, kind in kinds.items() if kind != "category"],
+        [name for name, kind in kinds.items() if kind == "category"],
+    )
+
+
+def _view_of(analysis: Analysis, least: int) -> _View:
+    view = derived(_view, analysis.table, analysis.spec.preparation, analysis.spec.label)
+    if len(view.numbers) < least:
+        needed = "a column" if least == 1 else "two columns"
+        raise RegressError(
+            f"This needs {needed} of numbers. If one was read as a category, change its type under Columns."
+        )
+    return view
+
+
+def _in_model(analysis: Analysis, view: _View) -> list[str]:
+    """The number columns, with the model's response first and its covariates next."""
+    try:
+        formula = formula_of(prepared(analysis.table, analysis.spec.preparation), analysis.spec)
+    except RegressError:
+        return view.numbers
+    used = [*formula.response_columns, *formula.covariate_columns]
+    available = set(view.numbers)
+    return [name for name in dict.fromkeys([*used, *view.numbers]) if name in available]
+
+
+def _picker(widget: Any, label: str, key: str, options: list[str], *state: object, **settings: Any) -> Any:
+    """Starts afresh when its options or defaults change."""
+    with st.container(key=key, width=settings.pop("width", "stretch")):
+        return widget(label, options, key=f"picker-{key}-{hash((*options, *state))}", **settings)
+
+
+def _sample_note(shown: int, rows: int) -> None:
+    if shown < rows:
+        st.caption(f"From a random sample of {shown:,} of the {rows:,} rows.")
+
+
+def _ranked(table: Table, preparation: Preparation, label: str | None, response: str) -> list[str]:
+    view = derived(_view, table, preparation, label)
+    candidates = [name for name in (*view.numbers, *view.categories) if name != response]
+    strengths = np.array([association(view.sample[response], view.sample[name]) for name in candidates])
+    return [candidates[place] for place in np.argsort(-strengths, kind="stable")]
+
+
+def against_response(analysis: Analysis) -> None:
+    view = _view_of(analysis, 1)
+    responses = [name for name in _in_model(analysis, view) if column_kind(view.sample[name]) == "number"]
+    if not responses:
+        raise RegressError("This needs a column of numbers as the response.")
+    with st.container(horizontal=True):
+        response = _picker(st.selectbox, "Response", "explore-response", responses, width=240)
+        ranked = derived(_ranked, analysis.table, analysis.spec.preparation, analysis.spec.label, response)
+        label = "Against (the closest related first)"
+        shown = _picker(
+            st.multiselect, label, "explore-candidates", ranked, default=ranked[:6], max_selections=8
+        )
+    across = 2 if len(shown) in (1, 2, 4) else 3
+    for start in range(0, len(shown), across):
+        for number, (name, place) in enumerate(
+            zip(shown[start : start + across], st.columns(across), strict=False), start
+        ):
+            with place:
+                chart(
+                    response_against(view.sample[response], view.sample[name], view.row_names),
+                    f"against-{number}",
+                )
+    _sample_note(len(view.sample), view.rows)
+
+
+def pairs(analysis: Analysis) -> None:
+    view = _view_of(analysis, 2)
+    numbers = _in_model(analysis, view)
+    with st.container(horizontal=True):
+        shown = _picker(
+            st.multiselect, "Columns", "explore-pairs", numbers, default=numbers[:5], max_selections=10
+        )
+        groups = [name for name in view.categories[:200] if view.sample[name].nunique() <= _FEW_LEVELS]
+        colour = (
+            _picker(st.selectbox, "Colour by", "explore-colour", groups, index=None, width=240)
+            if groups
+            else None
+        )
+    if len(shown) < 2:
+        st.info("Choose two columns or more.")
+        return
+    # The first column goes last, which puts the response on the vertical axes of the bottom row.
+    frame = view.sample[[*shown[1:], shown[0]]]
+    chart(scatter_matrix(frame, view.row_names, view.sample[colour] if colour else None), "pairs")
+    _sample_note(len(view.sample), view.rows)
+
+
+def _correlations(table: Table, preparation: Preparation, columns: tuple[str, ...]) -> pd.DataFrame:
+    frame = prepared(table, preparation)[list(columns)]
+    return correlations(frame.iloc[sample_positions(len(frame), MOST_CORRELATED_ROWS)])
+
+
+def correlated(analysis: Analysis) -> None:
+    from regress.figures.correlation import correlation_map
+
+    view = _view_of(analysis, 2)
+    numbers = _in_model(analysis, view)
+    shown = _picker(
+        st.multiselect, "Columns", "explore-correlated", numbers, default=numbers[:20], max_selections=60
+    )
+    if len(shown) < 2:
+        st.info("Choose two columns or more.")
+        return
+    with working("Correlating the columns"):
+        matrix = derived(_correlations, analysis.table, analysis.spec.preparation, tuple(shown))
+    chart(correlation_map(matrix), "correlations")
+    st.caption(
+        "Pearson's r runs from −1 to 1 and measures straight-line association. Each pair uses the rows that have both."
+    )
+    _sample_note(min(view.rows, MOST_CORRELATED_ROWS), view.rows)
