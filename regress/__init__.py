@@ -7,7 +7,9 @@ from regress.errors import RegressError
 
 if TYPE_CHECKING:
     from regress.diagnosis.findings import diagnose
+    from regress.inference.comparison import compare
     from regress.inference.fit import Fit, fit
+    from regress.inference.search import best_subsets, stepwise
     from regress.tables import Table, read_table
 
 __version__ = "0.1.0"
@@ -16,12 +18,25 @@ __version__ = "0.1.0"
 _HOMES = {
     "Fit": "regress.inference.fit",
     "Table": "regress.tables",
+    "best_subsets": "regress.inference.search",
+    "compare": "regress.inference.comparison",
     "diagnose": "regress.diagnosis.findings",
     "fit": "regress.inference.fit",
     "read_table": "regress.tables",
+    "stepwise": "regress.inference.search",
 }
 
-__all__ = ["Fit", "RegressError", "Table", "diagnose", "fit", "read_table"]
+__all__ = [
+    "Fit",
+    "RegressError",
+    "Table",
+    "best_subsets",
+    "compare",
+    "diagnose",
+    "fit",
+    "read_table",
+    "stepwise",
+]
 
 
 def __getattr__(name: str) -> Any:

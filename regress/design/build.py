@@ -39,7 +39,11 @@ def formula_of(frame: pd.DataFrame, spec: Spec, notes: list[str] | None = None) 
             )
         return [name for name in frame.columns if name not in roles]
 
-    return parse_formula(spec.formula, dot_columns)
+    formula = parse_formula(spec.formula, dot_columns)
+    if len(formula.mentioned) > len(formula.factors):  # a misspelt `- x` would leave x in the model
+        for name in (name for factor in formula.mentioned for name in factor.columns):
+            column(frame, name)
+    return formula
 
 
 def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
@@ -54,7 +58,7 @@ def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
 
 
 def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
-    frame = prepare(_checked(frame), spec.preparation)
+    frame = prepare(checked_frame(frame), spec.preparation)
     notes: list[str] = []
     formula = formula_of(frame, spec, notes)
     cells = Cells(frame)
@@ -141,7 +145,7 @@ def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
     )
 
 
-def _checked(frame: pd.DataFrame) -> pd.DataFrame:
+def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame):
         raise RegressError("The data must be a pandas DataFrame, such as `read_table(path).frame`.")
     if len(frame) > (most := limit("REGRESS_MAX_ROWS")):

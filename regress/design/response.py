@@ -1,4 +1,4 @@
-"""A transformed response, such as log(y): the way back to y, and the Jacobian that makes likelihoods comparable."""
+"""A transformed response, such as log(y): the way back to y, and the Jacobian of its likelihood."""
 
 import math
 from dataclasses import dataclass
@@ -93,7 +93,7 @@ class Transform:
         return (low, high) if self.increasing else (high, low)
 
     def log_jacobian(self, original: Array) -> float:
-        """Σ log|dg/dy|, which moves a log-likelihood to the column's scale. Infinite for sqrt(y) with a zero."""
+        """Σ log|dg/dy|, which moves a log-likelihood to the column's scale. Infinite for sqrt(y) at zero."""
         total = 0.0
         with np.errstate(all="ignore"):
             for step in self.steps:
@@ -112,7 +112,7 @@ def response_transform(design: Design) -> Transform | None:
 
 
 def transform_of(response: Node, original: Array) -> Transform | None:
-    """None where there is no way back: several columns, one column twice, or a fold such as y² across zero."""
+    """None where there is no way back: several columns, one column twice, or a fold, as of y² at zero."""
     columns = columns_of(response)
     written = _steps(response) if len(columns) == 1 else None
     if written is None:

@@ -22,6 +22,7 @@ from regress.design.spec import ErrorType, Scaling, Spec
 from regress.errors import RegressError
 from regress.inference.notes import notes
 from regress.inference.parameters import Parameters, parameters
+from regress.inference.prediction import predict
 from regress.inference.statistics import Statistics, statistics
 from regress.inference.uncertainty import ESTIMATE_COLUMNS, Uncertainty, uncertainty
 from regress.tables.preparation import Preparation
@@ -39,7 +40,9 @@ class Fit:
         self.data = self.design.frame if spec.preparation == Preparation() else data.copy(deep=False)
         location = self.design.response_location
         magnification = np.array([*self.design.layout.magnification(), location.magnification])
-        self.solution: Solution = solve(self.design.source, magnification, location.centre)
+        self.solution: Solution = solve(
+            self.design.source, magnification, location.centre, self.design.layout.has_high_powers
+        )
         if self.solution.rank == 0:
             raise RegressError(
                 "Every covariate is zero in every row in use. Add the intercept or another covariate."
@@ -146,6 +149,10 @@ class Fit:
     @cached_property
     def notes(self) -> list[str]:
         return notes(self)
+
+    def predict(self, frame: pd.DataFrame | None = None, **options: Any) -> pd.DataFrame:
+        """For new rows, or else for those that lack a response. Options: `weights`, `scale`, `details`."""
+        return predict(self, frame, **options)
 
     def crosscheck(self) -> "Crosscheck":
         """The same model in statsmodels: `.agrees`, `.table`."""

@@ -1,0 +1,127 @@
+"""Rows to predict, made to look like those that were fitted: same types, missing codes and spellings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from regress.design.build import checked_frame, weights_of
+from regress.design.design import Design
+from regress.design.expression import Problem, columns_of
+from regress.design.levels import encode_levels, is_category, recode
+from regress.design.rows import column
+from regress.errors import RegressError
+from regress.tables import Preparation, ReadOptions, Table, column_kind, prepare, read_table
+from regress.tables.categories import as_categories, parse_levels
+from regress.tables.columns import ColumnKind
+from regress.tables.conversion import convert
+from regress.tables.sources import Source
+from regress.wording import names, quoted
+
+# What a cell means is the same in both files. How numbers and dates are written may differ.
+_MEANINGS = ("below_limit", "na_text", "spellings", "value_labels")
+_NOTATIONS = ("decimal", "date_order")
+
+
+def weight_columns(design: Design) -> list[str]:
+    weights = weights_of(design.frame, design.spec)
+    return [] if weights is None else columns_of(weights)
+
+
+def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table:
+    """A few rows say little about how to read them, so what was decided for the fitted table holds."""
+    table = read_table(source, name=name, below_limit="missing")
+    earlier = {(decision.column, decision.option): decision.chosen for decision in like.decisions}
+    options = table.options
+    for decision in table.decisions:
+        option, name = decision.option, decision.column
+        if option is None or not (option in _MEANINGS or (option in _NOTATIONS and decision.doubtful)):
+            continue
+        choice = getattr(like.options.of_column(name or ""), option)
+        choice = choice or earlier.get((name, option)) or earlier.get((None, option))
+        if choice and choice != decision.chosen:
+            options = options.choosing(option, choice, name)
+    if options == table.options or table.source is None:
+        return table
+    return read_table(table.source, name=table.name, options=options)
+
+
+def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Problem]]:
+    """The columns that the model reads, and the rows in which a cell is not of its column's type."""
+    frame, needed = checked_frame(frame), design.formula.covariate_columns
+    if len(absent := [name for name in needed if name not in frame.columns]) > 1:
+        raise RegressError(f"The new rows lack the columns {names(absent)}, which the model needs.")
+    for name in absent:
+        try:
+            column(frame, name)
+        except RegressError as error:
+            raise RegressError(f"The new rows lack a column that the model needs. {error}") from None
+    frame = frame[list(dict.fromkeys(needed + [name for name in weight_columns(design) if name in frame]))]
+    preparation = design.spec.preparation
+    codes = Preparation(tuple(entry for entry in preparation.missing_codes if entry[0] in frame))
+    frame, problems = prepare(frame, codes), []
+    for name in frame.columns:
+        cells, kind = frame[name], column_kind(design.frame[name])
+        if not is_category(design.frame[name]) and (is_category(cells) or column_kind(cells) != kind):
+            frame[name] = _converted(cells, kind, retyped=name in dict(preparation.types))
+            if name in needed and (lost := (frame[name].isna() & cells.notna()).to_numpy()).any():
+                problems.append(Problem(f"{quoted(name)} is not a {kind}", lost))
+    for variable in design.layout.variables:
+        if variable.kind == "category" and is_category(design.frame[variable.label]):
+            frame[variable.label] = _respelt(frame[variable.label], variable.levels)
+    return prepare(frame, codes), problems
+
+
+def _converted(cells: pd.Series, kind: ColumnKind, retyped: bool) -> pd.Series:
+    blank = pd.Series(pd.NaT if kind == "date" else np.nan, cells.index)
+    if not is_category(cells):
+        if kind != "date" and cells.dtype.kind != "M":  # numbers held as objects, or durations
+            return cells
+        if not retyped:  # nothing says which number is which day
+            return blank
+    if cells.isna().all():
+        return blank
+    try:
+        return convert(cells, kind)
+    except RegressError:
+        return blank
+
+
+def _respelt(cells: pd.Series, levels: Sequence[str]) -> pd.Series:
+    """Labels that the reader would have merged into a fitted level become that level."""
+    codes, labels = encode_levels(cells)
+    known = set(levels)
+    if strangers := [label for label in labels if label not in known]:
+        matches = _same_number(strangers, levels) | _same_spelling(strangers, levels)
+        labels = [matches.get(label, label) for label in labels]
+    distinct = list(dict.fromkeys(labels))
+    return pd.Series(
+        pd.Categorical.from_codes(recode(codes, labels, distinct), pd.Index(distinct)), cells.index
+    )
+
+
+def _same_spelling(strangers: list[str], levels: Sequence[str]) -> dict[str, str]:
+    """Asks the reader itself, with each level repeated so often that it is the commonest spelling."""
+    parsed = parse_levels(pa.chunked_array([[*levels, *strangers]], pa.string()))
+    repeated = np.tile(parsed.codes[: len(levels)], len(strangers) // len(levels) + 8)
+    parsed = replace(parsed, codes=np.concatenate([parsed.codes, parsed.codes, repeated]))
+    merged = as_categories("", parsed, ReadOptions(na_text="keep"), set(), True)[0].tolist()
+    return _unique_matches(levels, merged[: len(levels)], strangers, merged[len(levels) :])
+
+
+def _same_number(strangers: list[str], levels: Sequence[str]) -> dict[str, str]:
+    """A file that holds only the code 007 reads it as the number 7."""
+    level_keys, keys = (
+        pd.to_numeric(pd.Series(text), errors="coerce").tolist() for text in (levels, strangers)
+    )
+    return _unique_matches(levels, level_keys, strangers, keys)
+
+
+def _unique_matches(
+    levels: Sequence[str], level_keys: list[object], strangers: list[str], keys: list[object]
+) -> dict[str, str]:
+    by_key = pd.Series(levels, pd.Index(level_keys, dtype=object))
+    found = by_key[by_key.index.notna() & ~by_key.index.duplicated(keep=False)].to_dict()
+    return {stranger: found[key] for stranger, key in zip(strangers, keys, strict=False) if key in found}

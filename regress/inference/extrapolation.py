@@ -1,0 +1,90 @@
+"""New rows that the fitted rows say little about, or nothing."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from regress import wording
+from regress.core.blocks import Array
+from regress.core.factorization import ROUNDING
+from regress.design.design import Design
+from regress.design.expression import Problem, as_numbers, columns_of
+from regress.design.levels import level_label
+from regress.wording import quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+HIDDEN = (
+    "Hidden extrapolation: each value is within its range, but the combination lies farther from the centre "
+    "than any fitted row."
+)
+ESTIMABLE_WITHIN = 1e-8
+
+
+def ranges(design: Design) -> dict[str, tuple[float, float]]:
+    """The least and greatest fitted value of each column that the model uses as a number."""
+    found = {}
+    for variable, values in zip(design.layout.variables, design.values, strict=True):
+        for name in columns_of(variable.expression) if variable.kind != "category" else ():
+            if name not in found:
+                numbers = values if variable.label == name else as_numbers(design.column(name))
+                found[name] = float(numbers.min()), float(numbers.max())
+    return found
+
+
+def extrapolation(
+    fit: "Fit", frame: pd.DataFrame, leverage: Array
+) -> tuple[list[Problem], NDArray[np.bool_]]:
+    """The reasons why rows extrapolate, and the rows that have any. `leverage` is NaN without a prediction."""
+    design, predicted = fit.design, ~np.isnan(leverage)
+    reasons, outside = [], np.zeros(len(frame), dtype=bool)
+    for name, (low, high) in ranges(design).items():
+        values, slack = as_numbers(frame[name]), ROUNDING * max(-low, high)
+        rows = (values < low - slack) | (values > high + slack)
+        rows &= predicted
+        if rows.any():
+            span = " to ".join(_as_written(design.frame[name], end) for end in (low, high))
+            reasons.append(
+                Problem(f"Extrapolation: {quoted(name)} is outside its fitted range, {span}.", rows)
+            )
+            outside |= rows
+    fitted = fit.solution.leverage if design.weights is None else fit.solution.leverage / design.weights
+    hidden = (leverage > fitted.max() * (1 + 1e-8)) & ~outside
+    return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
+
+
+def _as_written(column: pd.Series, value: float) -> str:
+    if column.dtype.kind == "M":
+        return level_label(pd.Timestamp(round(value * 86_400), unit="s"))
+    return f"{value:,.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:,.7g}"
+
+
+class Estimability:
+    """Where columns are aliased, only a row that keeps the same dependencies has a prediction."""
+
+    def __init__(self, fit: "Fit") -> None:
+        layout, factors = fit.design.layout, fit.solution.factorization
+        self.dependencies = factors.null_space.T
+        total_weight = fit.design.n if fit.design.weights is None else fit.design.weights.sum()
+        typical = np.sqrt(np.diag(factors.cross_products)[:-1] / total_weight)
+        # Centring hides how large a value was, and so how much of it is rounding.
+        rounding = typical * np.maximum(ESTIMABLE_WITHIN, ROUNDING * np.array(layout.magnification()))
+        for position, pieces in enumerate(layout.columns):
+            if len(pieces) == 1 and (variable := layout.variables[pieces[0][0]]).constant:
+                rounding[position] += ROUNDING * abs(variable.centre)
+        self.allowance = (np.abs(self.dependencies) @ rounding)[:, None]
+
+    def __call__(self, block: Array) -> NDArray[np.bool_]:
+        allowance = self.allowance + ESTIMABLE_WITHIN * (np.abs(self.dependencies) @ np.abs(block))
+        return (np.abs(self.dependencies @ block) <= allowance).all(axis=0)
+
+    @staticmethod
+    def reason(fit: "Fit") -> str:
+        aliased = [name for name, kept in zip(fit.design.names, fit.parameters.kept, strict=True) if not kept]
+        return (
+            f"The fitted rows cannot tell {wording.names(aliased, 4)} from the other columns, and this "
+            "combination of values depends on the difference"
+        )

@@ -1,0 +1,203 @@
+"""Predictions for new rows, with intervals, and a reason wherever one is missing or doubtful."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from regress import wording
+from regress.core.blocks import Array, RowSource
+from regress.design.build import weights_of
+from regress.design.design import Design
+from regress.design.expression import Problem
+from regress.design.new_rows import conform, weight_columns
+from regress.design.response import Transform, response_transform
+from regress.design.rows import Cells
+from regress.errors import RegressError
+from regress.inference.extrapolation import Estimability, extrapolation
+from regress.wording import no_such, number, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+Scale = Literal["model", "original"]
+VALUES = ["fitted", "conf_low", "conf_high", "pred_low", "pred_high"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    table: pd.DataFrame  # VALUES and `extrapolates`, on the scale of the formula's left side
+    original: pd.DataFrame | None  # the same on the column's own scale, if the response is transformed
+    transform: Transform | None  # the way there
+    leverage: Array  # x'(X'WX)⁻¹x
+    remarks: list[Problem]  # why rows have no prediction, have no prediction interval, or extrapolate
+
+    @property
+    def notes(self) -> list[str]:
+        """The remarks as sentences that name their rows."""
+        return [
+            f"R{wording.rows(self.table.index[remark.rows])[1:]}: {remark.reason}" for remark in self.remarks
+        ]
+
+    @property
+    def row_notes(self) -> pd.Categorical:
+        """Each row's remarks, and "" where it has none."""
+        codes, texts = np.zeros(len(self.table), dtype=np.intp), [""]
+        for remark in self.remarks:
+            before, within = np.unique(codes[remark.rows], return_inverse=True)
+            codes[remark.rows] = len(texts) + within
+            texts += [f"{texts[code]} {remark.reason}".strip() for code in before]
+        return pd.Categorical(texts).take(codes)
+
+
+def predict(
+    fit: "Fit",
+    frame: pd.DataFrame | None = None,
+    *,
+    weights: ArrayLike | None = None,
+    scale: Scale = "model",
+    details: bool = False,
+) -> pd.DataFrame:
+    """docs/prediction.md describes the arguments and the table."""
+    if scale not in ("model", "original"):
+        raise RegressError(no_such("scale", str(scale), ["model", "original"]))
+    if scale == "original" and response_transform(fit.design) is None:
+        raise RegressError(
+            f"{quoted(fit.design.response_label)} cannot be turned back into one column. Use the model's scale."
+        )
+    result = prediction(
+        fit, lacking_response(fit.design) if frame is None else frame, weights, scale == "original"
+    )
+    table = result.table if result.original is None else result.original
+    if details:
+        table = table.assign(leverage=result.leverage, note=result.row_notes)
+    table.attrs["notes"] = result.notes + assumptions(fit, result.transform)
+    return table
+
+
+def lacking_response(design: Design) -> pd.DataFrame:
+    """The rows of the prepared table in which the response is missing."""
+    return design.frame[design.frame[design.formula.response_columns].isna().any(axis=1)]
+
+
+def prediction(
+    fit: "Fit", frame: pd.DataFrame, weights: ArrayLike | None = None, back_transform: bool = True
+) -> Prediction:
+    frame, failures = conform(fit.design, frame)
+    source, problems = fit.design.replay(frame)
+    fitted, std_error, leverage, estimable = _means(fit, source)
+    unusable, remarks = np.zeros(len(frame), dtype=bool), []
+    too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
+    for problem in [*failures, *problems, too_large, Problem(Estimability.reason(fit), ~estimable)]:
+        if (fresh := problem.rows & ~unusable).any():
+            remarks.append(Problem(f"{problem.reason}, so there is no prediction.", fresh))
+            unusable |= fresh
+    if remarks:
+        fitted[unusable] = leverage[unusable] = np.nan
+
+    variance = fit.solution.rss / fit.solution.df_residual / _weights(fit.design, frame, weights)
+    if (unweighted := np.isnan(variance) & ~unusable).any():
+        weight = "The weight" if weights is not None else f"The weight {quoted(fit.spec.weights)}"
+        reason = f"{weight} is missing or not positive, so there is no prediction interval."
+        remarks.append(Problem(reason, unweighted))
+    values, t = np.empty((len(VALUES), len(frame))), fit.uncertainty.critical_t
+    values[0] = fitted
+    with np.errstate(over="ignore", invalid="ignore"):
+        for row, margin in ((1, t * std_error), (3, t * np.sqrt(std_error * std_error + variance))):
+            np.subtract(fitted, margin, out=values[row])
+            np.add(fitted, margin, out=values[row + 1])
+
+    far, extrapolates = extrapolation(fit, frame, leverage)
+    remarks += far
+    transform = response_transform(fit.design) if back_transform else None
+    if transform is None or not transform.steps:
+        return Prediction(_table(values, extrapolates, frame.index), None, None, leverage, remarks)
+    original = np.array(
+        [transform.inverse(fitted), *transform.interval(*values[1:3]), *transform.interval(*values[3:])]
+    )
+    if (beyond := np.isnan(original[0]) & ~unusable).any():
+        original[:, beyond] = np.nan
+        reason = f"No value of {quoted(transform.column)} gives this {quoted(fit.design.response_label)}."
+        remarks.append(Problem(reason, beyond))
+    tables = _table(values, extrapolates, frame.index), _table(original, extrapolates, frame.index)
+    return Prediction(*tables, transform, leverage, remarks)
+
+
+def assumptions(fit: "Fit", transform: Transform | None) -> list[str]:
+    """What a reader must know about this model's predictions, whatever the rows."""
+    design, sentences = fit.design, []
+    if transform is not None and transform.linear:
+        sentences.append(f"On the scale of {quoted(transform.column)} the prediction is still a mean.")
+    elif transform is not None:
+        sentence = f"On the scale of {quoted(transform.column)} the prediction is a median, not a mean."
+        if transform.log_base and design.weights is None:
+            factor = np.mean(transform.log_base**fit.residuals)
+            sentence += f" For the mean, as when you add predictions up, multiply by {number(factor)}"
+            sentence += " (Duan's smearing estimate)."
+        sentences.append(sentence)
+    if design.weights is not None:
+        sentences.append(
+            f"A new row's variance is σ² over its weight, {quoted(fit.spec.weights)}. The weight changes the "
+            "prediction interval alone."
+        )
+    if fit.uncertainty.robust:
+        sentences.append(
+            f"The confidence interval uses the model's errors: {fit.uncertainty.label}. The prediction "
+            "interval adds the pooled residual variance, so it is too narrow wherever the spread is larger."
+        )
+    return sentences
+
+
+def _means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
+    """Each row's fitted value, its standard error, its leverage, and whether it is estimable."""
+    solution, uncertainty = fit.solution, fit.uncertainty
+    fitted, std_error, leverage = np.empty((3, source.n))
+    estimable = np.ones(source.n, dtype=bool)
+    check = None if fit.parameters.kept.all() else Estimability(fit)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows, block in source.blocks():
+            if check is not None:
+                estimable[rows] = check(block)
+            loadings = _loadings(fit, block)
+            np.matmul(solution.effects, loadings, out=fitted[rows])
+            np.einsum("ij,ij->j", loadings, loadings, out=leverage[rows])
+            if uncertainty.robust:
+                std_error[rows] = uncertainty.std_errors(loadings.T)
+    if not uncertainty.robust:
+        np.sqrt(leverage * uncertainty.covariance[0, 0], out=std_error)
+    return fitted, std_error, leverage, estimable
+
+
+def _loadings(fit: "Fit", block: Array) -> Array:
+    solution = fit.solution
+    if not solution.factorization.slices:
+        return solution.whiten(block)
+    # Extra precision is relative to the block's largest values, so wild rows get ordinary precision apart.
+    sizes = np.sqrt(np.diag(solution.factorization.cross_products))[:-1, None]
+    wild = ~(np.abs(block) <= 1e3 * sizes).all(axis=0)
+    loadings = solution.whiten(np.where(wild, 0, block))
+    loadings[:, wild] = solution.whitener.T @ block[:, wild]
+    return loadings
+
+
+def _weights(design: Design, frame: pd.DataFrame, given: ArrayLike | None) -> Array | float:
+    """NaN where unknown. To assume a weight of 1, as R does, is wrong unless the weights are near 1."""
+    if given is not None:
+        try:
+            weights = np.broadcast_to(np.asarray(given, dtype=float), len(frame))
+        except (TypeError, ValueError):
+            raise RegressError("Give `weights` as one number, or as one for each new row.") from None
+    elif (node := weights_of(design.frame, design.spec)) is None:
+        return 1.0
+    elif set(weight_columns(design)) <= set(frame.columns):
+        weights = Cells(frame).numbers(node)
+    else:
+        return np.nan
+    return np.where(weights > 0, weights, np.nan)
+
+
+def _table(values: Array, extrapolates: NDArray[np.bool_], index: pd.Index) -> pd.DataFrame:
+    columns = dict(zip(VALUES, values, strict=True)) | {"extrapolates": extrapolates}
+    return pd.DataFrame(columns, index=index, copy=False)

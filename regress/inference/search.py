@@ -1,0 +1,177 @@
+"""The best models among those made of a fit's terms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress.core.blocks import Array
+from regress.core.candidates import Candidates, Model, Submodels, leaders, span, submodels
+from regress.core.factorization import triangular_inverse
+from regress.core.stepwise import stepwise as greedy_steps
+from regress.core.subsets import branch_and_bound
+from regress.core.validation import leave_one_out_blocks
+from regress.design.layout import Layout
+from regress.design.scaling import user_map
+from regress.errors import RegressError
+from regress.inference.fit import Fit
+from regress.inference.fit import fit as fit_model
+from regress.inference.statistics import adjusted_r_squared, information_criteria, log_likelihood
+
+MOST_EXACT_TERMS = 30
+SELECTION_WARNING = (
+    "A model that was chosen by searching the same data has p-values that are too small and intervals that "
+    "are too narrow. Confirm it on new data."
+)
+
+
+def best_subsets(frame: pd.DataFrame, formula: str, **options: Any) -> pd.DataFrame:
+    """The model with the least RSS for each number of terms: exact up to 30 terms, and stepwise beyond.
+
+    `options` are those of `regress.fit`. `.attrs["exact"]` says which search it was.
+    """
+    return _finished(Search(fit_model(frame, formula, **options)))
+
+
+def stepwise(frame: pd.DataFrame, formula: str, **options: Any) -> pd.DataFrame:
+    """As `best_subsets`, from forward selection, backward elimination and single steps either way."""
+    return _finished(Search(fit_model(frame, formula, **options), exact=False))
+
+
+def _finished(search: "Search") -> pd.DataFrame:
+    found = search.finish()
+    table = found.models[found.models["best_of_size"]].drop(columns="best_of_size").set_index("size")
+    table.attrs["exact"] = found.exact
+    return table
+
+
+@dataclass(frozen=True)
+class Found:
+    """`models` has the best of each size. Where terms differ in df, the best by AIC or BIC may join them."""
+
+    models: pd.DataFrame
+    exact: bool  # no other subset does better
+
+
+class Search:
+    """Run `steps` to its end, or only as long as you like: `result` has the best models so far."""
+
+    def __init__(self, fit: Fit, exact: bool = True) -> None:
+        if not fit.design.formula.terms:
+            raise RegressError("The model has no terms to choose among. Add some covariates.")
+        self.fit, self.candidates = fit, candidates(fit)
+        self.exact = exact and len(self.candidates) <= MOST_EXACT_TERMS
+        self.found: list[Model] = []
+        self.done = False
+        self.steps = self._steps()
+
+    def _steps(self) -> Iterator[float]:
+        for share in greedy_steps(self.candidates, self.found):
+            yield 0.0 if self.exact else share
+        if self.exact:
+            yield from branch_and_bound(self.candidates, self.found)
+        self.done = True
+
+    def finish(self) -> Found:
+        for _ in self.steps:
+            pass
+        return self.result()
+
+    def result(self) -> Found:
+        if not self.found:
+            next(self.steps)
+        by_size, by_criterion = leaders(self.candidates, submodels(self.candidates, self.found))
+        positions = sorted(dict.fromkeys(by_size + by_criterion), key=lambda place: len(self.found[place]))
+        models = [self.found[position] for position in positions]
+        if self.exact:  # with their common terms first, the models share most of their directions
+            popularity = np.bincount(np.concatenate(models))
+            models = [tuple(sorted(model, key=lambda term: (-popularity[term], term))) for model in models]
+        table = _table(self.fit, submodels(self.candidates, models))
+        return Found(table.assign(best_of_size=np.isin(positions, by_size)), self.exact and self.done)
+
+
+def candidates(fit: Fit) -> Candidates:
+    """Each term as the space that it brings to any model that also has the terms it requires."""
+    layout, always = fit.design.layout, int(fit.design.formula.intercept)
+    requires, working = hierarchy(layout), _working_columns(fit)
+    pivots = np.abs(np.diag(working[:, fit.parameters.kept]))
+    smallest = (pivots / np.linalg.norm(working[:, fit.parameters.kept], axis=0)).min()
+    tolerance = float(np.clip(smallest / 100, 1e-14, 1e-8))
+    shared = any(variable.separate_powers for variable in layout.variables)
+    uncentring = np.linalg.inv(user_map(layout, {})) if shared else None
+    factors = [term for term in layout.terms if _is_plain_category(layout, term.parts)]
+    blocks = []
+    for term, required in zip(layout.terms, requires, strict=True):
+        block = working[:, term.columns]
+        if uncentring is not None:  # I(x^2) was computed from the centred x, which it may now go without
+            others = np.repeat(~required, [len(other.columns) for other in layout.terms])
+            block = working[:, always:][:, others] @ uncentring[always:, term.columns][others]
+        if not always and term in factors[1:]:  # whichever category comes first stands in for the intercept
+            block = np.column_stack([block, working[:, factors[0].columns].sum(axis=1)])
+        lengths = np.linalg.norm(block, axis=0)
+        blocks.append(span(block[always:] / np.where(lengths > 0, lengths, 1), tolerance))
+    solution = fit.solution
+    return Candidates(blocks, solution.effects[always:], solution.rss, requires, tolerance, fit.design.n)
+
+
+def hierarchy(layout: Layout) -> np.ndarray:
+    """[t, s] is True where term t may enter only with term s: an interaction with each of its parts."""
+    sets = [frozenset(term.term) for term in layout.terms]
+    requires = np.zeros((len(sets), len(sets)), dtype=bool)
+    for position, term in enumerate(layout.terms):
+        if len(term.parts) == 1:
+            continue
+        requires[position] = [other < sets[position] for other in sets]
+        # In `a:b + a:f`, R codes f by contrasts because of a:b, so a:f would be another term without it.
+        for part in term.parts:
+            rest = sets[position] - {part.factor}
+            if len(part.pieces) < len(layout.variables[part.variable].levels) and rest not in sets:
+                holder = next(index for index, other in enumerate(sets) if rest <= other)
+                requires[position, holder] = True
+        requires[position] |= requires[requires[position]].any(axis=0)
+    return requires
+
+
+def _is_plain_category(layout: Layout, parts: tuple[Any, ...]) -> bool:
+    return len(parts) == 1 and layout.variables[parts[0].variable].kind == "category"
+
+
+def _working_columns(fit: Fit) -> Array:
+    """Q'X, for aliased columns too."""
+    factors = fit.solution.factorization
+    kept, null_space = factors.kept, factors.null_space
+    columns = np.empty((fit.solution.rank, len(kept)))
+    columns[:, kept] = triangular_inverse(factors.whitener[kept])
+    columns[:, ~kept] = -columns[:, kept] @ null_space[kept] @ np.linalg.inv(null_space[~kept])
+    return columns
+
+
+def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
+    design, full = fit.design, fit.statistics
+    formula, n = design.formula, design.n
+    rss, rank = models.rss, models.rank + formula.intercept
+    likelihood = log_likelihood(rss, n, 0.0 if design.weights is None else np.log(design.weights).sum())
+    aic, bic = information_criteria(likelihood, n, rank)
+    press = np.zeros(len(rss))
+    for _, errors in leave_one_out_blocks(fit.solution, models, int(formula.intercept)):
+        press += np.einsum("ij,ij->i", errors, errors)
+    chosen = [sorted(model) for model in models.models]
+    return pd.DataFrame(
+        {
+            "size": models.size,
+            "terms": [tuple(design.layout.terms[term].label for term in model) for model in chosen],
+            "rss": rss,
+            "adj_r_squared": adjusted_r_squared(rss, full.tss, n, rank, formula.intercept),
+            "aic": aic,
+            "bic": bic,
+            "cp": rss / (full.sigma**2 or np.nan) - n + 2 * rank,
+            "loo_rmse": np.sqrt(press / (n if design.weights is None else design.weights.sum())),
+            "r_squared": 1 - rss / full.tss,
+            "rank": rank,
+            "formula": [
+                replace(formula, terms=tuple(formula.terms[term] for term in model)).text for model in chosen
+            ],
+        }
+    )
