@@ -18,9 +18,10 @@ class Reading:
     notes: tuple[str, ...]
     options: ReadOptions
     decisions: tuple[Decision, ...]
+    format: str | None = None
 
     def table(self, frame: pd.DataFrame, source: bytes | None = None) -> Table:
-        return Table(frame, self.name, self.notes, self.options, self.decisions, source)
+        return Table(frame, self.name, self.notes, self.options, self.decisions, source, self.format)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Record:
     @classmethod
     def of(cls, analysis: Analysis) -> "Record":
         table = analysis.table
-        reading = Reading(table.name, tuple(table.notes), table.options, table.decisions)
+        reading = Reading(table.name, tuple(table.notes), table.options, table.decisions, table.format)
         return cls(reading, analysis.spec, analysis.pinned)
 
 

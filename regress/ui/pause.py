@@ -11,11 +11,9 @@ from regress.ui.cache import HEAVY_CELLS
 
 
 def watch() -> None:
-    """At the end of each page."""
-    analysis = session.current()
-    if address.is_shared() and analysis is not None and analysis.table.frame.size >= HEAVY_CELLS:
-        patience = limit("REGRESS_MAX_IDLE_SECONDS")
-        st.fragment(_pause_after, run_every=patience)(time.monotonic() + patience * 0.9)
+    """At the end of each page. A page with a timer also redraws itself when a lost connection returns."""
+    patience = limit("REGRESS_MAX_IDLE_SECONDS")
+    st.fragment(_pause_after, run_every=patience)(time.monotonic() + patience * 0.9)
 
 
 def stop_if_paused() -> None:
@@ -28,7 +26,9 @@ def stop_if_paused() -> None:
 
 
 def _pause_after(deadline: float) -> None:
-    if time.monotonic() > deadline and bookmark.is_safe():
+    analysis = session.current()
+    is_large = analysis is not None and analysis.table.frame.size >= HEAVY_CELLS
+    if is_large and address.is_shared() and time.monotonic() > deadline and bookmark.is_safe():
         st.session_state.clear()
         st.session_state.update(paused=True, paused_at=st.query_params.to_dict())
         internals.drop_uploads()

@@ -48,9 +48,11 @@ def surrounding() -> Iterator[None]:
         st.session_state["fault"] = error
         st.error("Regress ran into a fault of its own on this page. Your data and model are still in place.")
     bookmark.update()
-    pause.watch()
+    marker = st.container(key="run-marker")
+    with marker:
+        pause.watch()
     st.session_state["runs"] = st.session_state.get("runs", 0) + 1
-    st.container(key="run-marker").html(f'<span data-run="{st.session_state["runs"]}"></span>')
+    marker.html(f'<span data-run="{st.session_state["runs"]}"></span>')
 
 
 class _PageEnded(BaseException):

@@ -15,7 +15,7 @@ def analysis_of(frame, formula="y ~ x", **table):
 
 def noise(seed, rows=200):
     frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 2)), columns=["y", "x"])
-    return analysis_of(frame, name=f"noise {seed}.csv")
+    return analysis_of(frame, name=f"noise {seed}.csv", format="text")
 
 
 def awkward():
@@ -60,7 +60,7 @@ def awkward():
 def assert_same(found, expected):
     pd.testing.assert_frame_equal(found.table.frame, expected.table.frame, check_exact=True)
     assert found.table.frame.attrs == expected.table.frame.attrs
-    for name in ("digest", "name", "options", "decisions"):
+    for name in ("digest", "name", "options", "decisions", "format"):
         assert getattr(found.table, name) == getattr(expected.table, name)
     assert list(found.table.notes) == list(expected.table.notes)
     assert (found.spec, found.pinned) == (expected.spec, expected.pinned)

@@ -89,7 +89,9 @@ def _offer_saving(analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         page = _choose_page(analysis)
         lifetime = LIFETIMES.get(_choose_lifetime([*LIFETIMES, NEVER]))
-        clicked = st.button("Share", type="primary", icon=":material/link:", disabled=owner is None)
+        clicked = st.button(
+            "Share", key="share", type="primary", icon=":material/link:", disabled=owner is None
+        )
     if owner is None:
         st.caption("Allow cookies for this site and reload: one is needed for you to delete the link later.")
     elif clicked:

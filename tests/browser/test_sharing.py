@@ -1,0 +1,93 @@
+"""Links, project files and reloads, as a user meets them."""
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.driver import running_server
+from tests.browser.sharing import OWN_MODEL, add_own_work, address, leave_out_nothing, make_link, status
+from tests.support import EXAMPLES
+
+
+def test_a_link_gives_everyone_a_copy_of_their_own_until_it_is_deleted(visit, tmp_path):
+    with running_server(tmp_path) as server:
+        sharer = add_own_work(visit(server.url), tmp_path)
+        sharer.shows("The link carries the data")
+        link = make_link(sharer)
+        first, second = (visit(link).open("") for _ in range(2))
+        assert status(first) == status(sharer) and OWN_MODEL in status(first)
+
+        leave_out_nothing(first)
+        first.reload()
+        second.reload()
+        assert "31 of 31 rows" in status(first) and "30 of 31 rows" in status(second)
+        second.go("Share")
+        expect(second.page.get_by_text("Your links")).to_have_count(0)
+
+        sharer.page.get_by_role("button", name="Delete").click()
+        sharer.click("Delete link and data")
+        first.reload()
+        first.shows("This link has expired or was deleted")
+        sharer.page.get_by_role("button", name="Forget it now").click()
+        sharer.click("Close and forget")
+        sharer.shows("nothing to share yet")
+        assert not [*tmp_path.rglob("*.parquet"), *tmp_path.rglob("*.source")]
+
+
+def test_a_reload_keeps_each_tabs_work_and_the_address_gives_a_stranger_nothing(visit, tmp_path):
+    app = add_own_work(visit(), tmp_path)
+    leave_out_nothing(app)
+    app.go("Model")
+    before = status(app)
+    other_tab = app.context.new_page()
+    other_tab.goto(f"{app.url}/share?example=cement")
+    expect(other_tab.get_by_text("cement.csv").first).to_be_visible()
+    app.reload()
+    assert status(app) == before and "31 of 31 rows" in before
+    stranger = visit(app.page.url).open("")
+    stranger.shows("belongs to another browser")
+    assert "trees" not in stranger.page.content().replace(">trees<", "")  # but for the example's button
+
+
+def test_work_survives_a_restart_of_the_server_with_no_reload(visit, tmp_path):
+    with running_server(tmp_path) as server:
+        app = add_own_work(visit(server.url), tmp_path)
+        server.send_signal(2)
+        assert server.wait(30) == 0
+    with running_server(tmp_path, "--port", server.url.rpartition(":")[2]):
+        app.page.wait_for_selector('[data-run="1"]', state="attached")
+        leave_out_nothing(app)
+        assert OWN_MODEL in status(app) and "31 of 31 rows" in status(app)
+
+
+def test_an_examples_address_holds_its_model(visit):
+    app = visit().open('/share?example=trees&spec={"formula":"height ~ volume","excluded":[31]}')
+    link = address(app)
+    leave_out_nothing(app)
+    assert "30 of 31 rows" in status(visit(link).open(""))
+    assert "height ~ volume · 31 of 31 rows" in status(visit(app.page.url).open(""))
+    with app.rerun():
+        app.page.go_back()
+    assert "30 of 31 rows" in status(app)
+
+
+def test_a_project_opens_elsewhere_and_applies_to_next_months_file(visit, tmp_path):
+    app = add_own_work(visit(), tmp_path)
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name="Download project").click()
+    project = tmp_path / download.value.suggested_filename
+    download.value.save_as(project)
+    assert project.name == "trees.regress"
+
+    other = visit().open("/share")
+    other.upload(project, "project")
+    assert status(other) == status(app)
+
+    trees = pd.read_csv(EXAMPLES / "trees.csv")
+    trees.drop(columns="diameter").to_csv(tmp_path / "wrong.csv", index=False)
+    trees.head(20).to_csv(tmp_path / "june.csv", index=False)
+    for name, message in (("wrong", "does not have the columns"), ("june", "No rows are excluded now")):
+        assert "trees.csv" in status(other)
+        other.page.get_by_role("button", name="Apply to new data").click()
+        other.upload(tmp_path / f"{name}.csv", "new-data")
+        other.shows(message)
+    assert f"june.csv · {OWN_MODEL} · 20 of 20 rows" in status(other)
