@@ -1,5 +1,23 @@
+import streamlit as st
+
+from regress.ui.diagnostics import excluded, findings, plots, selected, toolbar, unusual
 from regress.ui.shell import require_fit
-from regress.ui.widgets import number_table
+from regress.ui.widgets import refusals_shown, tabs
 
 analysis, fit = require_fit()
-number_table(fit.coefficients, key="coefficients", p_values=["p_value"])
+
+verdicts, workbench = st.container(key="workbench").columns([1, 2.8])
+# The plots are drawn first: on large data they need not wait for the findings.
+with workbench:
+    toolbar.show(analysis, fit)
+    plots.show_four(fit)
+    with st.container():
+        selected.show(analysis, fit)
+    with st.container():
+        excluded.show(analysis, fit)
+with verdicts, refusals_shown():
+    findings.show(analysis, fit, plots.look)
+
+with st.container(key=plots.BELOW):
+    own = {"Unusual rows": lambda: unusual.show(fit), "Cook's distance": lambda: plots.show_cooks(fit)}
+    tabs(plots.TABS, own)

@@ -57,7 +57,7 @@ def normal_quantiles(ranks: Array, n: int) -> Array:
 def simultaneous(curves: Array) -> tuple[Array, Array]:
     """The band that holds a new curve whole, with probability COVERAGE.
 
-    Each side has its own scale, since order statistics are skewed (Myllymäki and others' directional envelope).
+    Each side has its own scale, since order statistics are skewed.
     """
     centre = curves.mean(axis=0)
     above = curves - centre

@@ -25,6 +25,19 @@ TITLES = {
     "leverage": "Residuals against leverage",
     "cooks": "Cook's distance by row",
 }
+READING = {
+    "fitted": "Look for a curve. When all is well the points lie evenly about zero, and the orange smoother "
+    "stays inside the grey band, as it does for 95% of sound data sets with these covariates.",
+    "scale": "Look for a slope: it means that the spread changes with the fitted value. When all is well the "
+    "orange smoother is level and stays inside the grey band, as it does for 95% of sound data sets.",
+    "qq": "Look for a bend: a bow means skewed errors, and an S heavy or light tails. With normal errors every "
+    "point stays inside the grey band in 95% of data sets.",
+    "leverage": "Rows far to the right have unusual covariates, and rows far up or down an unusual response. "
+    "The dotted lines mark Cook's distances: a row beyond them is influential. If none is in view, no row "
+    "comes near them.",
+    "cooks": "How far the coefficients move when each row alone is left out. Look for rows that tower over "
+    "the rest.",
+}
 EXACT = "The fit is exact:<br>there are no residuals to judge."
 STANDARDIZED = "Standardized residual"
 MOST_STEMS = 500

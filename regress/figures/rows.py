@@ -174,7 +174,14 @@ def _heading(title: str | None, note: str) -> dict[str, Any]:
     """The note stands between the title and the plot."""
     if not note:
         return {"title": title}
-    words = {"text": note, "showarrow": False, "font": {"size": 12}, "opacity": 0.8, "borderpad": 0}
+    words = {
+        "name": "note",
+        "text": note,
+        "showarrow": False,
+        "font": {"size": 12},
+        "opacity": 0.8,
+        "borderpad": 0,
+    }
     place = {"xref": "paper", "yref": "paper", "x": 0, "y": 1, "xanchor": "left", "yanchor": "bottom"}
     margin = {"l": 10, "r": 14, "t": 58 if title else 22, "b": 10}
     return {"title": title, "annotations": [words | place], "margin": margin}

@@ -35,7 +35,7 @@ def size_in_bytes(value: object, apart_from: Iterable[object] = ()) -> int:
             return sys.getsizeof(item) + step * sum(map(size, parts[::step]))
         package = type(item).__module__.partition(".")[0]
         if package == "plotly":
-            return FIGURE_BYTES + size(getattr(item, "_data", None))
+            return FIGURE_BYTES + sum(size(getattr(item, name, None)) for name in ("_data", "_points"))
         return size(vars(item)) if package == "regress" and hasattr(item, "__dict__") else sys.getsizeof(item)
 
     return size(value)

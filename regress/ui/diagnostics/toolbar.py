@@ -1,0 +1,65 @@
+"""The line above the plots: what is selected, what to do with it, and the colouring."""
+
+import streamlit as st
+
+from regress import wording
+from regress.analysis import Analysis
+from regress.diagnosis.unusual import Positions
+from regress.inference.fit import Fit
+from regress.ui import session
+from regress.ui.diagnostics.excluded import largest_move
+from regress.ui.linked import selection
+from regress.ui.text import message
+from regress.ui.widgets import bound
+
+MOST_NAMED = 3
+INVITATION = "Click a point or drag over several to select rows. Shift adds more."
+
+
+def show(analysis: Analysis, fit: Fit) -> None:
+    chosen = selection.positions(fit)
+    with st.container(key="plot-toolbar", horizontal=True, vertical_alignment="center"):
+        with st.container(key="selection-line", horizontal=True, vertical_alignment="center"):
+            if len(chosen):
+                _selected(fit, chosen)
+            elif analysis.spec.excluded and (move := largest_move(analysis, fit)):
+                rows = "row" if len(analysis.spec.excluded) == 1 else "rows"
+                st.markdown(message(f"Without the excluded {rows} {move}."))
+            else:
+                st.caption(INVITATION)
+        columns, colour = list(fit.design.frame.columns), selection.view().colour
+        bound(
+            st.selectbox,
+            "Colour by",
+            key="colour-by",
+            value=colour if colour in columns else None,
+            change=selection.colour_by,
+            options=columns,
+            index=None,
+            placeholder="Colour by a column",
+            label_visibility="collapsed",
+            width=200,
+        )
+
+
+def _selected(fit: Fit, chosen: Positions) -> None:
+    names = ""
+    if len(chosen) <= MOST_NAMED:
+        shown = fit.design.row_names(chosen)
+        names = ": " + (wording.names(shown) if fit.spec.label else wording.listed(shown))
+    st.markdown(f"**{wording.count(len(chosen), 'row')} selected**{message(names)}", width="content")
+    st.button(
+        "Exclude",
+        key="exclude-rows",
+        type="primary",
+        help="Refit without these rows, to see how much rests on them. Your data is not changed.",
+        on_click=_exclude,
+        args=[fit],
+    )
+    st.button("Clear", key="clear-selection", type="tertiary", on_click=selection.clear)
+
+
+def _exclude(fit: Fit) -> None:
+    session.exclude(selection.rows(fit))
+    if session.visit().refusal is None:
+        selection.clear()

@@ -1,0 +1,72 @@
+"""The table of outliers, high-leverage and influential rows. Its ticks are the page's selection."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from regress.diagnosis.unusual import Unusual, unusual_rows
+from regress.figures.rows import MOST_POINTS
+from regress.inference import glossary
+from regress.inference.fit import Fit
+from regress.ui.cache import derived
+from regress.ui.linked import selection
+from regress.ui.widgets import number_table
+from regress.wording import count, number
+
+KEY = "unusual"
+HEADINGS = {"row": "Row", "kind": "Unusual as", "bonferroni_p": "Bonferroni p", "observed": "Observed"}
+EXPLANATIONS = {
+    "Unusual as": "An outlier has an unusual response, a high-leverage row has unusual covariates, "
+    "and an influential row moves the coefficients.",
+    "Bonferroni p": "At most the chance that a sound model gives any row a studentized residual this large.",
+}
+KEYBOARD = "Tick rows to select them. By keyboard, move with the arrow keys and press Shift+Space."
+
+
+def show(fit: Fit) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        summary = st.empty()
+        everything = fit.design.n <= MOST_POINTS and st.toggle("List every row", key="every-row")
+    found = derived(unusual_rows, fit, everything)
+    summary.markdown(_summary(fit, found), width="stretch")
+    table = found.table
+    if table.empty:
+        return
+    ticked = np.flatnonzero(table.index.isin(selection.view().rows))
+    st.session_state[KEY] = {"selection": {"rows": ticked.tolist()}}
+    number_table(
+        table.rename(columns=HEADINGS | glossary.headings(table.columns)),
+        key=KEY,
+        explanations=EXPLANATIONS | glossary.explanations(table.columns),
+        p_values=["Bonferroni p"],
+        hide_index=True,
+        height="content" if len(table) <= 10 else 390,
+        on_select=lambda: _take_ticks(table.index),
+        selection_mode="multi-row",
+    )
+    listed = (
+        "" if everything else " The most extreme rows of each kind are listed, and every influential one."
+    )
+    st.caption(KEYBOARD + listed)
+
+
+def _take_ticks(listed: pd.Index) -> None:
+    """Selected rows that the table does not list stay selected."""
+    ticked = listed[st.session_state[KEY]["selection"]["rows"]]
+    selection.select(np.union1d(np.setdiff1d(selection.view().rows, listed), ticked))
+
+
+def _summary(fit: Fit, found: Unusual) -> str:
+    counts, limits = found.counts, found.cutoffs
+    leverage = (
+        f"**{count(counts['high leverage'], 'high-leverage row')}** (above {number(limits.leverage, 2)})"
+    )
+    if fit.solution.exact:
+        return f"The fit is exact, so no row is an outlier or influential. {leverage}"
+    return " · ".join(
+        [
+            f"**{count(counts['outlier'], 'outlier')}** (studentized residual beyond ±{limits.student_residual:.2g})",
+            leverage,
+            f"**{count(counts['influential'], 'influential row')}** (Cook's distance above {limits.cooks_distance:.2g})",
+        ]
+    )

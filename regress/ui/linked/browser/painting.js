@@ -1,0 +1,79 @@
+// Points and their names on a canvas.
+const HIGHLIGHT = "#E69F00";
+const MOST_DISCS = 1200; // past this many highlighted points, plain squares keep the answer instant
+const MOST_NAMED = 8;
+const LONGEST_NAME = 22;
+
+// Clears the canvas, and clips it to the area between the axes.
+function freshContext(canvas, width, height, area) {
+  const ratio = window.devicePixelRatio;
+  Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
+  // Thousands of small shapes are drawn faster in memory than by a GPU, and far faster than by an emulated one.
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  context.scale(ratio, ratio);
+  context.rect(area.left, area.top, area.width, area.height);
+  context.clip();
+  return context;
+}
+
+function paintDiscs(context, { x, y }, indices, radius, colourOf, outline) {
+  let current = null;
+  Object.assign(context, { strokeStyle: outline, lineWidth: radius > 3 ? 1.5 : 0.75 });
+  for (const i of indices) {
+    if (colourOf(i) !== current) context.fillStyle = current = colourOf(i);
+    context.beginPath();
+    context.arc(x[i], y[i], radius, 0, 2 * Math.PI);
+    context.fill();
+    if (outline) context.stroke();
+  }
+}
+
+function paintSquares(context, { x, y }, indices, side, colourOf) {
+  let current = null;
+  for (const i of indices) {
+    if (colourOf(i) !== current) context.fillStyle = current = colourOf(i);
+    context.fillRect(Math.round(x[i] - side / 2), Math.round(y[i] - side / 2), side, side);
+  }
+}
+
+// Each name takes the first side of its point that is free. `taken` holds boxes to keep clear of.
+function paintNames(context, { x, y }, named, { area, size, theme, taken }) {
+  Object.assign(context, { font: `600 ${size}px ${theme.font}`, textBaseline: "top", lineJoin: "round" });
+  Object.assign(context, { fillStyle: theme.text, strokeStyle: theme.background, lineWidth: 3 });
+  const gap = 0.7 * size;
+  for (const [i, name] of named) {
+    const text = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
+    const width = context.measureText(text).width;
+    const box = [
+      [gap, -size / 2],
+      [-gap - width, -size / 2],
+      [-width / 2, -gap - size],
+      [-width / 2, gap],
+    ]
+      .map(([across, down]) => ({ left: x[i] + across, top: y[i] + down, width, height: size }))
+      .find((box) => encloses(area, box) && !taken.some((other) => overlap(box, other)));
+    if (!box) continue;
+    taken.push(box);
+    context.strokeText(text, box.left, box.top);
+    context.fillText(text, box.left, box.top);
+  }
+}
+
+function overlap(a, b) {
+  return a.left < b.left + b.width && b.left < a.left + a.width && a.top < b.top + b.height && b.top < a.top + a.height;
+}
+
+function encloses(outer, { left, top, width = 0, height = 0 }) {
+  return (
+    left >= outer.left &&
+    top >= outer.top &&
+    left + width <= outer.left + outer.width &&
+    top + height <= outer.top + outer.height
+  );
+}
+
+function indicesWhere(length, wanted) {
+  const found = [];
+  for (let i = 0; i < length; i++) if (wanted(i)) found.push(i);
+  return found;
+}

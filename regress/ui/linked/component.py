@@ -1,0 +1,84 @@
+"""The one browser component. Each group of plots mounts it twice: for the figures, and for their marks.
+
+Selecting then sends the browser a few marks and never the figures again.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from regress.diagnosis.unusual import Positions
+from regress.figures.colouring import Colouring, colouring
+from regress.inference.fit import Fit
+from regress.ui.cache import derived
+from regress.ui.linked import selection
+from regress.ui.linked.outline import rows_inside
+from regress.ui.linked.payload import Group, group_of
+
+_BROWSER = Path(__file__).with_name("browser")
+_SCRIPTS = ("shared", "painting", "layout", "gestures", "frame", "plot", "group", "mount")
+
+
+def _source(name: str) -> str:
+    return (_BROWSER / name).read_text(encoding="utf-8")
+
+
+_component = st.components.v2.component(
+    "linked_plots",
+    js="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
+    css=_source("plots.css"),
+    isolate_styles=False,  # plotly's own styles do not reach a shadow root
+)
+
+
+def plots(
+    key: str,
+    fit: Fit,
+    figures: Mapping[str, go.Figure],
+    columns: int = 2,
+    hints: Mapping[str, str] | None = None,
+    fill_window: bool = False,
+) -> None:
+    """A grid of row scatters of `fit`, joined to the page's selection. Give the same figures on each run.
+
+    `hints` say, by name, how to read a plot. With `fill_window`, two rows take the window's height.
+    """
+    group = group_of(
+        fit, figures, {"key": key, "columns": columns, "hints": hints or {}, "fill": fill_window}
+    )
+    view = selection.view()
+    colours = derived(colouring, fit, view.colour) if view.colour in fit.design.frame.columns else None
+
+    def picked() -> None:
+        if picks := st.session_state[key].get("picks"):
+            _apply(picks, fit, group, colours)
+
+    _component(key=key, data=group.payload, on_picks_change=picked)
+    marks = group.marks(selection.positions(fit), colours) | {"origin": view.origin, "focus": view.focus}
+    _component(key=f"linked-marks-{key}", data=marks)
+    view.focus = None
+
+
+def _apply(picks: list[dict[str, Any]], fit: Fit, group: Group, colours: Colouring | None) -> None:
+    """The browser repeats each pick until it is answered. Applying one twice changes nothing."""
+    chosen = np.zeros(fit.design.n, dtype=bool)
+    chosen[selection.positions(fit)] = True
+    for pick in picks:
+        if pick["how"] == "replace":
+            chosen[:] = False
+        chosen[_meant(pick, fit, group, colours)] = pick["how"] != "remove"
+    selection.select(fit.design.index[chosen], origin=picks[-1]["stamp"])
+
+
+def _meant(pick: dict[str, Any], fit: Fit, group: Group, colours: Colouring | None) -> Positions:
+    """An outline or a colour means all its rows, also those of large data that the browser never had."""
+    if "outline" in pick and (points := group.points.get(pick["plot"])):
+        return rows_inside(np.array(pick["outline"], dtype=float), points.x, points.y)
+    if "colour" in pick and colours:
+        return np.flatnonzero(colours.codes == pick["colour"])
+    found = fit.design.index.get_indexer(pick.get("rows", []))
+    return found[found >= 0]
