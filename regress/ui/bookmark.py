@@ -6,6 +6,7 @@ An example's address holds its Spec. Other work is kept on the server under this
 
 import secrets
 import time
+from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
@@ -23,33 +24,44 @@ from regress.ui import identity, session
 from regress.ui.text import message
 
 RENEW_SECONDS = 3600  # work that is only looked at must not expire either
+ASIDE = "aside-"  # in front of the parameters of the work that waits while a lab's data is open
+OURS = {prefix + name for prefix in ("", ASIDE) for name in (*PARAMETERS, "link", "visit")}
 
 
 @dataclass
-class Bookmark:
-    tab: str = field(default_factory=lambda: secrets.token_urlsafe(6))
-    links: WeakKeyDictionary[Table, str] = field(default_factory=WeakKeyDictionary)  # where a table came from
-    untouched: Analysis | None = None  # as the link or the command line gave it, which needs no keeping
+class Slot:
+    """One entry in the store of visits."""
+
+    name: str = field(default_factory=lambda: secrets.token_urlsafe(6))
     kept: Analysis | None = None
     kept_at: float = 0.0
     saving: Future[None] | None = None
 
 
+@dataclass
+class Bookmark:
+    slot: Slot = field(default_factory=Slot)
+    aside_slot: Slot = field(default_factory=Slot)
+    links: WeakKeyDictionary[Table, str] = field(default_factory=WeakKeyDictionary)  # where a table came from
+    untouched: Analysis | None = None  # as the link or the command line gave it, which needs no keeping
+
+
 def arrive() -> None:
     """Before each page. Within a visit the address may lag behind the clicks, so it is not followed."""
     query = st.session_state.get("paused_at") or st.query_params.to_dict()
-    analysis = session.current()
-    is_new = "bookmark" not in st.session_state
+    state, is_new = session.visit(), "bookmark" not in st.session_state
     mark = st.session_state.get("bookmark") or Bookmark()
-    went_back = internals.came_by_history() and analysis is not None and analysis.example is not None
+    went_back = internals.came_by_history() and state.analysis is not None and state.analysis.example
     try:
-        if "example" in query and (is_new or went_back or "spec" not in query):
-            session.adopt(from_query(query, open_example(query["example"].casefold())))
-        elif is_new and ("link" in query or "visit" in query):
-            _reopen(mark, query.get("link"), query.get("visit"))
-        elif is_new and analysis is None and (first := opening()) is not None and identity.is_member():
-            session.adopt(first)
-            mark.untouched = session.current()
+        if is_new or ("example" in query and (went_back or "spec" not in query)):
+            analysis = _named(query, mark)
+            if analysis is None and state.analysis is None and identity.is_member():
+                analysis = mark.untouched = opening()
+            if analysis is not None:
+                session.adopt(analysis)
+        aside = {name.removeprefix(ASIDE): value for name, value in query.items() if name.startswith(ASIDE)}
+        if is_new and aside:
+            state.set_aside = _named(aside, mark)
     except RegressError as error:
         session.refuse(error)
     st.session_state["bookmark"] = mark  # only now, so that a run that was cut short arrives again
@@ -58,26 +70,23 @@ def arrive() -> None:
 
 def update() -> None:
     """Before and after each page, since a connection may drop while the page is being drawn."""
-    analysis = session.current()
-    wanted = {} if analysis is None else to_query(analysis) if analysis.example else _keep(analysis)
-    query = st.query_params.to_dict()
-    others = {
-        name: st.query_params.get_all(name) for name in query if name not in (*PARAMETERS, "link", "visit")
-    }
-    if {name: value for name, value in query.items() if name not in others} != wanted:
-        for name in query.keys() - others.keys() - wanted.keys():
-            del st.query_params[name]
-        st.query_params.update(wanted)
+    state, mark = session.visit(), st.session_state["bookmark"]
+    wanted = _address_of(state.analysis, mark, mark.slot)
+    wanted |= {ASIDE + name: value for name, value in _address_of(state.set_aside, mark, mark.aside_slot).items()}
+    present = {name: value for name, value in st.query_params.items() if name in OURS}
+    if present != wanted:
+        # In one step, since each step becomes an entry in the browser's history.
+        others = {name: st.query_params.get_all(name) for name in st.query_params if name not in OURS}
+        st.query_params.from_dict({**others, **wanted})
 
 
 def is_safe() -> bool:
-    """Whether the current work would come back after a reload."""
+    """Whether all the work would come back after a reload."""
     mark: Bookmark = st.session_state["bookmark"]
-    if session.current() is mark.untouched:
-        return True
-    if session.current() is not mark.kept or mark.saving is None:
-        return False
-    return mark.saving.done() and mark.saving.exception() is None
+    return identity.browser_visit() is not None and all(
+        slot.kept is None or (slot.saving is not None and slot.saving.done() and not slot.saving.exception())
+        for slot in (mark.slot, mark.aside_slot)
+    )
 
 
 def close() -> None:
@@ -87,41 +96,41 @@ def close() -> None:
     st.session_state["visit"], st.session_state["bookmark"] = session.Visit(), Bookmark()
 
 
-def _reopen(mark: Bookmark, link: str | None, tab: str | None) -> None:
+def _named(query: Mapping[str, str], mark: Bookmark) -> Analysis | None:
+    if "example" in query:
+        return from_query(query, open_example(query["example"].casefold()))
+    link, slot, browser = query.get("link"), query.get("visit"), identity.browser_visit()
     shared = None if link is None else stores.links().load(link)
-    if link is not None and shared is None:
-        raise RegressError("This link has expired or was deleted. Ask whoever shared it for a new one.")
-    browser = identity.browser_visit()
-    kept = (
-        keeper.recall(identity.hashed(browser, tab, link), shared and shared.table)
-        if browser and tab
-        else None
-    )
-    if (analysis := kept or shared) is None:
+    if link is not None:
+        if shared is None:
+            raise RegressError("This link has expired or was deleted. Ask whoever shared it for a new one.")
+        mark.links[shared.table], mark.untouched = link, shared
+    if slot is None:
+        return shared
+    kept = keeper.recall(identity.hashed(browser, slot, link), shared and shared.table) if browser else None
+    if kept is None and shared is None:
         raise RegressError(
             "The work at this address has expired, or belongs to another browser. "
             "To pass an analysis on, make a link on the Share page."
         )
-    session.adopt(analysis)
-    if link is not None and (adopted := session.current()) is not None:
-        mark.links[adopted.table] = link
-        mark.untouched = None if kept else adopted
+    return kept or shared
 
 
-def _keep(analysis: Analysis) -> dict[str, str]:
-    """A link's data is not copied, so that deleting the link leaves none of it on disk."""
-    mark: Bookmark = st.session_state["bookmark"]
+def _address_of(analysis: Analysis | None, mark: Bookmark, slot: Slot) -> dict[str, str]:
+    """Keeps the analysis if it must be kept. A link's data is not copied: it has to go when the link does."""
+    if analysis is None or analysis.example:
+        slot.kept = None
+        return {} if analysis is None else to_query(analysis)
     link, browser = mark.links.get(analysis.table), identity.browser_visit()
     query = {} if link is None else {"link": link}
-    if analysis is mark.untouched or browser is None:
+    if browser is None or (analysis is mark.untouched and slot is mark.slot):
+        slot.kept = None
         return query
-    if mark.saving is not None and mark.saving.done() and (error := mark.saving.exception()):
+    if slot.saving is not None and slot.saving.done() and (error := slot.saving.exception()):
         reason = str(error) if isinstance(error, RegressError) else "It could not be saved."
-        st.toast(
-            message(f"A reload would lose this work. {reason}"), icon=":material/warning:", duration="long"
-        )
-        mark.saving = None
-    if analysis is not mark.kept or time.time() - mark.kept_at > RENEW_SECONDS:
-        mark.saving = keeper.keep(identity.hashed(browser, mark.tab, link), browser, analysis, link is None)
-        mark.kept, mark.kept_at, mark.untouched = analysis, time.time(), None
-    return query | {"visit": mark.tab}
+        st.toast(message(f"A reload would lose this work. {reason}"), icon=":material/warning:", duration="long")
+        slot.saving = None
+    if analysis is not slot.kept or time.time() - slot.kept_at > RENEW_SECONDS:
+        slot.saving = keeper.keep(identity.hashed(browser, slot.name, link), browser, analysis, link is None)
+        slot.kept, slot.kept_at, mark.untouched = analysis, time.time(), None
+    return query | {"visit": slot.name}

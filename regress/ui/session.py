@@ -31,6 +31,7 @@ class Visit:
     past: list[Analysis] = field(default_factory=list)
     future: list[Analysis] = field(default_factory=list)
     refusal: Refusal | None = None
+    set_aside: Analysis | None = None  # the visitor's own work, while a lab's data is open
 
 
 def visit() -> Visit:
@@ -58,7 +59,21 @@ def adopt(analysis: Analysis) -> None:
         return
     if before is not None:
         state.past = _recent([*state.past, before], analysis)
+        if analysis.table is not before.table:
+            state.set_aside = None
     state.analysis, state.future = analysis, []
+
+
+def borrow(analysis: Analysis) -> None:
+    """Open a lab's data. The visitor's own work waits for `give_back`, however many labs follow."""
+    own = visit().set_aside or current()
+    adopt(analysis)
+    visit().set_aside = own
+
+
+def give_back() -> None:
+    if (own := visit().set_aside) is not None:
+        adopt(own)
 
 
 def attempt(analysis: Analysis) -> bool:
@@ -119,6 +134,8 @@ def _travel(source: list[Analysis], target: list[Analysis]) -> None:
     if source and state.analysis is not None:
         target.append(state.analysis)
         state.analysis, state.refusal = source.pop(), None
+        if state.set_aside is not None and state.set_aside.table is state.analysis.table:
+            state.set_aside = None
 
 
 def _recent(steps: list[Analysis], latest: Analysis) -> list[Analysis]:
