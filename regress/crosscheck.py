@@ -1,7 +1,7 @@
 """The same model, fitted by statsmodels. The only module that imports it.
 
 statsmodels gets the design matrix written out in the user's own units, and shares none of our centring,
-solving or mapping back. Its answers lose digits as the design grows ill conditioned, so the tolerances do too.
+solving or mapping back. Its answers lose digits as the design grows ill conditioned, and tolerances follow.
 """
 
 import math
@@ -53,8 +53,7 @@ def crosscheck(fit: "Fit") -> Crosscheck:
         remarks.append(f"statsmodels has no {checked.spec.errors} errors at leverage 1, so both used HC0.")
         checked = checked.refit(errors="HC0")
     table = _compare(checked)
-    scalable = checked.design.formula.intercept and not checked.design.unshiftable
-    if table["tolerance"].max() > LOOSEST and scalable and checked.spec.scaling == "none":
+    if table["tolerance"].max() > LOOSEST and checked.standardized and checked.spec.scaling == "none":
         standardized = _compare(checked.refit(scaling="zscore"))
         if table["agrees"].all() and standardized["tolerance"].max() < table["tolerance"].max() / 10:
             table = standardized
@@ -67,7 +66,7 @@ def crosscheck(fit: "Fit") -> Crosscheck:
     elif (largest := table["difference"].max()) < LOOSEST:
         verdict = f"statsmodels agrees to {int(-math.log10(max(largest, 1e-15)))} digits."
     else:
-        verdict = "statsmodels agrees only as far as it can tell: this model leaves it too few digits for a close check."
+        verdict = "statsmodels cannot check this model closely: it is left with too few digits."
     return Crosscheck(agrees, table, " ".join([verdict, *remarks]), checked.design.n)
 
 

@@ -9,7 +9,7 @@ def run(words: list[str]) -> None:
     parser = Parser(
         prog="regress",
         usage="regress [FILE [FORMULA]] [options]\n       regress fit FILE FORMULA [options]",
-        description="Start the dashboard, on that data and model if given. `regress fit` works in the terminal.",
+        description="Start the dashboard, on that data and model if given. See also `regress fit --help`.",
     )
     parser.add_argument(
         "file", nargs="?", metavar="FILE", help="a CSV, Excel, Parquet, SPSS, Stata or SAS file"

@@ -33,7 +33,7 @@ def as_json(table: "Table", fit: "Fit", crosscheck: bool) -> str:
             "summary": check.summary,
             "table": _records(check.table, "quantity"),
         }
-    # msgspec knows dataclasses and writes NaN as null; json then escapes all but ASCII, which any pipe carries.
+    # msgspec knows dataclasses and writes NaN as null; json then escapes to ASCII, which any pipe carries.
     return json.dumps(
         json.loads(msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())), indent=2
     )

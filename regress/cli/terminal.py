@@ -32,7 +32,8 @@ def printable(text: str) -> str:
 def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
     errors = f"; errors: {fit.uncertainty.label}" if fit.uncertainty.robust else ""
     weights = f"; weights {wording.quoted(fit.spec.weights)}" if fit.spec.weights else ""
-    yield f"{fit.spec.formula}\n{table.name}: {fit.design.n:,} of {len(table.frame):,} rows in use{weights}{errors}"
+    rows = f"{fit.design.n:,} of {len(table.frame):,} rows in use"
+    yield f"{fit.spec.formula}\n{table.name}: {rows}{weights}{errors}"
     yield _coefficients(fit)
     yield _statistics(fit)
     if len(fit.vif):
@@ -64,8 +65,9 @@ def _coefficients(fit: "Fit") -> str:
 
 def _statistics(fit: "Fit") -> str:
     s = fit.statistics
+    r_squared = "R-squared" if s.centred else "Uncentred R-squared"
     lines = [
-        f"R-squared{'' if s.centred else ' (uncentred)'} {number(s.r_squared)}, adjusted {number(s.adj_r_squared)}",
+        f"{r_squared} {number(s.r_squared)}, adjusted {number(s.adj_r_squared)}",
         f"Residual SD {number(s.sigma)} on {s.df_residual:,} df",
     ]
     if not pd.isna(s.f):

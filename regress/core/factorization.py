@@ -20,6 +20,7 @@ ROUNDING = 16 * EPSILON
 # A pivot below this share of its diagonal is lost in the cross-products' own rounding.
 SMALLEST_PIVOT = 1e-11
 MOST_PASSES = 12
+PANEL_COLUMNS = 64
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,26 @@ class Factorization:
     null_space: Array  # columns × aliased: each is a combination of columns that equals zero
     effects: Array  # Q'y
     cross_products: Array  # of the columns and then the response
-    condition: float  # how much cancels in XT
-    slices: int  # the extra precision that XT needs
     resolution: float  # the rounding error of a leverage
+    # Where XT cancels too much for doubles: T's two factors, and the extra precision that the first needs.
+    stages: tuple[Array, Array] | None = None
+    slices: int = 0
+
+    def whiten(self, columns: Array) -> Array:
+        """T' · columns: any rows of the design, transposed as in a block, in the orthonormal coordinates."""
+        if self.stages is not None:
+            return self.stages[1].T @ product(self.stages[0].T, columns, self.slices)
+        transform = self.whitener.T
+        if len(transform) < 2 * PANEL_COLUMNS:
+            return transform @ columns
+        # Panels skip the triangle's zeros, which halves the work on a wide design.
+        last_used = np.flatnonzero(self.kept)
+        orthonormal = np.empty((len(transform), columns.shape[1]))
+        for start in range(0, len(transform), PANEL_COLUMNS):
+            panel = slice(start, start + PANEL_COLUMNS)
+            reach = last_used[panel][-1] + 1
+            np.matmul(transform[panel, :reach], columns[:reach], out=orthonormal[panel])
+        return orthonormal
 
 
 def factorize(source: RowSource, magnification: Array, goal: float) -> Factorization:
@@ -45,40 +63,40 @@ def factorize(source: RowSource, magnification: Array, goal: float) -> Factoriza
         raise RegressError("The model's columns are too large to square. Use larger units or lower powers.")
     sizes = np.sqrt(np.diag(gram)[:width])
     noise = ROUNDING * sizes * magnification[:width]
-    transform = np.eye(width)
-    kept = np.ones(width, dtype=bool)
+    transform, kept, slices = np.eye(width), np.ones(width, dtype=bool), 0
     for attempt in range(MOST_PASSES):
         vanishing = kept & (np.sqrt(np.diag(gram)[:width]) <= noise @ np.abs(transform))
         # A combination that leans on another vanishing column proves nothing; it starts afresh.
-        leaning = kept & (np.triu(transform, 1)[vanishing] != 0).any(axis=0)
+        leaning = kept & (np.triu(transform, 1)[vanishing] != 0).any(axis=0) if vanishing.any() else vanishing
         kept &= ~vanishing | leaning
         live = np.flatnonzero(kept & ~leaning)
         live_gram = gram[np.ix_(live, live)] if len(live) < width else gram[:width, :width]
-        step, resolved = _whiten(live_gram)
-        transform[:, live] = transform[:, live] @ step if attempt else _embed(step, live, width)
-        transform[:, leaning] = np.eye(width)[:, leaning]
+        step, resolved = _inverse_cholesky(live_gram)
+        measured = transform[:, live]
+        if attempt:
+            transform[:, live] = measured @ step
+            transform[:, leaning] = np.eye(width)[:, leaning]
+        else:
+            transform[np.ix_(live, live)] = step
+        lengths = np.abs(transform[:, live[resolved]])
+        cancellation = float((sizes @ lengths).max(initial=1))
         inflation = np.diag(live_gram) * np.einsum("ij,ij->i", step, step)
-        condition = float((sizes @ np.abs(transform))[live[resolved]].max(initial=1))
-        slices = slices_for(condition, goal)
-        settled = (
-            resolved.all() and not leaning.any() and (noise @ np.abs(transform))[live].max(initial=0) < 1
-        )
-        if settled and inflation.max(initial=1) * EPSILON <= 10 * goal:
-            whitener, null_space = transform[:, kept], transform[:, ~kept]
-            effects = step.T @ gram[live, width]
-            resolution = 8 * EPSILON * float(inflation.sum() + (condition if slices == 0 else 0))
+        needed = slices_for(cancellation, goal)
+        decided = resolved.all() and not leaning.any() and (noise @ lengths).max(initial=0) < 1
+        if decided and inflation.max(initial=1) * EPSILON <= 10 * goal and (slices >= needed or not attempt):
             return Factorization(
-                kept, whitener, null_space, effects, cross_products, condition, slices, resolution
+                kept,
+                whitener=transform[:, kept],
+                null_space=transform[:, ~kept],
+                effects=step.T @ gram[live, width],
+                cross_products=cross_products,
+                resolution=8 * EPSILON * float(inflation.sum() + (0 if slices else cancellation)),
+                stages=(measured, step) if slices else None,
+                slices=slices,
             )
-        # An unresolved column is about to show its true size, which may be far smaller.
-        gram = _gram(source, transform, slices if resolved.all() else max(slices, slices_for(1e5, goal)))
+        slices = needed
+        gram = _gram(source, transform, slices)
     raise RegressError("The covariates are too nearly collinear to tell apart. Leave some of them out.")
-
-
-def _embed(step: Array, live: NDArray[np.intp], width: int) -> Array:
-    columns = np.zeros((width, len(live)))
-    columns[live] = step
-    return columns
 
 
 def _gram(source: RowSource, transform: Array | None, slices: int) -> Array:
@@ -91,7 +109,7 @@ def _gram(source: RowSource, transform: Array | None, slices: int) -> Array:
     return gram
 
 
-def _whiten(gram: Array) -> tuple[Array, NDArray[np.bool_]]:
+def _inverse_cholesky(gram: Array) -> tuple[Array, NDArray[np.bool_]]:
     """The inverse Cholesky factor, and which columns it could resolve.
 
     An unresolved column is only cleared of the columns before it, and no later column builds on it.
@@ -99,7 +117,7 @@ def _whiten(gram: Array) -> tuple[Array, NDArray[np.bool_]]:
     resolved = np.ones(len(gram), dtype=bool)
     floor = SMALLEST_PIVOT * np.diag(gram)
     try:
-        factor = np.linalg.cholesky(gram, upper=True)
+        factor = np.asarray(np.linalg.cholesky(gram, upper=True), dtype=float)
         if (np.diag(factor) ** 2 > floor).all():
             return triangular_inverse(factor), resolved
     except np.linalg.LinAlgError:

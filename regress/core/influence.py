@@ -18,11 +18,13 @@ class Influence:
     dffits: Array
 
 
-def influence(residuals: Array, leverage: Array, rss: float, rank: int) -> Influence:
-    """`residuals` are those of the weighted problem, √w·e."""
+def influence(
+    residuals: Array, leverage: Array, rss: float, rank: int, out: Array | None = None
+) -> Influence:
+    """`residuals` are those of the weighted problem, √w·e. `out` is a 4 × n array to hold the results."""
     n = len(residuals)
     df = n - rank
-    standardized, studentized, cooks, dffits = np.empty((4, n))
+    standardized, studentized, cooks, dffits = np.empty((4, n)) if out is None else out
     with np.errstate(divide="ignore", invalid="ignore"):
         per_sigma = np.sqrt(np.divide(df, rss))
         for start in range(0, n, 16_384):  # short runs keep the temporaries in cache

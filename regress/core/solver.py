@@ -7,7 +7,7 @@ import numpy as np
 
 from regress.core.blocks import Array, RowSource
 from regress.core.factorization import ROUNDING, Factorization, factorize
-from regress.core.precise import EPSILON, MOST_SLICES, product, product_parts, two_sum
+from regress.core.precise import EPSILON, MOST_SLICES, product_parts, two_sum
 
 # Up to this many cells extra precision costs no time that anyone would notice, so it is always used.
 SMALL_CELLS = 5_000
@@ -15,7 +15,6 @@ SMALL_GOAL = 1e-15
 LARGE_GOAL = 1e-12
 # The share of y'y left unexplained below which plain residuals would lose three digits to cancellation.
 CLOSE_FIT = 1e-6
-PANEL_COLUMNS = 64
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,7 @@ class Solution:
     leverage: Array
     rss: float
     exact: bool  # the residuals were only rounding error, and are now zero
+    refined: bool  # in extra precision
 
     @property
     def rank(self) -> int:
@@ -44,7 +44,7 @@ class Solution:
 
     def whiten(self, columns: Array) -> Array:
         """Any rows of the design (transposed, as in a block) in the orthonormal coordinates."""
-        return _whiten(self.factorization, columns)
+        return self.factorization.whiten(columns)
 
     def orthonormal_blocks(self) -> Iterator[tuple[slice, Array]]:
         """Q, transposed, a block of rows at a time. The caller may change each block."""
@@ -64,8 +64,13 @@ def least_squares(matrix: Array, response: Array) -> Solution:
     return solve(RowSource.of(np.column_stack([matrix, response])))
 
 
-def solve(source: RowSource, magnification: Array | None = None, centre: float = 0.0) -> Solution:
-    """`source` holds the columns and then the response, less `centre` times the first column."""
+def solve(
+    source: RowSource, magnification: Array | None = None, centre: float = 0.0, refine: bool = False
+) -> Solution:
+    """`source` holds the columns and then the response, less `centre` times the first column.
+
+    `refine` asks for the coefficients' last digits, as for a caller who will cancel them against each other.
+    """
     if magnification is None:
         magnification = np.ones(source.width)
     small = source.n * source.width <= SMALL_CELLS
@@ -75,16 +80,15 @@ def solve(source: RowSource, magnification: Array | None = None, centre: float =
     total = factors.cross_products[-1, -1]
     residuals, leverage = np.empty(source.n), np.empty(source.n)
     correction = np.zeros_like(coefficients)
-    refine = small or factors.slices > 0 or total - effects @ effects < CLOSE_FIT * total
+    refine = refine or small or factors.slices > 0 or total - effects @ effects < CLOSE_FIT * total
     if refine:
         missed = _refine(
             source, factors, coefficients, residuals, MOST_SLICES if small else max(factors.slices, 1)
         )
-        effects += 0 if factors.slices else missed
         correction = factors.whitener @ missed
     for rows, block in source.blocks():
         columns = block[:-1]
-        orthonormal = _whiten(factors, columns)
+        orthonormal = factors.whiten(columns)
         np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
         if refine:
             residuals[rows] -= missed @ orthonormal
@@ -104,7 +108,9 @@ def solve(source: RowSource, magnification: Array | None = None, centre: float =
         coefficients[:1], carried = two_sum(coefficients[:1], np.array([centre]))
         low[:1] += carried
         effects[0] += centre / factors.whitener[0, 0]
-    return Solution(source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact)
+    return Solution(
+        source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact, refine
+    )
 
 
 def _rounding_in_fit(sizes: Array, coefficients: Array) -> float:
@@ -126,18 +132,4 @@ def _refine(
         score, carried = two_sum(score, part)
         score_low += carried + part_low + block[:-1] @ low.T
     score, score_low = two_sum(score, score_low)
-    return (product(factors.whitener.T, score, factors.slices) + factors.whitener.T @ score_low)[:, 0]
-
-
-def _whiten(factors: Factorization, columns: Array) -> Array:
-    transform = factors.whitener.T
-    if factors.slices or len(transform) < 2 * PANEL_COLUMNS:
-        return product(transform, columns, factors.slices)
-    # Panels skip the triangle's zeros, which halves the work on a wide design.
-    last_used = np.flatnonzero(factors.kept)
-    orthonormal = np.empty((len(transform), columns.shape[1]))
-    for start in range(0, len(transform), PANEL_COLUMNS):
-        panel = slice(start, start + PANEL_COLUMNS)
-        reach = last_used[panel][-1] + 1
-        np.matmul(transform[panel, :reach], columns[:reach], out=orthonormal[panel])
-    return orthonormal
+    return factors.whiten(np.hstack([score, score_low])).sum(axis=1)

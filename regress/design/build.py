@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from regress import wording
+from regress.design import refusals
 from regress.design.design import Design
 from regress.design.expression import columns_of, label_of
 from regress.design.formula import Factor, Formula, parse_formula
-from regress.design.layout import Layout, lay_out, shared_powers
+from regress.design.layout import lay_out, shared_powers
 from regress.design.levels import Codes, is_category
-from regress.design.rows import Cells, LeftOut, column, select_rows
+from regress.design.rows import Cells, column, select_rows
 from regress.design.scaling import unshiftable
 from regress.design.spec import Spec
 from regress.design.syntax import Name, Node, parse_expression
@@ -21,23 +22,26 @@ from regress.errors import RegressError
 from regress.limits import limit
 from regress.tables.columns import identifier_columns
 from regress.tables.preparation import prepare
-from regress.wording import count, no_such, quoted
+from regress.wording import no_such, quoted
 
 
 def formula_of(frame: pd.DataFrame, spec: Spec, notes: list[str] | None = None) -> Formula:
     """The Spec's formula on a prepared frame, with any `.` written out."""
 
     def dot_columns() -> list[str]:
-        text = frame[[name for name, values in frame.items() if is_category(values)]]
-        roles = dict.fromkeys([*identifier_columns(text), spec.label], "names the rows")
+        columns = frame.columns.tolist()
+        kinds = zip(columns, frame.dtypes.tolist(), strict=True)
+        text = [name for name, dtype in kinds if dtype.kind not in "fiu" and is_category(frame[name])]
+        identifiers = identifier_columns(frame[text]) if text else []
+        roles = dict.fromkeys([*identifiers, spec.label], "names the rows")
         roles[spec.weights] = "holds the weights"
         if notes is not None:
             notes.extend(
                 f"{quoted(name)} {role}, so `.` leaves it out."
                 for name, role in roles.items()
-                if name in frame
+                if name in columns
             )
-        return [name for name in frame.columns if name not in roles]
+        return [name for name in columns if name not in roles]
 
     formula = parse_formula(spec.formula, dot_columns)
     if len(formula.mentioned) > len(formula.factors):  # a misspelt `- x` would leave x in the model
@@ -82,10 +86,7 @@ def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
         column(frame, name)
     positions, left_out = select_rows(cells, spec.excluded, weights, quoted(spec.weights))
     n = len(frame) if positions is None else len(positions)
-    if n < 2:
-        raise RegressError(
-            f"{_rows_in_use(n, left_out)}, too few for any model. It needs more complete rows."
-        )
+    refusals.check_rows(n, left_out)
 
     def used(values: Values) -> Values:
         return values if positions is None else values[positions]
@@ -94,11 +95,7 @@ def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
     values = {factor: used(numbers[factor]) for factor in numbers}
     labels = [label_of(formula.response), *(label_of(factor.expression) for factor in values)]
     response_location, *locations = locate(labels, [response, *values.values()])
-    if response_location.constant:
-        raise RegressError(
-            f"{quoted(labels[0])} is {response[0]:.10g} in every row, so there is nothing to explain. "
-            "Choose another response."
-        )
+    refusals.check_response(labels[0], response_location)
     variables: dict[Factor, Variable] = {}
     bases = {base for base, _ in powers.values()}
     for factor, location in zip(numbers, locations, strict=True):
@@ -117,10 +114,11 @@ def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
     roles = {factor: (index, 1) for index, factor in enumerate(factors)}
     roles |= {factor: (roles[base][0], power) for factor, (base, power) in powers.items()}
     layout = lay_out(formula, [variables[factor] for factor in factors], roles)
-    _check_size(layout, n, left_out)
+    refusals.check_size(layout, n, left_out)
     fixed = unshiftable(layout)
     if fixed:
-        _check_scaling(layout, spec, next(iter(fixed.values())))
+        if spec.scaling != "none":
+            raise refusals.scaling_refusal(layout, next(iter(fixed.values())))
         raw = (
             replace(v, centre=0.0, magnification=1.0) if i in fixed else v
             for i, v in enumerate(layout.variables)
@@ -176,8 +174,8 @@ def _category(
         codes = (np.cumsum(present) - 1)[codes]
         gone = [label for label, has_rows in zip(labels, present, strict=True) if not has_rows]
         notes.append(
-            f"In {quoted(name)}, {wording.names(gone)} {'has' if len(gone) == 1 else 'have'} no complete rows in "
-            f"use, and so no coefficient. The reference level is {quoted(levels[reference])}."
+            f"In {quoted(name)}, {wording.names(gone)} {'has' if len(gone) == 1 else 'have'} no complete "
+            f"rows in use, and so no coefficient. The reference level is {quoted(levels[reference])}."
         )
     variable = Variable(
         factor.expression, "category", constant=len(levels) == 1, levels=tuple(levels), reference=reference
@@ -189,55 +187,3 @@ def _date_notes(cells: Cells, expressions: Sequence[Node]) -> Iterator[str]:
     for name in dict.fromkeys(name for expression in expressions for name in columns_of(expression)):
         if (kind := cells.series(name).dtype.kind) in "Mm":
             yield f"{quoted(name)} is counted in days{' from 1970-01-01' if kind == 'M' else ''}."
-
-
-def _rows_in_use(n: int, left_out: Sequence[LeftOut]) -> str:
-    lost = wording.listed([f"{len(group.rows):,} where {group.reason}" for group in left_out], most=3)
-    lost = lost.replace("where excluded", "excluded")
-    return f"There {'is' if n == 1 else 'are'} {count(n, 'row')}" + (
-        f" (not counting {lost})" if left_out else ""
-    )
-
-
-def _check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
-    width, most_columns, most_cells = (
-        layout.width,
-        limit("REGRESS_MAX_MODEL_COLUMNS"),
-        limit("REGRESS_MAX_MODEL_CELLS"),
-    )
-    if width >= n:
-        problem = f"{_rows_in_use(n, left_out)} for {width:,} coefficients, which leaves nothing to estimate the error from."
-        advice = "More rows or fewer covariates are needed."
-    elif width > most_columns:
-        problem = f"The model has {width:,} columns, past the limit of {most_columns:,} (REGRESS_MAX_MODEL_COLUMNS)."
-        advice = "Use fewer covariates or interactions."
-    elif width * n > most_cells:
-        problem = (
-            f"The model has {n:,} rows × {width:,} columns, past the limit of {most_cells:,} cells "
-            "(REGRESS_MAX_MODEL_CELLS)."
-        )
-        advice = "Use fewer covariates, or filter the rows."
-    else:
-        return
-    largest = max(layout.variables, key=lambda variable: len(variable.levels), default=None)
-    if largest is not None and len(largest.levels) > max(width // 4, 5):
-        advice = (
-            f"{quoted(largest.label)} has {len(largest.levels):,} levels. If it names the rows, leave it out; "
-            "otherwise merge its rare levels, or use it as the cluster column instead."
-        )
-    raise RegressError(f"{problem} {advice}")
-
-
-def _check_scaling(layout: Layout, spec: Spec, blamed: int) -> None:
-    if spec.scaling == "none":
-        return
-    if not layout.formula.intercept:
-        raise RegressError(
-            "Without an intercept, centring the covariates would change the fitted values, not only the "
-            "coefficients. Add the intercept, or keep the covariates raw."
-        )
-    term = next(term for term in layout.terms if blamed in term.columns)
-    raise RegressError(
-        f"The model has {quoted(term.label)} without all of its main effects, so centring would change the fitted "
-        "values, not only the coefficients. Add the main effects, or keep the covariates raw."
-    )

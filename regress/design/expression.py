@@ -46,7 +46,7 @@ def columns_of(node: Node) -> list[str]:
         case Call(function, arguments, keywords):
             if function in ("factor", "poly"):
                 raise RegressError(
-                    f"`{function}()` makes a covariate; it cannot be a response or part of a sum."
+                    f"`{function}()` makes a covariate; it cannot be a response or be computed with."
                 )
             if function not in FUNCTIONS:
                 raise RegressError(no_such("function", function, [*FUNCTIONS, "factor", "poly"]))
@@ -59,7 +59,7 @@ def columns_of(node: Node) -> list[str]:
             parts = [base, exponent]
         case Chain(first, rest):
             if rest[0][0] == ":":
-                raise RegressError(f"Inside {quoted(write(node))}, multiply with `*`; `:` only joins terms.")
+                raise RegressError(f"Inside {quoted(write(node))}, multiply with `*`, not with `:`.")
             parts = [first, *(operand for _, operand in rest)]
     return list(dict.fromkeys(name for part in parts for name in columns_of(part)))
 

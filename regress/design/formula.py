@@ -1,7 +1,7 @@
 """A formula's terms, expanded and ordered as in R."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -33,6 +33,9 @@ class Factor:
     expression: Node
     form: Literal["plain", "factor", "poly", "raw"] = "plain"
     degree: int = 1
+
+    def __hash__(self) -> int:
+        return hash(self.text)  # kept, where hashing the tree would walk it on every look-up
 
     @cached_property
     def text(self) -> str:
@@ -68,6 +71,9 @@ class Formula:
     response: Node
     terms: tuple[Term, ...]
     intercept: bool = True
+    mentioned: tuple[Factor, ...] = field(
+        default=(), compare=False, repr=False
+    )  # also those taken out by `-`
 
     @property
     def text(self) -> str:
@@ -95,9 +101,12 @@ def parse_formula(text: str, dot_columns: Callable[[], Iterable[str]] = tuple) -
         raise RegressError("The left side of the formula names no column. Put the response there.")
     expansion = _Expansion(lambda: [name for name in dot_columns() if name not in response_columns])
     terms = sorted(expansion.terms(right), key=len)
-    factors = list(expansion.factors)
+    factors = tuple(expansion.factors)
     formula = Formula(
-        response, tuple(tuple(factors[i] for i in sorted(term)) for term in terms), expansion.intercept
+        response,
+        tuple(tuple(factors[i] for i in sorted(term)) for term in terms),
+        expansion.intercept,
+        factors,
     )
     if Factor(response) in formula.factors:
         raise RegressError(f"{quoted(label_of(response))} is the response, so it cannot be a covariate too.")
@@ -160,7 +169,8 @@ class _Expansion:
         # R reads x^2 as x, which is never what was meant.
         if len(base) == 1 or not isinstance(exponent, Number) or exponent.value % 1 or exponent.value < 1:
             raise RegressError(
-                f"Outside `I()`, `^` crosses terms, as in `(a + b)^2`. For a power, write {quoted(f'I({write(node)})')}."
+                "Outside `I()`, `^` crosses terms, as in `(a + b)^2`. "
+                f"For a power, write {quoted(f'I({write(node)})')}."
             )
         result = base
         for _ in range(min(int(exponent.value), len(base)) - 1):
@@ -205,7 +215,7 @@ def _polynomial(call: Call) -> Factor:
         case [expression, Number(degree)] if (
             not options and raw in flags and degree in range(1, MOST_DEGREE + 1)
         ):
-            return Factor(expression, "raw" if flags[raw] else "poly", int(degree))  # type: ignore[index]
+            return Factor(expression, "raw" if flags[raw] else "poly", int(degree))
     raise RegressError(
-        f"Write a polynomial as `poly(x, 3)` or `poly(x, 3, raw=TRUE)`, with a degree from 1 to {MOST_DEGREE}."
+        f"Write a polynomial as `poly(x, 3)` or `poly(x, 3, raw=TRUE)`, of degree 1 to {MOST_DEGREE}."
     )

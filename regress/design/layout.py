@@ -49,6 +49,12 @@ class Layout:
     def width(self) -> int:
         return self.terms[-1].columns.stop if self.terms else 1
 
+    @property
+    def has_high_powers(self) -> bool:
+        """The coefficients of raw cubes and beyond are small differences of the working ones."""
+        parts = (part for term in self.terms for part in term.parts)
+        return any(self.variables[part.variable].kind == "number" and part.pieces[-1] > 2 for part in parts)
+
     @cached_property
     def columns(self) -> list[tuple[Piece, ...]]:
         """Each column as the pieces that it multiplies. The first part varies fastest, as in R."""
@@ -123,8 +129,8 @@ def shared_powers(formula: Formula) -> dict[Factor, tuple[Factor, int]]:
     powers: dict[Factor, tuple[Factor, int]] = {}
     for factor in formula.factors:
         match factor.form, factor.expression:
-            case "plain", Call("I", (Power(base, Number(power)),)) if power in range(2, 21):
-                powers[factor] = Factor(base), int(power)
+            case "plain", Call("I", (Power(inner, Number(exponent)),)) if exponent in range(2, 21):
+                powers[factor] = Factor(inner), int(exponent)
     if not powers:
         return powers
     bases = {base for base, _ in powers.values()}

@@ -121,6 +121,7 @@ def _refuse(index: pd.Index, problems: Iterable[Problem]) -> None:
             rows = index[problem.rows]
             them = "that row" if len(rows) == 1 else "those rows"
             raise RegressError(
-                f"{problem.reason} in {wording.rows(rows)}. Correct the data, change the model, or leave {them} out.",
+                f"{problem.reason} in {wording.rows(rows)}. "
+                f"Correct the data, change the model, or leave {them} out.",
                 rows=rows.tolist(),
             )

@@ -104,8 +104,8 @@ def polynomial(expression: Node, values: Array, degree: int) -> Variable:
     distinct = len(np.unique(values[:4096]))
     if distinct <= degree and (distinct := len(np.unique(values))) <= degree:
         raise RegressError(
-            f"{quoted(label_of(expression))} has {count(distinct, 'distinct value')}, too few for a polynomial "
-            f"of degree {degree}. Use a lower degree."
+            f"{quoted(label_of(expression))} has {count(distinct, 'distinct value')}, too few for a "
+            f"polynomial of degree {degree}. Use a lower degree."
         )
     shifted, recurrence = values - location.centre, []
     earlier, current, length = np.zeros(1), np.ones(len(values)), 0.0

@@ -10,8 +10,6 @@ import pandas as pd
 
 from regress import wording
 from regress.core.blocks import Array
-from regress.core.collinearity import correlations, generalized_vif
-from regress.core.factorization import triangular_inverse
 from regress.core.influence import Influence, influence
 from regress.core.solver import Solution, solve
 from regress.design.build import build_design
@@ -20,17 +18,16 @@ from regress.design.levels import level_label
 from regress.design.rows import column
 from regress.design.spec import ErrorType, Scaling, Spec
 from regress.errors import RegressError
+from regress.inference import tables
 from regress.inference.notes import notes
 from regress.inference.parameters import Parameters, parameters
 from regress.inference.prediction import predict
 from regress.inference.statistics import Statistics, statistics
-from regress.inference.uncertainty import ESTIMATE_COLUMNS, Uncertainty, uncertainty
+from regress.inference.uncertainty import Uncertainty, uncertainty
 from regress.tables.preparation import Preparation
 
 if TYPE_CHECKING:
     from regress.crosscheck import Crosscheck
-
-_COEFFICIENT_COLUMNS = pd.Index([*ESTIMATE_COLUMNS, "std_estimate"])
 
 
 class Fit:
@@ -59,18 +56,7 @@ class Fit:
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
-        table = self.uncertainty.t_table(self.parameters.estimates, self.parameters.basis)
-        standardized = np.full(len(table), np.nan)
-        if self._standardized is not None:
-            response_sd = np.sqrt(
-                self.statistics.tss / self._total_weight * self.design.n / (self.design.n - 1)
-            )
-            standardized = self._standardized.estimates / response_sd
-        table = np.column_stack([table, standardized])
-        table[~self.parameters.kept] = np.nan
-        return pd.DataFrame(
-            table, index=pd.Index(self.design.names), columns=_COEFFICIENT_COLUMNS, copy=False
-        )
+        return tables.coefficient_table(self)
 
     @cached_property
     def statistics(self) -> Statistics:
@@ -99,52 +85,16 @@ class Fit:
 
     @cached_property
     def observations(self) -> pd.DataFrame:
-        columns = {"fitted": self.fitted, "residual": self.residuals, "leverage": self.solution.leverage}
-        return pd.DataFrame(columns | vars(self.influence), index=self.design.index)
+        return tables.observation_table(self)
 
     @cached_property
     def vif(self) -> pd.DataFrame:
-        terms, kept = self.design.layout.terms, self.parameters.kept
-        skipped = int(self.design.formula.intercept)
-        # Centring leaves the VIFs of main effects as they are, and keeps raw powers within a double's reach.
-        main_effects = all(len(term.parts) == 1 for term in terms)
-        centred = (
-            self._standardized if main_effects and any(len(term.columns) > 1 for term in terms) else None
-        )
-        if centred is None or any(variable.separate_powers for variable in self.design.layout.variables):
-            centred = self.parameters
-        inverse = centred.basis[kept][skipped:, skipped:]
-        place = (np.cumsum(kept) - 1 - skipped).tolist()
-        groups = [[place[j] for j in term.columns if kept[j]] for term in terms]
-        inflation, df = (
-            generalized_vif(triangular_inverse(inverse), inverse, groups),
-            [len(g) for g in groups],
-        )
-        return pd.DataFrame(
-            {
-                "vif": inflation,
-                "df": np.array(df, dtype=int),
-                "se_inflation": inflation ** (0.5 / np.maximum(df, 1)),
-            },
-            index=pd.Index([term.label for term in terms]),
-            copy=False,
-        )
+        return tables.vif_table(self)
 
     @cached_property
     def correlations(self) -> pd.DataFrame:
         """Of the model's columns other than the intercept, weighted if the fit is."""
-        skipped = int(self.design.formula.intercept)
-        if skipped:
-            cross_products = self.solution.factorization.cross_products[:-1, :-1]
-            centred = cross_products - np.outer(cross_products[0], cross_products[0]) / cross_products[0, 0]
-            working = np.linalg.inv(self.parameters.mapping)
-            centred = (working[1:].T @ centred[1:, 1:] @ working[1:])[1:, 1:]
-        else:
-            centred = np.atleast_2d(
-                np.cov(self.design.matrix({}), rowvar=False, aweights=self.design.weights)
-            )
-        names = self.design.names[skipped:]
-        return pd.DataFrame(correlations(centred), index=names, columns=names)
+        return tables.correlation_table(self)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -160,20 +110,14 @@ class Fit:
 
         return crosscheck(self)
 
-    @property
-    def _total_weight(self) -> float:
-        return float(self.solution.factorization.cross_products[0, 0])
-
     @cached_property
-    def _standardized(self) -> Parameters | None:
+    def standardized(self) -> Parameters | None:
         """The z-score fit, where there is one."""
         if self.design.unshiftable or not self.design.formula.intercept:
             return None
-        return (
-            self.parameters
-            if self.spec.scaling == "zscore"
-            else parameters(self.design, self.solution, "zscore")
-        )
+        if self.spec.scaling == "zscore":
+            return self.parameters
+        return parameters(self.design, self.solution, "zscore")
 
 
 def fit(

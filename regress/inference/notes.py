@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from regress import wording
 from regress.wording import count, number, quoted
@@ -23,10 +24,8 @@ def _rows(fit: "Fit") -> Iterator[str]:
     if filtered := len(fit.data) - len(fit.design.frame):
         yield f"The filters leave out {count(filtered, 'row')}."
     for group in fit.design.left_out:
-        if len(group.rows) > 8:
-            yield f"{len(group.rows):,} rows are left out ({wording.rows(group.rows)}): {group.reason}."
-        else:
-            yield f"R{wording.rows(group.rows)[1:]} {'is' if len(group.rows) == 1 else 'are'} left out: {group.reason}."
+        verb, total = "is" if len(group.rows) == 1 else "are", f" ({len(group.rows):,} in all)"
+        yield f"{_opening(group.rows)} {verb} left out{total if len(group.rows) > 8 else ''}: {group.reason}."
 
 
 def _aliased(fit: "Fit") -> Iterator[str]:
@@ -53,7 +52,8 @@ def _aliased(fit: "Fit") -> Iterator[str]:
             reason += f" (it equals {sum_of.removeprefix('+ ')})" if len(partners) <= 6 else ""
         yield f"{reason}, so {'it' if reason.startswith(name + ' ') else name} gets no estimate."
     if len(rest := aliased[MOST_NOTES_OF_A_KIND:]):
-        yield f"{wording.names(layout.names[j] for j in rest)}: also combinations of earlier columns, with no estimate."
+        more = wording.names(layout.names[j] for j in rest)
+        yield f"Also combinations of earlier columns, with no estimate: {more}."
 
 
 def _summand(amount: float, name: str | None) -> str:
@@ -66,8 +66,9 @@ def _degenerate(fit: "Fit") -> Iterator[str]:
     design, solution = fit.design, fit.solution
     if not design.formula.intercept:
         yield (
-            "The model has no intercept, so R² is uncentred: it is measured from zero, and cannot be compared with "
-            "that of a model with an intercept. The usual VIF does not apply; the values shown are uncentred."
+            "The model has no intercept, so R² is uncentred: it is measured from zero, and cannot be "
+            "compared with that of a model with an intercept. The usual VIF does not apply; the values "
+            "shown are uncentred."
         )
     if solution.exact:
         yield "The fit is exact: every residual is zero. There are no p-values, and no residuals to diagnose."
@@ -75,17 +76,21 @@ def _degenerate(fit: "Fit") -> Iterator[str]:
     if solution.df_residual == 1:
         yield "With one residual degree of freedom, studentized residuals and DFFITS are undefined."
     alone = np.flatnonzero(solution.leverage == 1)
-    undefined = "standardized residual and Cook's distance are undefined"
+    undefined = "exactly, so its standardized residual and Cook's distance are undefined"
     if len(alone) > MOST_NOTES_OF_A_KIND:
-        yield f"R{wording.rows(design.index[alone])[1:]} have leverage 1. The model fits each exactly, so its {undefined}."
+        yield f"{_opening(design.index[alone])} have leverage 1. The model fits each {undefined}."
         return
-    for position in alone:
+    for position in alone.tolist():
         cause = "it alone decides a coefficient"
         for variable, codes in zip(design.layout.variables, design.values, strict=True):
             if variable.kind == "category" and np.count_nonzero(codes == codes[position]) == 1:
-                cause = f"it is the only {quoted(variable.levels[codes[position]])} row in {quoted(variable.label)}"
-        row = wording.rows(design.index[[position]])
-        yield f"R{row[1:]} has leverage 1: {cause}. The model fits it exactly, so its {undefined}."
+                level = quoted(variable.levels[codes[position]])
+                cause = f"it is the only {level} row in {quoted(variable.label)}"
+        yield f"{_opening(design.index[[position]])} has leverage 1: {cause}. The model fits it {undefined}."
+
+
+def _opening(rows: pd.Index) -> str:
+    return "R" + wording.rows(rows)[1:]
 
 
 def _scaling(fit: "Fit") -> Iterator[str]:
@@ -96,15 +101,18 @@ def _scaling(fit: "Fit") -> Iterator[str]:
             "unit": "centred and scaled to unit length",
         }[fit.spec.scaling]
         means = wording.listed([f"{quoted(scale.label)} {number(scale.shift)}" for scale in scales.values()])
-        yield f"Numeric covariates are {how}, before any products or powers (means: {means}). The response is unchanged."
+        yield (
+            f"Numeric covariates are {how}, before any products or powers (means: {means}). "
+            "The response is unchanged."
+        )
 
 
 def _errors(fit: "Fit") -> Iterator[str]:
     uncertainty, spec = fit.uncertainty, fit.spec
     if uncertainty.clusters is not None and uncertainty.clusters < FEW_CLUSTERS:
         yield (
-            f"{quoted(spec.cluster)} has only {uncertainty.clusters} clusters. With so few clusters (under about "
-            f"{FEW_CLUSTERS}), clustered errors tend to be too small."
+            f"{quoted(spec.cluster)} has only {uncertainty.clusters} clusters. With so few clusters "
+            f"(under about {FEW_CLUSTERS}), clustered errors tend to be too small."
         )
     if uncertainty.robust and not fit.solution.exact:
         if np.isnan(fit.statistics.f) and fit.statistics.df_model:

@@ -38,15 +38,17 @@ def parameters(design: Design, solution: Solution, scaling: Scaling) -> Paramete
             "The powers in the model are too large for their coefficients. Centre the covariates."
         ) from None
     factors = solution.factorization
-    # An intercept far from the data is a small difference of large numbers.
-    high, low = product_parts(mapping, solution.coefficients[:, None], 1)
-    estimates = high[:, 0] + (low[:, 0] + mapping @ solution.coefficients_low)
+    if solution.refined:  # an intercept far from the data is a small difference of large numbers
+        high, low = product_parts(mapping, solution.coefficients[:, None], 1)
+        estimates = high[:, 0] + (low[:, 0] + mapping @ solution.coefficients_low)
+    else:
+        estimates = mapping @ solution.coefficients
     basis, null_space = mapping @ factors.whitener, mapping @ factors.null_space
     if not factors.kept.all():
         aliased = ~factors.kept
         null_space = mapping @ _without_rounding(factors.null_space, factors.cross_products)
         null_space = _without_cancellation(null_space, np.abs(mapping) @ np.abs(factors.null_space))
-        null_space = np.linalg.solve(null_space[aliased].T, null_space.T).T
+        null_space = np.asarray(np.linalg.solve(null_space[aliased].T, null_space.T).T, dtype=float)
         estimates = estimates - null_space @ estimates[aliased]
         basis = basis - null_space @ basis[aliased]
         estimates[aliased], basis[aliased] = 0, 0
@@ -78,14 +80,12 @@ class _Moments:
             return 0.0, variable.centre**power, 0.0
         if power > 1:
             return design.moments((values - variable.centre) ** power)[0], *design.moments(values**power)
-        position = self.positions[(piece,)]
-        total = self.cross_products[0, 0]
-        offset, square = (
-            self.cross_products[0, position] / total,
-            self.cross_products[position, position] / total,
-        )
-        if offset**2 > 0.99 * square:  # uneven weights can move the mean far from the working centre
-            offset, sd = design.moments(values - variable.centre)
-        else:
-            sd = math.sqrt((square - offset**2) * design.n / (design.n - 1))
-        return float(offset), variable.centre + float(offset), sd
+        if (position := self.positions.get((piece,))) is not None:
+            total = self.cross_products[0, 0]
+            offset = float(self.cross_products[0, position] / total)
+            square = float(self.cross_products[position, position] / total)
+            if offset**2 < 0.99 * square:  # uneven weights can move the mean far from the working centre
+                sd = math.sqrt((square - offset**2) * design.n / (design.n - 1))
+                return offset, variable.centre + offset, sd
+        offset, sd = design.moments(values - variable.centre)
+        return offset, variable.centre + offset, sd

@@ -25,7 +25,7 @@ def bound(
     change: Callable[[Any], Any],
     **options: Any,
 ) -> None:
-    """A widget that only shows `value`. What the user enters goes to `change`, before the page is drawn again."""
+    """A widget that only shows `value`. What the user enters goes to `change`, before the next draw."""
     st.session_state[key] = value
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
 
@@ -80,7 +80,8 @@ def number_table(
     shown: Any = frame
     if frame.size <= 20_000:  # a Styler formats every cell in Python
         formats: dict[Any, Any] = dict.fromkeys(floats, lambda value: wording.number(value, digits))
-        shown = frame.style.format(formats | dict.fromkeys(p_values, wording.p_value))
+        formats.update(dict.fromkeys(p_values, wording.p_value))
+        shown = frame.style.format(formats)
     options.setdefault("height", "content" if len(frame) <= 25 else 420)
     box = st.container(key=f"table-{key}")  # a dataframe gets no CSS class from its own key
     return box.dataframe(shown, key=key, column_config=config, placeholder=wording.UNDEFINED, **options)

@@ -1,0 +1,78 @@
+"""A fit's own tables: coefficients, observations, variance inflation and correlations."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from regress.core.collinearity import correlations, generalized_vif
+from regress.core.factorization import triangular_inverse
+from regress.core.influence import influence
+from regress.inference.uncertainty import ESTIMATE_COLUMNS
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+# Built once: on small data, making a pandas index costs as much as solving the model.
+_COEFFICIENT_COLUMNS = pd.Index([*ESTIMATE_COLUMNS, "std_estimate"])
+_OBSERVATION_COLUMNS = pd.Index(
+    ["fitted", "residual", "leverage", "std_residual", "student_residual", "cooks_distance", "dffits"]
+)
+
+
+def coefficient_table(fit: "Fit") -> pd.DataFrame:
+    design, parameters = fit.design, fit.parameters
+    table = np.full((design.layout.width, len(_COEFFICIENT_COLUMNS)), np.nan)
+    table[:, :-1] = fit.uncertainty.t_table(parameters.estimates, parameters.basis)
+    if fit.standardized is not None:
+        total_weight = fit.solution.factorization.cross_products[0, 0]
+        response_sd = math.sqrt(fit.statistics.tss / total_weight * design.n / (design.n - 1))
+        table[:, -1] = fit.standardized.estimates / response_sd
+    table[~parameters.kept] = np.nan
+    return pd.DataFrame(table, index=_labels(design.names), columns=_COEFFICIENT_COLUMNS.view(), copy=False)
+
+
+def observation_table(fit: "Fit") -> pd.DataFrame:
+    """It shares no memory with the fit, so its owner may edit it."""
+    solution, table = fit.solution, np.empty((len(_OBSERVATION_COLUMNS), fit.design.n))
+    np.subtract(fit.design.response, fit.residuals, out=table[0])
+    table[1], table[2] = fit.residuals, solution.leverage
+    influence(solution.residuals, solution.leverage, solution.rss, solution.rank, out=table[3:])
+    return pd.DataFrame(
+        table.T, index=fit.design.index.view(), columns=_OBSERVATION_COLUMNS.view(), copy=False
+    )
+
+
+def vif_table(fit: "Fit") -> pd.DataFrame:
+    layout, kept = fit.design.layout, fit.parameters.kept
+    skipped = int(layout.formula.intercept)
+    # Centring leaves the VIFs of main effects as they are, and keeps raw powers within a double's reach.
+    unchanged = all(len(term.parts) == 1 for term in layout.terms) and not any(
+        variable.separate_powers for variable in layout.variables
+    )
+    parameters = (fit.standardized if unchanged else None) or fit.parameters
+    inverse = parameters.basis[kept][skipped:, skipped:]
+    place = (np.cumsum(kept) - 1 - skipped).tolist()
+    groups = [[place[j] for j in term.columns if kept[j]] for term in layout.terms]
+    inflation = generalized_vif(triangular_inverse(inverse), inverse, groups)
+    df = np.array([len(group) for group in groups], dtype=int)
+    columns = {"vif": inflation, "df": df, "se_inflation": inflation ** (0.5 / np.maximum(df, 1))}
+    return pd.DataFrame(columns, index=_labels([term.label for term in layout.terms]), copy=False)
+
+
+def correlation_table(fit: "Fit") -> pd.DataFrame:
+    design = fit.design
+    if design.formula.intercept:
+        sums = fit.solution.factorization.cross_products[:-1, :-1]
+        working = sums[1:, 1:] - np.outer(sums[0, 1:], sums[0, 1:]) / sums[0, 0]
+        to_user = np.linalg.inv(fit.parameters.mapping)[1:, 1:]
+        centred = to_user.T @ working @ to_user
+    else:
+        centred = np.atleast_2d(np.cov(design.matrix({}), rowvar=False, aweights=design.weights))
+    names = design.names[design.formula.intercept :]
+    return pd.DataFrame(correlations(centred), index=names, columns=names)
+
+
+def _labels(names: list[str]) -> pd.Index:
+    return pd.Index(names, dtype=_COEFFICIENT_COLUMNS.dtype)
