@@ -69,6 +69,9 @@ def status() -> None:
     if state.analysis is not None:
         with st.container(key="status", horizontal=True, vertical_alignment="center"):
             _describe(state.analysis)
+            if state.set_aside is not None:
+                label = message(f"Back to {quoted(state.set_aside.table.name[:40])}")
+                st.button(label, key="give-back", icon=":material/reply:", on_click=session.give_back)
             st.button(
                 "Undo",
                 icon=":material/undo:",

@@ -68,6 +68,12 @@ def show_own() -> None:
                 )
 
 
+def passable(page: str, query: dict[str, str]) -> str:
+    """The address of something that needs no storage. On a shared server, a member's also lets a guest in."""
+    inviting = address.is_shared() and identity.is_member()
+    return _address(page, query | ({"guest": _guest_pass(LIFETIMES[USUAL_LIFETIME])} if inviting else {}))
+
+
 def _offer_address(analysis: Analysis) -> None:
     st.markdown("This is a built-in example, so the address holds the whole analysis and nothing is saved.")
     query = to_query(analysis)
