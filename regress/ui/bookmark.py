@@ -72,7 +72,9 @@ def update() -> None:
     """Before and after each page, since a connection may drop while the page is being drawn."""
     state, mark = session.visit(), st.session_state["bookmark"]
     wanted = _address_of(state.analysis, mark, mark.slot)
-    wanted |= {ASIDE + name: value for name, value in _address_of(state.set_aside, mark, mark.aside_slot).items()}
+    wanted |= {
+        ASIDE + name: value for name, value in _address_of(state.set_aside, mark, mark.aside_slot).items()
+    }
     present = {name: value for name, value in st.query_params.items() if name in OURS}
     if present != wanted:
         # In one step, since each step becomes an entry in the browser's history.
@@ -128,7 +130,9 @@ def _address_of(analysis: Analysis | None, mark: Bookmark, slot: Slot) -> dict[s
         return query
     if slot.saving is not None and slot.saving.done() and (error := slot.saving.exception()):
         reason = str(error) if isinstance(error, RegressError) else "It could not be saved."
-        st.toast(message(f"A reload would lose this work. {reason}"), icon=":material/warning:", duration="long")
+        st.toast(
+            message(f"A reload would lose this work. {reason}"), icon=":material/warning:", duration="long"
+        )
         slot.saving = None
     if analysis is not slot.kept or time.time() - slot.kept_at > RENEW_SECONDS:
         slot.saving = keeper.keep(identity.hashed(browser, slot.name, link), browser, analysis, link is None)
