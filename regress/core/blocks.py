@@ -13,7 +13,22 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 BLOCK_CELLS = 65_536
-FEWEST_BLOCK_ROWS = 2_048  # below this, BLAS and the Python loop cost more than the cache saves
+FEWEST_BLOCK_ROWS = 2_032  # below this, BLAS and the Python loop cost more than the cache saves
+# OpenBLAS multiplies without repacking, two or three times as fast, up to this many multiplications.
+SMALL_PRODUCT = 1_000_000
+
+
+def cross_products(block: Array) -> Array:
+    """block · block'."""
+    width = len(block)
+    if width * block.size > SMALL_PRODUCT:
+        return block @ block.T
+    # Short of a row, NumPy sees no symmetry, and so avoids BLAS's symmetric routine, which always repacks.
+    products = np.empty((width, width))
+    np.matmul(block[:-1], block.T, out=products[:-1])
+    products[-1] = products[:, -1]
+    products[-1, -1] = block[-1] @ block[-1]
+    return products
 
 
 @dataclass(frozen=True)
@@ -30,8 +45,9 @@ class RowSource:
 
     def blocks(self) -> Iterator[tuple[slice, Array]]:
         """Each block is overwritten by the next."""
+        wanted = max(min(BLOCK_CELLS // self.width, SMALL_PRODUCT // self.width**2), FEWEST_BLOCK_ROWS)
         # An odd multiple of 8 keeps the columns of a block from sharing cache sets.
-        step = max(1, min(self.n, max(BLOCK_CELLS // self.width, FEWEST_BLOCK_ROWS) // 16 * 16 + 8))
+        step = max(1, min(self.n, wanted // 16 * 16 - 8))
         buffer = np.empty(self.width * step)
         for start in range(0, self.n, step):
             rows = slice(start, min(start + step, self.n))

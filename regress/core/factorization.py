@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from regress.core import blocks
 from regress.core.blocks import Array, RowSource
 from regress.core.precise import EPSILON, product, slices_for
 from regress.errors import RegressError
@@ -105,7 +106,7 @@ def _gram(source: RowSource, transform: Array | None, slices: int) -> Array:
         for _, block in source.blocks():
             if transform is not None:
                 block[:-1] = product(transform.T, block[:-1], slices)
-            gram += block @ block.T
+            gram += blocks.cross_products(block)
     return gram
 
 
