@@ -1,0 +1,87 @@
+"""The coefficients with their intervals."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from regress import wording
+from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, figure, plain
+from regress.inference.bootstrap import Bootstrap
+from regress.inference.fit import Fit
+
+MOST_SHOWN = 30
+
+
+def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap | None = None) -> go.Figure:
+    """The intercept is left out beside other coefficients, whose intervals its scale would hide.
+
+    Past MOST_SHOWN coefficients it keeps those furthest from zero in standard errors, and its title says so.
+    """
+    table, title = (fit.standardized_coefficients if standardized else fit.coefficients), None
+    shown = np.flatnonzero(table["estimate"].notna())
+    shown = shown[1:] if fit.design.formula.intercept and len(shown) > 1 else shown
+    if len(shown) > MOST_SHOWN:
+        title = f"The {MOST_SHOWN} of {len(shown):,} coefficients with the largest |t|"
+        shown = np.sort(shown[np.argsort(-np.abs(table["t"].to_numpy()[shown]), kind="stable")[:MOST_SHOWN]])
+    traces = [_intervals(table.iloc[shown], "From the standard error", BLUE, -0.15 if bootstrap else 0)]
+    if bootstrap:
+        traces.append(_intervals(bootstrap.table.iloc[shown], "Bootstrap", VERMILION, 0.15, "diamond"))
+    what = "Standardized estimate" if standardized else "Estimate"
+    return interval_figure(
+        traces,
+        table.index[shown],
+        f"{what} and {plain(wording.percent(fit.spec.confidence))} interval",
+        title,
+    )
+
+
+def difference_plot(table: pd.DataFrame, confidence: float) -> go.Figure:
+    """Pairwise comparisons, at most the first MOST_SHOWN."""
+    shown = table.iloc[:MOST_SHOWN]
+    title = f"The first {MOST_SHOWN} of {len(table):,} differences" if len(table) > MOST_SHOWN else None
+    x_title = f"Difference and {plain(wording.percent(confidence))} interval, unadjusted"
+    return interval_figure([_intervals(shown, "", BLUE, 0)], shown.index, x_title, title)
+
+
+def interval_figure(traces: list[Trace], names: pd.Index, x_title: str, title: str | None) -> go.Figure:
+    size = len(names)
+    zero = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    return figure(
+        traces,
+        x_title,
+        axis(
+            None,
+            tickvals=list(range(size)),
+            ticktext=[plain(name, 28) for name in names],
+            range=[size - 0.4, -0.6],
+            fixedrange=True,
+        ),
+        title,
+        shapes=[zero | {"line": {"color": GREY, "width": 1.5, "dash": "dash"}}],
+        height=max(150, 80 + (22 + 10 * len(traces)) * size) + 30 * (len(traces) > 1 or bool(title)),
+        showlegend=len(traces) > 1,
+    )
+
+
+def _intervals(table: pd.DataFrame, name: str, colour: str, offset: float, symbol: str = "circle") -> Trace:
+    estimate, low, high = (table[key].to_numpy() for key in ("estimate", "conf_low", "conf_high"))
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "x": estimate,
+        "y": np.arange(len(table)) + offset,
+        "marker": {"color": colour, "size": 10, "symbol": symbol},
+        "error_x": {
+            "array": high - estimate,
+            "arrayminus": estimate - low,
+            "color": colour,
+            "thickness": 2.5,
+            "width": 0,
+        },
+        "text": [
+            f"{plain(label, 60)}<br>{wording.number(a)} ({wording.number(b)} to {wording.number(c)})"
+            for label, a, b, c in zip(table.index, estimate, low, high, strict=True)
+        ],
+        "hovertemplate": "%{text}<extra></extra>",
+    }

@@ -1,0 +1,113 @@
+"""Seeded percentile intervals for the coefficients, resampling whatever the chosen errors take as independent."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+import pandas as pd
+
+from regress import wording
+from regress.core.resampling import BATCH_BYTES, Units, resampled, wild
+from regress.errors import RegressError
+from regress.wording import count, no_such, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+Method = Literal["cases", "wild"]
+METHODS = {"cases": resampled, "wild": wild}
+FEWEST_REPLICATES, MOST_REPLICATES = 20, 100_000
+MOST_DRAWS = 20_000_000  # replicates × coefficients
+MOST_WORK = 5e12  # multiplications: several minutes
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    table: pd.DataFrame  # a row per coefficient: estimate bias std_error conf_low conf_high replicates
+    draws: pd.DataFrame  # a row per replicate; NaN where it cannot estimate a coefficient
+    notes: tuple[str, ...]
+
+
+def bootstrap(
+    fit: "Fit",
+    replicates: int = 2_000,
+    seed: int = 0,
+    method: Method = "cases",
+    progress: Callable[[float], object] | None = None,
+) -> Bootstrap:
+    """Rows keep their weights, and any scaling stays that of the whole sample."""
+    units, what = _units(fit)
+    _check(fit, replicates, seed, method, units)
+    parameters, names = fit.parameters, fit.design.names
+    batches, done = [], 0
+    for batch in METHODS[method](
+        fit.solution, units, replicates, np.random.default_rng(seed), parameters.basis
+    ):
+        batches.append(batch)
+        done += len(batch)
+        if progress:
+            progress(done / replicates)
+    shifts = np.vstack(batches)
+    shifts[:, ~parameters.kept] = np.nan
+    estimates = np.where(parameters.kept, parameters.estimates, np.nan)
+    usable, tail = np.isfinite(shifts).sum(axis=0), (1 - fit.spec.confidence) / 2
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a column may be all NaN
+        low, high = np.nanquantile(shifts, [tail, 1 - tail], axis=0, method="weibull")
+        summary = {"bias": np.nanmean(shifts, axis=0), "std_error": np.nanstd(shifts, axis=0, ddof=1)}
+    summary |= {"conf_low": estimates + low, "conf_high": estimates + high}
+    table = pd.DataFrame({"estimate": estimates, **summary, "replicates": usable}, index=names)
+
+    how = f"resamples of {what}" if method == "cases" else f"draws of a random sign for each of {what}"
+    notes = [f"Percentile intervals from {replicates:,} {how}, with seed {seed}."]
+    if len(short := np.flatnonzero(parameters.kept & (usable < replicates))):
+        notes.append(
+            f"Some resamples cannot estimate {wording.names((names[j] for j in short), 4)}, and are not counted "
+            "there. Those intervals rest on few rows and may be too narrow; the wild bootstrap keeps every row."
+        )
+    if (replicates + 1) * tail < 5:
+        notes.append(f"These are too few for a {wording.percent(fit.spec.confidence)} interval. Draw more.")
+    return Bootstrap(table, pd.DataFrame(estimates + shifts, columns=names), tuple(notes))
+
+
+def work(fit: "Fit", replicates: int, method: Method) -> float:
+    """Roughly how many multiplications it takes; drawing a unit costs as much as some hundreds."""
+    rank, n, lags = fit.solution.rank, fit.design.n, fit.uncertainty.lags
+    if method == "wild":
+        return replicates * (fit.uncertainty.clusters or n / (1 + (lags or 0))) * (rank + 20.0)
+    cells = rank * (rank + 3) / 2
+    units = fit.uncertainty.clusters or n / (1 + (lags or 0))
+    summed_once = 8 * units * cells <= BATCH_BYTES
+    return replicates * ((units if summed_once else n) * cells + 200 * units + 10.0 * rank**3)
+
+
+def _units(fit: "Fit") -> tuple[Units, str]:
+    design, spec, lags = fit.design, fit.spec, fit.uncertainty.lags
+    if spec.cluster is not None:
+        codes, groups = pd.factorize(design.column(spec.cluster))
+        return codes, f"the {len(groups):,} clusters of {quoted(spec.cluster)}"
+    if not lags or spec.order is None:
+        return None, f"the {count(design.n, 'row')}"
+    blocks = np.empty(design.n, dtype=np.intp)
+    blocks[design.row_order(spec.order)] = np.arange(design.n) // (lags + 1)
+    return blocks, f"the {blocks.max() + 1:,} runs of {lags + 1} rows along {quoted(spec.order)}"
+
+
+def _check(fit: "Fit", replicates: int, seed: int, method: Method, units: Units) -> None:
+    if method not in METHODS:
+        raise RegressError(no_such("bootstrap method", str(method), METHODS))
+    most = min(MOST_REPLICATES, MOST_DRAWS // fit.design.layout.width)
+    if not isinstance(replicates, int | np.integer) or not FEWEST_REPLICATES <= replicates <= most:
+        raise RegressError(f"Choose a whole number of resamples from {FEWEST_REPLICATES} to {most:,}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise RegressError("The seed must be a whole number, zero or more.")
+    if fit.solution.exact:
+        raise RegressError("The fit is exact, so every resample gives the same coefficients.")
+    if units is not None and not units.any():
+        raise RegressError("The lags span all the rows, which leaves nothing to resample. Use fewer lags.")
+    if work(fit, replicates, method) > MOST_WORK:
+        raise RegressError(
+            f"{replicates:,} resamples of a model this large would take many minutes. Draw fewer"
+            + (", or use the wild bootstrap, which is far quicker." if method == "cases" else ".")
+        )

@@ -1,0 +1,117 @@
+"""The model at chosen values of a few columns, with the others held at typical ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regress.core.blocks import Array
+from regress.design.expression import as_numbers, columns_of, evaluate
+from regress.design.layout import Part
+from regress.design.variables import Values
+from regress.errors import RegressError
+from regress.wording import no_such, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+
+@dataclass(frozen=True)
+class Covariate:
+    """A column of the data that the model uses, on the rows in use."""
+
+    name: str
+    values: Values  # numbers, or the codes of its levels
+    levels: tuple[str, ...] = ()
+
+
+def covariate(fit: "Fit", name: str) -> Covariate:
+    design = fit.design
+    if name not in design.formula.covariate_columns:
+        raise RegressError(no_such("covariate", str(name), design.formula.covariate_columns))
+    for variable, codes in zip(design.layout.variables, design.values, strict=True):
+        if variable.kind == "category" and variable.label == name:
+            return Covariate(name, codes, variable.levels)
+    return Covariate(name, as_numbers(design.column(name)))
+
+
+class Typical:
+    """Numbers are held at their means. A category is averaged over its levels, by their rows or equally."""
+
+    def __init__(self, fit: "Fit", *varying: Covariate, equal_levels: bool = False) -> None:
+        self.fit, self.varying = fit, {covariate.name: covariate for covariate in varying}
+        design = fit.design
+        self.means: dict[str, float] = {}
+        self.shares: dict[int, Array] = {}
+        for index, variable in enumerate(design.layout.variables):
+            held = [name for name in columns_of(variable.expression) if name not in self.varying]
+            if variable.kind != "category":
+                self.means |= {name: self._mean(name) for name in held if name not in self.means}
+            elif held:
+                size = len(variable.levels)
+                totals = np.ones(size) if equal_levels else np.bincount(design.values[index], design.weights)
+                self.shares[index] = totals / totals.sum()
+
+    def columns(self, *settings: Values) -> Array:
+        """The working columns, transposed, at these numbers or level codes of the varying covariates."""
+        layout, size = self.fit.design.layout, len(settings[0])
+        at = dict(zip(self.varying, settings, strict=True))
+        numbers: dict[str, Array] = {name: np.full(size, mean) for name, mean in self.means.items()}
+        values: list[Values] = []
+        for variable in layout.variables:
+            if variable.kind == "category":
+                values.append(at.get(variable.label, np.zeros(size)))
+                continue
+            numbers |= {
+                name: self._numbers(name, at) for name in columns_of(variable.expression) if name in at
+            }
+            values.append(evaluate(variable.expression, numbers, []))
+            if np.isnan(values[-1]).all():
+                raise RegressError(
+                    f"{quoted(variable.label)} is undefined at the covariates' means, so it cannot be held there. "
+                    "Use the Predict page for values of your own."
+                )
+
+        def write(part: Part, values: Values, out: Array) -> None:
+            if part.variable in self.shares:
+                out[:] = self.shares[part.variable][list(part.pieces), None]
+            else:
+                layout.write_working(part, values, out)
+
+        columns = np.empty((layout.width, size))
+        layout.fill(values, slice(None), columns, write)
+        return columns
+
+    def estimable(self, columns: Array) -> NDArray[np.bool_]:
+        """Whether each of these obeys the dependencies among the model's columns, as the fitted rows do."""
+        factors = self.fit.solution.factorization
+        sizes = np.sqrt(np.diag(factors.cross_products)[:-1] / factors.cross_products[0, 0])
+        allowed = (sizes[:, None] + np.abs(columns)).T @ np.abs(factors.null_space)
+        return np.asarray((np.abs(columns.T @ factors.null_space) <= 1e-8 * allowed).all(axis=1))
+
+    def estimates(self, columns: Array) -> Array:
+        """NaN where not estimable."""
+        return np.where(self.estimable(columns), self.fit.solution.coefficients @ columns, np.nan)
+
+    def t_table(self, columns: Array) -> Array:
+        solution, estimates = self.fit.solution, self.estimates(columns)
+        table = self.fit.uncertainty.t_table(estimates, solution.whiten(np.nan_to_num(columns)).T)
+        table[np.isnan(estimates)] = np.nan
+        return table
+
+    def _mean(self, name: str) -> float:
+        values = as_numbers(self.fit.design.column(name))
+        # The mean of a constant must be that constant to the last bit, or it would break its dependency.
+        weights = self.fit.design.weights
+        mean = float(values.mean() if weights is None else values @ weights / weights.sum())
+        return float(values[0]) if abs(mean - values[0]) <= 1e-14 * abs(mean) else mean
+
+    def _numbers(self, name: str, at: Mapping[str, Values]) -> Array:
+        varying = self.varying[name]
+        if not varying.levels:
+            return at[name]
+        by_level = np.empty(len(varying.levels))  # the column is both a category and a number
+        by_level[varying.values] = as_numbers(self.fit.design.column(name))
+        return by_level[at[name]]

@@ -1,0 +1,87 @@
+"""The first tab: the equation, the coefficients as a table, a plot and sentences, and the VIFs."""
+
+import streamlit as st
+
+from regress import wording
+from regress.figures.coefficients import coefficient_plot
+from regress.inference.equation import equation
+from regress.inference.fit import Fit
+from regress.inference.sentences import scaling_sentences, sentences
+from regress.ui.cache import derived
+from regress.ui.model.tables import result_table
+from regress.ui.text import bullets, message
+from regress.ui.widgets import chart, expander
+from regress.wording import quoted
+
+MOST_IN_EQUATION = 8
+MOST_SENTENCES = 12
+HIGH_SE_INFLATION = 5**0.5  # a VIF of 5
+
+
+def show(fit: Fit) -> None:
+    st.container(key="equation").markdown(message(equation(fit, MOST_IN_EQUATION)))
+    table = fit.coefficients
+    standardizable = bool(table["std_estimate"].notna().any())
+    result_table(
+        table if standardizable else table.drop(columns="std_estimate"), fit, "coefficients", "Coefficient"
+    )
+    if said := derived(_scaling, fit):
+        st.caption(message(said))
+    plot, inflation = st.columns([6, 5], gap="medium")
+    with plot:
+        with st.container(horizontal=True, vertical_alignment="center", key="plot-heading"):
+            st.markdown("**Coefficients and their intervals**", width="stretch")
+            standardized = standardizable and st.toggle(
+                "Standardized",
+                key="standardized",
+                persist_state="session",
+                help="In SDs of the response per SD of the covariate, so that different units can be compared.",
+            )
+        chart(derived(coefficient_plot, fit, standardized), key="coefficient-plot")
+    with inflation:
+        _vif(fit)
+    _sentences(fit)
+
+
+def _scaling(fit: Fit) -> str:
+    return " ".join(scaling_sentences(fit))
+
+
+def _vif(fit: Fit) -> None:
+    st.container(key="vif-heading").markdown("**Variance inflation**")
+    if fit.vif.empty:
+        st.caption("The model has no covariates yet.")
+        return
+    result_table(fit.vif, fit, "vif", "Term", height="content" if len(fit.vif) <= 12 else 440)
+    inflation = fit.vif["se_inflation"].dropna()
+    if fit.design.formula.intercept and len(inflation) and inflation.max() >= HIGH_SE_INFLATION:
+        products = any(len(term) > 1 for term in fit.design.formula.terms) and fit.spec.scaling == "none"
+        st.caption(
+            message(
+                f"Its overlap with the other terms makes the interval of {quoted(inflation.idxmax())} "
+                f"{wording.number(inflation.max(), 2)} times as wide."
+                + " Products overlap with their own factors; centring often removes that."
+                * products
+            )
+        )
+
+
+def _sentences(fit: Fit) -> None:
+    names = fit.design.names
+    st.markdown("**In words**")
+    _list(derived(sentences, fit, MOST_SENTENCES))
+    st.caption("These compare fitted values in this data. They do not show that one thing causes another.")
+    if len(names) > MOST_IN_EQUATION:
+        expander("The whole equation, and any coefficient in words", "all-words", lambda: _everything(fit))
+
+
+def _list(said: dict[str, str]) -> None:
+    st.container(key="sentences").markdown(
+        bullets([f"{quoted(name)}: {text}" for name, text in said.items()])
+    )
+
+
+def _everything(fit: Fit) -> None:
+    st.code(equation(fit, digits=7, name=str), language=None, wrap_lines=True, height=160)
+    name = st.selectbox("Coefficient", fit.design.names, key="sentence-of")
+    st.markdown(message(derived(sentences, fit)[name]))

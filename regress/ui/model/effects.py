@@ -1,0 +1,52 @@
+"""The Effects tab: a plot for each covariate, split by its partner in an interaction."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from regress import wording
+from regress.figures.effects import effect_plot
+from regress.inference.effects import effect, effect_views
+from regress.inference.fit import Fit
+from regress.ui.cache import derived
+from regress.ui.text import message
+from regress.ui.widgets import chart, refusals_shown, working
+
+MOST_PLOTS = 6
+
+
+def show(fit: Fit) -> None:
+    names, views = fit.design.formula.covariate_columns, effect_views(fit)
+    if not names:
+        st.info("Add a covariate to see how the fitted response follows it.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        every = "Every covariate" if len(views) <= MOST_PLOTS else f"The first {MOST_PLOTS}"
+        column = st.selectbox("Along", names, index=None, placeholder=every, key="effect-of", width=240)
+        if column is not None:
+            others = [name for name in names if name != column]
+            partner = next((b if a == column else a for a, b in views if column in (a, b)), None)
+            position = None if partner is None else others.index(partner)
+            views = [
+                (column, st.selectbox("Split by", others, index=position, placeholder="Nothing", width=240))
+            ]
+        residuals = st.toggle("Partial residuals", True, key="partial-residuals", persist_state="session")
+    views, notes = views[:MOST_PLOTS], {}
+    with working("Drawing the effects"):
+        for position, view in enumerate(views):
+            if position % 2 == 0:
+                cells = st.columns(min(2, len(views)), gap="medium")
+            with cells[position % 2], refusals_shown():
+                figure, said = derived(_plot, fit, *view, residuals)
+                chart(figure, key=f"effect-{position}")
+                notes |= dict.fromkeys(said)
+    how = (
+        f"The fitted response with its {wording.percent(fit.spec.confidence)} confidence band. Other numbers are held "
+        "at their means, and other categories averaged over their rows. A point is the line plus that row's "
+        "residual, so points that bend away from the line call for a transform."
+    )
+    st.caption(message(" ".join([how, *notes])))
+
+
+def _plot(fit: Fit, column: str, by: str | None, residuals: bool) -> tuple[go.Figure, tuple[str, ...]]:
+    found = effect(fit, column, by)
+    return effect_plot(found, residuals), found.notes

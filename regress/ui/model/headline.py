@@ -1,0 +1,78 @@
+"""What stands above the tabs: the main statistics, and whatever was decided or deserves a second look."""
+
+import numpy as np
+import streamlit as st
+
+from regress import wording
+from regress.design.syntax import Name
+from regress.inference import glossary
+from regress.inference.fit import Fit
+from regress.tables import Table, identifier_columns
+from regress.ui.cache import derived
+from regress.ui.model import edits
+from regress.ui.model.pickers import use
+from regress.ui.text import bullets, message
+from regress.wording import quoted
+
+MOST_NOTES = 3
+MOST_CODES = 8
+
+
+def statistics(fit: Fit) -> None:
+    found = fit.statistics
+    with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="medium"):
+        for key in ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic"):
+            name, meaning = glossary.entry(key, fit)
+            if key == "f":
+                name = f"F({found.df_model:,}, {fit.uncertainty.df:,})"
+            st.metric(
+                name, glossary.formatted(key, getattr(found, key)), help=message(meaning), width="content"
+            )
+
+
+def notes(table: Table, fit: Fit) -> None:
+    used = {*fit.design.formula.covariate_columns, *fit.design.formula.response_columns}
+    doubts = [d.note for d in table.decisions if d.doubtful and (d.column is None or d.column in used)]
+    said = [*fit.notes, *derived(_identifiers, fit), *doubts]
+    coded = derived(_coded_number, fit)
+    if not said and not coded:
+        return
+    with st.container(key="notes", gap="xxsmall"):
+        if len(said) > MOST_NOTES + 1:
+            said = [*said[:MOST_NOTES], f"{len(said) - MOST_NOTES} more notes are under “Rows”."]
+        if said:
+            st.markdown(bullets(said))
+        if coded:
+            name, values = coded
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(
+                    bullets([f"{quoted(name)} takes only the values {values}, and is fitted as one slope."])
+                )
+                st.button(
+                    "Treat it as a category",
+                    type="tertiary",
+                    icon=":material/category:",
+                    on_click=use,
+                    args=[edits.with_form(fit.design.formula, name, edits.CATEGORY)],
+                )
+
+
+def all_notes(table: Table, fit: Fit) -> list[str]:
+    return [*fit.notes, *derived(_identifiers, fit), *(d.note for d in table.decisions if d.doubtful)]
+
+
+def _identifiers(fit: Fit) -> list[str]:
+    names = identifier_columns(fit.design.frame[fit.design.formula.covariate_columns])
+    return [f"{quoted(name)} looks like an identifier, not a measurement." for name in names]
+
+
+def _coded_number(fit: Fit) -> tuple[str, str] | None:
+    """The first covariate with a few whole values, each in several rows: it may be a code."""
+    for variable, values in zip(fit.design.layout.variables, fit.design.values, strict=True):
+        if variable.kind != "number" or not isinstance(variable.expression, Name) or (values[:200] % 1).any():
+            continue
+        most = min(MOST_CODES, len(values) // 3)
+        if len(np.unique(values[:2_000])) <= most and 2 < len(distinct := np.unique(values)) <= most:
+            if edits.form_of(fit.design.formula, variable.label) == edits.AS_IT_IS:
+                return variable.label, wording.listed(f"{value:.10g}" for value in distinct)
+    return None

@@ -1,0 +1,80 @@
+"""The tabs that put questions to the fit: linear functions of the coefficients, and differences of levels."""
+
+import streamlit as st
+
+from regress.figures.coefficients import difference_plot
+from regress.inference.fit import Fit
+from regress.inference.functions import FunctionReader
+from regress.inference.hypotheses import linear_test
+from regress.inference.pairwise import pairwise
+from regress.ui.cache import derived
+from regress.ui.model.tables import result_table
+from regress.ui.text import message
+from regress.ui.widgets import chart
+
+QUESTIONS = {
+    "Are all zero": lambda names: "\n".join(f"{name} = 0" for name in names),
+    "Are equal": lambda names: " = ".join(names) if len(names) > 1 else "",
+    "Their sum": " + ".join,
+}
+HELP = (
+    "One on each line, with the coefficients named as in the table: `a = b`, `a + 2 * b = 1`, `type[prof] - type[wc]`. "
+    "A line with no `=` is estimated and tested against zero."
+)
+
+
+def functions(fit: Fit) -> None:
+    def write() -> None:
+        reader = FunctionReader(fit.design.layout)
+        names = [reader.spelling(name) for name in st.session_state["tested"]]
+        st.session_state["hypotheses"] = QUESTIONS[st.session_state["question"]](names)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Coefficients", fit.design.names, key="tested", on_change=write, placeholder="Choose some"
+        )
+        st.segmented_control(
+            "Question",
+            list(QUESTIONS),
+            default="Are all zero",
+            required=True,
+            key="question",
+            on_change=write,
+        )
+    text = st.text_area(
+        "Or write any linear functions",
+        key="hypotheses",
+        persist_state="session",
+        placeholder="One on each line, such as a = b or a + 2 * b = 1. Ctrl+Enter tests them.",
+        help=HELP,
+    )
+    if not (lines := [line for line in text.splitlines() if line.strip()]):
+        return
+    result = derived(linear_test, fit, *lines)
+    st.container(key="joint-test").markdown(f"**{message(result.summary)}**")
+    table = result.table if result.table["null_value"].any() else result.table.drop(columns="null_value")
+    result_table(table, fit, "functions", "Function")
+
+
+def levels(fit: Fit) -> None:
+    names = list(dict.fromkeys(v.label for v in fit.design.layout.variables if len(v.levels) > 1))
+    if not names:
+        st.info("The model has no category. Add one, or enter a number as a category, to compare its levels.")
+        return
+    with st.container(horizontal=True):
+        category = st.selectbox("Compare the levels of", names, key="pairwise-of", width=240)
+        others = [name for name in names if name != category]
+        by = None
+        if others:
+            by = st.selectbox(
+                "Within each level of", others, index=None, placeholder="None", key="pairwise-by", width=240
+            )
+    table = derived(pairwise, fit, category, by)
+    result_table(table, fit, "pairwise", "Difference")
+    st.caption(
+        "Numbers are held at their means, and the levels of other categories count equally. Holm's p allows for "
+        "making all these comparisons; the intervals do not."
+        + " A difference with no value is not estimable: it rests on an empty cell or an aliased column."
+        * bool(table["estimate"].isna().any())
+    )
+    chart(difference_plot(table, fit.spec.confidence), key="pairwise-plot")

@@ -1,0 +1,142 @@
+"""The rest of the Spec: intercept, scaling, standard errors, weights and confidence."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from regress import wording
+from regress.design.formula import Formula
+from regress.design.spec import Spec
+from regress.inference import glossary
+from regress.inference.fit import Fit
+from regress.ui import session
+from regress.ui.model import typed
+from regress.ui.model.pickers import use
+from regress.ui.text import message
+from regress.ui.widgets import bound
+
+CONFIDENCE_LEVELS = (0.8, 0.9, 0.95, 0.99, 0.999)
+
+
+def show(frame: pd.DataFrame, spec: Spec, formula: Formula, fit: Fit | None) -> None:
+    bound(
+        st.toggle,
+        "Intercept",
+        key="intercept",
+        value=formula.intercept,
+        change=lambda on: use(replace(formula, intercept=on)),
+    )
+    bound(
+        st.segmented_control,
+        "Scale of the covariates",
+        key="scaling",
+        value=spec.scaling,
+        change=lambda scaling: session.edit(scaling=scaling),
+        options=list(glossary.SCALINGS),
+        format_func=lambda scaling: glossary.SCALINGS[scaling].name,
+        required=True,
+        width="stretch",
+        help=_listing(glossary.SCALINGS) + "\n\nScaling changes the coefficients, never the fitted values.",
+    )
+    _errors(list(frame.columns), spec, fit)
+    _weights([str(name) for name, dtype in frame.dtypes.items() if dtype.kind in "fiu"], spec)
+
+
+def _listing(entries: dict[str, glossary.Entry]) -> str:
+    return "\n".join(f"- **{entry.name}.** {message(entry.meaning)}" for entry in entries.values())
+
+
+def _errors(columns: list[str], spec: Spec, fit: Fit | None) -> None:
+    # Clustered and Newey–West errors enter the Spec only with their column. Until then the choice waits here.
+    waiting_on, waiting = st.session_state.get("errors-waiting", (None, None))
+    in_use = "cluster" if spec.cluster is not None else spec.errors
+    kind = waiting if waiting_on is spec else in_use
+
+    def choose(chosen: str) -> None:
+        waits = chosen != in_use and (chosen == "cluster" or (chosen == "HAC" and spec.order is None))
+        st.session_state["errors-waiting"] = (spec, chosen) if waits else (None, None)
+        if not waits and chosen != in_use:
+            session.edit(errors=chosen, cluster=None, lags=None)
+
+    left, right = st.columns([3, 2], gap="xsmall", wrap=False)
+    with left:
+        bound(
+            st.selectbox,
+            "Standard errors",
+            key="errors",
+            value=kind,
+            change=choose,
+            options=list(glossary.ERRORS),
+            format_func=lambda key: glossary.ERRORS[key].name,
+            help=_listing(glossary.ERRORS) + "\n\nEvery test, interval and band follows this choice.",
+        )
+    with right:
+        bound(
+            st.selectbox,
+            "Confidence",
+            key="confidence",
+            value=spec.confidence,
+            change=lambda level: session.edit(confidence=level),
+            options=sorted({*CONFIDENCE_LEVELS, spec.confidence}),
+            format_func=wording.percent,
+        )
+    if kind == "cluster":
+        bound(
+            st.selectbox,
+            "Cluster by",
+            key="cluster",
+            value=spec.cluster if spec.cluster in columns else None,
+            change=lambda name: session.edit(cluster=name, errors="classical", lags=None),
+            options=columns,
+            placeholder="The column that names each group",
+        )
+    elif kind == "HAC":
+        _time_order(columns, spec, fit)
+    if kind != in_use:
+        st.caption(
+            f"Until you choose the column, the errors stay as they were: {glossary.ERRORS[in_use].name}."
+        )
+
+
+def _time_order(columns: list[str], spec: Spec, fit: Fit | None) -> None:
+    left, right = st.columns([3, 2], gap="xsmall", wrap=False)
+    with left:
+        bound(
+            st.selectbox,
+            "In order of",
+            key="order",
+            value=spec.order if spec.order in columns else None,
+            change=lambda name: session.edit(order=name, errors="HAC", cluster=None),
+            options=columns,
+            placeholder="The time column",
+        )
+    lags = fit.uncertainty.lags if fit else None
+    with right:
+        bound(
+            st.number_input,
+            "Lags",
+            key="lags",
+            value=spec.lags,
+            change=lambda lags: session.edit(lags=None if lags is None else int(lags)),
+            min_value=0,
+            step=1,
+            placeholder="auto" if lags is None else f"auto: {lags}",
+            disabled=spec.errors != "HAC",
+        )
+
+
+def _weights(numbers: list[str], spec: Spec) -> None:
+    weights = typed.shown(spec, "weights")
+    bound(
+        st.selectbox,
+        "Weights",
+        key="weights",
+        value=weights,
+        change=lambda text: typed.enter("weights", text),
+        options=numbers if weights is None or weights in numbers else [weights, *numbers],
+        index=None,
+        accept_new_options=True,
+        placeholder="None",
+        help="A row of weight w has error variance σ²/w. Choose a column, or type arithmetic such as `1 / x^2`.",
+    )

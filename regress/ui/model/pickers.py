@@ -1,0 +1,186 @@
+"""The response, covariates, transforms and interactions: the formula, for those who would rather click."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from regress.design.build import formula_of
+from regress.design.formula import Formula, term_text
+from regress.design.levels import is_category
+from regress.design.spec import Spec
+from regress.errors import RegressError
+from regress.inference.fit import Fit
+from regress.ui import session
+from regress.ui.model import edits
+from regress.ui.widgets import bound
+from regress.wording import count
+
+
+def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
+    formula = fit.design.formula if fit else _readable(frame, spec)
+    kinds = {str(name): _kind(frame, str(name), dtype) for name, dtype in frame.dtypes.items()}
+    _response(formula, [name for name, kind in kinds.items() if kind != "category"])
+    if formula is not None:
+        _covariates(formula, kinds)
+        focus = _form(formula, kinds)
+        if fit is not None:
+            _references(fit, focus)
+        _interactions(formula, focus)
+    return formula
+
+
+def use(formula: Formula) -> None:
+    session.edit(formula=formula.text)
+
+
+def _readable(frame: pd.DataFrame, spec: Spec) -> Formula | None:
+    """A formula that cannot be fitted still shows in the pickers, so that they can mend it."""
+    try:
+        return formula_of(frame, spec) if spec.formula else None
+    except RegressError:
+        return None
+
+
+def _kind(frame: pd.DataFrame, name: str, dtype: object) -> str:
+    if (
+        code := getattr(dtype, "kind", "O")
+    ) in "fiuM":  # spares a wide table the cost of fetching each column
+        return "date" if code == "M" else "number"
+    return "category" if is_category(frame[name]) else "number"
+
+
+def _pair() -> list:
+    return st.columns([3, 2], gap="xsmall", vertical_alignment="bottom", wrap=False)
+
+
+def _response(formula: Formula | None, numbers: list[str]) -> None:
+    name = formula.response_columns[0] if formula else None
+    left, right = _pair()
+    with left:
+        bound(
+            st.selectbox,
+            "Response",
+            key="response",
+            value=name,
+            change=lambda chosen: use(edits.with_response(formula, chosen)),
+            options=numbers if name is None or name in numbers else [name, *numbers],
+            placeholder="Choose a column" if numbers else "No numeric column",
+        )
+    if formula is not None and name is not None:
+        known, form = edits.transforms(name), edits.response_form(formula)
+        with right:
+            bound(
+                st.selectbox,
+                "Transform of the response",
+                key="response-form",
+                value=form,
+                change=lambda chosen: use(replace(formula, response=known[chosen])),
+                options=list(dict.fromkeys([*known, form])),
+                label_visibility="collapsed",
+            )
+
+
+def _covariates(formula: Formula, kinds: dict[str, str]) -> None:
+    chosen = formula.covariate_columns
+    offered = [name for name in kinds if name not in formula.response_columns]
+
+    def change(names: list[str]) -> None:
+        if added := [name for name in names if name not in chosen]:
+            st.session_state["focus-on"] = added[-1]
+        use(edits.with_covariates(formula, names))
+
+    bound(
+        st.multiselect,
+        "Covariates",
+        key="covariates",
+        value=chosen,
+        change=change,
+        options=list(dict.fromkeys([*offered, *chosen])),
+        format_func=lambda name: name if kinds.get(name, "number") == "number" else f"{name} ({kinds[name]})",
+        placeholder="Choose numbers or categories",
+    )
+
+
+def _form(formula: Formula, kinds: dict[str, str]) -> str | None:
+    """Gives the covariate that is in focus."""
+    names = formula.covariate_columns
+    if not names:
+        return None
+    focus = st.session_state.get("focus-on")
+    focus = focus if focus in names else names[0]
+    left, right = _pair()
+    with left:
+        bound(
+            st.selectbox,
+            "Transform a covariate",
+            key="focus",
+            value=focus,
+            change=lambda name: st.session_state.update({"focus-on": name}),
+            options=names,
+        )
+    fixed = kinds.get(focus) == "category"
+    form = edits.CATEGORY if fixed else edits.form_of(formula, focus)
+    with right:
+        bound(
+            st.selectbox,
+            "How it enters the model",
+            key="form",
+            value=form,
+            change=lambda chosen: use(edits.with_form(formula, focus, chosen)),
+            options=list(dict.fromkeys([*edits.forms(focus), form])),
+            disabled=fixed,
+            label_visibility="collapsed",
+        )
+    return focus
+
+
+def _references(fit: Fit, focus: str | None) -> None:
+    categories = {v.label: v for v in fit.design.layout.variables if v.kind == "category"}
+    if not categories:
+        return
+    name = st.session_state.get("reference-on")
+    name = name if name in categories else focus if focus in categories else next(iter(categories))
+    variable = categories[name]
+    left, right = _pair()
+    with left:
+        bound(
+            st.selectbox,
+            "Reference level",
+            key="reference-of",
+            value=name,
+            change=lambda chosen: st.session_state.update({"reference-on": chosen}),
+            options=list(categories),
+            help="The level that a category's other levels are compared with. The fit does not depend on it.",
+        )
+    with right:
+        bound(
+            st.selectbox,
+            f"The reference among its {count(len(variable.levels), 'level')}",
+            key="reference",
+            value=variable.levels[variable.reference],
+            change=lambda level: session.edit(
+                references=tuple((dict(fit.spec.references) | {name: level}).items())
+            ),
+            options=variable.levels,
+            label_visibility="collapsed",
+        )
+
+
+def _interactions(formula: Formula, focus: str | None) -> None:
+    offered = {term_text(term): term for term in edits.possible_interactions(formula, focus)}
+    if not offered:
+        return
+    many = len(formula.factors) > edits.MOST_FOR_ALL_PAIRS
+    bound(
+        st.multiselect,
+        "Interactions",
+        key="interactions",
+        value=[term_text(term) for term in edits.interactions(formula)],
+        change=lambda texts: use(edits.with_interactions(formula, [offered[text] for text in texts])),
+        options=list(offered),
+        format_func=lambda text: " × ".join(factor.label for factor in offered[text]),
+        placeholder="None",
+        help="Lets the slope of one covariate depend on another."
+        + (" The pairs on offer are those of the covariate under “Transform a covariate”." if many else ""),
+    )

@@ -1,0 +1,25 @@
+"""A library table on the page, under the glossary's names and with its explanations."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regress.inference import glossary
+from regress.inference.fit import Fit
+from regress.ui.widgets import number_table
+
+
+def result_table(table: pd.DataFrame, fit: Fit, key: str, first: str, **options: Any) -> None:
+    """`first` heads the column of row names."""
+    names = glossary.headings(table.columns, fit)
+    shown = table.rename(columns=names).rename_axis(first).reset_index()
+    number_table(
+        shown,
+        key=key,
+        explanations=glossary.explanations(table.columns, fit),
+        p_values=[names[column] for column in ("p_value", "p_holm") if column in names],
+        column_config={first: st.column_config.Column(pinned=True)},
+        hide_index=True,
+        **{"height": "content" if len(table) <= 12 else 440, **options},
+    )

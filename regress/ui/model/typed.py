@@ -1,0 +1,46 @@
+"""The boxes in which part of the Spec is typed. What is refused stays in its box, to be corrected."""
+
+from typing import Any
+
+import streamlit as st
+
+from regress.design.spec import Spec
+from regress.ui import session
+from regress.ui.widgets import bound
+
+FORMULA_HELP = """The pickers write this for you, and follow what you type. Press Enter to fit.
+
+| Type | For |
+|---|---|
+| `y ~ a + b`, `y ~ . - b` | these covariates; all but `b` |
+| `a * b`, `a:b`, `(a + b + c)^2` | with their interaction; it alone; all pairs |
+| `log(x)`, `sqrt(x)`, `I(x^2)`, `I(a/b)` | transforms and arithmetic |
+| `poly(x, 3)`, `factor(x)` | a polynomial; a number as a category |
+| `0 + a`, `` `crop yield` `` | no intercept; a name with spaces |
+"""
+
+
+def formula_box(spec: Spec) -> None:
+    bound(
+        st.text_input,
+        "Formula",
+        key="formula",
+        value=shown(spec, "formula"),
+        change=lambda text: enter("formula", text.strip()),
+        placeholder="response ~ covariate + covariate",
+        help=FORMULA_HELP,
+        autocomplete="off",
+    )
+
+
+def shown(spec: Spec, field: str) -> Any:
+    """The Spec's field, or what was typed for it for as long as its refusal is on show."""
+    refusal, refused_field, text = st.session_state.get("refused-text", (None, None, None))
+    if refused_field == field and refusal is session.visit().refusal:
+        return text
+    return getattr(spec, field)
+
+
+def enter(field: str, text: str | None) -> None:
+    if not session.edit(**{field: text}):
+        st.session_state["refused-text"] = session.visit().refusal, field, text
