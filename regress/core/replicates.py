@@ -1,0 +1,68 @@
+"""Many responses on one design, all through one factorization. Each replicate is a column."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.core.solver import least_squares
+
+
+class Projector:
+    """What least squares does to any response on this matrix."""
+
+    def __init__(self, matrix: Array) -> None:
+        solution = least_squares(matrix, np.zeros(len(matrix)))
+        self.n, self.rank, self.df_residual = len(matrix), solution.rank, solution.df_residual
+        self.orthonormal = solution.orthonormal()
+        self.whitener = solution.whitener
+        self.leverage = solution.leverage
+        self.kept = solution.factorization.kept
+        self.null_space = solution.factorization.null_space
+
+    @cached_property
+    def unscaled_covariance(self) -> Array:
+        """C = (X'X)⁻¹, with zeros for an aliased column."""
+        return self.whitener @ self.whitener.T
+
+    def row_weights(self, contrast: Array) -> Array:
+        """The a for which c'β̂ = a'y."""
+        return self.orthonormal @ (contrast @ self.whitener)
+
+    def solve(self, responses: Array) -> "Replicates":
+        """`responses` is n × replicates."""
+        effects = self.orthonormal.T @ responses
+        residuals = self.orthonormal @ effects
+        np.subtract(responses, residuals, out=residuals)
+        rss = np.einsum("ij,ij->j", residuals, residuals)
+        return Replicates(self, effects, self.whitener @ effects, residuals, rss)
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """The standard errors are those of c'β̂, by the conventions of `regress.core.covariance`."""
+
+    projector: Projector
+    effects: Array
+    coefficients: Array
+    residuals: Array
+    rss: Array
+
+    def classical_errors(self, contrast: Array) -> Array:
+        weights = self.projector.row_weights(contrast)
+        return np.sqrt(self.rss / self.projector.df_residual * (weights @ weights))
+
+    def hc3_errors(self, contrast: Array) -> Array:
+        squares, room = self.projector.row_weights(contrast) ** 2, 1 - self.projector.leverage
+        shares = np.divide(squares, room**2, out=np.zeros_like(room), where=room > 0)
+        pooled = squares[room == 0].sum() * self.rss / self.projector.df_residual
+        return np.sqrt(np.einsum("i,ij,ij->j", shares, self.residuals, self.residuals) + pooled)
+
+    def newey_west_errors(self, contrast: Array, lags: int) -> Array:
+        """The rows are in time order."""
+        scores = self.projector.row_weights(contrast)[:, None] * self.residuals
+        variance = np.einsum("ij,ij->j", scores, scores)
+        for lag in range(1, lags + 1):
+            variance += 2 * (1 - lag / (lags + 1)) * np.einsum("ij,ij->j", scores[lag:], scores[:-lag])
+        return np.sqrt(variance)

@@ -1,0 +1,60 @@
+import numpy as np
+
+from regress.figures.labs.marks import INK, SIMULATED, THEORY, bars, cloud, dots, line, words
+from regress.figures.labs.picture import Picture
+from regress.figures.theme import GREEN, PURPLE, axis, figure, plain
+from regress.labs.collinearity import CORRELATIONS, NEW_ROWS, Forecasts, Inflation
+
+
+def variances(result: Inflation) -> Picture:
+    reach = np.maximum(3.2 * np.sqrt(np.diag(result.covariance)), 1.6 * result.made_up)
+    x, y = (
+        axis(f"Coefficient of {plain(result.names[j], 18)}", range=[centre - half, centre + half])
+        for j, centre, half in zip(result.pair, result.centre, reach, strict=True)
+    )
+    wobble = figure(
+        cloud(result.slopes, result.centre, result.covariance), x, y, "Estimates in repeated samples"
+    )
+    places = np.arange(len(result.vif))
+    text = [f"× {value:,.1f}" if len(places) <= 8 else "" for value in result.simulated]
+    traces = [
+        bars(places.tolist(), result.simulated, SIMULATED, text),
+        line(np.ravel(places[:, None] + [-0.46, 0.46, np.nan]), np.repeat(result.vif, 3), THEORY, width=4),
+    ]
+    names = axis(
+        None,
+        tickvals=places.tolist(),
+        ticktext=[plain(name, 12) for name in result.names[1:]],
+        showgrid=False,
+    )
+    height = axis("Variance inflation", range=[0, 1.15 * max(result.vif.max(), 10 if result.made_up else 2)])
+    return Picture([wobble, figure(traces, names, height, "Each variance follows its VIF")])
+
+
+def predictions(result: Forecasts) -> Picture:
+    rows = [dots(*result.covariates.T, size=8, opacity=0.7)]
+    errors = []
+    for k, (name, colour) in enumerate((("A, like the data", GREEN), ("B, off the ridge", PURPLE))):
+        _, x1, x2, _ = NEW_ROWS[k]
+        rows += [
+            dots([x1], [x2], colour, size=28),
+            words([x1], [x2], [f"<b>{name[0]}</b>"], INK, "middle center"),
+        ]
+        errors += [
+            line(CORRELATIONS, result.theory[:, k], colour, name, 4),
+            dots([result.correlation], result.simulated[k : k + 1], INK, "Simulation", 13),
+        ]
+    wall = {"range": [-3, 3], "constrain": "domain"}
+    return Picture(
+        [
+            figure(
+                rows, axis("x1", **wall), axis("x2", scaleanchor="x", **wall), "The data, and two new rows"
+            ),
+            figure(
+                errors,
+                "Correlation of x1 and x2",
+                axis("SD of the fitted mean", rangemode="tozero"),
+                "How well each is predicted",
+            ),
+        ]
+    )

@@ -1,0 +1,34 @@
+"""The product's own four plots, with titles short enough for a quarter of a lab."""
+
+import plotly.graph_objects as go
+
+from regress.figures.diagnostics import four_plots
+from regress.figures.labs.marks import YOURS, dots
+from regress.figures.rows import points_of
+from regress.figures.theme import figure
+from regress.inference.fit import Fit
+
+TITLES = {
+    "fitted": ("Residuals", "Fitted", "Residual"),
+    "scale": ("Scale-location", "Fitted", "√|r|"),
+    "qq": ("Normal Q-Q", "Normal quantile", "r"),
+    "leverage": ("Leverage", "h", "r"),
+}
+
+
+def small_plots(fit: Fit, envelopes: bool, focus: int | None = None) -> list[go.Figure]:
+    """`focus` is the position of a row to ring in each."""
+    plots = []
+    for name, plot in four_plots(fit, envelopes).items():
+        whole, points, (title, *axis_titles) = plot.to_plotly_json(), points_of(plot), TITLES[name]
+        traces, layout = list(whole["data"]), whole["layout"]
+        if focus is not None and points is not None:
+            traces.append(dots([points.x[focus]], [points.y[focus]], YOURS, size=12))
+        x, y = layout["xaxis"], layout["yaxis"]
+        for each, text in zip((x, y), axis_titles, strict=True):
+            each["title"] = {"text": text, "font": {"size": 13}, "standoff": 2}
+        margin = {"l": 6, "r": 22, "t": 28, "b": 6}
+        plots.append(
+            figure(traces, x, y, title, margin=margin, annotations=[] if points else layout["annotations"])
+        )
+    return plots

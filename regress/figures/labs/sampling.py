@@ -1,0 +1,132 @@
+import numpy as np
+
+from regress.figures.labs import marks
+from regress.figures.labs.marks import (
+    INK,
+    SIMULATED,
+    THEORY,
+    YOURS,
+    area,
+    bars,
+    cloud,
+    dots,
+    line,
+    segments,
+    upright,
+)
+from regress.figures.labs.picture import Picture
+from regress.figures.theme import BLUE, GREEN, GREY, PURPLE, axis, faded, figure, plain
+from regress.labs.sampling import ERROR_KINDS, SIZES, Coverage, Duplicate, Estimates, Funnel
+
+INTERVALS_SHOWN = 60
+
+
+def estimates(result: Estimates) -> Picture:
+    # The made-up world keeps its axes for as long as it can, so that more rows visibly shrink the scatter.
+    fixed = result.covariate is None
+    reach = np.maximum(3.2 * np.sqrt(np.diag(result.covariance)), np.array([1.3, 0.22]) * fixed)
+    x, y = np.column_stack([result.centre - reach, result.centre + reach]).tolist()
+    slope = "Slope" if fixed else f"Slope of {plain(result.covariate, 24)}"
+    pairs = cloud(result.pair, result.centre, result.covariance)
+    half = max(4 * result.std_error, fixed * (0.25 if result.truth == result.centre[1] else 1.4))
+    law = marks.against_law(
+        result.values,
+        lambda grid: marks.normal_density(grid, result.truth, result.std_error),
+        result.truth - half,
+        result.truth + half,
+        "Estimate of c′β",
+        "c′β̂ and its normal law",
+    )
+    return Picture(
+        [figure(pairs, axis("Intercept", range=x), axis(slope, range=y), "β̂ and its 95% ellipse"), law]
+    )
+
+
+def growing_n(funnel: Funnel) -> Picture:
+    steps, shown = np.arange(len(SIZES)), funnel.slopes[:, :70]
+    across = steps[:, None] + np.linspace(-0.22, 0.22, shown.shape[1])
+    margins = 1.96 * funnel.std_errors
+    traces = [
+        dots(across.ravel(), shown.ravel(), SIMULATED, "Simulation", 5, opacity=0.55),
+        dots(across[funnel.chosen], shown[funnel.chosen], YOURS, size=6),
+        line(steps, funnel.truth + margins, THEORY, "Theory: 95% of estimates"),
+        line(steps, funnel.truth - margins, THEORY),
+        line([-0.4, steps[-1] + 0.4], [funnel.truth] * 2, INK, "Truth", 2, "dash"),
+    ]
+    y = axis("Estimated slope", range=[funnel.truth - 0.6, funnel.truth + 0.6])
+    return Picture([figure(traces, marks.size_axis(SIZES), y, "The estimates close in on the truth")])
+
+
+def coverage(result: Coverage) -> Picture:
+    centres, margins = result.estimates[:INTERVALS_SHOWN], result.margins[:INTERVALS_SHOWN]
+    number, missed = np.arange(1, len(centres) + 1), np.abs(centres - result.truth) > margins
+    traces = [
+        segments(
+            (number[rows], (centres - margins)[rows]),
+            (number[rows], (centres + margins)[rows]),
+            colour,
+            name,
+            width=width,
+        )
+        for rows, colour, name, width in (
+            (~missed, faded(BLUE, 0.7), "Covers", 3),
+            (missed, THEORY, "Misses", 5),
+        )
+    ]
+    traces.append(line([0, len(centres) + 1], [result.truth] * 2, INK, "Truth", 2))
+    intervals = figure(
+        traces, "Sample", "95% interval for the slope", f"{missed.sum()} of the first {len(centres)} miss"
+    )
+    shares = 100 * np.array(list(result.covered.values()))
+    colours = [BLUE if share > 100 * result.level - 2 else THEORY for share in shares]
+    rates = [
+        bars(list(ERROR_KINDS.values()), shares, colours, [f"{share:.1f}" for share in shares])
+        | {"textposition": "inside", "insidetextfont": {"color": "#FFFFFF"}},
+    ]
+    promise = {
+        "type": "line",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": 95,
+        "y1": 95,
+        "line": {"color": INK, "dash": "dash", "width": 2},
+    }
+    y = axis("Cover, %", range=[0, 100], tickvals=[0, 50, 95])
+    errors = figure(
+        [dots(*result.sample, size=6, opacity=0.7)],
+        plain(result.covariate, 24),
+        "Error",
+        "The errors of sample 1",
+    )
+    return Picture(
+        [intervals, figure(rates, axis(None), y, "In all samples", shapes=[promise]), errors],
+        ["aaabb", "aaacc"],
+    )
+
+
+def duplicate(result: Duplicate) -> Picture:
+    total, ends = result.total, np.array([-0.6, 1.4])
+    solutions = [
+        line(ends, total - ends, BLUE, "Least-squares solutions"),
+        dots([total], [0], GREEN, "Keep x1", 16),
+        dots([0], [total], PURPLE, "Keep x2", 16, symbol="square"),
+        dots(result.beta[:1], result.beta[1:], INK, "Truth", 14, symbol="cross"),
+        line(*np.outer(result.contrast, [0, 0.3]), YOURS, "Direction of c", 5),
+    ]
+    wall = {"range": ends.tolist(), "zeroline": True, "zerolinecolor": GREY, "constrain": "domain"}
+    ridge = figure(
+        solutions, axis("β₁", **wall), axis("β₂", scaleanchor="x", **wall), "A whole line of solutions"
+    )
+    low = min(min(values.min() for values in result.solutions), result.truth) - 0.15
+    high = max(max(values.max() for values in result.solutions), result.truth) + 0.15
+    shapes = [marks.outline(values, low, high, 70) for values in result.solutions]
+    traces = [
+        area(x, y / y.max(), colour, opacity=0.45)
+        for (x, y), colour in zip(shapes, (GREEN, PURPLE), strict=True)
+    ]
+    title = "c′β is estimable" if result.estimable else "c′β is not estimable"
+    answers = figure(
+        traces, "c′β̂ in repeated samples", marks.density_axis(), title, shapes=[upright(result.truth, INK)]
+    )
+    return Picture([ridge, answers], ["aabbb"])

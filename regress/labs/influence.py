@@ -1,0 +1,129 @@
+"""Points to drag, add and delete, with the diagnostics of the one in hand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress import wording
+from regress.core.blocks import Array
+from regress.diagnosis.unusual import unusual_rows
+from regress.inference.fit import Fit, fit
+from regress.labs.controls import FOCUS, MOST_PLACES, Choice, Dragged, Places
+from regress.labs.lab import Handles, Lab, Lesson, Scene, Window
+from regress.labs.latex import num
+from regress.labs.own import OwnModel
+from regress.labs.worlds import Scatter, normal, with_intercept
+
+FEWEST_POINTS = 4
+WINDOW = Window((0, 20), (0, 20))
+ORDINARY_X = np.linspace(1, 8, 14)
+EXTRA_POINTS = {
+    "influential": [(17.0, 4.0)],
+    "outlier": [(4.5, 13.0)],
+    "leverage": [(17.0, 15.6)],
+    "masked": [(18.6, 6.2), (19.0, 5.6)],
+    "none": [],
+}
+PRESETS = {
+    "influential": "Influential",
+    "outlier": "Outlier",
+    "leverage": "High leverage",
+    "masked": "Masked pair",
+    "none": "Nothing odd",
+}
+MEANINGS = {
+    (False, False): "is ordinary: it lies among the others in x, and near their line.",
+    (True, False): "is an outlier: its y is unusual for its x.",
+    (False, True): "has high leverage: its x is far from the others.",
+    (True, True): "is an outlier with high leverage.",
+}
+
+
+@dataclass(frozen=True)
+class Pull:
+    scatter: Scatter
+    window: Window
+    fit: Fit
+    focus: int
+    without: Array  # the intercept and slope once the point in focus is left out
+    labels: str
+
+
+def preset_points(preset: str) -> Scatter:
+    errors = normal(3, len(ORDINARY_X))
+    errors -= with_intercept(ORDINARY_X) @ Scatter(ORDINARY_X, errors).line  # so the true line is their fit
+    ordinary = np.column_stack([ORDINARY_X, 2 + 0.8 * ORDINARY_X + errors / errors.std()])
+    return Scatter(*np.vstack([ordinary, *EXTRA_POINTS[preset]]).round(2).T)
+
+
+def _without(fitted: Fit, row: int) -> Array:
+    """β̂ − Cxᵢêᵢ/(1 − hᵢ). NaN where the row alone sets the slope."""
+    solution, room = fitted.solution, 1 - fitted.solution.leverage[row]
+    pull = fitted.parameters.basis @ solution.orthonormal()[row] * solution.residuals[row]
+    return fitted.parameters.estimates - pull / (room or np.nan)
+
+
+def drag(preset: str, points: Places, row: int, own: OwnModel | None = None) -> Lesson[Pull]:
+    scatter = Scatter.of(own) if own else preset_points(preset)
+    window = Window.around(scatter.x, scatter.y, 0.35) if own else WINDOW
+    if points:
+        scatter = Scatter(*window.values(points), scatter.names)
+    data, places = scatter.data, points or window.places(scatter.x, scatter.y)
+    fitted = fit(data.frame, data.formula)
+    measures, leverage = fitted.influence, fitted.solution.leverage
+    first = np.nan_to_num(measures.cooks_distance).argmax() if own else len(places) - 1
+    i = row - 1 if 0 < row <= len(places) else int(first)
+    labels = str(unusual_rows(fitted, everything=True).table.loc[i + 1, "kind"])
+    without, slope = _without(fitted, i), fitted.parameters.estimates[1]
+    formulas = [
+        rf"h_{{{i + 1}}} = \mathbf{{{num(leverage[i], 2)}}}",
+        rf"r_{{{i + 1}}} = \tfrac{{\hat e}}{{\hat\sigma\sqrt{{1-h}}}} = \mathbf{{{num(measures.std_residual[i])}}}",
+        rf"t_{{{i + 1}}} = {num(measures.student_residual[i])}",
+        rf"D_{{{i + 1}}} = \tfrac{{r_{{{i + 1}}}^2}}{{{fitted.solution.rank}}}\tfrac{{h}}{{1-h}}"
+        rf" = \mathbf{{{num(measures.cooks_distance[i], 2)}}}",
+    ]
+    notice = f"Point {i + 1} {MEANINGS['outlier' in labels, 'high leverage' in labels]}"
+    if np.isnan(without).any():
+        notice += " It alone decides the slope."
+    else:
+        notice += (
+            f" It is {'' if 'influential' in labels else 'not '}influential: without it the slope"
+            f" {wording.number(slope, 2)} becomes {wording.number(without[1], 2)}."
+        )
+    if preset == "masked" and not points and not own:
+        notice += " Its neighbour hides it. Delete one of the two."
+    rest = places[:i] + places[i + 1 :]
+    # The focus passes to the nearest point, which is the other half of a masked pair.
+    nearest = int(np.linalg.norm(np.subtract(rest, places[i]), axis=1).argmin())
+    actions = (
+        {"Delete this point": {"points": rest, "row": nearest + 1}} if len(rest) >= FEWEST_POINTS else {}
+    )
+    result = Pull(scatter, window, fitted, i, without, labels)
+    return Lesson(result, formulas, notice, data, Handles("points", places, focus=i), actions)
+
+
+LAB = Lab(
+    "influence",
+    "When does one point move the line?",
+    "Drag, add and delete points. Outlier, high leverage and influential are three different things.",
+    (
+        Scene(
+            drag,
+            "Drag a point",
+            (19, 20, 21, 22),
+            (
+                Choice("preset", "Start from", PRESETS, made_up=True),
+                Dragged("points", "The points", FEWEST_POINTS, MOST_PLACES),
+                FOCUS,
+            ),
+            (
+                "Drag a point straight up. Which of h, r and D stays as it is? Now drag it sideways.",
+                "Click on empty space to add a point: give it high leverage and no influence.",
+                "Start from the masked pair, and double-click one of the two to delete it.",
+            ),
+            own_rows=60,
+            one_covariate=True,
+            random=False,
+        ),
+    ),
+)

@@ -1,0 +1,218 @@
+"""Repeated samples: the law of the estimates, growing n, coverage, and what is estimable."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from regress.core.blocks import Array
+from regress.core.covariance import default_lags
+from regress.labs.controls import Choice, Slider
+from regress.labs.lab import Lab, Lesson, Scene
+from regress.labs.latex import num, share
+from regress.labs.own import OwnModel
+from regress.labs.worlds import World, broken, normal
+
+SIZES = (5, 10, 20, 40, 80, 160, 320, 640, 1280)
+ERROR_KINDS = {"classical": "Classical", "HC3": "HC3", "HAC": "Newey–West"}
+
+
+@dataclass(frozen=True)
+class Estimates:
+    pair: Array  # the intercept and one slope, in every sample
+    centre: Array
+    covariance: Array
+    values: Array  # c'β̂
+    truth: float
+    std_error: float
+    covariate: str | None  # of the user's own model
+
+
+@dataclass(frozen=True)
+class Funnel:
+    slopes: Array  # by size, then by sample
+    std_errors: Array
+    truth: float
+    chosen: int
+
+
+@dataclass(frozen=True)
+class Coverage:
+    estimates: Array
+    margins: Array  # of the kind on show
+    truth: float
+    level: float
+    covered: dict[str, float]
+    sample: tuple[Array, Array]
+    covariate: str
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    solutions: tuple[Array, Array]  # c'β̂ when the first copy is kept, and when the second is
+    truth: float
+    beta: Array
+    contrast: Array
+    total: float  # the first sample's estimate of β₁ + β₂
+    estimable: bool
+
+
+def estimates(n: int, sigma: float, target: str, seed: int, own: OwnModel | None = None) -> Lesson[Estimates]:
+    world, column = (World.like(own), own.column) if own else (World.line(n, sigma), 1)
+    fits, data = world.replicate(normal(seed, world.shape))
+    unit = np.eye(len(world.beta))
+    contrast = {"slope": unit[column], "intercept": unit[0], "last": world.matrix[-1]}[target]
+    values, pair = contrast @ fits.coefficients, [0, column]
+    truth, error = float(contrast @ world.beta), world.std_error(contrast)
+    formulas = [
+        r"\hat\beta \sim N(\beta, \sigma^2C)",
+        rf"E(c'\hat\beta) = c'\beta = {num(truth)}\;(\text{{simulated }} {num(values.mean())})",
+        rf"\operatorname{{sd}}(c'\hat\beta) = \sigma\sqrt{{c'Cc}} = {num(error)}"
+        rf"\;(\text{{simulated }} {num(values.std())})",
+    ]
+    notice = (
+        f"Each of {len(values):,} samples has the same x and new errors. The estimates scatter around the"
+        " truth exactly as the theory says, though any one of them misses."
+    )
+    covariance, name = world.covariance[np.ix_(pair, pair)], own.covariate_name if own else None
+    result = Estimates(fits.coefficients[pair], world.beta[pair], covariance, values, truth, error, name)
+    return Lesson(result, formulas, notice, data)
+
+
+def growing_n(doublings: int, sigma: float, seed: int) -> Lesson[Funnel]:
+    worlds = [World.line(n, sigma) for n in SIZES]
+    runs = [world.replicate(normal(seed, (world.n, 400), stream=world.n)) for world in worlds]
+    slopes = np.array([fits.coefficients[1] for fits, _ in runs])
+    errors = np.array([world.std_error(np.array([0.0, 1.0])) for world in worlds])
+    formulas = [
+        rf"n = {SIZES[doublings]}",
+        r"\operatorname{sd}(\hat\beta_1) = \sigma\big/\textstyle\sqrt{\sum(x_i-\bar x)^2}"
+        rf" = {num(errors[doublings])}\;(\text{{simulated }} {num(slopes[doublings].std())})",
+        r"\hat\beta \to \beta",
+    ]
+    notice = "At every n the estimates centre on the truth. Four times the rows halve their spread."
+    return Lesson(Funnel(slopes, errors, worlds[0].beta[1], doublings), formulas, notice, runs[doublings][1])
+
+
+def coverage(
+    n: int, fault: str, strength: float, errors: str, seed: int, own: OwnModel | None = None
+) -> Lesson[Coverage]:
+    world, column = (World.like(own), own.column) if own else (World.line(n, 1.0), 1)
+    along, level = world.matrix[:, column], 0.95
+    fits, data = world.replicate(broken(normal(seed, world.shape), fault, strength, along))
+    contrast, critical = np.eye(len(world.beta))[column], special.stdtrit(world.projector.df_residual, 0.975)
+    margins = {
+        "classical": critical * fits.classical_errors(contrast),
+        "HC3": critical * fits.hc3_errors(contrast),
+        "HAC": critical * fits.newey_west_errors(contrast, default_lags(world.n)),
+    }
+    slopes, truth = fits.coefficients[column], float(world.beta[column])
+    covered = {kind: float(np.mean(np.abs(slopes - truth) <= margin)) for kind, margin in margins.items()}
+    formulas = [
+        rf"\hat\beta_j \pm t_{{{world.projector.df_residual}}}\operatorname{{se}}(\hat\beta_j)"
+        rf" = {num(slopes[0])} \pm {num(margins[errors][0])} \text{{ in sample 1}}",
+        rf"\text{{covers }} {num(truth)} \text{{ in }} \mathbf{{{share(covered[errors])}}}"
+        rf"\text{{ of {len(slopes):,} samples}}",
+    ]
+    notice = {
+        "none": "The truth stands still and the intervals move. One in twenty misses, by design.",
+        "variance": "Classical errors pool one σ for all rows. HC3 lets each row speak for its own variance.",
+        "tails": "A slope averages many errors, so heavy tails do little harm to its interval.",
+        "skew": "A slope averages many errors, so skew does little harm to its interval.",
+        "serial": "Neighbouring rows repeat each other. HC3 is no help; Newey–West is, given many rows.",
+    }[fault if strength else "none"]
+    sample, name = (along, data.frame["y"].to_numpy() - world.matrix @ world.beta), own and own.covariate_name
+    result = Coverage(slopes, margins[errors], truth, level, covered, sample, name or "x")
+    return Lesson(result, formulas, notice, data)
+
+
+def duplicate(c1: float, c2: float, seed: int) -> Lesson[Duplicate]:
+    x = np.linspace(0, 10, 30)
+    world = World(np.column_stack([np.ones(30), x, x]), np.array([2.0, 0.3, 0.5]), 1.0)
+    fits, data = world.replicate(normal(seed, world.shape))
+    contrast, null = np.array([0, c1, c2]), world.projector.null_space[:, 0]
+    # Any multiple of the null vector may be added; this one moves the whole slope to the second copy.
+    other = fits.coefficients - np.outer(null / null[1], fits.coefficients[1])
+    estimable = bool(abs(contrast @ null) < 1e-9)
+    formulas = [
+        r"x_2 = x_1,\; \operatorname{rank}(X) = " + str(world.projector.rank),
+        rf"c = (0, {c1:g}, {c2:g}) \text{{ is {'' if estimable else 'not '}in the row space }} (a, b, b)",
+        rf"c'\beta = {num(contrast @ world.beta)}",
+    ]
+    notice = (
+        "Estimable: every least-squares solution gives the same answer, and it centres on the truth."
+        if estimable
+        else "Not estimable: solutions that fit equally well give different answers. Only the sum is known."
+    )
+    solutions = (contrast @ fits.coefficients, contrast @ other)
+    truth, total = float(contrast @ world.beta), float(fits.coefficients[1, 0])
+    return Lesson(
+        Duplicate(solutions, truth, world.beta[1:], contrast[1:], total, estimable), formulas, notice, data
+    )
+
+
+ROWS = Slider("n", "Rows", 5, 300, 1, 30, made_up=True)
+SIGMA = Slider("sigma", "Noise σ", 0.25, 2.0, 0.25, 1.0, made_up=True)
+TARGETS = {"slope": "The slope", "intercept": "The intercept", "last": "The mean at the last row"}
+FAULTS = {
+    "none": "Nothing",
+    "variance": "Equal variance",
+    "serial": "Independence",
+    "tails": "Normality: heavy tails",
+    "skew": "Normality: skew",
+}
+
+LAB = Lab(
+    "sampling",
+    "What if we sampled again?",
+    "Ten thousand samples against their law, intervals that cover or miss, and assumptions to break.",
+    (
+        Scene(
+            estimates,
+            "The estimates' law",
+            (6, 7, 9),
+            (ROWS, SIGMA, Choice("target", "Linear function c′β", TARGETS)),
+            (
+                "Go from 30 rows to 120. By how much does the ellipse shrink?",
+                "Why does the ellipse lean? The scaling lab has the answer.",
+            ),
+            own_rows=500,
+            one_covariate=True,
+        ),
+        Scene(
+            growing_n,
+            "Growing n",
+            (6,),
+            (Slider("doublings", "Doublings of 5 rows", 0, len(SIZES) - 1, 1, 2), SIGMA),
+            ("Double n twice, and compare the spreads.", "Double σ. How many more rows make up for it?"),
+        ),
+        Scene(
+            coverage,
+            "Intervals",
+            (7, 12),
+            (
+                Choice("fault", "Break an assumption", FAULTS),
+                Slider("strength", "How badly", 0.0, 1.0, 0.05, 0.8),
+                Choice("errors", "Intervals on show", ERROR_KINDS),
+                ROWS,
+            ),
+            (
+                "Break equal variance. Do more rows cure the classical intervals?",
+                "Break independence, and take 300 rows. Which kind recovers most?",
+                "Break nothing, and take 10 rows. What do robust errors cost?",
+            ),
+            own_rows=500,
+            one_covariate=True,
+        ),
+        Scene(
+            duplicate,
+            "A duplicated column",
+            (7,),
+            (
+                Slider("c1", "c₁, the weight on β₁", -2.0, 2.0, 0.5, 1.0),
+                Slider("c2", "c₂, the weight on β₂", -2.0, 2.0, 0.5, 0.0),
+            ),
+            ("Find every c for which the two solutions agree.", "Can the difference β₁ − β₂ be estimated?"),
+        ),
+    ),
+)

@@ -1,0 +1,28 @@
+"""The results of the least-squares unit, by the numbers that the labs cite."""
+
+STATEMENTS = {
+    1: "Least squares",
+    2: "Fitted equation",
+    3: "Projection",
+    4: "Centred model",
+    5: "Standardized model",
+    6: "Unbiased and consistent",
+    7: "Linear functions",
+    8: "Gauss–Markov",
+    9: "Maximum likelihood",
+    10: "Sufficiency",
+    11: "Error variance",
+    12: "Distribution of RSS",
+    13: "Two decompositions",
+    14: "R² and multiple correlation",
+    15: "R² cannot choose a model",
+    16: "AIC and BIC",
+    17: "Conditional mean",
+    18: "Best linear predictor",
+    19: "Leverage",
+    20: "Standardized residual",
+    21: "Cook's distance",
+    22: "The four plots",
+    23: "Near collinearity",
+    24: "Variance inflation",
+}

@@ -1,0 +1,1 @@
+"""The Learn page: an index, and one frame that every lab is drawn in."""

@@ -1,0 +1,160 @@
+"""The frame that every lab is drawn in."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from regress.errors import RegressError
+from regress.figures.labs import picture
+from regress.labs.catalogue import LABS
+from regress.labs.controls import COVARIATE, OWN, PRESENT
+from regress.labs.lab import Lab, Lesson, Scene
+from regress.labs.own import OwnModel, own_model
+from regress.labs.theory import STATEMENTS
+from regress.ui import session, shell
+from regress.ui.cache import derived, fit_of
+from regress.ui.labs import address, controls, index, stage, tools
+from regress.ui.text import bullets, message
+from regress.ui.widgets import bound, number_table, refusals_shown
+from regress.wording import no_such, quoted
+
+LOOK, PRESENTATION = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("labs.css", "present.css")
+)
+
+
+def show() -> None:
+    name = st.query_params.get("lab")
+    presenting = name in LABS and PRESENT.read(st.query_params.get(PRESENT.key))
+    st.html(f"<style>{LOOK}{PRESENTATION if presenting else ''}</style>")
+    if name in LABS:
+        with st.container(key="lab"):
+            _lab(LABS[name], presenting)
+        return
+    shell.status()
+    if name is not None:
+        st.warning(message(no_such("lab", name[:40], LABS)))
+    index.show()
+
+
+def _lab(lab: Lab, presenting: bool) -> None:
+    here = address.read(lab)
+    scene = lab.scene(here.get("scene"))
+    toolbar = _heading(lab, presenting)
+    _scenes(lab, scene, here)
+    left, right = st.columns([1, 3.6])
+    panel, main = left.container(key="lab-controls"), right.container(key="lab-main")
+    # In a presentation the formulas are larger, and need the whole width.
+    beneath = st.container(gap="xsmall") if presenting else main
+    settings, own, lesson = scene.settings(here), None, None
+    with panel:
+        if scene.own_rows and OWN.read(here.get(OWN.key)):
+            own = _own_model(scene, here)
+        controls.panel(scene, settings, own)
+    with main, refusals_shown():
+        lesson = scene.lesson(here, own)
+        key = f"stage-{lab.name}-{scene.name}"
+        stage.show(key, picture(lab, scene, lesson.result), lesson.handles, scene.dragged, presenting)
+    with panel:
+        _buttons(scene, settings, lesson)
+    if lesson:
+        with beneath:
+            _explain(lesson)
+        with toolbar:
+            tools.link(address.complete(scene, address.last()))
+            tools.data(lab, lesson.data, own is not None)
+    with (beneath if presenting else panel).container(key="lab-tries"):
+        st.markdown(f"**Try**\n{bullets(list(scene.tries))}")
+    beneath.caption("Theory: " + " · ".join(f"{number}. {STATEMENTS[number]}" for number in scene.theory))
+    if own or session.visit().refusal:
+        shell.status()
+
+
+def _heading(lab: Lab, presenting: bool) -> Any:
+    """Gives the place for the tools that need the lesson."""
+    names = list(LABS)
+    following = LABS[names[(names.index(lab.name) + 1) % len(names)]]
+    with st.container(key="lab-heading", horizontal=True, vertical_alignment="center"):
+        st.header(lab.question, anchor=False)
+        toolbar = st.container(key="lab-tools", horizontal=True, width="content", vertical_alignment="center")
+        st.page_link(index.PAGE, label="All labs", icon=":material/apps:")
+        query = {"lab": following.name} | ({PRESENT.key: "1"} if presenting else {})
+        st.page_link(
+            index.PAGE,
+            label="Next",
+            icon=":material/arrow_forward:",
+            query_params=query,
+            help=following.question,
+        )
+        controls.widget(PRESENT, presenting)
+    return toolbar
+
+
+def _scenes(lab: Lab, scene: Scene, here: Mapping[str, str]) -> None:
+    titles = {each.name: each.title for each in lab.scenes}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(titles) > 1:
+            bound(
+                st.segmented_control,
+                "Scene",
+                key="lab-scene",
+                value=scene.name,
+                change=lambda name: address.change(scene=name),
+                options=list(titles),
+                format_func=titles.get,
+                required=True,
+                label_visibility="collapsed",
+            )
+        elif scene.dragged:
+            st.markdown(
+                "Drag a point. Click on empty space to add one, and double-click to delete one.",
+                width="content",
+            )
+        st.space("stretch")
+        if scene.own_rows:
+            value = OWN.read(here.get(OWN.key))
+            bound(
+                st.toggle,
+                OWN.label,
+                key="lab-own",
+                value=value,
+                change=lambda on: address.restart(own=on),
+                help=OWN.help,
+            )
+
+
+def _own_model(scene: Scene, here: Mapping[str, str]) -> OwnModel | None:
+    """None, once the page says why the lab stays on its made-up data."""
+    analysis = session.current()
+    try:
+        if analysis is None or not analysis.spec.formula:
+            raise RegressError("There is no model yet: open a table on the Data page.")
+        own = derived(own_model, fit_of(analysis.table, analysis.spec), scene.own_rows)
+    except RegressError as error:
+        st.info(message(f"{error} Meanwhile this is made-up data."))
+        return None
+    st.caption(message(" ".join([f"On {quoted(analysis.table.name)}.", *own.notes])))
+    return replace(own, column=min(int(COVARIATE.read(here.get(COVARIATE.key))), len(own.names)))
+
+
+def _buttons(scene: Scene, settings: Mapping[str, Any], lesson: Lesson[Any] | None) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, changes in (lesson.actions if lesson else {}).items():
+            st.button(label, type="primary", on_click=address.change, kwargs=dict(changes))
+        if scene.dragged:
+            st.button("Start again", on_click=address.restart, disabled=not settings[scene.dragged.key])
+        if scene.random:
+            controls.new_sample(settings["seed"])
+
+
+def _explain(lesson: Lesson[Any]) -> None:
+    st.container(key="lab-formulas").markdown(" ".join(f"${formula}$" for formula in lesson.formulas))
+    with st.container(key="lab-notice"):
+        st.markdown(message(lesson.notice))
+        if lesson.finding:
+            st.markdown(f"**The Diagnostics page says:** {message(lesson.finding)}")
+    if lesson.table is not None:
+        number_table(lesson.table, key="lab")

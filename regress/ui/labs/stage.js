@@ -1,0 +1,74 @@
+// Lays a scene's plotly figures out on a grid that follows the height of the window.
+// `plotlyLoaded` and `element` come from the linked plots' shared.js, and `Handles` from handles.js.
+
+const add = (parent, className) => element("div", className, parent);
+const pause = () => new Promise((resume) => setTimeout(resume));
+
+class Stage {
+  constructor(root) {
+    Object.assign(this, { root, legend: add(root, "lab-legend"), grid: add(root, "lab-grid"), cells: [], round: 0 });
+    this.watcher = new ResizeObserver(() => this.data && this.paint());
+    this.watcher.observe(this.grid);
+  }
+
+  receive(data, send) {
+    this.data = data;
+    this.grid.style.gridTemplateAreas = data.rows.map((row) => `"${[...row].join(" ")}"`).join(" ");
+    this.grid.style.setProperty("--figures", data.figures.length);
+    data.figures.forEach((_, i) => {
+      const cell = (this.cells[i] ??= add(this.grid, "lab-cell"));
+      cell.plot ??= add(cell, "lab-plot");
+      cell.style.gridArea = "abcdefgh"[i];
+      cell.classList.toggle("framed", data.framed.includes(i));
+    });
+    this.legend.replaceChildren();
+    for (const { name, colour, mark } of data.legend) {
+      const key = Object.assign(add(this.legend, `lab-key ${mark}`), { textContent: name });
+      key.style.setProperty("--mark", colour === data.colours.ink ? "currentColor" : colour);
+    }
+    if (data.handles) (this.handles ??= new Handles(this.cells[0])).receive(data, send);
+    this.paint();
+  }
+
+  // One figure at a time, so that the pointer is served in between. Newer data takes over.
+  async paint() {
+    const round = ++this.round;
+    delete this.root.dataset.ready;
+    await plotlyLoaded();
+    for (const [i, cell] of this.cells.entries()) {
+      if (round !== this.round) return;
+      await this.draw(cell, this.data.figures[i]);
+      if (i === 0) this.handles?.cover(cell.plot._fullLayout._size);
+      if (this.handles?.held) await pause();
+    }
+    if (round !== this.round) return;
+    if (this.handles?.unsent) this.handles.report(false);
+    this.root.dataset.ready = round;
+  }
+
+  async draw(cell, json) {
+    const style = getComputedStyle(this.root);
+    const ink = style.getPropertyValue("--st-text-color").trim();
+    const size = { width: cell.clientWidth, height: cell.clientHeight };
+    const wanted = [ink, size.width, size.height, json].join();
+    if (wanted === cell.drawn) return;
+    cell.drawn = wanted;
+    const { data, layout } = JSON.parse(json.replaceAll(`"${this.data.colours.ink}"`, JSON.stringify(ink)));
+    Object.assign(layout.font, { color: ink, family: style.getPropertyValue("--st-font") });
+    const staticPlot = !layout.scene && !data.some((trace) => trace.hovertemplate);
+    const config = { ...this.data.config, responsive: false, displayModeBar: false, scrollZoom: false, staticPlot };
+    await Plotly.react(cell.plot, data, { ...layout, ...size, dragmode: false }, config);
+  }
+
+  close() {
+    this.round++;
+    this.watcher.disconnect();
+    for (const cell of this.cells) if (cell.drawn) Plotly.purge(cell.plot);
+  }
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".lab-stage");
+  (root.stage ??= new Stage(root)).receive(data, setStateValue);
+  return () => root.stage.close();
+}

@@ -1,0 +1,56 @@
+"""A scene's figures in the browser, and the handles that are dragged on the first of them."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from plotly.io.json import to_json_plotly
+
+from regress.figures.labs.marks import INK, YOURS
+from regress.figures.labs.picture import ENLARGED, Picture, legend
+from regress.figures.theme import BLUE, CONFIG
+from regress.labs.controls import Dragged
+from regress.labs.lab import Handles
+from regress.ui.labs import address
+
+_FILES = ("../linked/browser/shared.js", "handles.js", "stage.js")
+_SCRIPT = "\n".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in _FILES)
+_stage = st.components.v2.component(
+    "lab_stage", html='<div class="lab-stage"></div>', js=_SCRIPT, isolate_styles=False
+)
+
+
+def show(
+    key: str, picture: Picture, handles: Handles | None, dragged: Dragged | None, enlarged: bool
+) -> None:
+    scale = ENLARGED if enlarged else 1
+    figures = picture.plain(scale)
+    data: dict[str, Any] = {
+        "figures": [to_json_plotly(figure) for figure in figures],
+        "rows": list(picture.rows),
+        "framed": list(picture.framed),
+        "legend": legend(figures),
+        "config": CONFIG,
+        "colours": {"ink": INK, "yours": YOURS, "data": BLUE},
+        "scale": scale,
+        "turn": st.session_state.get("lab-turn", 0),
+    }
+    if handles and dragged:
+        data["handles"] = asdict(handles) | {
+            "label": dragged.label,
+            "fewest": dragged.fewest,
+            "most": dragged.most,
+        }
+    _stage(key=key, data=data, default={"moved": None}, on_moved_change=lambda: _moved(key, handles, dragged))
+
+
+def _moved(key: str, handles: Handles | None, dragged: Dragged | None) -> None:
+    """The browser sends its next step only once `turn` has come back, so that steps never queue up."""
+    moved = st.session_state[key].get("moved")
+    if moved and handles and dragged:
+        st.session_state["lab-turn"] = moved["turn"]
+        values = {dragged.key: moved["places"]} | (
+            {} if handles.focus is None else {"row": moved["focus"] + 1}
+        )
+        (address.change if moved["released"] else address.hold)(**values)

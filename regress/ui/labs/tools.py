@@ -1,0 +1,51 @@
+"""Taking a lab elsewhere: its link, its data as a file, and its data on the other pages."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from regress.analysis import Analysis
+from regress.design.spec import Spec
+from regress.export.spreadsheet import csv_bytes
+from regress.labs.controls import OWN
+from regress.labs.lab import Dataset, Lab
+from regress.store.query import to_query
+from regress.tables import Table
+from regress.ui import session
+from regress.ui.share.links import passable
+
+
+def link(address: Mapping[str, str]) -> None:
+    """Unlike the address bar, it names none of the teacher's own work, and lets a guest in."""
+    query, analysis = dict(address), session.current()
+    own = OWN.read(address.get(OWN.key))
+    if own and analysis and analysis.example:
+        query |= to_query(analysis)
+    with st.popover("Link", icon=":material/link:", type="tertiary"), st.container(key="address"):
+        st.markdown("This link replays the lab as it stands, with its seed and whatever you dragged.")
+        st.code(passable("learn", query), language=None, wrap_lines=True)
+        if own and "example" not in query:
+            st.caption("It does not carry your data: whoever opens it runs the lab on a model of their own.")
+
+
+def data(lab: Lab, dataset: Dataset, from_own: bool) -> None:
+    name = f"{lab.name}-lab.csv"
+    with st.popover("Data", icon=":material/table:", type="tertiary"):
+        st.markdown(
+            f"The sample on screen, or the first of many: {len(dataset.frame)} rows, `{dataset.formula}`."
+        )
+        if from_own:
+            st.caption("Your columns are renamed, in the order of your model.")
+        st.download_button(
+            "Download as CSV",
+            lambda: csv_bytes(dataset.frame),
+            name,
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        if st.button("Open in the other pages", key="lab-open", icon=":material/open_in_new:"):
+            session.borrow(Analysis(Table(dataset.frame, name), Spec(dataset.formula)))
+            st.switch_page("pages/diagnostics.py")
+        if session.current():
+            st.caption("Your own analysis is set aside, and a button at the top of each page brings it back.")
