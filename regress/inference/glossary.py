@@ -87,6 +87,17 @@ COLUMNS = {
     "p_holm": Entry("Holm's p", "The p-value adjusted for making all of these comparisons."),
     "bias": Entry("Bias", "The mean of the resampled estimates, less the estimate."),
     "replicates": Entry("Resamples", "How many resamples could estimate this coefficient."),
+    "cp": Entry("Cp", "Mallows' estimate of prediction error; a model without bias has about its own r."),
+    "loo_rmse": Entry(
+        "Leave-one-out error", "The root mean squared error in predicting each row from the rest."
+    ),
+    "kfold_rmse": Entry("k-fold error", "The root mean squared error in predicting each fold from the rest."),
+    "pred_low": Entry(
+        "New row from", "The response of one new row falls in this interval {level} of the time."
+    ),
+    "pred_high": Entry(
+        "New row to", "The response of one new row falls in this interval {level} of the time."
+    ),
     "fitted": Entry("Fitted", "The model's value of the response, ŷ."),
     "residual": Entry("Residual", "The response less its fitted value."),
     "leverage": Entry(
@@ -154,6 +165,11 @@ def entry(key: str, fit: "Fit | None" = None) -> Entry:
         return _WITHOUT_INTERCEPT[key]
     level = wording.percent(0.95 if fit is None else fit.spec.confidence)
     return Entry(*(text.format(level=level) for text in COLUMNS.get(key) or STATISTICS[key]))
+
+
+def in_a_sentence(key: str) -> str:
+    name = entry(key).name
+    return name[0].lower() + name[1:] if name[1:3].isalpha() and name[1:3].islower() and name[2:] else name
 
 
 def headings(keys: Iterable[str], fit: "Fit | None" = None) -> dict[str, str]:
