@@ -93,6 +93,8 @@ def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
     spots = np.unique(np.linspace(0, len(present) - 1, min(len(present), _SAMPLE)).astype(int))
     kinds = Counter(cell_kind(present[spot].as_py() or "") for spot in spots.tolist())
     values = kinds["number"] + kinds["date"]
+    if not values and options.na_text == "keep":  # a column of nothing but `None` is then a category
+        return _Parsed(parse_levels(cells))
     if values < kinds["word"] / 2 and not (values and options.stray_text == "missing"):
         return _Parsed(parse_levels(cells))
 
