@@ -1,7 +1,7 @@
 """Bootstrap replicates of the effects Q'y, many at once and without refitting from the rows.
 
-A resample only reweights the rows, so its normal equations in the orthonormal coordinates are a weighted sum of
-each row's products. For a batch of resamples that is one matrix product, and the equations are close to I.
+A resample only reweights the rows, so its normal equations in the orthonormal coordinates are a weighted sum
+of each row's products. For a batch of resamples that is one matrix product, and the equations are close to I.
 """
 
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ RIDGE = 1e-13
 def resampled(
     solution: Solution, units: Units, replicates: int, rng: np.random.Generator, basis: Array
 ) -> Iterator[Array]:
-    """Batches of β* − β̂ for units drawn with replacement; NaN where a resample cannot estimate β = basis·Q'y."""
+    """Batches of β* − β̂ for units drawn with replacement, with β = basis·Q'y; NaN where not estimable."""
     rank, size = solution.rank, _unit_count(solution, units)
     cells = rank * (rank + 3) // 2
     totals = None
@@ -52,7 +52,7 @@ def resampled(
 def wild(
     solution: Solution, units: Units, replicates: int, rng: np.random.Generator, basis: Array
 ) -> Iterator[Array]:
-    """Batches of β* − β̂ where each unit's residuals get a random sign. Their variance is that of HC2, or CR1."""
+    """Batches of β* − β̂ where each unit's residuals get a random sign. Their variance is HC2's or CR1's."""
     size, n = _unit_count(solution, units), solution.source.n
     if units is None:
         room = 1 - solution.leverage

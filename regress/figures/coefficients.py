@@ -8,6 +8,7 @@ from regress import wording
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, figure, plain
 from regress.inference.bootstrap import Bootstrap
 from regress.inference.fit import Fit
+from regress.inference.tables import standardized_table
 
 MOST_SHOWN = 30
 
@@ -17,7 +18,7 @@ def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap 
 
     Past MOST_SHOWN coefficients it keeps those furthest from zero in standard errors, and its title says so.
     """
-    table, title = (fit.standardized_coefficients if standardized else fit.coefficients), None
+    table, title = (standardized_table(fit) if standardized else fit.coefficients), None
     shown = np.flatnonzero(table["estimate"].notna())
     shown = shown[1:] if fit.design.formula.intercept and len(shown) > 1 else shown
     if len(shown) > MOST_SHOWN:

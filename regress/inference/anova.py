@@ -17,7 +17,7 @@ from regress.core.blocks import Array
 from regress.design.layout import Layout, Piece
 from regress.design.scaling import Lookup
 from regress.errors import RegressError
-from regress.inference.parameters import Parameters, parameters
+from regress.inference.parameters import Parameters
 from regress.wording import quoted
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def anova(fit: "Fit", type: int | str = 2) -> pd.DataFrame:
     )
 
 
-# For each term, orthonormal loadings: those of its sum of squares, and those of its test (None: there is none).
+# For each term, the orthonormal loadings of its sum of squares, and those of its test if it has one.
 Subspaces = Iterator[tuple[Array, Array | None]]
 
 
@@ -93,12 +93,10 @@ def _marginal(fit: "Fit") -> Subspaces:
 
 
 def _well_conditioned(fit: "Fit") -> Parameters:
-    """Type II does not depend on where a number's zero lies, and z-scores keep its products and powers apart."""
-    design = fit.design
-    products = any(len(term.parts) > 1 or term.parts[0].factor.form == "raw" for term in design.layout.terms)
-    if products and design.formula.intercept and not design.unshiftable:
-        return parameters(design, fit.solution, "zscore")
-    return fit.parameters
+    """Type II does not depend on where a number's zero lies, and z-scores keep products and powers apart."""
+    terms = fit.design.layout.terms
+    products = any(len(term.parts) > 1 or term.parts[0].factor.form == "raw" for term in terms)
+    return (fit.standardized if products else None) or fit.parameters
 
 
 class _Coding:
@@ -157,8 +155,8 @@ def _sum_contrasts(layout: Layout) -> Array:
             targets = find(frozenset(piece for piece in layout.columns[column] if piece[0] not in dropped))
             if targets is None:
                 raise RegressError(
-                    f"The model has {quoted(term.label)} without all of its main effects, so sum contrasts would "
-                    "change the fitted values. Add the main effects, or use type II."
+                    f"The model has {quoted(term.label)} without all of its main effects, so sum contrasts "
+                    "would change the fitted values. Add the main effects, or use type II."
                 )
             amount = math.prod(-1 / len(variables[index].levels) for index in dropped)
             for target, sign in targets:

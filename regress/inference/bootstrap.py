@@ -1,4 +1,4 @@
-"""Seeded percentile intervals for the coefficients, resampling whatever the chosen errors take as independent."""
+"""Seeded intervals for the coefficients, resampling whatever the chosen errors take as independent."""
 
 import warnings
 from collections.abc import Callable
@@ -63,8 +63,9 @@ def bootstrap(
     notes = [f"Percentile intervals from {replicates:,} {how}, with seed {seed}."]
     if len(short := np.flatnonzero(parameters.kept & (usable < replicates))):
         notes.append(
-            f"Some resamples cannot estimate {wording.names((names[j] for j in short), 4)}, and are not counted "
-            "there. Those intervals rest on few rows and may be too narrow; the wild bootstrap keeps every row."
+            f"Some resamples cannot estimate {wording.names((names[j] for j in short), 4)}, and are not "
+            "counted there. Those intervals rest on few rows and may be too narrow; the wild bootstrap "
+            "keeps every row."
         )
     if (replicates + 1) * tail < 5:
         notes.append(f"These are too few for a {wording.percent(fit.spec.confidence)} interval. Draw more.")

@@ -27,7 +27,7 @@ SLICES = (0.1, 0.5, 0.9)
 
 @dataclass(frozen=True)
 class Effect:
-    """On the scale of the formula's left side. `x` is in the column's own units, and `group` is a value of `by`."""
+    """On the scale of the formula's left side. `x` is in the column's units; `group` is a value of `by`."""
 
     response: str
     column: str
@@ -54,8 +54,8 @@ def effect(fit: "Fit", column: str, by: str | None = None) -> Effect:
     fitted, *_, low, high = typical.t_table(columns(x, group)).T
     if np.isnan(fitted).all():
         raise RegressError(
-            f"The effect of {quoted(column)} is not estimable: the data cannot tell it from the covariates that "
-            "would be held fixed. Take the redundant term out of the model."
+            f"The effect of {quoted(column)} is not estimable: the data cannot tell it from the covariates "
+            "that would be held fixed. Take the redundant term out of the model."
         )
     if np.isnan(fitted).any():
         notes.append("Where a value is missing, the data cannot estimate it.")
@@ -84,7 +84,7 @@ def effect(fit: "Fit", column: str, by: str | None = None) -> Effect:
 
 
 def effect_views(fit: "Fit") -> list[tuple[str, str | None]]:
-    """(column, by) for each plot that the model calls for: a column in an interaction is split by its partner."""
+    """(column, by) for each plot that the model calls for. An interaction splits one column by another."""
     layout = fit.design.layout
     sizes = {
         variable.label: len(variable.levels) for variable in layout.variables if variable.kind == "category"
@@ -110,7 +110,8 @@ def _grid(values: Array) -> Array:
 def _commonest(category: Covariate, most: int, notes: list[str]) -> Values:
     if len(category.levels) > most:
         notes.append(
-            f"These are the {most} commonest of the {len(category.levels):,} levels of {quoted(category.name)}."
+            f"These are the {most} commonest of the {len(category.levels):,} levels of "
+            f"{quoted(category.name)}."
         )
     return np.sort(np.argsort(-np.bincount(category.values), kind="stable")[:most])
 
@@ -136,8 +137,8 @@ def _sample(fit: "Fit", along: Covariate, notes: list[str]) -> NDArray[np.intp]:
     extreme = np.argpartition(np.abs(fit.residuals), -EXTREME_POINTS)[-EXTREME_POINTS:]
     random = np.random.default_rng(0).choice(n, MOST_POINTS - EXTREME_POINTS - 2, replace=False)
     notes.append(
-        f"The curve uses all {wording.count(n, 'row')}. The points are a random sample, with the {EXTREME_POINTS} "
-        "largest residuals added."
+        f"The curve uses all {wording.count(n, 'row')}. The points are a random sample, with the "
+        f"{EXTREME_POINTS} largest residuals added."
     )
     return np.unique(np.concatenate([random, extreme, [along.values.argmin(), along.values.argmax()]]))
 

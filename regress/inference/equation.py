@@ -17,7 +17,7 @@ def equation(
 ) -> str:
     """ "fitted `y` = 1.2 + 3.4 × `x`", with any scaling spelt out. `name=str` gives names without backticks.
 
-    A level such as `type[prof]` is 1 in its rows and 0 elsewhere. Past `most` coefficients the rest are counted.
+    A level such as `type[prof]` is 1 in its rows and 0 elsewhere. Past `most` terms the rest are counted.
     """
     layout, estimates = fit.design.layout, fit.parameters.estimates
     kept = np.flatnonzero(fit.parameters.kept)

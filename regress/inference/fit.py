@@ -19,7 +19,12 @@ from regress.design.rows import column
 from regress.design.spec import ErrorType, Scaling, Spec
 from regress.errors import RegressError
 from regress.inference import tables
+from regress.inference.anova import anova
+from regress.inference.bootstrap import Bootstrap, Method, bootstrap
+from regress.inference.effects import Effect, effect
+from regress.inference.hypotheses import LinearTest, linear_test
 from regress.inference.notes import notes
+from regress.inference.pairwise import pairwise
 from regress.inference.parameters import Parameters, parameters
 from regress.inference.prediction import predict
 from regress.inference.statistics import Statistics, statistics
@@ -103,6 +108,26 @@ class Fit:
     def predict(self, frame: pd.DataFrame | None = None, **options: Any) -> pd.DataFrame:
         """For new rows, or else for those that lack a response. Options: `weights`, `scale`, `details`."""
         return predict(self, frame, **options)
+
+    def anova(self, type: int | str = 2) -> pd.DataFrame:
+        """Sums of squares of type 1, 2 or 3: a row per term, then `Residuals`."""
+        return anova(self, type)
+
+    def test(self, *hypotheses: str) -> LinearTest:
+        """Linear functions such as "a = b" or "a + 2 * b": `.table` for each, `.f` and `.p_value` for all."""
+        return linear_test(self, *hypotheses)
+
+    def pairwise(self, category: str, by: str | None = None) -> pd.DataFrame:
+        """Each difference between two levels, with Holm's adjustment."""
+        return pairwise(self, category, by)
+
+    def bootstrap(self, replicates: int = 2_000, seed: int = 0, method: Method = "cases") -> Bootstrap:
+        """Percentile intervals for the coefficients: `.table`, `.draws`, `.notes`."""
+        return bootstrap(self, replicates, seed, method)
+
+    def effect(self, column: str, by: str | None = None) -> Effect:
+        """The fitted response along one covariate: `.curve`, `.points`."""
+        return effect(self, column, by)
 
     def crosscheck(self) -> "Crosscheck":
         """The same model in statsmodels: `.agrees`, `.table`."""

@@ -1,4 +1,4 @@
-"""Text such as `type[prof] - 2 * log(x) = 1` as linear functions of the coefficients. Nothing is evaluated."""
+"""Text such as `type[prof] - 2 * log(x) = 1` as linear functions of the coefficients, never as Python."""
 
 import itertools
 import re
@@ -86,8 +86,9 @@ class FunctionReader:
                 raise RegressError(no_such("coefficient", word[0].strip("`") if word else text, self.names))
 
     def _coefficient(self, text: str, start: int) -> tuple[int | None, int]:
-        if (fenced := _FENCED.match(text, start)) and _ENDS_HERE.match(text, fenced.end()):
-            if (name := re.sub(r"\\([`\\])", r"\1", fenced[1])) in self.positions:
+        if fenced := _FENCED.match(text, start):
+            name = re.sub(r"\\([`\\])", r"\1", fenced[1])
+            if name in self.positions and _ENDS_HERE.match(text, fenced.end()):
                 return self.positions[name], fenced.end()
         for end in (start + length for length in self.lengths if start + length <= len(text)):
             if text[start:end] in self.spellings and _ENDS_HERE.match(text, end):

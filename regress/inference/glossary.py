@@ -160,7 +160,7 @@ ANOVA_TYPES = {
 
 
 def entry(key: str, fit: "Fit | None" = None) -> Entry:
-    """For an attribute of `statistics` or a table's column, worded for this fit's intercept and confidence."""
+    """For an attribute of `statistics` or a table's column, worded for this fit."""
     if fit is not None and not fit.design.formula.intercept and key in _WITHOUT_INTERCEPT:
         return _WITHOUT_INTERCEPT[key]
     level = wording.percent(0.95 if fit is None else fit.spec.confidence)

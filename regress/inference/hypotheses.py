@@ -36,7 +36,8 @@ class LinearTest:
         if np.isnan(self.f):
             return "There is no F test: the residuals hold too little information on these functions' errors."
         subject = "The hypothesis" if len(self.table) == 1 else f"All {len(self.table):,} hypotheses together"
-        return f"{subject}: F({self.df:,}, {self.df_residual:,}) = {number(self.f)}, {wording.p_equals(self.p_value)}."
+        statistic = f"F({self.df:,}, {self.df_residual:,}) = {number(self.f)}"
+        return f"{subject}: {statistic}, {wording.p_equals(self.p_value)}."
 
     def __str__(self) -> str:
         return f"{self.table}\n{self.summary}"
@@ -76,8 +77,8 @@ def _require_estimable(fit: "Fit", function: Function) -> None:
             else f"say nothing of {quoted(tied[0])}"
         )
         raise RegressError(
-            f"{quoted(function.label)} is not estimable: the data {cause}, so any value of it fits equally well. "
-            "Test another function, or take the redundant term out of the model."
+            f"{quoted(function.label)} is not estimable: the data {cause}, so any value of it fits equally "
+            "well. Test another function, or take the redundant term out of the model."
         )
 
 

@@ -18,7 +18,7 @@ MOST_COMPARISONS = 5_000
 
 
 def pairwise(fit: "Fit", category: str, by: str | None = None) -> pd.DataFrame:
-    """Numbers are held at their means, and the levels of other categories count equally, as in type III tests.
+    """Numbers are held at their means, and other categories' levels count equally, as in type III tests.
 
     `by` compares within each level of a second category. A difference that is not estimable is NaN.
     """
@@ -26,13 +26,14 @@ def pairwise(fit: "Fit", category: str, by: str | None = None) -> pd.DataFrame:
     for each in varying:
         if len(each.levels) < 2:
             raise RegressError(
-                f"{quoted(each.name)} has no levels to compare. Choose a category, or enter this column as one."
+                f"{quoted(each.name)} has no levels to compare. Choose a category, or enter this column as "
+                "one."
             )
     levels, groups = varying[0].levels, varying[1].levels if len(varying) > 1 else ("",)
     if (total := len(levels) * (len(levels) - 1) // 2 * len(groups)) > MOST_COMPARISONS:
         raise RegressError(
-            f"That is {total:,} comparisons, past the limit of {MOST_COMPARISONS:,}. Merge rare levels, or test "
-            "the differences that matter one by one."
+            f"That is {total:,} comparisons, past the limit of {MOST_COMPARISONS:,}. Merge rare levels, or "
+            "test the differences that matter one by one."
         )
     typical = Typical(fit, *varying, equal_levels=True)
     earlier, later = np.triu_indices(len(levels), 1)

@@ -1,4 +1,4 @@
-"""A plain sentence for each coefficient, in the user's units. Each compares fitted values; none claims a cause."""
+"""A plain sentence for each coefficient, in the user's units. It compares fitted values and claims no cause."""
 
 import math
 from collections import Counter
@@ -36,10 +36,10 @@ class _Step:
 
 
 class _Reader:
-    """A column's pieces are *steps* (a number, or a level against the reference) or say *which rows* it is about.
+    """A column's pieces are *steps* (a number, or a level against the reference) or say which rows it covers.
 
-    With no step a coefficient is a fitted value, with one a difference, and with two a difference of differences.
-    That holds where every other term with those steps vanishes, which the sentence spells out.
+    With no step a coefficient is a fitted value, with one a difference, and with two a difference of
+    differences. That holds where every other term with those steps vanishes, as the sentence spells out.
     """
 
     def __init__(self, fit: "Fit") -> None:

@@ -26,11 +26,18 @@ def coefficient_table(fit: "Fit") -> pd.DataFrame:
     table = np.full((design.layout.width, len(_COEFFICIENT_COLUMNS)), np.nan)
     table[:, :-1] = fit.uncertainty.t_table(parameters.estimates, parameters.basis)
     if fit.standardized is not None:
-        total_weight = fit.solution.factorization.cross_products[0, 0]
-        response_sd = math.sqrt(fit.statistics.tss / total_weight * design.n / (design.n - 1))
-        table[:, -1] = fit.standardized.estimates / response_sd
+        table[:, -1] = fit.standardized.estimates / _response_sd(fit)
     table[~parameters.kept] = np.nan
     return pd.DataFrame(table, index=_labels(design.names), columns=_COEFFICIENT_COLUMNS.view(), copy=False)
+
+
+def standardized_table(fit: "Fit") -> pd.DataFrame:
+    """`std_estimate` with its errors and intervals, taking the SDs as known. All NaN where there is none."""
+    table = np.full((fit.design.layout.width, len(ESTIMATE_COLUMNS)), np.nan)
+    if (z := fit.standardized) is not None:
+        sd = _response_sd(fit)
+        table[z.kept] = fit.uncertainty.t_table(z.estimates[z.kept] / sd, z.basis[z.kept] / sd)
+    return pd.DataFrame(table, index=_labels(fit.design.names), columns=ESTIMATE_COLUMNS)
 
 
 def observation_table(fit: "Fit") -> pd.DataFrame:
@@ -72,6 +79,11 @@ def correlation_table(fit: "Fit") -> pd.DataFrame:
         centred = np.atleast_2d(np.cov(design.matrix({}), rowvar=False, aweights=design.weights))
     names = design.names[design.formula.intercept :]
     return pd.DataFrame(correlations(centred), index=names, columns=names)
+
+
+def _response_sd(fit: "Fit") -> float:
+    total_weight, n = fit.solution.factorization.cross_products[0, 0], fit.design.n
+    return math.sqrt(fit.statistics.tss / total_weight * n / (n - 1))
 
 
 def _labels(names: list[str]) -> pd.Index:

@@ -70,8 +70,8 @@ class Typical:
             values.append(evaluate(variable.expression, numbers, []))
             if np.isnan(values[-1]).all():
                 raise RegressError(
-                    f"{quoted(variable.label)} is undefined at the covariates' means, so it cannot be held there. "
-                    "Use the Predict page for values of your own."
+                    f"{quoted(variable.label)} is undefined at the covariates' means, so it cannot be held "
+                    "there. Use the Predict page for values of your own."
                 )
 
         def write(part: Part, values: Values, out: Array) -> None:

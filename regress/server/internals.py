@@ -6,8 +6,10 @@ from collections.abc import Mapping
 
 from streamlit import runtime
 from streamlit.auth_util import get_secrets_auth_section
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import memory_media_file_storage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 from streamlit.web.server.server_util import AUTH_COOKIE_NAME, get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
 
@@ -43,6 +45,14 @@ def came_by_history() -> bool:
     """Whether the browser's Back or Forward button started this run."""
     context = get_script_run_ctx()
     return context is not None and context.is_history_navigation
+
+
+def stop_polling() -> None:
+    """Ends the `run_every` of the fragment that is rerunning. The public way is to rerun the whole page."""
+    if (context := get_script_run_ctx()) is not None and context.fragment_ids_this_run:
+        message = ForwardMsg()
+        message.stop_auto_rerun.fragment_ids.append(ThreadState.get().fragment_id or "")
+        context.enqueue(message)
 
 
 def has_sign_in() -> bool:

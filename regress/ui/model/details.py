@@ -73,8 +73,8 @@ def sums_of_squares(fit: Fit) -> None:
     terms, remarks = fit.design.layout.terms, []
     if fit.uncertainty.robust:
         remarks.append(
-            f"F and p are Wald tests with these errors: {fit.uncertainty.label}. The sums of squares and partial "
-            "R² describe the fit, whatever the errors."
+            f"F and p are Wald tests with these errors: {fit.uncertainty.label}. The sums of squares and "
+            "partial R² describe the fit, whatever the errors."
         )
     if short := [term.label for term, df in zip(terms, table["df"], strict=False) if df < len(term.columns)]:
         remarks.append(
@@ -85,7 +85,8 @@ def sums_of_squares(fit: Fit) -> None:
     crossed = (variables[part.variable] for term in terms if len(term.parts) > 1 for part in term.parts)
     if kind == 3 and fit.spec.scaling == "none" and any(variable.kind == "number" for variable in crossed):
         remarks.append(
-            "A term that interacts with a number is tested where that number is 0. Centre to test it at the mean."
+            "A term that interacts with a number is tested where that number is 0. Centre to test it at "
+            "the mean."
         )
     if remarks:
         st.caption(bullets(remarks))
@@ -98,8 +99,9 @@ def correlations(fit: Fit) -> None:
     with working("Computing the correlations"):
         chart(derived(_map, fit), key="correlation-map")
     st.caption(
-        f"Of the model's columns on the rows in use{', weighted' * (fit.design.weights is not None)}. The diagonal "
-        "of this matrix's inverse holds each column's VIF, which also sees dependencies among three or more."
+        f"Of the model's columns on the rows in use{', weighted' * (fit.design.weights is not None)}. The "
+        "diagonal of this matrix's inverse holds each column's VIF, which also sees dependencies among "
+        "three or more."
     )
     if len(fit.correlations) <= MOST_CORRELATIONS_LISTED:
         expander(

@@ -40,9 +40,9 @@ def show(fit: Fit) -> None:
                 chart(figure, key=f"effect-{position}")
                 notes |= dict.fromkeys(said)
     how = (
-        f"The fitted response with its {wording.percent(fit.spec.confidence)} confidence band. Other numbers are held "
-        "at their means, and other categories averaged over their rows. A point is the line plus that row's "
-        "residual, so points that bend away from the line call for a transform."
+        f"The fitted response with its {wording.percent(fit.spec.confidence)} confidence band. Other "
+        "numbers are held at their means, and other categories averaged over their rows. A point is the "
+        "line plus that row's residual, so points that bend away from the line call for a transform."
     )
     st.caption(message(" ".join([how, *notes])))
 

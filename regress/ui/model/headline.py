@@ -73,6 +73,7 @@ def _coded_number(fit: Fit) -> tuple[str, str] | None:
             continue
         most = min(MOST_CODES, len(values) // 3)
         if len(np.unique(values[:2_000])) <= most and 2 < len(distinct := np.unique(values)) <= most:
-            if edits.form_of(fit.design.formula, variable.label) == edits.AS_IT_IS:
-                return variable.label, wording.listed(f"{value:.10g}" for value in distinct)
+            if edits.form_of(fit.design.formula, variable.label) != edits.AS_IT_IS:
+                continue
+            return variable.label, wording.listed(f"{value:.10g}" for value in distinct)
     return None

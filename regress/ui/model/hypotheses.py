@@ -18,8 +18,8 @@ QUESTIONS = {
     "Their sum": " + ".join,
 }
 HELP = (
-    "One on each line, with the coefficients named as in the table: `a = b`, `a + 2 * b = 1`, `type[prof] - type[wc]`. "
-    "A line with no `=` is estimated and tested against zero."
+    "One on each line, with the coefficients named as in the table: `a = b`, `a + 2 * b = 1`, `type[prof] "
+    "- type[wc]`. A line with no `=` is estimated and tested against zero."
 )
 
 
@@ -72,8 +72,8 @@ def levels(fit: Fit) -> None:
     table = derived(pairwise, fit, category, by)
     result_table(table, fit, "pairwise", "Difference")
     st.caption(
-        "Numbers are held at their means, and the levels of other categories count equally. Holm's p allows for "
-        "making all these comparisons; the intervals do not."
+        "Numbers are held at their means, and the levels of other categories count equally. Holm's p "
+        "allows for making all these comparisons; the intervals do not."
         + " A difference with no value is not estimable: it rests on an empty cell or an aliased column."
         * bool(table["estimate"].isna().any())
     )

@@ -15,9 +15,9 @@ from regress.ui.widgets import chart
 QUICK_WORK = 2e9
 METHODS: dict[Method, str] = {"cases": "Resample", "wild": "Wild"}
 HELP = (
-    "**Resample** draws rows with replacement. **Wild** keeps every row and gives each residual a random sign: it is "
-    "far quicker on large data, and never loses a rare level. With clustered errors both work on whole clusters, "
-    "and with Newey–West errors on runs of neighbouring rows."
+    "**Resample** draws rows with replacement. **Wild** keeps every row and gives each residual a random "
+    "sign: it is far quicker on large data, and never loses a rare level. With clustered errors both work "
+    "on whole clusters, and with Newey–West errors on runs of neighbouring rows."
 )
 
 
