@@ -1,5 +1,12 @@
+from regress.ui.compare import search, side_by_side
 from regress.ui.shell import require_fit
-from regress.ui.widgets import number_table
+from regress.ui.widgets import tabs
 
 analysis, fit = require_fit()
-number_table(fit.coefficients, key="coefficients", p_values=["p_value"])
+tabs(
+    "compare-tabs",
+    {
+        "Side by side": lambda: side_by_side.show(analysis, fit),
+        "Search for a model": lambda: search.show(analysis, fit),
+    },
+)

@@ -1,5 +1,13 @@
+from regress.ui.predict import tables, typed
 from regress.ui.shell import require_fit
-from regress.ui.widgets import number_table
+from regress.ui.widgets import tabs
 
 analysis, fit = require_fit()
-number_table(fit.coefficients, key="coefficients", p_values=["p_value"])
+tabs(
+    "predict-tabs",
+    {
+        "Type values": lambda: typed.show(analysis, fit),
+        "Upload new rows": lambda: tables.uploaded(analysis, fit),
+        "Rows without a response": lambda: tables.unanswered(fit),
+    },
+)

@@ -1,7 +1,6 @@
 """Rows to predict, made to look like those that were fitted: same types, missing codes and spellings."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,8 +19,6 @@ from regress.tables.conversion import convert
 from regress.tables.sources import Source
 from regress.wording import names, quoted
 
-# What a cell means is the same in both files. How numbers and dates are written may differ.
-_MEANINGS = ("below_limit", "na_text", "spellings", "value_labels")
 _NOTATIONS = ("decimal", "date_order")
 
 
@@ -32,17 +29,24 @@ def weight_columns(design: Design) -> list[str]:
 
 def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table:
     """A few rows say little about how to read them, so what was decided for the fitted table holds."""
-    table = read_table(source, name=name, below_limit="missing")
+    own = like.options
+    options = ReadOptions(
+        below_limit=own.below_limit or "missing",
+        na_text=own.na_text,
+        spellings=own.spellings,
+        value_labels=own.value_labels,
+        columns=tuple(entry for entry in own.columns if entry[1] not in _NOTATIONS),
+    )
+    for decision in like.decisions:
+        if decision.option == "na_text" and decision.chosen == "keep":
+            options = options.choosing(decision.option, decision.chosen, decision.column)
+    table = read_table(source, name=name, options=options)
+    # Numbers and dates may be written otherwise in this file, so the other speaks only where it is in doubt.
     earlier = {(decision.column, decision.option): decision.chosen for decision in like.decisions}
-    options = table.options
     for decision in table.decisions:
-        option, name = decision.option, decision.column
-        if option is None or not (option in _MEANINGS or (option in _NOTATIONS and decision.doubtful)):
-            continue
-        choice = getattr(like.options.of_column(name or ""), option)
-        choice = choice or earlier.get((name, option)) or earlier.get((None, option))
-        if choice and choice != decision.chosen:
-            options = options.choosing(option, choice, name)
+        if decision.doubtful and decision.column and (option := decision.option) in _NOTATIONS:
+            choice = getattr(own.of_column(decision.column), option) or earlier.get((decision.column, option))
+            options = options.choosing(option, choice, decision.column)
     if options == table.options or table.source is None:
         return table
     return read_table(table.source, name=table.name, options=options)
@@ -103,10 +107,8 @@ def _respelt(cells: pd.Series, levels: Sequence[str]) -> pd.Series:
 
 
 def _same_spelling(strangers: list[str], levels: Sequence[str]) -> dict[str, str]:
-    """Asks the reader itself, with each level repeated so often that it is the commonest spelling."""
-    parsed = parse_levels(pa.chunked_array([[*levels, *strangers]], pa.string()))
-    repeated = np.tile(parsed.codes[: len(levels)], len(strangers) // len(levels) + 8)
-    parsed = replace(parsed, codes=np.concatenate([parsed.codes, parsed.codes, repeated]))
+    """Asks the reader itself. Each label goes in twice, since it merges only labels that repeat."""
+    parsed = parse_levels(pa.chunked_array([[*levels, *strangers] * 2], pa.string()))
     merged = as_categories("", parsed, ReadOptions(na_text="keep"), set(), True)[0].tolist()
     return _unique_matches(levels, merged[: len(levels)], strangers, merged[len(levels) :])
 

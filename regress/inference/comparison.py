@@ -14,6 +14,7 @@ from regress.design.response import Transform, original_response, response_trans
 from regress.errors import RegressError
 from regress.inference.cross_validation import assign_folds, prediction_errors
 from regress.inference.fit import Fit
+from regress.inference.glossary import in_a_sentence
 from regress.inference.nesting import nested_tests, same_weights
 from regress.wording import count, listed, quoted
 
@@ -29,6 +30,18 @@ class Comparison:
     fits: Mapping[str, Fit]  # as compared: on the common rows
     folds: str  # how the k folds were made
     notes: list[str]
+
+    @property
+    def verdict(self) -> str:
+        """Which model each criterion favours, in a sentence."""
+        criteria_of: dict[str, list[str]] = {}
+        for criterion, models in self.best.items():
+            subject = f"{listed(models)} {'is' if len(models) == 1 else 'are equally'} best"
+            criteria_of.setdefault(subject, []).append(in_a_sentence(criterion))
+        if len(criteria_of) == 1 and len(self.best) == len(CRITERIA):
+            return f"{next(iter(criteria_of))} by every criterion."
+        clauses = [f"{subject} by {listed(criteria)}" for subject, criteria in criteria_of.items()]
+        return "; ".join(clauses) + "." if clauses else "There are no two models that can be ranked."
 
     @property
     def coefficients(self) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def ranges(design: Design) -> dict[str, tuple[float, float]]:
 def extrapolation(
     fit: "Fit", frame: pd.DataFrame, leverage: Array
 ) -> tuple[list[Problem], NDArray[np.bool_]]:
-    """The reasons why rows extrapolate, and the rows that have any. `leverage` is NaN without a prediction."""
+    """Why rows extrapolate, and the rows that do. `leverage` is NaN where there is no prediction."""
     design, predicted = fit.design, ~np.isnan(leverage)
     reasons, outside = [], np.zeros(len(frame), dtype=bool)
     for name, (low, high) in ranges(design).items():
@@ -56,9 +56,13 @@ def extrapolation(
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
 
 
+def from_days(days: float) -> pd.Timestamp:
+    return pd.Timestamp(round(days * 86_400), unit="s")
+
+
 def _as_written(column: pd.Series, value: float) -> str:
     if column.dtype.kind == "M":
-        return level_label(pd.Timestamp(round(value * 86_400), unit="s"))
+        return level_label(from_days(value))
     return f"{value:,.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:,.7g}"
 
 

@@ -93,10 +93,10 @@ COLUMNS = {
     ),
     "kfold_rmse": Entry("k-fold error", "The root mean squared error in predicting each fold from the rest."),
     "pred_low": Entry(
-        "New row from", "The response of one new row falls in this interval {level} of the time."
+        "Prediction lower", "One new row falls in the prediction interval {level} of the time."
     ),
     "pred_high": Entry(
-        "New row to", "The response of one new row falls in this interval {level} of the time."
+        "Prediction upper", "One new row falls in the prediction interval {level} of the time."
     ),
     "fitted": Entry("Fitted", "The model's value of the response, ŷ."),
     "residual": Entry("Residual", "The response less its fitted value."),
@@ -169,7 +169,7 @@ def entry(key: str, fit: "Fit | None" = None) -> Entry:
 
 def in_a_sentence(key: str) -> str:
     name = entry(key).name
-    return name[0].lower() + name[1:] if name[1:3].isalpha() and name[1:3].islower() and name[2:] else name
+    return name[0].lower() + name[1:] if name.endswith(("error", " R²")) else name
 
 
 def headings(keys: Iterable[str], fit: "Fit | None" = None) -> dict[str, str]:

@@ -37,9 +37,8 @@ class Prediction:
     @property
     def notes(self) -> list[str]:
         """The remarks as sentences that name their rows."""
-        return [
-            f"R{wording.rows(self.table.index[remark.rows])[1:]}: {remark.reason}" for remark in self.remarks
-        ]
+        remarks = sorted(self.remarks, key=lambda remark: int(remark.rows.argmax()))
+        return [f"R{wording.rows(self.table.index[each.rows])[1:]}: {each.reason}" for each in remarks]
 
     @property
     def row_notes(self) -> pd.Categorical:
@@ -65,7 +64,7 @@ def predict(
         raise RegressError(no_such("scale", str(scale), ["model", "original"]))
     if scale == "original" and response_transform(fit.design) is None:
         raise RegressError(
-            f"{quoted(fit.design.response_label)} cannot be turned back into one column. Use the model's scale."
+            f"{quoted(fit.design.response_label)} cannot be turned back. Predict on the model's scale."
         )
     result = prediction(
         fit, lacking_response(fit.design) if frame is None else frame, weights, scale == "original"

@@ -10,6 +10,7 @@ import pandas as pd
 from regress.core.blocks import Array
 from regress.core.candidates import Candidates, Model, Submodels, leaders, span, submodels
 from regress.core.factorization import triangular_inverse
+from regress.core.stepwise import backward
 from regress.core.stepwise import stepwise as greedy_steps
 from regress.core.subsets import branch_and_bound
 from regress.core.validation import leave_one_out_blocks
@@ -19,8 +20,10 @@ from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.inference.fit import fit as fit_model
 from regress.inference.statistics import adjusted_r_squared, information_criteria, log_likelihood
+from regress.wording import quoted
 
 MOST_EXACT_TERMS = 30
+MOST_COLUMNS_TO_SIMPLIFY = 300
 SELECTION_WARNING = (
     "A model that was chosen by searching the same data has p-values that are too small and intervals that "
     "are too narrow. Confirm it on new data."
@@ -53,6 +56,8 @@ class Found:
 
     models: pd.DataFrame
     exact: bool  # no other subset does better
+    candidates: int
+    n: int
 
 
 class Search:
@@ -89,7 +94,32 @@ class Search:
             popularity = np.bincount(np.concatenate(models))
             models = [tuple(sorted(model, key=lambda term: (-popularity[term], term))) for model in models]
         table = _table(self.fit, submodels(self.candidates, models))
-        return Found(table.assign(best_of_size=np.isin(positions, by_size)), self.exact and self.done)
+        table["best_of_size"] = np.isin(positions, by_size)
+        return Found(table, self.exact and self.done, len(self.candidates), self.fit.design.n)
+
+
+def winners(models: pd.DataFrame) -> dict[str, int]:
+    """The row that each criterion picks, the most sparing criterion first. A tie goes to the smaller."""
+    losses = models[["bic", "aic", "cp", "loo_rmse"]].assign(adj_r_squared=-models["adj_r_squared"])
+    return {
+        str(criterion): int(np.isclose(values, values.min(), rtol=1e-12, atol=0).argmax())
+        for criterion, values in losses.items()
+        if values.notna().any()
+    }
+
+
+def simpler_models(fit: Fit) -> dict[str, str]:
+    """Formulas that are worth a look beside any model, with what each is."""
+    formula, found = fit.design.formula, {}
+    if len(formula.terms) > 1 and fit.design.layout.width <= MOST_COLUMNS_TO_SIMPLIFY:
+        weakest = fit.design.layout.terms[next(backward(candidates(fit)))]
+        rest = replace(formula, terms=tuple(term for term in formula.terms if term != weakest.term))
+        found[rest.text] = f"without the weakest term, {quoted(weakest.label)}"
+    if not formula.intercept:
+        found[replace(formula, intercept=True).text] = "with an intercept"
+    if formula.terms:
+        found[replace(formula, terms=(), intercept=True).text] = "the mean alone"
+    return found
 
 
 def candidates(fit: Fit) -> Candidates:

@@ -1,0 +1,68 @@
+"""One imagined row: what a model needs to know of it, typical values, and the row as one value varies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from regress.design.expression import as_numbers
+from regress.design.new_rows import weight_columns
+from regress.inference.extrapolation import from_days, ranges
+from regress.inference.fit import Fit
+
+STEPS = 120
+MARGIN = 0.08  # of the range, on each side, to show where extrapolation begins
+
+
+@dataclass(frozen=True)
+class Input:
+    column: str
+    kind: Literal["number", "date", "category"]
+    typical: Any
+    low: Any = None
+    high: Any = None
+    levels: tuple[str, ...] = ()
+    weight_only: bool = False
+
+
+def inputs(fit: Fit) -> list[Input]:
+    """Typical values are medians and commonest levels.
+
+    Those could break the dependencies of an aliased design, which gets its most central row instead.
+    """
+    design, found = fit.design, {}
+    rows = slice(None)
+    if not fit.parameters.kept.all():
+        central = int(np.argmin(fit.solution.leverage / (1 if design.weights is None else design.weights)))
+        rows = slice(central, central + 1)
+    for variable, codes in zip(design.layout.variables, design.values, strict=True):
+        if variable.kind == "category":
+            commonest = variable.levels[np.bincount(codes[rows]).argmax()]
+            found[variable.label] = Input(variable.label, "category", commonest, levels=variable.levels)
+    covariates, spans = design.formula.covariate_columns, ranges(design)
+    columns = list(dict.fromkeys(covariates + weight_columns(design)))
+    for name in (name for name in columns if name not in found):
+        values = as_numbers(design.column(name))
+        sample = values[rows][:: 1 + len(values[rows]) // 100_000]
+        middle = float(np.quantile(sample, 0.5, method="lower"))
+        numbers = (middle, *(spans.get(name) or (float(values.min()), float(values.max()))))
+        if design.frame[name].dtype.kind == "M":
+            found[name] = Input(name, "date", *map(from_days, numbers), weight_only=name not in covariates)
+        else:
+            found[name] = Input(name, "number", *numbers, weight_only=name not in covariates)
+    return [found[name] for name in columns]
+
+
+def varied(values: Mapping[str, Any], along: Input) -> pd.DataFrame:
+    """The row at each level of a category, or over a range that holds the data and the row's own value."""
+    steps: Any = list(along.levels)
+    if along.kind != "category":
+        ends = as_numbers(pd.Series([along.low, along.high, values[along.column]]))
+        margin = MARGIN * np.ptp(ends)
+        # Values that are never negative, such as amounts, stay so.
+        start = max(ends.min() - margin, 0 if ends.min() >= 0 else -np.inf)
+        steps = np.union1d(np.linspace(start, ends.max() + margin, STEPS), ends)
+        steps = [from_days(day) for day in steps] if along.kind == "date" else steps
+    return pd.DataFrame({**values, along.column: steps})

@@ -1,0 +1,89 @@
+"""Pinning, unpinning and adopting models, and how a model is told apart from the rest."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from regress import wording
+from regress.analysis import Analysis
+from regress.design.spec import Spec
+from regress.errors import RegressError
+from regress.inference.glossary import ERRORS, SCALINGS
+from regress.ui import session
+from regress.ui.text import message
+from regress.wording import count, quoted
+
+MOST_PINNED = 12
+LONGEST_FORMULA = 240
+
+
+def pin(*specs: Spec) -> bool:
+    analysis = session.current()
+    if analysis is None:
+        return False
+    pinned = tuple(dict.fromkeys([*analysis.pinned, *specs]))
+    if len(pinned) > MOST_PINNED:
+        session.refuse(RegressError(f"At most {MOST_PINNED} models can be pinned. Unpin one first."))
+        return False
+    if error := session.problem_with(replace(analysis, spec=specs[-1])):
+        session.refuse(RegressError(f"Cannot pin that model. {error}"))
+        return False
+    session.adopt(replace(analysis, pinned=pinned))
+    return True
+
+
+def unpin(spec: Spec) -> None:
+    if analysis := session.current():
+        session.adopt(replace(analysis, pinned=tuple(other for other in analysis.pinned if other != spec)))
+
+
+def use(spec: Spec, keep_current: bool = False) -> bool:
+    """With `keep_current`, the model that gives way is pinned, so that it stays in the comparison."""
+    analysis = session.current()
+    if analysis is None:
+        return False
+    pinned = analysis.pinned
+    if keep_current and analysis.spec not in pinned and len(pinned) < MOST_PINNED:
+        pinned = (*pinned, analysis.spec)
+    return session.attempt(replace(analysis, spec=spec, pinned=pinned))
+
+
+def button(analysis: Analysis, spec: Spec, key: str, before: tuple[Spec, ...] = ()) -> None:
+    """Pins or unpins. The models `before` are pinned ahead of this one."""
+    pinned = spec in analysis.pinned
+    st.button(
+        "Unpin" if pinned else "Pin",
+        key=key,
+        type="tertiary",
+        icon=":material/keep_off:" if pinned else ":material/keep:",
+        on_click=lambda: unpin(spec) if pinned else pin(*before, spec),
+        width=76,
+    )
+
+
+def formula_text(spec: Spec) -> str:
+    """As Markdown."""
+    return message(quoted(spec.formula[:LONGEST_FORMULA] + ("…" if spec.formula[LONGEST_FORMULA:] else "")))
+
+
+def settings(spec: Spec, others: list[Spec]) -> str:
+    """What the formula does not show, where the models differ in it."""
+
+    def differs(*fields: str) -> bool:
+        return any(getattr(spec, field) != getattr(other, field) for other in others for field in fields)
+
+    parts = []
+    if differs("weights"):
+        parts.append(f"weights {quoted(spec.weights)}" if spec.weights else "no weights")
+    if differs("errors", "cluster", "lags"):
+        errors = f"clustered by {quoted(spec.cluster)}" if spec.cluster else ERRORS[spec.errors].name
+        parts.append(f"errors: {errors}" + (f", {count(spec.lags, 'lag')}" if spec.lags is not None else ""))
+    if differs("scaling"):
+        parts.append(f"{SCALINGS[spec.scaling].name.lower()} covariates")
+    if differs("references") and spec.references:
+        parts.append(f"reference {wording.names(level for _, level in spec.references)}")
+    if differs("excluded"):
+        parts.append(f"without {wording.rows(spec.excluded, 4)}" if spec.excluded else "no rows excluded")
+    if differs("preparation"):
+        parts.append(" ".join(spec.preparation.describe()) or "the data as read")
+    return "; ".join(parts)

@@ -1,0 +1,150 @@
+"""The pinned models beside the current one. With none pinned, two simpler models stand in."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from regress import wording
+from regress.analysis import Analysis
+from regress.design.spec import Spec
+from regress.errors import RegressError
+from regress.inference import glossary
+from regress.inference.comparison import CRITERIA, Comparison, compare, model_name
+from regress.inference.fit import Fit
+from regress.inference.search import simpler_models
+from regress.tables import Table
+from regress.ui import session
+from regress.ui.cache import derived, fit_of
+from regress.ui.compare import pins
+from regress.ui.compare.tables import criteria_table
+from regress.ui.text import bullets, message
+from regress.ui.widgets import number_table, working
+from regress.wording import number
+
+FOLDS = (5, 10, 20)
+
+
+def show(analysis: Analysis, fit: Fit) -> None:
+    roles = dict.fromkeys([*analysis.pinned, analysis.spec], "")
+    if len(roles) == 1:
+        for formula, role in derived(simpler_models, fit).items():
+            roles.setdefault(replace(analysis.spec, formula=formula), role)
+    names = {spec: model_name(position) for position, spec in enumerate(roles)}
+    with working("Fitting the models"):
+        problems = {spec: session.problem_with(replace(analysis, spec=spec)) for spec in roles}
+    with st.container(border=True, gap="xsmall", key="models"):
+        for spec, role in roles.items():
+            _model(analysis, spec, names[spec], role or pins.settings(spec, list(roles)), problems[spec])
+    _controls(analysis)
+    models = tuple((names[spec], spec) for spec in roles if problems[spec] is None)
+    with working("Comparing the models"):
+        comparison = derived(_compared, analysis.table, models, st.session_state["folds"])
+    _criteria(comparison)
+    left, right = st.columns(2, gap="large")
+    with left:
+        _coefficients(comparison)
+    with right:
+        _tests(comparison)
+
+
+def _compared(table: Table, models: tuple[tuple[str, Spec], ...], folds: int) -> Comparison:
+    return compare(*(fit_of(table, spec) for _, spec in models), names=list(dict(models)), folds=folds)
+
+
+def _model(analysis: Analysis, spec: Spec, name: str, remark: str, problem: RegressError | None) -> None:
+    text = f"**{name}** &nbsp; {pins.formula_text(spec)}"
+    text += " &nbsp; :blue-badge[Current]" if spec == analysis.spec else ""
+    text += f" &nbsp; {message(remark)}" if remark else ""
+    text += f" &nbsp; :red-badge[Not fitted] {message(str(problem))}" if problem else ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(text, width="stretch")
+        if spec != analysis.spec and problem is None:
+            st.button(
+                "Use",
+                key=f"use-{name}",
+                type="tertiary",
+                icon=":material/check:",
+                on_click=pins.use,
+                args=(spec, True),
+            )
+        pins.button(analysis, spec, f"pin-{name}", _reference(analysis))
+
+
+def _reference(analysis: Analysis) -> tuple[Spec, ...]:
+    """The current model is pinned along with the first other one, so that it stays model A."""
+    return () if analysis.pinned else (analysis.spec,)
+
+
+def _controls(analysis: Analysis) -> None:
+    def add() -> None:
+        formula = st.session_state["another-model"].strip()
+        if formula and pins.pin(*_reference(analysis), replace(analysis.spec, formula=formula)):
+            st.session_state["another-model"] = ""
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text_input(
+            "Another model",
+            key="another-model",
+            placeholder="Pin the current model and then change it, or type another formula here",
+            on_change=add,
+            label_visibility="collapsed",
+        )
+        st.selectbox(
+            "Folds",
+            FOLDS,
+            index=1,
+            format_func="{} folds".format,
+            key="folds",
+            persist_state="session",
+            label_visibility="collapsed",
+            width=120,
+        )
+
+
+def _criteria(comparison: Comparison) -> None:
+    st.markdown(message(comparison.verdict))
+    table = comparison.table
+    keys = ["n", "rank", "sigma", "r_squared", *CRITERIA]
+    criteria_table(
+        pd.DataFrame({"Model": table.index}, table.index), table, keys, comparison.best, "criteria"
+    )
+    folds = f" The k-fold error uses {comparison.folds}." if comparison.folds else ""
+    st.caption(
+        message(f"★ marks the best. A difference under about 2 in AIC or BIC is too small to go by.{folds}")
+    )
+    if comparison.notes:
+        st.info(bullets(comparison.notes))
+
+
+def _coefficients(comparison: Comparison) -> None:
+    st.markdown("**Coefficients**, with standard errors in brackets")
+    columns = {
+        name: {
+            row.Index: f"{number(row.estimate)} ({number(row.std_error, 3)})"
+            if row.estimate == row.estimate
+            else "aliased"
+            for row in fit.coefficients.itertuples()
+        }
+        for name, fit in comparison.fits.items()
+    }
+    config = {name: st.column_config.TextColumn(alignment="right") for name in columns}
+    number_table(pd.DataFrame(columns).fillna(""), key="compared-coefficients", column_config=config)
+
+
+def _tests(comparison: Comparison) -> None:
+    st.markdown("**F tests**: does the larger model explain more than chance would?")
+    tests = comparison.tests
+    if tests.empty:
+        st.caption("There is none: it needs one model within another, with the same response and weights.")
+        return
+    keys = ["df", "sum_sq", "f", "p_value"]
+    shown = tests[keys].rename(columns=glossary.headings(keys))
+    shown.insert(0, "Models", tests["smaller"] + " within " + tests["larger"])
+    explanations = glossary.explanations(keys) | {
+        "df": "How many more coefficients the larger model has.",
+        "Sum of squares": "How much the larger model lowers the residual sum of squares.",
+    }
+    number_table(shown, key="nested", explanations=explanations, p_values=["p"], hide_index=True)
+    if robust := [name for name in tests["larger"].unique() if comparison.fits[name].uncertainty.robust]:
+        st.caption(f"For {wording.listed(robust)} this is Wald's test, with that model's own robust errors.")

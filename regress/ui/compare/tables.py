@@ -1,0 +1,30 @@
+"""Tables of models, in which a star marks the best value of each criterion."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regress.inference import glossary
+from regress.ui.widgets import number_table
+
+
+def criteria_table(
+    leading: pd.DataFrame,
+    models: pd.DataFrame,
+    keys: Sequence[str],
+    best: Mapping[str, Collection[Hashable]],
+    key: str,
+    config: Mapping[str, Any] | None = None,
+) -> None:
+    """`leading` holds the columns that name the models, on the same index."""
+    shown, columns = leading.copy(), dict(config or {})
+    for criterion in keys:
+        name, meaning = glossary.entry(criterion)
+        shown[name] = [
+            ("★ " if model in best.get(criterion, ()) else "") + glossary.formatted(criterion, value)
+            for model, value in models[criterion].items()
+        ]
+        columns[name] = st.column_config.TextColumn(help=meaning, alignment="right")
+    number_table(shown, key=key, column_config=columns, hide_index=True)

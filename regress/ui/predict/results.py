@@ -1,0 +1,123 @@
+"""Predictions as a table on screen and as a file."""
+
+import pandas as pd
+import streamlit as st
+
+from regress import wording
+from regress.design.new_rows import weight_columns
+from regress.export.spreadsheet import csv_bytes, unused_name
+from regress.inference import glossary
+from regress.inference.fit import Fit
+from regress.inference.prediction import VALUES, Prediction, assumptions, prediction
+from regress.ui.cache import queued
+from regress.ui.text import bullets, message
+from regress.ui.widgets import number_table, working
+from regress.wording import count, quoted
+
+MOST_ROWS_SHOWN = 500
+MOST_COLUMNS_SHOWN = 20
+MOST_NOTES = 6
+
+
+def scale_of(fit: Fit, result: Prediction) -> tuple[pd.DataFrame, str, str]:
+    """The table in the user's own units where there is one, what it predicts, and "mean" or "median"."""
+    if result.original is None or result.transform is None:
+        return result.table, fit.design.response_label, "mean"
+    return result.original, result.transform.column, "mean" if result.transform.linear else "median"
+
+
+def show(fit: Fit, rows: pd.DataFrame) -> None:
+    with working("Predicting"), queued(rows.size):
+        result = prediction(fit, rows)
+    table, response, kind = scale_of(fit, result)
+    summary, controls = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    if result.original is not None:
+        scales = {"original": message(quoted(response)), "model": message(quoted(fit.design.response_label))}
+        chosen = controls.segmented_control(
+            "Scale",
+            scales,
+            default="original",
+            required=True,
+            format_func=scales.__getitem__,
+            key="prediction-scale",
+            label_visibility="collapsed",
+        )
+        if chosen == "model":
+            table, response, kind = result.table, fit.design.response_label, "mean"
+    with controls:
+        download(fit, rows, result, index=True)
+    predicted, far = int(table["fitted"].notna().sum()), int(table["extrapolates"].sum())
+    sentence = f"Predicted the {kind} of {quoted(response)} for {predicted:,} of {count(len(rows), 'row')}"
+    sentence += f", with {wording.percent(fit.spec.confidence)} intervals. "
+    sentence += f"{count(far, 'row extrapolates', 'rows extrapolate')}." if far else "None extrapolates."
+    summary.markdown(message(sentence))
+    if notes := result.notes:
+        more = [f"And {len(notes) - MOST_NOTES:,} more; see the table."] if notes[MOST_NOTES:] else []
+        summary.warning(bullets(notes[:MOST_NOTES] + more))
+    _table(fit, rows, table, result, kind)
+    cut = [f"The first {MOST_ROWS_SHOWN} rows are shown; the download has all."] * (
+        len(rows) > MOST_ROWS_SHOWN
+    )
+    if sentences := cut + assumptions(fit, result.transform):
+        st.caption(message(" ".join(sentences)))
+
+
+def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction, kind: str) -> None:
+    wanted = [fit.spec.label, *fit.design.formula.covariate_columns, *weight_columns(fit.design)]
+    names = [name for name in dict.fromkeys(wanted) if name in rows.columns][:MOST_COLUMNS_SHOWN]
+    own = rows.head(MOST_ROWS_SHOWN)[names]
+    level = wording.percent(fit.spec.confidence)
+    of_the_centre = f"The {level} confidence interval for the true {kind} at these values."
+    entries = {
+        "fitted": (f"Predicted {kind}", f"The estimated {kind} over all rows with these values."),
+        "pred_low": glossary.entry("pred_low", fit),
+        "pred_high": glossary.entry("pred_high", fit),
+        "conf_low": ("Confidence lower", of_the_centre),
+        "conf_high": ("Confidence upper", of_the_centre),
+    }
+    headings = {key: unused_name(name, names) for key, (name, _) in entries.items()}
+    shown = table.head(MOST_ROWS_SHOWN)[list(headings)].rename(columns=headings)
+    if result.remarks:
+        notes = result.row_notes[:MOST_ROWS_SHOWN]
+        shown[unused_name("Note", names)] = [note.replace("`", "") for note in notes]
+    before = len(names) if len(names) <= 6 else 2  # the predictions stay in view
+    number_table(
+        pd.concat([own.iloc[:, :before], shown, own.iloc[:, before:]], axis=1).rename_axis("Row"),
+        key="predictions",
+        explanations={headings[key]: meaning for key, (_, meaning) in entries.items()},
+        digits=5,
+        column_config={
+            name: st.column_config.NumberColumn(format="%.10g")
+            for name in names
+            if own[name].dtype.kind == "f"
+        },
+    )
+
+
+def download(fit: Fit, rows: pd.DataFrame, result: Prediction, index: bool) -> None:
+    st.download_button(
+        "Download",
+        lambda: predictions_csv(fit, rows, result, index),
+        "predictions.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        help="The rows with their predictions, intervals and notes, as CSV.",
+    )
+
+
+def predictions_csv(fit: Fit, rows: pd.DataFrame, result: Prediction, index: bool) -> bytes:
+    """The rows as they came, then the predictions on the model's scale and on the original one."""
+    added = dict(result.table[VALUES].items())
+    if result.original is not None:
+        table, response, kind = scale_of(fit, result)
+        added |= {f"{response}_{kind if key == 'fitted' else key}": table[key] for key in VALUES}
+    columns = {str(name): values for name, values in rows.items()}
+    remarks = {
+        "extrapolates": result.table["extrapolates"],
+        "leverage": result.leverage,
+        "note": result.row_notes,
+    }
+    for name, values in (added | remarks).items():
+        columns[unused_name(str(name), columns)] = values
+    return csv_bytes(pd.DataFrame(columns, index=rows.index), index and unused_name("row", columns))

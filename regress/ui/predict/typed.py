@@ -1,0 +1,148 @@
+"""A prediction for values that the user types."""
+
+import math
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from regress.analysis import Analysis
+from regress.design.levels import level_label
+from regress.figures.prediction import prediction_plot
+from regress.inference.fit import Fit
+from regress.inference.glossary import entry
+from regress.inference.prediction import Prediction, assumptions, prediction
+from regress.inference.scenario import Input, inputs, varied
+from regress.ui.cache import derived
+from regress.ui.predict.results import download, scale_of
+from regress.ui.text import message
+from regress.ui.widgets import bound, chart
+from regress.wording import UNDEFINED, number, percent, quoted
+
+MOST_IN_VIEW = 12
+
+
+def show(analysis: Analysis, fit: Fit) -> None:
+    fields = derived(inputs, fit)
+    # Kept by column, so that the values outlast a change of page or of model.
+    if st.session_state.get("typed-for") != analysis.table.digest:
+        st.session_state.update({"typed-for": analysis.table.digest, "typed": {}})
+    typed = st.session_state["typed"]
+    values = {field.column: _value(field, typed) for field in fields}
+    row = pd.DataFrame(values, index=[1])
+    result = prediction(fit, row)
+    form, answer = st.columns([1, 2.4], gap="large")
+    with form:
+        with st.container(height=520 if len(fields) > MOST_IN_VIEW else "content", border=False):
+            across = 2 if len(fields) > 5 else 1
+            for position, field in enumerate(fields):
+                if position % across == 0:
+                    places = st.columns(across)
+                with places[position % across]:
+                    _field(field, values[field.column], typed, f"value-{position}-{field.kind}")
+        if not fields:
+            st.caption("The model has no covariates, so it predicts the same for every row.")
+        with st.container(horizontal=True):
+            st.button(
+                "Typical values", icon=":material/restart_alt:", on_click=typed.clear, disabled=not typed
+            )
+            download(fit, row, result, index=False)
+    with answer:
+        _answer(fit, result)
+        if not result.table["fitted"].isna().all():
+            _plot(fit, [field for field in fields if not field.weight_only], values, result)
+        if sentences := assumptions(fit, result.transform):
+            st.caption(message(" ".join(sentences)))
+
+
+def _value(field: Input, typed: dict[tuple[str, str], Any]) -> Any:
+    value = typed.get((field.column, field.kind))
+    if value is None or (field.kind == "category" and value not in field.levels):
+        return field.typical
+    return pd.Timestamp(value) if field.kind == "date" else value
+
+
+def _field(field: Input, value: Any, typed: dict[tuple[str, str], Any], key: str) -> None:
+    widget: Callable[..., Any]
+    if field.kind == "category":
+        widget = partial(st.selectbox, options=field.levels)
+    elif field.kind == "date":
+        timed = any(moment != moment.normalize() for moment in (field.typical, field.low, field.high, value))
+        widget = partial(
+            st.datetime_input if timed else st.date_input,
+            min_value=date(max(field.low.year - 100, 1), 1, 1),
+            max_value=date(min(field.high.year + 100, 9999), 1, 1),
+            format="YYYY-MM-DD",
+            help=f"Fitted from {level_label(field.low)} to {level_label(field.high)}.",
+        )
+        value = value.to_pydatetime() if timed else value.date()
+    else:
+        step = 10.0 ** math.floor(math.log10((field.high - field.low or abs(field.low) or 10) / 10))
+        whole = all(end.is_integer() for end in (field.low, field.typical, field.high))
+        widget = partial(
+            st.number_input,
+            step=max(step, 1.0) if whole else step,
+            format="%.12g",
+            help=f"Fitted from {field.low:,.10g} to {field.high:,.10g}.",
+        )
+    label = message(quoted(field.column) + (" (for the weight)" if field.weight_only else ""))
+    bound(widget, label, key=key, value=value, change=partial(typed.__setitem__, (field.column, field.kind)))
+
+
+def _answer(fit: Fit, result: Prediction) -> None:
+    table, response, kind = scale_of(fit, result)
+    row, level = table.iloc[0], percent(fit.spec.confidence)
+    margin = row["conf_high"] - row["conf_low"]
+    # Enough digits to tell the limits apart, even far from zero.
+    ratio = abs(row["fitted"]) / margin if 0 < margin < math.inf else 1
+    digits = min(max(4, math.ceil(math.log10(max(ratio, 1))) + 2), 12)
+
+    def interval(values: pd.Series, which: str) -> str:
+        low, high = (number(values[f"{which}_{end}"], digits) for end in ("low", "high"))
+        return UNDEFINED if low == UNDEFINED else f"{low} to {high}"
+
+    with st.container(horizontal=True, key="prediction"):
+        st.metric(
+            message(f"Predicted {kind} of {quoted(response)}"),
+            number(row["fitted"], digits),
+            help=f"The model's estimate of the {kind} over all rows with these values.",
+            border=True,
+            width="content",
+        )
+        for which, label in (("pred", "One new row"), ("conf", f"The {kind} itself")):
+            st.metric(
+                f"{label}: {level} {'prediction' if which == 'pred' else 'confidence'} interval",
+                interval(row, which),
+                help=entry("pred_low", fit).meaning
+                if which == "pred"
+                else f"Where the true {kind} at these values lies. It narrows as the data grows.",
+                border=True,
+                width="content",
+            )
+    with st.container(key="remarks"):  # always there, so that the plot keeps its place
+        for remark in result.remarks:
+            st.warning(message(remark.reason), icon=":material/warning:")
+        if result.original is not None and not math.isnan((own := result.table.iloc[0])["fitted"]):
+            st.caption(
+                message(
+                    f"On the model's scale, {quoted(fit.design.response_label)}: "
+                    f"{number(own['fitted'], digits)}, with prediction interval {interval(own, 'pred')} "
+                    f"and confidence interval {interval(own, 'conf')}."
+                )
+            )
+
+
+def _plot(fit: Fit, fields: list[Input], values: dict[str, Any], result: Prediction) -> None:
+    if not fields:
+        return
+    by_name = {field.column: field for field in fields}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Hold the other values and vary", width="content")
+        name = st.selectbox("Vary", by_name, key="vary", label_visibility="collapsed", width=240)
+    rows = varied(values, by_name[name])
+    table, response, _ = scale_of(fit, prediction(fit, rows))
+    own = values[name], scale_of(fit, result)[0]["fitted"].iloc[0]
+    chart(prediction_plot(by_name[name], rows[name], table, own, response, fit.spec.confidence), "profile")
