@@ -12,6 +12,7 @@ from regress.wording import number, p_equals
 Check = Literal["linearity", "variance", "normality", "influence", "collinearity", "independence"]
 Level = Literal["matters", "minor", "clear", "unknown"]
 Plot = Literal["fitted", "scale", "qq", "leverage", "covariate", "order", "collinearity"]
+Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows"]
 CHECKS: tuple[Check, ...] = get_args(Check)
 LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
 
@@ -38,7 +39,7 @@ class Remedy:
     label: str
     reason: str
     spec: Spec  # the whole changed Spec: `Fit(fit.data, remedy.spec)` is the remedied fit
-    kind: Literal["term", "response", "errors", "weights", "centring", "drop", "rows"] = "term"
+    kind: Kind = "term"
 
 
 @dataclass(frozen=True)

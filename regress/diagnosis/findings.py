@@ -1,13 +1,57 @@
 """All six checks of a fit, most serious first."""
 
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from regress.diagnosis.finding import CHECKS, Finding
+from regress.design.rows import column
+from regress.diagnosis.checks.collinearity import collinearity
+from regress.diagnosis.checks.independence import independence
+from regress.diagnosis.checks.influence import influence
+from regress.diagnosis.checks.linearity import linearity
+from regress.diagnosis.checks.normality import normality
+from regress.diagnosis.checks.variance import variance
+from regress.diagnosis.finding import LEVELS, Check, Finding, Plot
+from regress.diagnosis.named_tests import tests_of
+from regress.diagnosis.search.causes import find_causes
+from regress.diagnosis.search.subject import Subject
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
+# Within a level, findings come in the order in which to deal with them: an earlier remedy may cure a later one.
+PRECEDENCE: dict[Check, Plot] = {
+    "linearity": "fitted",
+    "influence": "leverage",
+    "variance": "scale",
+    "independence": "order",
+    "collinearity": "collinearity",
+    "normality": "qq",
+}
+
 
 def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
     """`order` names the column that puts the rows in time order; it defaults to the fit's own."""
-    return [Finding(check, "unknown", "Not checked", "This check is not built yet.") for check in CHECKS]
+    order = fit.spec.order if order is None else order
+    if order is not None:
+        column(fit.design.frame, order)
+    if fit.solution.exact:
+        seen = "Every residual is zero, so there is nothing to judge."
+        findings = [
+            Finding(check, "unknown", "The fit is exact", seen, plot=plot)
+            for check, plot in PRECEDENCE.items()
+            if check != "collinearity"
+        ]
+    else:
+        subject = Subject(fit, order)
+        causes = find_causes(subject)
+        findings = [
+            replace(finding, run_tests=partial(tests_of, finding.check, fit, order))
+            for finding in (
+                check(subject, causes) for check in (linearity, influence, variance, independence, normality)
+            )
+        ]
+    findings.append(collinearity(fit))
+    return sorted(
+        findings, key=lambda found: (LEVELS.index(found.level), list(PRECEDENCE).index(found.check))
+    )

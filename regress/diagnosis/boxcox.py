@@ -1,0 +1,94 @@
+"""Which power of the response suits the model best (Box and Cox, 1964)."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from regress.core.blocks import Array
+from regress.design.response import original_response, response_transform
+from regress.design.syntax import Call, Chain, Name, Negative, Node, Number, Power
+from regress.errors import RegressError
+from regress.inference.statistics import log_likelihood
+from regress.wording import quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+POWERS = np.arange(-20, 21) / 10
+FINE_POWERS = np.arange(-2_000, 2_001) / 1_000
+ROUND_POWERS = (1.0, 0.0, 0.5, -1.0, 2.0, 1 / 3, -0.5, -2.0)  # the easiest to explain first
+
+
+@dataclass(frozen=True)
+class Profile:
+    column: str
+    powers: Array
+    log_likelihood: Array  # on the column's own scale, so that at power 1 it is the plain model's
+    best: float
+    low: float
+    high: float
+    floor: float  # the log-likelihood at the ends of the interval
+    confidence: float
+
+    @property
+    def rounded(self) -> float:
+        """The simplest power inside the interval or, where that is narrow, close to the best."""
+        low, high = min(self.low, self.best - 0.06), max(self.high, self.best + 0.06)
+        return next((power for power in ROUND_POWERS if low <= power <= high), round(self.best, 1))
+
+
+def box_cox(fit: "Fit") -> Profile:
+    """The profile likelihood for the response's column, whatever the formula does to it at present."""
+    design, solution = fit.design, fit.solution
+    if (transform := response_transform(design)) is None or not design.formula.intercept:
+        raise RegressError("A Box–Cox transform needs an intercept, and a response made from one column.")
+    if (response := original_response(design)).min() <= 0:
+        raise RegressError(f"A Box–Cox transform needs {quoted(transform.column)} above zero in every row.")
+    logs = np.log(response)
+    centre = logs.mean()
+    logs -= centre  # dividing by the geometric mean makes the Jacobian the same for every power
+    products, totals = np.zeros((solution.rank, len(POWERS))), np.zeros(len(POWERS))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows, columns in solution.orthonormal_blocks():
+            powered = np.expm1(POWERS[:, None] * logs[rows])
+            powered[POWERS == 0] = logs[rows]
+            if design.root_weights is not None:
+                powered *= design.root_weights[rows]
+            products += columns @ powered.T
+            totals += np.einsum("ij,ij->i", powered, powered)
+        rss = np.maximum(totals - (products**2).sum(axis=0), 1e-15 * totals) / np.where(
+            POWERS == 0, 1, POWERS**2
+        )
+    if not np.isfinite(rss).all():
+        raise RegressError(
+            f"{quoted(transform.column)} spans too many powers of ten for any transform but a log."
+        )
+    log_weights = 0.0 if design.weights is None else float(np.log(design.weights).sum())
+    heights = log_likelihood(_between(rss), design.n, log_weights) - design.n * centre
+    floor = float(heights.max() - special.chdtri(1, 1 - fit.spec.confidence) / 2)
+    inside = FINE_POWERS[heights >= floor].tolist()
+    best = float(FINE_POWERS[np.argmax(heights)])
+    return Profile(
+        transform.column, FINE_POWERS, heights, best, inside[0], inside[-1], floor, fit.spec.confidence
+    )
+
+
+def _between(rss: Array) -> Array:
+    """The RSS on the fine grid, by a cubic through the four nearest points."""
+    place = (FINE_POWERS - POWERS[0]) / (POWERS[1] - POWERS[0])
+    first = np.clip(place.astype(int) - 1, 0, len(POWERS) - 4)
+    t, (a, b, c, d) = place - first, (rss[first + step] for step in range(4))
+    cubic = a + t * (b - a + (t - 1) / 2 * (c - 2 * b + a + (t - 2) / 3 * (d - 3 * c + 3 * b - a)))
+    return np.maximum(cubic, np.minimum.reduce([a, b, c, d]) / 100)  # a steep stretch can swing it below zero
+
+
+def power_of(column: str, power: float) -> Node:
+    """As a formula's left side. A negative power is negated, so that slopes keep their signs."""
+    y = Name(column)
+    if power in (0, 0.5, 1):
+        return y if power == 1 else Call("sqrt" if power else "log", (y,))
+    exponent = Chain(Number(1.0), (("/", Number(3.0)),)) if power == 1 / 3 else Number(abs(power))
+    raised = y if power == -1 else Call("sqrt", (y,)) if power == -0.5 else Power(y, exponent)
+    return Call("I", (raised if power > 0 else Chain(Negative(Number(1.0)), (("/", raised),)),))

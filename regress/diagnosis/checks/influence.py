@@ -1,0 +1,170 @@
+"""Influence: do a few rows decide the answer?"""
+
+from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regress.diagnosis.checks import phrases
+from regress.diagnosis.finding import Finding
+from regress.diagnosis.remedies.rows import for_rows
+from regress.diagnosis.search.causes import Causes
+from regress.diagnosis.search.subject import Subject
+from regress.diagnosis.search.trial import ALONE, Positions
+from regress.wording import count, number, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+FEWEST_DF = 5
+MOVED = 1.0  # in standard errors
+MOVED_FAR = 3.0
+# The root mean square move of the predictions, in residual SDs. On large data a standard error is no yardstick.
+VISIBLE = 0.05
+BIASED = 0.25
+INFLATED = 1.2  # the residual SD with the rows over that without them
+SOLE_SUPPORT = 0.98  # one row's share of a covariate's variation
+HIGH_LEVERAGE = 0.5
+
+
+def influence(subject: Subject, causes: Causes) -> Finding:
+    found = [_strays(subject, causes), _sole_support(subject), _alone(subject)]
+    if findings := [finding for finding in found if finding]:
+        return min(findings, key=lambda finding: finding.level != "matters")
+    if causes.bulk.df < FEWEST_DF:
+        return phrases.too_few("influence", causes.bulk.df, "a row", "leverage")
+    return _no_strays(subject, causes)
+
+
+def _labels(fit: "Fit", rows: Positions) -> tuple[Hashable, ...]:
+    return tuple(fit.design.index[rows].tolist())
+
+
+def _strays(subject: Subject, causes: Causes) -> Finding | None:
+    fit, bulk, curved = subject.fit, causes.bulk, causes.curved
+    if not len(rows := causes.strays.rows):
+        return None
+    sizes = np.abs(bulk.standardized[rows])
+    rows = rows[np.argsort(-sizes, kind="stable")]
+    without = subject.trial.without(rows)
+    slopes = phrases.slopes(fit)
+    loadings = fit.parameters.basis[slopes]
+    moves = loadings @ without.coefficients
+    # The strays inflate the errors that are shown, robust ones most, and would hide their own pull behind them.
+    yardsticks = np.linalg.norm(loadings, axis=1) * without.sigma
+    pulls = np.abs(moves) / yardsticks
+    worst = int(np.argmax(pulls))
+    drift = float(np.linalg.norm(without.coefficients) / np.sqrt(subject.n) / without.sigma)
+    inflation = curved.sigma / bulk.sigma
+    moved = pulls[worst] >= (MOVED if drift >= VISIBLE else MOVED_FAR)
+    matters = moved or drift >= BIASED or inflation >= INFLATED
+
+    one, named = len(rows) == 1, phrases.rows(fit, rows)
+    them, s = ("it", "s") if one else ("them", "")
+    distance = "off a relation that the other rows follow exactly"
+    if not bulk.exact:
+        far = np.abs(bulk.errors[rows]).max() / bulk.sigma
+        distance = f"{'' if one else 'up to '}{number(far, 2)} residual SDs from what the other rows predict"
+    seen = f"{phrases.capital(named)} lie{s} {distance}."
+    if not one and np.nanmax(fit.influence.cooks_distance[rows], initial=0) < 1 and pulls[worst] >= 2:
+        seen += " They pull together, so each looks milder on its own."
+    name, before = phrases.coefficient(fit, slopes[worst]), fit.parameters.estimates[slopes[worst]]
+    shown = fit.uncertainty.std_errors(loadings[[worst]])[0] or yardsticks[worst]
+    consequence = (
+        f"Without {them}, the coefficient of {name} goes from {number(before, 3)} to "
+        f"{number(before + moves[worst], 3)}, a move of {number(abs(moves[worst]) / shown, 2)} standard errors."
+    )
+    if not matters:
+        consequence += " No coefficient moves more."
+    if inflation >= 1.1 and not bulk.exact:
+        consequence += f" With {them}, intervals are {phrases.times(inflation)} as wide."
+    who = phrases.capital(named) if len(rows) <= 2 else count(len(rows), "row")
+    if moved or (matters and inflation < INFLATED):
+        title = f"{who} pull{s} the fit"
+    else:
+        title = f"{who} {'is an outlier' if one else 'are outliers'}"
+    return Finding(
+        "influence",
+        "matters" if matters else "minor",
+        title,
+        seen,
+        consequence,
+        (fit.design.names[slopes[worst]],),
+        _labels(fit, rows),
+        "leverage",
+        find_remedies=partial(for_rows, fit, rows),
+    )
+
+
+def _sole_support(subject: Subject) -> Finding | None:
+    """A slope that one row decides. The fit passes through that row, so no residual can give it away."""
+    fit, leverage = subject.fit, subject.trial.leverage
+    rows = subject.far[leverage[subject.far] >= SOLE_SUPPORT]
+    for covariate in subject.numbers if len(rows) and subject.n > 5 else ():
+        squares = subject.weighted(covariate.values - fit.design.moments(covariate.values)[0]) ** 2
+        row = rows[[np.argmax(squares[rows])]]
+        if (part := min(squares[row[0]] / squares.sum() * subject.n / (subject.n - 1), 1)) >= SOLE_SUPPORT:
+            name, named = phrases.name(covariate), phrases.rows(fit, row)
+            return Finding(
+                "influence",
+                "minor" if covariate.limits == (0, 1) and covariate.distinct == 2 else "matters",
+                f"The slope of {name} rests on {named}",
+                f"{phrases.capital(named)} holds {phrases.share(part)} of the variation in {name}, and has "
+                f"leverage {leverage[row[0]]:.2f}.",
+                "The fit passes through that row whatever its response is, so the other rows cannot bear the "
+                "slope out. Check the row, and gather more like it.",
+                (covariate.label,),
+                _labels(fit, row),
+                "leverage",
+                find_remedies=partial(for_rows, fit, row),
+            )
+    return None
+
+
+def _alone(subject: Subject) -> Finding | None:
+    fit = subject.fit
+    if not len(rows := np.flatnonzero(subject.trial.leverage >= 1 - ALONE)):
+        return None
+    slopes = phrases.slopes(fit)
+    loadings = fit.parameters.basis[slopes]
+    reliance = (loadings @ subject.trial.basis[:, rows[0]]) ** 2 / (loadings**2).sum(axis=1)
+    name = fit.design.names[slopes[np.argmax(reliance)]]
+    one, named = len(rows) == 1, phrases.capital(phrases.rows(fit, rows))
+    return Finding(
+        "influence",
+        "minor",
+        f"{named} decides a coefficient alone"
+        if one
+        else f"{len(rows):,} rows each decide a coefficient alone",
+        f"{named} {'has' if one else 'have'} leverage 1, as the only row of a category does.",
+        f"{'The coefficient of ' + quoted(name) if one else 'A coefficient such as that of ' + quoted(name)} "
+        "rests on one row, which no other row can check.",
+        (name,),
+        _labels(fit, rows),
+        "leverage",
+    )
+
+
+def _no_strays(subject: Subject, causes: Causes) -> Finding:
+    fit, trial, row = subject.fit, subject.trial, subject.far[:1]
+    leverage = float(trial.leverage[row[0]])
+    if leverage < max(HIGH_LEVERAGE, 4 * len(trial.basis) / subject.n):
+        aside = ", once the other findings are allowed for" if causes.bends or causes.spreads else ""
+        seen = f"No row, pair or tight group lies further from the fit than chance allows{aside}."
+        return Finding("influence", "clear", phrases.NOTHING_SEEN, seen, plot="leverage")
+    slopes, named = phrases.slopes(fit), phrases.rows(fit, row)
+    loadings = fit.parameters.basis[slopes]
+    moves = loadings @ trial.basis[:, row[0]] * trial.residuals[row[0]] / (1 - leverage)
+    pulls = np.abs(moves) / (np.linalg.norm(loadings, axis=1) * trial.sigma)
+    return Finding(
+        "influence",
+        "clear",
+        f"No outlier, but {named} has high leverage",
+        f"{phrases.capital(named)} lies far from the other rows (leverage {leverage:.2f}), but agrees with them.",
+        f"Without it, the coefficient of {phrases.coefficient(fit, slopes[np.argmax(pulls)])} moves by "
+        f"{number(pulls.max(), 2)} standard errors.",
+        rows=_labels(fit, row),
+        plot="leverage",
+        find_remedies=partial(for_rows, fit, row),
+    )

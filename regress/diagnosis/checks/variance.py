@@ -1,0 +1,114 @@
+"""Variance: does the spread change, and what does that do to standard errors and prediction intervals?"""
+
+from functools import partial
+
+import numpy as np
+from scipy import special
+
+from regress.core.blocks import Array
+from regress.diagnosis.checks import phrases
+from regress.diagnosis.finding import Finding
+from regress.diagnosis.remedies.errors import for_spread
+from regress.diagnosis.search.causes import Causes
+from regress.diagnosis.search.spread import WEIGHT, Mask, Spread
+from regress.diagnosis.search.subject import Subject
+from regress.wording import percent, quoted
+
+FEWEST_DF = 15
+# The SD in the widest and the narrowest fifth of the rows over the pooled SD. At 1.25, 95% intervals cover 88%.
+TOO_WIDE = 1.25
+TOO_NARROW = 0.55
+WRONG_ERROR = 1.3  # a standard error's true size over the one shown, or the reverse
+
+
+def variance(subject: Subject, causes: Causes) -> Finding:
+    fit, bulk = subject.fit, causes.bulk
+    if not causes.spreads:
+        if bulk.exact:
+            return phrases.no_residuals("variance", "scale")
+        if bulk.df < FEWEST_DF:
+            return phrases.too_few("variance", bulk.df, "the spread", "scale")
+        weighted = "weighted " if fit.design.weights is not None else ""
+        seen = f"The spread of the {weighted}residuals changes with no covariate, nor with the fitted value."
+        return Finding("variance", "clear", phrases.NOTHING_SEEN, seen, plot="scale")
+
+    residuals = bulk.standardized[bulk.judged]
+    sd = np.prod([spread.sd for spread in causes.spreads], axis=0)[bulk.judged]
+    wide, narrow = _top_fifth(sd), _top_fifth(-sd)
+    widest, narrowest = (float(np.sqrt(np.mean(residuals[rows] ** 2))) for rows in (wide, narrow))
+    bound = special.stdtrit(bulk.df, (1 + fit.spec.confidence) / 2)
+    covered = [phrases.share(np.mean(np.abs(residuals[rows]) < bound)) for rows in (wide, narrow)]
+    intervals = (
+        f"{percent(fit.spec.confidence)} prediction intervals cover {covered[0]} of the rows where the spread "
+        f"is widest and {covered[1]} where it is narrowest."
+    )
+    if fit.uncertainty.robust:
+        matters = False
+        consequence = f"The robust standard errors in use allow for this. Predictions do not: {intervals}"
+    else:
+        ratios = _error_ratios(subject, causes)
+        worst = phrases.most_changed(ratios)
+        wrong = not 1 / WRONG_ERROR < ratios[worst] < WRONG_ERROR
+        matters = wrong or widest >= TOO_WIDE or narrowest <= TOO_NARROW
+        name = phrases.coefficient(fit, phrases.slopes(fit)[worst])
+        if abs(ratios[worst] - 1) >= 0.1:
+            consequence = f"The standard error of {name} is {phrases.of_shown(ratios[worst])}. {intervals}"
+        else:
+            consequence = f"{intervals} The standard errors are right to within 10%."
+
+    first = causes.spreads[0]
+    driver, (verb, where) = first.driver, _course(first)
+    ratio = phrases.times(widest / narrowest) if narrowest > 1e-6 else "many times"
+    seen = f"Residuals are {ratio} as large {where}."
+    for other in {spread.driver for spread in causes.spreads} - {driver}:
+        seen += f" Their size changes with {phrases.name(other)} too."
+    return Finding(
+        "variance",
+        "matters" if matters else "minor",
+        f"The spread {verb} {phrases.name(driver)}",
+        seen,
+        consequence,
+        tuple(dict.fromkeys(one.driver.label for one in causes.spreads if one.driver.expression)),
+        plot="covariate" if driver.expression and subject.fitted else "scale",
+        find_remedies=partial(
+            for_spread, fit, driver.label if driver.expression else None, driver.label == WEIGHT
+        ),
+    )
+
+
+def _top_fifth(sd: Array) -> Mask:
+    edge = np.quantile(sd[:: len(sd) // 20_000 | 1], 0.8)
+    rows = sd >= edge
+    return sd > edge if rows.mean() > 0.7 and sd.max() > edge else rows
+
+
+def _error_ratios(subject: Subject, causes: Causes) -> Array:
+    """HC2 standard errors over classical ones, with the other causes taken out of the residuals."""
+    trial, bulk = subject.trial, causes.bulk
+    sizes = np.where(bulk.judged, bulk.standardized, 1)
+    meat = sum(block @ block.T for block in (trial.basis[:, rows] * sizes[rows] for rows in trial.runs()))
+    loadings = subject.fit.parameters.basis[phrases.slopes(subject.fit)]
+    return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings) / (loadings**2).sum(axis=1))
+
+
+def _course(spread: Spread) -> tuple[str, str]:
+    """A verb for the title, and the words that say where the spread is widest and narrowest."""
+    driver, name = spread.driver, phrases.name(spread.driver)
+    widest, narrowest = driver.values[spread.sd.argmax()], driver.values[spread.sd.argmin()]
+    if driver.levels:
+        a, b = quoted(driver.levels[widest]), quoted(driver.levels[narrowest])
+        return (
+            "differs with",
+            f"in the widest levels of {name}, such as {a}, as in the narrowest, such as {b}",
+        )
+    low, middle, high = (
+        spread.sd[np.abs(driver.values - value).argmin()]
+        for value in driver.quantiles(np.array([0.05, 0.5, 0.95]))
+    )
+    if min(low, high) > 1.2 * middle:
+        return "changes with", f"at the ends of {name} as in its middle"
+    if middle > 1.2 * max(low, high):
+        return "changes with", f"in the middle of {name} as at its ends"
+    if high >= low:
+        return "grows with", f"where {name} is high as where it is low"
+    return "shrinks with", f"where {name} is low as where it is high"

@@ -1,0 +1,87 @@
+"""Tests that regress the residuals, or their squares, on something more."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import special
+
+from regress.core.blocks import Array, RowSource
+from regress.core.solver import Solution, solve
+from regress.diagnosis.finding import NamedTest
+from regress.diagnosis.search.trial import Positions
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+
+def reset(fit: "Fit") -> NamedTest | None:
+    """Ramsey's test with the squares and cubes of the fitted values, as in `lmtest::resettest`."""
+    solution, roots = fit.solution, fit.design.root_weights
+    # With an intercept, centring leaves the test as it is, and keeps its digits under a large offset.
+    fitted = fit.fitted - fit.fitted.mean() * fit.design.formula.intercept
+    if (size := np.abs(fitted).max()) <= 1e-9 * fit.statistics.sigma or np.ptp(fitted) == 0:
+        return None
+    fitted /= size
+    powers = np.empty((2, len(fitted)))
+    np.multiply(fitted, fitted if roots is None else fitted * roots, out=powers[0])
+    np.multiply(powers[0], fitted, out=powers[1])
+    gain, df = _gain(solution, powers)
+    if df == 0 or (left := solution.df_residual - df) < 1:
+        return None
+    f = gain / df / (max(solution.rss - gain, 1e-16 * solution.rss) / left)
+    asks = "Would the squares and cubes of the fitted values improve the model?"
+    return NamedTest("RESET", "F", f, (df, left), float(special.fdtrc(df, left, f)), asks)
+
+
+def breusch_pagan(fit: "Fit") -> NamedTest | None:
+    """Koenker's studentized form, on the model's own columns, as in `lmtest::bptest`."""
+    design, solution = fit.design, fit.solution
+    squares = solution.residuals**2
+    squares *= design.n / solution.rss
+    squares -= 1
+    if design.weights is None and design.formula.intercept:
+        effects = solution.whiten(
+            sum(block[:-1] @ squares[rows, None] for rows, block in solution.source.blocks())
+        )
+        explained, df = float((effects**2).sum()), solution.rank - 1
+    else:
+        constant = int(not design.formula.intercept)
+
+        def fill(rows: slice, out: Array) -> None:
+            out[0], out[-1] = 1, squares[rows]
+            design.layout.fill(design.values, rows, out[constant:-1])
+
+        auxiliary = solve(RowSource(design.n, design.layout.width + constant + 1, fill))
+        explained, df = float(auxiliary.effects @ auxiliary.effects), auxiliary.rank - 1
+    if df < 1 or (total := float(squares @ squares)) < 1e-20 * design.n:
+        return None
+    statistic = design.n * explained / total
+    asks = "Do the squared residuals rise or fall with the covariates?"
+    return NamedTest(
+        "Breusch–Pagan (Koenker)", "χ²", statistic, (df,), float(special.chdtrc(df, statistic)), asks
+    )
+
+
+def breusch_godfrey(fit: "Fit", order: Positions) -> NamedTest | None:
+    """Of order 1, with a zero before the first residual, as in `lmtest::bgtest`."""
+    solution = fit.solution
+    if len(order) < 3 or solution.df_residual < 2:
+        return None
+    previous = np.zeros((1, fit.design.n))
+    previous[0, order[1:]] = solution.residuals[order[:-1]]
+    statistic = fit.design.n * _gain(solution, previous)[0] / solution.rss
+    asks = "Does the residual before help to predict each residual, beside the covariates?"
+    return NamedTest("Breusch–Godfrey", "χ²", statistic, (1,), float(special.chdtrc(1, statistic)), asks)
+
+
+def _gain(solution: Solution, columns: Array) -> tuple[float, int]:
+    """By how much these further columns would lower the RSS, and how many of them are new."""
+    effects = solution.whiten(
+        sum(block[:-1] @ columns[:, rows].T for rows, block in solution.source.blocks())
+    )
+    products = columns @ columns.T
+    lengths = np.sqrt(np.maximum(np.diag(products), 1e-300))
+    sizes, directions = np.linalg.eigh((products - effects.T @ effects) / np.outer(lengths, lengths))
+    new = sizes > 1e-11
+    scores = directions.T @ (columns @ solution.residuals / lengths)
+    return float((scores[new] ** 2 / sizes[new]).sum()), int(new.sum())

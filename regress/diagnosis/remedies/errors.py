@@ -1,0 +1,92 @@
+"""Remedies for the errors: robust standard errors, weights, Newey–West."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.core.covariance import default_lags
+from regress.design.build import weights_of
+from regress.design.syntax import write
+from regress.diagnosis.finding import Remedy
+from regress.diagnosis.remedies.form import rescalings, robust_errors
+from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.search.spread import log_sd_curve
+from regress.wording import count, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+_ABOUT_WEIGHTS = (
+    "Noisy rows then count for less, which sharpens the estimates and mends the prediction intervals."
+)
+
+
+def for_spread(fit: "Fit", driver: str | None, weights_to_blame: bool) -> tuple[Remedy, ...]:
+    reason = "Keeps the coefficients and mends their standard errors. Prediction intervals stay as they are."
+    robust = () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
+    candidates = [*rescalings(fit), *_weightings(fit, driver)]
+    if weights_to_blame:
+        reason = (
+            "The weights should be in proportion to 1 / variance, and the residuals say that they are not."
+        )
+        candidates.append(
+            offer(fit, "weights", "Remove the weights", reason, weights=None, formula=fit.design.formula)
+        )
+    return robust + improving(fit, candidates)
+
+
+def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
+    """A variance that is a power or an exponential of the driver or, failing one, of the likeliest covariate."""
+    design = fit.design
+    sizes = np.abs(np.nan_to_num(fit.influence.std_residual))[:: design.n // 50_000 | 1]
+    numbers = [
+        (variable, values[:: design.n // 50_000 | 1], values.min())
+        for variable, values in zip(design.layout.variables, design.values, strict=True)
+        if variable.kind != "category" and not variable.constant and driver in (None, variable.label)
+    ]
+    if not numbers:
+        return
+    variable, x, least = max(
+        numbers, key=lambda number: abs(np.cov(number[1], sizes)[0, 1]) / (number[1].std() or 1)
+    )
+    written, present = write(variable.expression, 9), weights_of(design.frame, fit.spec)
+    choices = []
+    if least > 0 and 0 < abs(power := round(4 * _slope(np.log(x), sizes)) / 2) <= 6:
+        raised = written if abs(power) == 1 else f"{written}^{abs(power):g}"
+        choices.append(f"1 / {raised}" if power > 0 else f"{written}^{-power:g}")
+    if rate := float(f"{-2 * _slope(x, sizes):.2g}"):
+        centre = round(float(x.mean()), -math.floor(math.log10(x.std())))
+        shifted = f"({written} {'-' if centre > 0 else '+'} {abs(centre):.15g})" if centre else written
+        choices.append(f"exp({rate:g} * {shifted})")
+    for choice in choices:
+        weights = choice if present is None else f"{write(present, 9)} * {choice}"
+        yield offer(
+            fit,
+            "weights",
+            f"Weight by {quoted(weights)}",
+            _ABOUT_WEIGHTS,
+            weights=weights,
+            formula=design.formula,
+        )
+
+
+def _slope(x: Array, sizes: Array) -> float:
+    """Of the log SD in x."""
+    return float(log_sd_curve((x - x.mean()) / x.std(), sizes, 1)[0] / x.std()) if x.std() > 0 else 0.0
+
+
+def for_autocorrelation(fit: "Fit", order: str, lag: int, correlation: float) -> tuple[Remedy, ...]:
+    n = fit.design.n
+    # Andrews' (1991) bandwidth for Bartlett weights and AR(1) errors.
+    wanted = lag * 1.1447 * (4 * correlation**2 / (1 - correlation**2) ** 2 * n / lag) ** (1 / 3)
+    lags = min(max(round(wanted), default_lags(n), lag), max(n // 4, 1))
+    if fit.spec.cluster is not None or lags <= (fit.uncertainty.lags or 0):
+        return ()
+    label = f"Use Newey–West errors ({count(lags, 'lag')})"
+    reason = (
+        f"Keeps the coefficients, and lets their standard errors allow for neighbours along {quoted(order)}."
+    )
+    return fitting(fit, [offer(fit, "errors", label, reason, errors="HAC", order=order, lags=lags)])

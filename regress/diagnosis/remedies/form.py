@@ -1,0 +1,163 @@
+"""Changes of form: a power, a log or a product among the terms, or another scale for the response."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regress import wording
+from regress.design.expression import label_of
+from regress.design.formula import Factor, Formula, Term, term_label
+from regress.design.syntax import Call, Name, Node, Number, Power
+from regress.diagnosis.boxcox import box_cox, power_of
+from regress.diagnosis.finding import Remedy
+from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.errors import RegressError
+from regress.wording import percent, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+MOST_TRIED = 2  # covariates, where the finding names none
+MOST_LEVELS = 8
+
+
+def for_bends(fit: "Fit", bends: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
+    """`bends` holds the covariates of each bend: one, two, or none for the fitted value."""
+    if not bends[0]:
+        strongest = _strongest(fit)
+        bends = [*bends, *((label,) for label in strongest), *combinations(strongest, 2)]
+    candidates = [*rescalings(fit)]
+    for labels in dict.fromkeys(filter(None, bends)):
+        candidates += _curves(fit, labels[0]) if len(labels) == 1 else [_product(fit, labels)]
+    return improving(fit, candidates)
+
+
+def for_shape(fit: "Fit") -> tuple[Remedy, ...]:
+    if len(np.unique(fit.design.response[:10_000])) == 2:
+        reason = (
+            "The variance of a two-valued response changes with its mean, and these errors allow for that."
+        )
+        return () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
+    return improving(fit, rescalings(fit))
+
+
+def robust_errors(fit: "Fit", reason: str) -> Remedy:
+    return offer(fit, "errors", "Use robust errors (HC3)", reason, errors="HC3")
+
+
+def rescalings(fit: "Fit") -> Iterator[Remedy]:
+    """The response on another scale, alone and with the covariates logged too."""
+    formula = fit.design.formula
+    try:
+        profile = box_cox(fit)
+    except RegressError:
+        if isinstance(formula.response, Name) and fit.design.response.min() == 0:
+            reason = "Like a log, it draws in the large values, but it allows zeros."
+            yield _response(fit, formula, Call("log1p", (formula.response,)), reason)
+        return
+    reason = (
+        f"Box–Cox puts the best power of {quoted(profile.column)} at {profile.best:.2f} "
+        f"({percent(profile.confidence)} interval {profile.low:.2f} to {profile.high:.2f}). "
+        "The coefficients then describe the new scale."
+    )
+    yield _response(fit, formula, power_of(profile.column, profile.rounded), reason)
+    if logged := [label for label in _numbers(fit) if _loggable(fit, label, 1.2)]:
+        reason = (
+            f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. Each slope is "
+            "then the percent change for a 1% change in its covariate."
+        )
+        both = replace(_with_logs(formula, logged), response=power_of(profile.column, 0))
+        yield offer(fit, "term", "Take logs of both sides", reason, formula=both)
+
+
+def logs(fit: "Fit", labels: Sequence[str]) -> Iterator[Remedy]:
+    for label in labels:
+        if _loggable(fit, label, 2):
+            reason = (
+                f"Each doubling of {quoted(label)} then has the same effect, and its large values weigh less."
+            )
+            formula = _with_logs(fit.design.formula, [label])
+            yield offer(fit, "term", f"Take the log of {quoted(label)}", reason, formula=formula)
+
+
+def _response(fit: "Fit", formula: Formula, response: Node, reason: str) -> Remedy:
+    label = f"Model {quoted(label_of(response))}"
+    return offer(fit, "response", label, reason, formula=replace(formula, response=response))
+
+
+def _curves(fit: "Fit", label: str) -> Iterator[Remedy]:
+    formula, (index, factor) = fit.design.formula, _variable(fit, label)
+    yield from logs(fit, [label])
+    distinct = len(np.unique(fit.design.values[index][:10_000]))
+    if factor.form in ("poly", "raw"):
+        for degree in (factor.degree + 1, factor.degree + 2):
+            higher = replace(factor, degree=degree)
+            reason = f"Lets the effect of {quoted(label)} bend more freely."
+            yield offer(
+                fit, "term", f"Use {quoted(higher.text)}", reason, formula=_swapped(formula, {factor: higher})
+            )
+        return
+    powers = [
+        (Factor(Call("I", (Power(factor.expression, Number(float(k))),))),)
+        for k in range(2, min(distinct, 7))
+    ]
+    missing = [term for term in powers if term not in formula.terms]
+    for terms in (missing[:size] for size in (1, 2) if size <= len(missing)):
+        reason = f"Lets the effect of {quoted(label)} bend. A polynomial cannot be trusted beyond the data."
+        names = wording.names(map(term_label, terms))
+        yield offer(fit, "term", f"Add {names}", reason, formula=_with_terms(formula, terms))
+    if distinct <= MOST_LEVELS and isinstance(factor.expression, Name) and len(missing) == len(powers):
+        reason = f"Gives each of its {distinct} values a mean of its own."
+        as_category = _swapped(formula, {factor: replace(factor, form="factor")})
+        yield offer(fit, "term", f"Treat {quoted(label)} as a category", reason, formula=as_category)
+
+
+def _product(fit: "Fit", labels: Sequence[str]) -> Remedy:
+    term = tuple(_variable(fit, label)[1] for label in labels)
+    reason = f"Lets the effect of {quoted(labels[0])} change with {quoted(labels[1])}."
+    formula = _with_terms(fit.design.formula, [term])
+    return offer(fit, "term", f"Add {quoted(term_label(term))}", reason, formula=formula)
+
+
+def _variable(fit: "Fit", label: str) -> tuple[int, Factor]:
+    """Its position, and the factor as which it first appears."""
+    layout = fit.design.layout
+    parts = (part for term in layout.terms for part in term.parts)
+    return next(
+        (part.variable, part.factor) for part in parts if layout.variables[part.variable].label == label
+    )
+
+
+def _numbers(fit: "Fit") -> list[str]:
+    return [one.label for one in fit.design.layout.variables if one.kind != "category" and not one.constant]
+
+
+def _strongest(fit: "Fit") -> list[str]:
+    t, layout = fit.coefficients["t"].abs().fillna(0).to_numpy(), fit.design.layout
+    terms = sorted(layout.terms, key=lambda term: -t[term.columns].max())
+    labels = dict.fromkeys(layout.variables[term.parts[0].variable].label for term in terms)
+    return [label for label in labels if label in _numbers(fit)][:MOST_TRIED]
+
+
+def _loggable(fit: "Fit", label: str, least_ratio: float) -> bool:
+    index, factor = _variable(fit, label)
+    values, variable = fit.design.values[index], fit.design.layout.variables[index]
+    plain = factor.form == "plain" and isinstance(factor.expression, Name) and not variable.separate_powers
+    is_date = plain and fit.design.frame[label].dtype.kind == "M"
+    return plain and not is_date and bool(0 < least_ratio * values.min() < values.max())
+
+
+def _with_logs(formula: Formula, columns: Sequence[str]) -> Formula:
+    return _swapped(formula, {Factor(Name(name)): Factor(Call("log", (Name(name),))) for name in columns})
+
+
+def _swapped(formula: Formula, swaps: dict[Factor, Factor]) -> Formula:
+    terms = tuple(tuple(swaps.get(factor, factor) for factor in term) for term in formula.terms)
+    return replace(formula, terms=terms)
+
+
+def _with_terms(formula: Formula, terms: Sequence[Term]) -> Formula:
+    return replace(formula, terms=(*formula.terms, *terms))

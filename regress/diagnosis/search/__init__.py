@@ -1,0 +1,1 @@
+"""Is it there? Searches for stray rows, bends, uneven spread and odd shape, with false alarms controlled."""

@@ -1,0 +1,106 @@
+"""Rows that lie far out among the covariates and pull together, so that none looks odd on its own.
+
+Which rows are candidates, and what share of the false alarms each gets, depends on the covariates alone.
+Each candidate then takes an exact t test.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.diagnosis.search import alarms
+from regress.diagnosis.search.subject import Subject
+from regress.diagnosis.search.trial import NO_ROWS, Positions, Trial
+
+PAIRED_ROWS = 24
+SEED_ROWS = 160
+LEAST_GAP = 0.4  # between a group and the other rows, in SDs of the direction in which it lies
+LEAST_OFFSET = 2.5  # of a group from the other rows' fit, in residual SDs
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    rows: Positions
+    margin: float = -np.inf  # see alarms.margin
+    together: bool = False
+
+
+NOBODY = Suspects(NO_ROWS)
+
+
+def far_rows(subject: Subject, trial: Trial) -> Suspects:
+    """One or two rows of high leverage. The higher their leverage, the larger their share of the alarms."""
+    rows = subject.far[trial.judged[subject.far]][:PAIRED_ROWS]
+    if len(rows) < 2 or trial.df < 4:
+        return NOBODY
+    columns, residuals = trial.orthonormal(rows), trial.residuals[rows]
+    hat = columns.T @ columns
+    own = np.diag(hat)
+    first, second = np.triu_indices(len(rows), 1)
+    # The leading eigenvector of a pair's block of the hat matrix is the way in which it moves the fit most.
+    angle = np.arctan2(2 * hat[first, second], own[first] - own[second]) / 2
+    a, b = np.cos(angle), np.sin(angle)
+    joint = a * a * own[first] + 2 * a * b * hat[first, second] + b * b * own[second]
+    pulls = np.concatenate([residuals, a * residuals[first] + b * residuals[second]])
+    rooms = 1 - np.concatenate([own, joint])
+    # A pair counts by what it adds to its stronger row: rows that do not hide each other add nothing.
+    claims = own**3, ((joint - np.maximum(own[first], own[second])) * joint).clip(0) ** 2
+    shares = np.concatenate(
+        [part * claim / (claim.sum() or 1) for part, claim in zip((0.3, 0.7), claims, strict=True)]
+    )
+    testable = np.flatnonzero((rooms > 1e-9) & (shares > 1e-9))
+    best, margin = _strongest(
+        trial, pulls[testable] ** 2 / rooms[testable], shares[testable] * alarms.FAR_ROWS
+    )
+    if margin <= 0:
+        return NOBODY
+    pair = testable[best] - len(rows)
+    return Suspects(rows[[testable[best]] if pair < 0 else [first[pair], second[pair]]], margin)
+
+
+def tight_group(subject: Subject, trial: Trial) -> Suspects:
+    """Rows beyond a gap, along a covariate or towards a far row, that lie off the fit by a common amount."""
+    pool = subject.far
+    columns = trial.orthonormal(pool)
+    members = _beyond_gaps(subject, trial, columns)
+    if not len(members):
+        return NOBODY
+    members = subject.weighted(members, pool)
+    sizes, pulls = np.einsum("ij,ij->i", members, members), members @ trial.residuals[pool]
+    rooms = sizes - ((members @ columns.T) ** 2).sum(axis=1)
+    testable = rooms > 1e-9 * sizes
+    members, sizes, pulls, rooms = members[testable], sizes[testable], pulls[testable], rooms[testable]
+    gains = pulls**2 / rooms
+    offsets = pulls**2 / rooms**2 * sizes / np.count_nonzero(members, axis=1)
+    gains[offsets < LEAST_OFFSET**2 * (trial.rss - gains) / (trial.df - 1)] = 0
+    best, margin = _strongest(trial, gains, np.full(len(gains), alarms.TIGHT_GROUP / max(len(gains), 1)))
+    return Suspects(pool[members[best] > 0], margin, together=True) if margin > 0 else NOBODY
+
+
+def _beyond_gaps(subject: Subject, trial: Trial, columns: Array) -> Array:
+    """Each distinct group as a row of zeros and ones over the far rows."""
+    pool = subject.far
+    most = min(subject.n // 4, trial.df // 2, len(pool) - 1)
+    if most < 2:
+        return np.empty((0, len(pool)))
+    seeds = columns[:, :SEED_ROWS]
+    lengths = np.linalg.norm(seeds, axis=0)
+    towards = (seeds * (subject.n**0.5 / np.where(lengths > 0, lengths, 1))).T @ columns
+    along = np.reshape([number.standardized(pool) for number in subject.numbers], (-1, len(pool)))
+    places = np.vstack([towards, along, -along])
+    ordered = np.sort(places, axis=1)[:, : -most - 2 : -1]
+    gaps = ordered[:, 1:-1] - ordered[:, 2:]  # after the second row, the third and so on
+    direction, last = np.nonzero(gaps >= np.maximum(LEAST_GAP, 0.5 * gaps.max(axis=1, keepdims=True)))
+    members = places[direction] >= ordered[direction, last + 1, None]
+    distinct = {row.tobytes(): position for position, row in enumerate(members)}
+    return members[list(distinct.values())].astype(float)
+
+
+def _strongest(trial: Trial, gains: Array, allowances: Array) -> tuple[int, float]:
+    """Of several one-column additions that lower the RSS by `gains`: the best, and its margin."""
+    if not len(gains):
+        return 0, -np.inf
+    f = gains / np.maximum(trial.rss - gains, 1e-15 * trial.rss) * (trial.df - 1)
+    best = int(np.argmax((trial.df - 1.5) / 2 * np.log1p(f / (trial.df - 1)) + np.log(allowances)))
+    return best, alarms.margin(alarms.log_p(f[best], 1, trial.df - 1), allowances[best])

@@ -1,0 +1,93 @@
+"""Rows that do not follow the others, found even where they hide each other."""
+
+import math
+
+import numpy as np
+from scipy import special
+
+from regress.core.blocks import Array
+from regress.diagnosis.search import alarms
+from regress.diagnosis.search.groups import NOBODY, Suspects, far_rows, tight_group
+from regress.diagnosis.search.subject import Subject, largest
+from regress.diagnosis.search.trial import Positions, Trial
+
+MOST_STEPS = 4
+NORMAL_MAD = 0.6745
+
+
+def cutoff(n: int, df: int) -> float:
+    """The studentized residual that one sound data set in twenty exceeds somewhere."""
+    return float(-special.stdtrit(max(df, 1), 0.025 / n))
+
+
+def find_strays(subject: Subject, trial: Trial) -> Suspects:
+    """`trial` has no rows set aside."""
+    if trial.exact or trial.df < 3 or subject.two_valued:
+        return NOBODY
+    sizes = np.abs(trial.standardized)
+    typical = max(float(np.median(sizes[subject.screen])) / NORMAL_MAD, 0.05)
+    start = np.flatnonzero(sizes > min(0.8 * cutoff(trial.n, 1_000) * typical, 0.999 * sizes.max()))
+    scattered = _settle(trial, start, sizes)
+    pulling = [found for found in (far_rows(subject, trial), tight_group(subject, trial)) if len(found.rows)]
+    best = max([scattered, *pulling], key=lambda found: found.margin)
+    for found in pulling:
+        if not np.isin(found.rows, scattered.rows).all():
+            # With these out of the way, others may show, and some of these may prove sound.
+            settled = _settle(trial, np.union1d(found.rows, scattered.rows), sizes)
+            best = max(best, settled, key=lambda found: found.margin)
+    if best.margin <= 0:
+        return NOBODY
+    groups = [found.rows for found in pulling if found.together]
+    together = any(np.isin(best.rows, rows).mean() > 0.7 for rows in groups) and len(best.rows) > 2
+    return Suspects(np.sort(best.rows), best.margin, together)
+
+
+def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
+    """Refit without the suspects, let back those that fit, take out those that do not, and repeat."""
+    most = max(min(trial.n // 4, trial.df // 2), 1)
+    for step in range(MOST_STEPS):
+        rows = _removable(trial, rows[largest(sizes[rows], most)])
+        if not len(rows):
+            return NOBODY
+        sizes, rss = _judged_without(trial, rows)
+        beyond = np.flatnonzero(sizes > cutoff(trial.n, trial.df - len(rows)))
+        changed = len(np.setxor1d(beyond, rows, assume_unique=True))
+        if (
+            changed <= len(rows) // 20
+            or step == MOST_STEPS - 1
+            or (rss <= trial.noise**2
+            and len(beyond) >= len(rows))
+        ):
+            break
+        # Where none stands out from all the rest, the worst may still do so alone.
+        rows = beyond if len(beyond) or len(rows) == 1 else rows[[np.argmax(sizes[rows])]]
+    # Bonferroni over every set of this size, with a share of the alarms for each size.
+    k, df = len(rows), trial.df - len(rows)
+    sets = math.lgamma(trial.n + 1) - math.lgamma(k + 1) - math.lgamma(trial.n - k + 1)
+    f = (trial.rss - rss) / k / (max(rss, trial.noise**2) / df)
+    return Suspects(rows, alarms.margin(alarms.log_p(f, k, df) + sets, alarms.SCATTERED_ROWS / (k * (k + 1))))
+
+
+def _removable(trial: Trial, rows: Positions) -> Positions:
+    """Less those that some coefficient cannot do without, such as the last of a category. Worst first."""
+    while len(rows) > 1 and trial.leverage[rows].sum() > 1 - 1e-10:
+        columns = trial.orthonormal(rows)
+        taken, directions = np.linalg.eigh(columns @ columns.T)
+        lost = np.abs(directions[:, taken > 1 - 1e-10].T @ columns) > 1e-4
+        if not lost.any():
+            break
+        rows = np.delete(rows, len(rows) - 1 - lost[:, ::-1].argmax(axis=1))
+    return rows
+
+
+def _judged_without(trial: Trial, rows: Positions) -> tuple[Array, float]:
+    """The size of every row's studentized residual in the fit without `rows`, and that fit's RSS."""
+    columns = trial.orthonormal(rows)
+    pulled = np.linalg.solve(np.eye(len(columns)) - columns @ columns.T, columns)
+    errors = trial.residuals + trial.predict(trial.whitener @ (pulled @ trial.residuals[rows]))
+    missed = errors[rows] / np.sqrt(1 + np.abs(np.einsum("ij,ij->j", columns, pulled)))
+    errors[rows] = 0
+    rss = float(errors @ errors)
+    errors /= np.sqrt(np.where(trial.judged, 1 - trial.leverage, np.inf))
+    errors[rows] = missed
+    return np.abs(errors) / math.sqrt(max(rss, trial.noise**2) / (trial.df - len(rows))), rss

@@ -1,0 +1,147 @@
+"""A fit as the searches see it: its covariates, its first trial, and how its rows hang together."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from regress.core.blocks import Array
+from regress.design.syntax import Node
+from regress.design.variables import Values
+from regress.diagnosis.search.trial import Positions, Rows, Trial
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+# Past this many rows, candidates are shortlisted on a sample. The shortlist is judged on every row.
+SCREEN_ROWS = 8_000
+FAR_ROWS = 2_000
+SCORE_KNOTS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    """Something that residuals can be plotted against. The fitted value has no expression."""
+
+    label: str
+    values: Values
+    screen: Rows
+    expression: Node | None = None
+    levels: tuple[str, ...] = ()
+
+    @cached_property
+    def sample(self) -> Array:
+        """Sorted, and evenly drawn."""
+        return np.sort(self.values[:: len(self.values) // 4_000 | 1])
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.values[self.screen]))
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        return float(self.values.min()), float(self.values.max())
+
+    @cached_property
+    def _location(self) -> tuple[float, float]:
+        return float(self.quantiles(0.5)), float(self.values[self.screen].std()) or 1.0
+
+    def quantiles(self, shares: Array | float) -> Array:
+        return self.sample[np.rint(np.multiply(shares, len(self.sample) - 1)).astype(int)]
+
+    def standardize(self, values: Array) -> Array:
+        middle, sd = self._location
+        return (values - middle) / sd
+
+    def standardized(self, rows: Rows) -> Array:
+        return self.standardize(self.values[rows])
+
+    @cached_property
+    def _score_knots(self) -> tuple[Array, Array]:
+        shares = (np.arange(SCORE_KNOTS) + 0.5) / SCORE_KNOTS
+        knots = np.unique(self.quantiles(shares))
+        if len(knots) == 1:
+            return np.array(self.limits), np.array([0.0, 1.0])
+        ranks = np.searchsorted(self.sample, knots) + np.searchsorted(self.sample, knots, "right")
+        return knots, special.ndtri(ranks / (2 * len(self.sample)))
+
+    def scores(self, rows: Rows) -> Array:
+        """Normal scores of the ranks, nearly: no far value can lead a test that is built on these."""
+        return np.interp(self.values[rows], *self._score_knots)
+
+
+class Subject:
+    def __init__(self, fit: "Fit", order: str | None) -> None:
+        self.fit, self.order_name = fit, order
+        design, solution = fit.design, fit.solution
+        self.n = design.n
+        self.order = None if order is None else design.row_order(order)
+        cluster = fit.spec.cluster
+        self.clusters = None if cluster is None else pd.factorize(design.column(cluster))[0]
+        size = float(np.linalg.norm(self.weighted(design.response)))
+        noise = max(1e-11 * solution.rss**0.5, 1e-14 * size)
+        basis, nothing = solution.orthonormal().T, np.empty((0, self.n))
+        self.trial = Trial(basis, solution.residuals, nothing, noise, known_leverage=solution.leverage)
+        self.covariates = [
+            Covariate(variable.label, values, self.screen, variable.expression, variable.levels)
+            for variable, values in zip(design.layout.variables, design.values, strict=True)
+            if not variable.constant
+        ]
+        self.numbers = [covariate for covariate in self.covariates if not covariate.levels]
+
+    @cached_property
+    def far(self) -> Positions:
+        """The rows of highest leverage, the highest first."""
+        return largest(self.trial.leverage, FAR_ROWS)
+
+    @cached_property
+    def screen(self) -> Rows:
+        """Chosen without a look at the response, so that it biases no test."""
+        wanted = max(SCREEN_ROWS, 10 * self.fit.solution.rank)
+        if self.n <= 1.5 * wanted:
+            return slice(None)
+        golden_steps = np.arange(wanted) * 0.6180339887498949 % 1  # in step with no period in the file
+        return np.union1d((golden_steps * self.n).astype(np.intp), self.far[: FAR_ROWS // 4])
+
+    @cached_property
+    def fitted(self) -> Covariate | None:
+        """None where it adds nothing to the covariates."""
+        if len(self.covariates) < 2:
+            return None
+        fitted = Covariate("the fitted value", self.fit.fitted, self.screen)
+        return fitted if np.ptp(fitted.sample) > 1e-9 * self.fit.statistics.sigma else None
+
+    @cached_property
+    def two_valued(self) -> bool:
+        response = self.fit.design.response
+        return len(np.unique(response[:50])) <= 2 and len(pd.unique(response)) == 2
+
+    def weighted(self, columns: Array, rows: Rows = slice(None)) -> Array:
+        roots = self.fit.design.root_weights
+        return columns if roots is None else columns * roots[rows]
+
+    def dependence(self, scores: Array) -> float:
+        """How much clusters or the order inflate the variance of a sum over all rows; 1 at least."""
+        if self.clusters is None and self.order is None:
+            return 1.0
+        scores = scores - scores.mean()
+        if not (total := scores @ scores) > 0:
+            return 1.0
+        inflation = 1.0
+        if self.clusters is not None:
+            sums = np.bincount(self.clusters, scores)
+            inflation = max(inflation, sums @ sums / total)
+        if self.order is not None:
+            series = scores[self.order]
+            correlation = min(series[1:] @ series[:-1] / total, 0.98)
+            inflation = max(inflation, (1 + correlation) / (1 - correlation))
+        return float(inflation)
+
+
+def largest(values: Array, most: int) -> Positions:
+    """The positions of the largest values, the largest first."""
+    top = np.arange(len(values)) if len(values) <= most else np.argpartition(values, -most)[-most:]
+    return top[np.argsort(-values[top], kind="stable")]
