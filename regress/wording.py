@@ -1,6 +1,7 @@
 """Numbers, names and lists as they read in a sentence or a table."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
@@ -10,6 +11,8 @@ import numpy as np
 import pandas as pd
 
 UNDEFINED = "–"
+# Finds what `quoted` fenced: splitting by it gives prose, fence, user text, prose, and so on.
+CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 
 
 def number(value: float, digits: int = 4) -> str:

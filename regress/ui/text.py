@@ -2,15 +2,14 @@
 
 import re
 
-from regress.wording import quoted
+from regress.wording import CODE_SPAN, quoted
 
-_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 
 
 def message(sentence: str) -> str:
     """A note or refusal as Markdown: what `wording.quoted` fenced becomes code, and the rest is inert."""
-    pieces = _CODE_SPAN.split(" ".join(sentence.split()))
+    pieces = CODE_SPAN.split(" ".join(sentence.split()))
     prose, names = pieces[::3], [quoted(name) for name in pieces[2::3]]
     return "".join(
         _PUNCTUATION.sub(r"\\\1", text) + name for text, name in zip(prose, [*names, ""], strict=True)
