@@ -2,12 +2,14 @@
 
 import streamlit as st
 
+from regress.server import warm_up
 from regress.server.application import equipment
 
 PAGES = ("data", "model", "diagnostics", "compare", "predict", "learn", "share")
 
 
 def main() -> None:
+    warm_up.wait()
     # Imported here so that the server can answer while pandas is still loading.
     from regress.ui.shell import surrounding
 

@@ -12,7 +12,7 @@ from typing import Literal
 import streamlit as st
 
 from regress.errors import RegressError
-from regress.server import address, settings, stores
+from regress.server import address, settings, stores, warm_up
 
 Role = Literal["member", "guest"]
 
@@ -56,6 +56,8 @@ def is_invitation(text: str) -> bool:
     expiry, is_pass, _ = text.partition(".")
     if is_pass:
         return hmac.compare_digest(text.encode(), _signed(expiry).encode()) and int(expiry) > time.time()
+    if text:
+        warm_up.wait()  # the store needs pandas
     return bool(text) and stores.links().is_live(text)
 
 

@@ -17,7 +17,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
-from regress.server import access, address, housekeeping, internals, logs, settings
+from regress.server import access, address, housekeeping, internals, logs, settings, warm_up
 from regress.server.cookies import NameBrowsers
 from regress.server.gate import Gate
 from regress.server.guard import SameSiteOnly
@@ -48,7 +48,9 @@ async def _lifespan(_app: st.App) -> AsyncIterator[None]:
     internals.name_downloads_safely()
     if address.is_shared():
         logs.withhold_messages()
-    print(f"{_welcome()}\nPress Ctrl+C to stop it.", flush=True)
+    welcome = _welcome()
+    warm_up.start()
+    print(f"{welcome}\nPress Ctrl+C to stop it.", flush=True)
     if _opens_browser():
         threading.Thread(target=webbrowser.open, args=[f"{address.url()}/"], daemon=True).start()
     housekeeper = asyncio.create_task(housekeeping.keep_house())

@@ -1,4 +1,4 @@
-"""Work that no visitor asks for: loading slow modules early, and letting go of what has expired."""
+"""Work that no visitor asks for: letting go of what has expired."""
 
 import asyncio
 import gc
@@ -7,33 +7,26 @@ import logging
 from collections.abc import Callable
 
 from regress.errors import RegressError
-from regress.server import internals, stores
+from regress.server import internals, stores, warm_up
 
-# In the order in which a visit needs them. They load while the browser is still starting.
-SLOW_IMPORTS = ("pandas", "regress.store", "scipy.linalg", "scipy.special", "plotly.graph_objects")
-INTERVAL_SECONDS = 20
+INTERVAL_SECONDS = 15
 
 chores: list[Callable[[], None]] = []  # what the layers above want done at each round
 
 
 async def keep_house() -> None:
-    await asyncio.to_thread(_warm_up)
+    await asyncio.to_thread(warm_up.wait)
     while True:
+        await asyncio.sleep(INTERVAL_SECONDS)
         internals.drop_expired_sessions()
         await asyncio.to_thread(_tidy)
-        await asyncio.sleep(INTERVAL_SECONDS)
-
-
-def _warm_up() -> None:
-    for module in SLOW_IMPORTS:
-        importlib.import_module(module)
 
 
 def _tidy() -> None:
+    gc.collect()  # sessions hold their tables in reference cycles
     for chore in (stores.links().sweep, stores.visits().sweep, *chores):
         try:
             chore()
         except RegressError as error:
             logging.getLogger("regress").warning("%s", str(error))
-    gc.collect()  # sessions hold their tables in reference cycles
     importlib.import_module("pyarrow").default_memory_pool().release_unused()
