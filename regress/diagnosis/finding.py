@@ -28,10 +28,14 @@ class NamedTest:
     p_value: float
     asks: str  # one sentence
 
-    def __str__(self) -> str:
+    @property
+    def result(self) -> str:
         df = f" on {' and '.join(f'{df:,}' for df in self.df)} df" if self.df else ""
         p = "" if math.isnan(self.p_value) else f", {p_equals(self.p_value)}"
-        return f"{self.name}: {self.symbol} = {number(self.statistic)}{df}{p}"
+        return f"{self.symbol} = {number(self.statistic)}{df}{p}"
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.result}"
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,10 @@ class Finding:
     # Tests and remedies cost more than the finding does, so they wait until someone asks.
     run_tests: Callable[[], tuple[NamedTest, ...]] = field(default=tuple, repr=False, compare=False)
     find_remedies: Callable[[], tuple[Remedy, ...]] = field(default=tuple, repr=False, compare=False)
+
+    @property
+    def is_remark(self) -> bool:
+        return self.level in ("matters", "minor")
 
     @cached_property
     def tests(self) -> tuple[NamedTest, ...]:

@@ -1,5 +1,6 @@
 """All six checks of a fit, most serious first."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from regress.diagnosis.finding import LEVELS, Check, Finding, Plot
 from regress.diagnosis.named_tests import tests_of
 from regress.diagnosis.search.causes import find_causes
 from regress.diagnosis.search.subject import Subject
+from regress.wording import count
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -55,3 +57,13 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
     return sorted(
         findings, key=lambda found: (LEVELS.index(found.level), list(PRECEDENCE).index(found.check))
     )
+
+
+def verdict(findings: Sequence[Finding]) -> str:
+    """All the findings in a few words."""
+    levels = [finding.level for finding in findings]
+    if serious := levels.count("matters"):
+        return count(serious, "finding matters", "findings matter")
+    if "minor" in levels:
+        return "Nothing seen that changes the answer"
+    return "No fault seen" if levels.count("unknown") <= 1 else "No fault seen, but not all could be checked"

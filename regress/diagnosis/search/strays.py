@@ -55,8 +55,7 @@ def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
         if (
             changed <= len(rows) // 20
             or step == MOST_STEPS - 1
-            or (rss <= trial.noise**2
-            and len(beyond) >= len(rows))
+            or (rss <= trial.noise**2 and len(beyond) >= len(rows))
         ):
             break
         # Where none stands out from all the rest, the worst may still do so alone.

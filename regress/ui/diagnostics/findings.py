@@ -2,15 +2,88 @@
 
 from collections.abc import Callable
 
+import streamlit as st
+
 from regress.analysis import Analysis
-from regress.diagnosis.finding import Finding
-from regress.diagnosis.findings import diagnose
+from regress.diagnosis.finding import Finding, NamedTest
+from regress.diagnosis.findings import diagnose, verdict
 from regress.inference.fit import Fit
-from regress.ui.text import bullets
+from regress.ui import session
+from regress.ui.cache import derived
+from regress.ui.diagnostics import remedies
+from regress.ui.diagnostics.levels import MEANING, headline
+from regress.ui.text import message
+from regress.ui.widgets import bound, working
+
+MOST_OPEN = 2
 
 
 def show(analysis: Analysis, fit: Fit, look: Callable[[Finding], None]) -> None:
     """`look` runs as a widget callback: it brings a finding's plot into view and selects its rows."""
-    import streamlit as st
+    place = st.container(key="findings", gap="xsmall")
+    with working("Checking the model"):
+        findings = derived(diagnose, fit)
+    with place:
+        st.markdown(f"**{verdict(findings)}**", help=MEANING)
+        for rank, finding in enumerate(findings):
+            # Once the user names an order, its finding stays open to give the answer.
+            named = finding.check == "independence" and st.session_state.get("order-named") == fit.spec
+            opened = named or (finding.is_remark and rank < (MOST_OPEN if finding.level == "matters" else 1))
+            key = f"finding-{finding.check}-{finding.level}-{opened}"
+            with st.expander(headline(finding), expanded=opened, key=key):
+                _details(fit, finding, look)
+    remedies.show_preview(analysis, fit, findings)
 
-    st.markdown(bullets([finding.title for finding in diagnose(fit)]))
+
+def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> None:
+    check = finding.check
+    st.markdown("\n\n".join(message(text) for text in (finding.seen, finding.consequence) if text))
+    if check == "independence":
+        _order_picker(fit)
+    if (check == "independence" and fit.spec.order is None) or (
+        fit.solution.exact and check != "collinearity"
+    ):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        if finding.is_remark or finding.rows:
+            kind = "primary" if finding.level == "matters" else "secondary"
+            st.button(
+                "Remedies", key=f"remedies-{check}", type=kind, on_click=remedies.open_for, args=[fit, check]
+            )  # type: ignore[arg-type]
+        label = "Show rows" if finding.rows else "Show plot"
+        st.button(label, key=f"look-{check}", type="tertiary", on_click=look, args=[finding])
+        if check != "collinearity":
+            tests = st.popover("Tests", key=f"tests-{check}", type="tertiary", on_change="rerun")
+            if tests.open:
+                with tests:
+                    _named_tests(finding.tests)
+
+
+def _order_picker(fit: Fit) -> None:
+    def name(column: str | None) -> None:
+        # Newey–West errors cannot outlive their order.
+        errors = "classical" if column is None and fit.spec.errors == "HAC" else fit.spec.errors
+        if session.edit(order=column, errors=errors) and (analysis := session.current()):
+            st.session_state["order-named"] = analysis.spec
+
+    bound(
+        st.selectbox,
+        "Rows are in order of",
+        key="findings-order",
+        value=fit.spec.order,
+        change=name,
+        options=list(fit.design.frame.columns),
+        index=None,
+        placeholder="Choose a column",
+    )
+
+
+def _named_tests(tests: tuple[NamedTest, ...]) -> None:
+    for test in tests:
+        st.markdown(f"**{test.name}**: {message(test.result)}  \n{message(test.asks)}")
+    st.caption(
+        "A test asks only whether a departure is there, and it reacts to other faults too. The finding also "
+        "asks what caused it and whether it changes the answer, so the two can disagree."
+        if tests
+        else "The usual test is not defined for this model."
+    )

@@ -1,0 +1,161 @@
+"""A finding's remedies: each previewed before and after, and applied in one click."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from regress.analysis import Analysis
+from regress.core.blocks import Array
+from regress.design.expression import as_numbers
+from regress.diagnosis.boxcox import box_cox
+from regress.diagnosis.finding import Check, Finding, Remedy
+from regress.diagnosis.findings import diagnose
+from regress.errors import RegressError
+from regress.figures import diagnostics
+from regress.figures.boxcox import box_cox_plot
+from regress.figures.theme import plain
+from regress.inference.fit import Fit
+from regress.ui import session
+from regress.ui.cache import derived, fit_of, queued
+from regress.ui.diagnostics.levels import BADGES
+from regress.ui.text import message
+from regress.ui.widgets import chart, number_table, refusals_shown, working
+from regress.wording import quoted
+
+OPEN = "previewing"  # the Spec and the check whose remedies are on show
+PLOT_HEIGHT = 270
+NO_REMEDY: dict[Check, str] = {
+    "linearity": "No square, log or product that was tried fits clearly better. A covariate may be missing.",
+    "variance": "No weights or transform that was tried fits clearly better. Robust errors keep the "
+    "coefficients' intervals right; treat prediction intervals with care.",
+    "normality": "No power of the response fits clearly better. The coefficients stand; for intervals that "
+    "do not assume normal errors, use the bootstrap on the Model page.",
+    "influence": "Nothing in the model can mend this. Check the rows, and gather more like them.",
+    "collinearity": "No change to the model would help. Interpret these coefficients together, not one by one.",
+    "independence": "The errors in use already allow for it as far as they can. A trend or a season may be "
+    "missing from the model.",
+}
+
+
+def open_for(fit: Fit, check: Check) -> None:
+    st.session_state[OPEN] = fit.spec, check
+
+
+def show_preview(analysis: Analysis, fit: Fit, findings: Sequence[Finding]) -> None:
+    spec, check = st.session_state.get(OPEN, (None, None))
+    if spec != fit.spec:
+        return _close()
+    finding = next(finding for finding in findings if finding.check == check)
+    st.dialog(message(finding.title), width="large", on_dismiss=_close)(_dialog)(analysis, fit, finding)
+
+
+def _close() -> None:
+    st.session_state.pop(OPEN, None)
+
+
+def _dialog(analysis: Analysis, fit: Fit, finding: Finding) -> None:
+    with working("Trying remedies"), queued(fit.data.size):
+        remedies = finding.remedies
+    if not remedies:
+        st.info(NO_REMEDY[finding.check])
+        return
+    choices, action = st.columns([5, 1], vertical_alignment="top")
+    chosen = choices.radio(
+        "Remedy",
+        range(len(remedies)),
+        format_func=lambda position: message(remedies[position].label),
+        key=f"remedy-{finding.check}",
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+    remedy = remedies[chosen]
+    choices.caption(message(remedy.reason))
+    if action.button(
+        "Apply", key="apply-remedy", type="primary", width="stretch", help="Undo brings it back."
+    ):
+        _close()
+        session.attempt(replace(analysis, spec=remedy.spec))
+        st.rerun()
+    with refusals_shown():
+        with working("Fitting the remedy"):
+            after = fit_of(analysis.table, remedy.spec)
+            findings = derived(diagnose, fit), derived(diagnose, after)
+        _preview(fit, after, finding, remedy, findings)
+
+
+def _preview(
+    before: Fit, after: Fit, finding: Finding, remedy: Remedy, findings: Sequence[list[Finding]]
+) -> None:
+    profile = (
+        _profile_plot(before) if after.design.formula.response != before.design.formula.response else None
+    )
+    *sides, verdicts = st.columns([1, 1, 0.95])
+    variable = next(iter(finding.variables), None)
+    for side, title, fit in zip(sides, ("Before", "After"), (before, after), strict=True):
+        with side, st.container(gap="xsmall"):
+            st.markdown(f"**{title}** {message(_described(fit))}")
+            chart(derived(_plot, fit, finding.plot, variable, remedy.spec.order), f"plot-{title.lower()}")
+            _coefficients(fit, f"preview-{title.lower()}")
+    with verdicts:
+        levels = [{one.check: BADGES[one.level] for one in found} for found in findings]
+        lines = [f"| {check.capitalize()} | {levels[0][check]} | {levels[1][check]} |" for check in levels[0]]
+        with st.container(key="preview-findings"):
+            st.markdown("\n".join(["| Finding | Before | After |", "|---|---|---|", *lines]))
+        if left := [one.title for one in findings[1] if one.level == "matters"]:
+            st.caption(message("What still matters: " + ". ".join(left) + "."))
+        if remedy.kind == "errors":
+            st.caption("The residuals stay as they are. Only standard errors, p-values and intervals change.")
+        if profile is not None:
+            chart(profile, "box-cox")
+
+
+def _described(fit: Fit) -> str:
+    formula = fit.design.formula.text
+    return quoted(formula if len(formula) <= 42 else formula[:41] + "…")
+
+
+def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> go.Figure:
+    """The plot that shows the finding."""
+    design = fit.design
+    if plot == "covariate" and variable is not None:
+        for one, values in zip(design.layout.variables, design.values, strict=True):
+            if variable == one.label:
+                return _against(fit, values, one.label, one.levels or None)
+        if variable in design.frame.columns:  # the remedy has put it on another scale
+            return _against(fit, as_numbers(design.column(variable)), variable)
+    if plot == "order" and order is not None:
+        rows, places = design.row_order(order), np.full(design.n, np.nan)
+        places[rows] = np.arange(1, len(rows) + 1)
+        return _against(fit, places, f"Position along {order}")
+    if plot == "leverage":
+        return diagnostics.leverage_plot(fit, PLOT_HEIGHT)
+    draw = {"scale": diagnostics.scale_plot, "qq": diagnostics.qq_plot}.get(plot, diagnostics.fitted_plot)
+    return draw(fit, True, PLOT_HEIGHT)
+
+
+def _against(fit: Fit, x: Array, title: str, levels: Sequence[str] | None = None) -> go.Figure:
+    name = plain(title, 30)
+    return diagnostics.residual_plot(
+        fit, x, name, title=f"Residuals against {name}", levels=levels, height=PLOT_HEIGHT
+    )
+
+
+def _profile_plot(fit: Fit) -> go.Figure | None:
+    try:
+        return box_cox_plot(derived(box_cox, fit), PLOT_HEIGHT)
+    except RegressError:
+        return None
+
+
+def _coefficients(fit: Fit, key: str) -> None:
+    table = fit.coefficients[["estimate", "std_error", "p_value"]]
+    number_table(
+        table.set_axis(["Estimate", "Std. error", "p"], axis=1),
+        key=key,
+        p_values=["p"],
+        digits=3,
+        height="content" if len(table) <= 7 else 280,
+    )
