@@ -44,13 +44,16 @@ def effect(fit: "Fit", column: str, by: str | None = None) -> Effect:
     along, split = covariate(fit, column), None if by is None else covariate(fit, by)
     typical = Typical(fit, *filter(None, (along, split)))
     notes: list[str] = []
-    grid = _commonest(along, MOST_LEVELS, notes) if along.levels else _grid(along.values)
     slices, groups = _slices(split, notes) if split else (np.zeros(1), [""])
+    if split and split.levels and not along.levels:  # a level's line stops where its rows do
+        grids = [_grid(along.values[split.values == code]) for code in slices]
+    else:
+        grids = [_commonest(along, MOST_LEVELS, notes) if along.levels else _grid(along.values)] * len(slices)
 
     def columns(x: Values, group: NDArray[np.intp]) -> Array:
         return typical.columns(x, slices[group]) if split else typical.columns(x)
 
-    x, group = np.tile(grid, len(slices)), np.repeat(np.arange(len(slices)), len(grid))
+    x, group = np.concatenate(grids), np.repeat(np.arange(len(grids)), [len(grid) for grid in grids])
     fitted, *_, low, high = typical.t_table(columns(x, group)).T
     if np.isnan(fitted).all():
         raise RegressError(
@@ -62,7 +65,7 @@ def effect(fit: "Fit", column: str, by: str | None = None) -> Effect:
     curve = {"x": _shown(fit, along, x), "group": pd.Categorical.from_codes(group, pd.Index(groups))}
 
     rows = _sample(fit, along, notes)
-    rows = rows[np.isin(along.values[rows], grid)] if along.levels else rows
+    rows = rows[np.isin(along.values[rows], grids[0])] if along.levels else rows
     rows = rows[np.isin(split.values[rows], slices)] if split and split.levels else rows
     group = (
         np.abs(split.values[rows, None] - slices).argmin(axis=1) if split else np.zeros(len(rows), np.intp)

@@ -52,7 +52,7 @@ class FunctionReader:
                 f"Give each hypothesis as text of at most {MOST_CHARACTERS:,} characters, such as `a = b`."
             )
         sides: list[list[str]] = [[]]
-        for token in self._tokens(text.replace("==", "=")):
+        for token in self._tokens(text):
             sides.append([]) if token == "=" else sides[-1].append(token)
         with np.errstate(all="ignore"):
             vectors = [self._vector(side, text) for side in sides]
@@ -80,7 +80,7 @@ class FunctionReader:
                 start, after_number = number.end(), True
             elif text[start] in _OPERATORS:
                 yield _OPERATORS[text[start]]
-                start, after_number = start + 1, False
+                start, after_number = start + 1 + text.startswith("==", start), False
             else:
                 word = _WORD.match(text, start)
                 raise RegressError(no_such("coefficient", word[0].strip("`") if word else text, self.names))

@@ -17,7 +17,7 @@ MOST_NOTES_OF_A_KIND = 8
 
 
 def notes(fit: "Fit") -> list[str]:
-    return [*_rows(fit), *fit.design.notes, *_aliased(fit), *_degenerate(fit), *_scaling(fit), *_errors(fit)]
+    return [*_rows(fit), *fit.design.notes, *_aliased(fit), *_degenerate(fit), *scaling_notes(fit), *_errors(fit)]
 
 
 def _rows(fit: "Fit") -> Iterator[str]:
@@ -93,7 +93,7 @@ def _opening(rows: pd.Index) -> str:
     return "R" + wording.rows(rows)[1:]
 
 
-def _scaling(fit: "Fit") -> Iterator[str]:
+def scaling_notes(fit: "Fit") -> Iterator[str]:
     if scales := fit.parameters.scales:
         how = {
             "center": "centred",

@@ -1,4 +1,4 @@
-"""A plain sentence for each coefficient, in the user's units. It compares fitted values and claims no cause."""
+"""A plain sentence for each coefficient, in the user's units. It compares fitted values, not causes."""
 
 import math
 from collections import Counter
@@ -237,8 +237,8 @@ def scaling_sentences(fit: "Fit") -> Iterator[str]:
         )
     else:
         weighted = design.weights is not None
-        said = f"The intercept is now the {'weighted ' * weighted}mean of {quoted(design.response_label)}, {mean}"
-        variance = f"σ²/{'Σw' if weighted else 'n'}"
+        average, variance = ("weighted mean", "σ²/Σw") if weighted else ("mean", "σ²/n")
+        said = f"The intercept is now the {average} of {quoted(design.response_label)}, {mean}"
         yield said + (
             "."
             if fit.uncertainty.robust

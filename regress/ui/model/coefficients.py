@@ -1,11 +1,13 @@
 """The first tab: the equation, the coefficients as a table, a plot and sentences, and the VIFs."""
 
+import numpy as np
 import streamlit as st
 
 from regress import wording
 from regress.figures.coefficients import coefficient_plot
 from regress.inference.equation import equation
 from regress.inference.fit import Fit
+from regress.inference.notes import scaling_notes
 from regress.inference.sentences import scaling_sentences, sentences
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
@@ -20,7 +22,9 @@ HIGH_SE_INFLATION = 5**0.5  # a VIF of 5
 
 def show(fit: Fit) -> None:
     st.container(key="equation").markdown(message(equation(fit, MOST_IN_EQUATION)))
-    table = fit.coefficients
+    table = fit.coefficients.copy()
+    if fit.design.formula.intercept:
+        table.loc[table.index[0], "std_estimate"] = np.nan  # only the response's mean in SDs, which misleads
     standardizable = bool(table["std_estimate"].notna().any())
     result_table(
         table if standardizable else table.drop(columns="std_estimate"), fit, "coefficients", "Coefficient"
@@ -35,7 +39,7 @@ def show(fit: Fit) -> None:
                 "Standardized",
                 key="standardized",
                 persist_state="session",
-                help="In SDs of the response per SD of the covariate, so that different units can be compared.",
+                help="In SDs of the response per SD of the covariate, so that any units compare.",
             )
         chart(derived(coefficient_plot, fit, standardized), key="coefficient-plot")
     with inflation:
@@ -44,7 +48,7 @@ def show(fit: Fit) -> None:
 
 
 def _scaling(fit: Fit) -> str:
-    return " ".join(scaling_sentences(fit))
+    return " ".join([*scaling_sentences(fit), *scaling_notes(fit)])
 
 
 def _vif(fit: Fit) -> None:
@@ -52,7 +56,7 @@ def _vif(fit: Fit) -> None:
     if fit.vif.empty:
         st.caption("The model has no covariates yet.")
         return
-    result_table(fit.vif, fit, "vif", "Term", height="content" if len(fit.vif) <= 12 else 440)
+    result_table(fit.vif, fit, "vif", "Term")
     inflation = fit.vif["se_inflation"].dropna()
     if fit.design.formula.intercept and len(inflation) and inflation.max() >= HIGH_SE_INFLATION:
         products = any(len(term) > 1 for term in fit.design.formula.terms) and fit.spec.scaling == "none"
@@ -68,17 +72,12 @@ def _vif(fit: Fit) -> None:
 
 def _sentences(fit: Fit) -> None:
     names = fit.design.names
-    st.markdown("**In words**")
-    _list(derived(sentences, fit, MOST_SENTENCES))
+    said = derived(sentences, fit, MOST_SENTENCES)
+    lines = bullets([f"{quoted(name)}: {sentence}" for name, sentence in said.items()])
+    st.container(key="sentences").markdown(f"**In words**\n{lines}")
     st.caption("These compare fitted values in this data. They do not show that one thing causes another.")
     if len(names) > MOST_IN_EQUATION:
         expander("The whole equation, and any coefficient in words", "all-words", lambda: _everything(fit))
-
-
-def _list(said: dict[str, str]) -> None:
-    st.container(key="sentences").markdown(
-        bullets([f"{quoted(name)}: {text}" for name, text in said.items()])
-    )
 
 
 def _everything(fit: Fit) -> None:

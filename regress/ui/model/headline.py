@@ -7,6 +7,7 @@ from regress import wording
 from regress.design.syntax import Name
 from regress.inference import glossary
 from regress.inference.fit import Fit
+from regress.inference.notes import scaling_notes
 from regress.tables import Table, identifier_columns
 from regress.ui.cache import derived
 from regress.ui.model import edits
@@ -33,7 +34,8 @@ def statistics(fit: Fit) -> None:
 def notes(table: Table, fit: Fit) -> None:
     used = {*fit.design.formula.covariate_columns, *fit.design.formula.response_columns}
     doubts = [d.note for d in table.decisions if d.doubtful and (d.column is None or d.column in used)]
-    said = [*fit.notes, *derived(_identifiers, fit), *doubts]
+    routine = set(scaling_notes(fit))  # stands under the coefficients, and is no cause for concern
+    said = [*(note for note in fit.notes if note not in routine), *derived(_identifiers, fit), *doubts]
     coded = derived(_coded_number, fit)
     if not said and not coded:
         return
@@ -41,7 +43,7 @@ def notes(table: Table, fit: Fit) -> None:
         if len(said) > MOST_NOTES + 1:
             said = [*said[:MOST_NOTES], f"{len(said) - MOST_NOTES} more notes are under “Rows”."]
         if said:
-            st.markdown(bullets(said))
+            st.markdown(bullets(said) if len(said) > 1 or coded else message(said[0]))
         if coded:
             name, values = coded
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -138,5 +138,5 @@ def _weights(numbers: list[str], spec: Spec) -> None:
         index=None,
         accept_new_options=True,
         placeholder="None",
-        help="A row of weight w has error variance σ²/w. Choose a column, or type arithmetic such as `1 / x^2`.",
+        help="A row of weight w has error variance σ²/w. Choose a column, or type one such as `1 / x^2`.",
     )

@@ -14,12 +14,14 @@ def result_table(table: pd.DataFrame, fit: Fit, key: str, first: str, **options:
     """`first` heads the column of row names."""
     names = glossary.headings(table.columns, fit)
     shown = table.rename(columns=names).rename_axis(first).reset_index()
+    longest = max(map(len, table.index), default=0)
     number_table(
         shown,
         key=key,
         explanations=glossary.explanations(table.columns, fit),
         p_values=[names[column] for column in ("p_value", "p_holm") if column in names],
-        column_config={first: st.column_config.Column(pinned=True)},
+        # The grid would keep the width that it measured on an earlier model's names.
+        column_config={first: st.column_config.Column(width=min(max(8 * longest + 16, 100), 330))},
         hide_index=True,
         **{"height": "content" if len(table) <= 12 else 440, **options},
     )

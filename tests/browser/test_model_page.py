@@ -1,0 +1,74 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.support import PITFALLS, plain_csv
+
+
+def drawn(app, key, expression):
+    """Waits until the plot's own traces and layout satisfy `expression`, and gives its value."""
+    return app.page.wait_for_function(
+        f"""() => {{
+            const plot = document.querySelector(".st-key-{key} .js-plotly-plot");
+            const data = plot?._fullData, layout = plot?._fullLayout;
+            return data && ({expression});
+        }}"""
+    ).json_value()
+
+
+def shows_estimates(app, estimates):
+    cells = app.widget("table-coefficients").locator("tbody tr td:nth-child(2)")
+    expect(cells).to_have_text(estimates)
+
+
+def test_upload_then_change_the_model_and_the_scaling(app):
+    app.open("/").upload(PITFALLS / "standardize_interaction.csv")
+    app.go("Model")
+    app.type("formula", "y ~ a")
+    app.choose("covariates", "b")
+    app.choose("interactions", "a × b")
+    expect(app.widget("formula").locator("input")).to_have_value("y ~ a + b + a:b")
+
+    app.press("scaling", "Z-score")
+    shows_estimates(app, ["43.58", "11.32", "9.410", "2.560"])
+    points = drawn(app, "coefficient-plot", "data[0].x[0] > 11 && [...data[0].x]")
+    np.testing.assert_allclose(points, [11.31954, 9.409747, 2.559580], rtol=1e-6)
+
+    app.press("scaling", "Centred")
+    shows_estimates(app, ["43.58", "1.756", "4.833", "0.2039"])
+    expect(app.widget("headline")).to_contain_text("0.9848")
+    expect(app.widget("verdict")).to_contain_text("statsmodels agrees")
+    assert [row[0] for row in app.table("vif")] == ["a", "b", "a:b"]
+
+    app.tab("Effects")
+    assert drawn(app, "effect-0", "data.filter(trace => trace.showlegend).length") == 3
+    app.click("See the diagnostics", role="link")
+    expect(app.widget("status")).to_contain_text("y ~ a + b + a:b")
+
+
+def test_the_first_screen_holds_coefficients_vifs_and_the_verdict(app):
+    app.open("/model?example=duncan")
+    expect(app.widget("verdict")).to_contain_text("statsmodels agrees")
+    for key in ("equation", "table-coefficients", "coefficient-plot", "table-vif", "verdict", "weights"):
+        expect(app.widget(key)).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_refused_formula_can_be_corrected(app):
+    app.open("/model?example=duncan").type("formula", "prestige ~ incom")
+    app.shows("did you mean")
+    expect(app.widget("formula").locator("input")).to_have_value("prestige ~ incom")
+    shows_estimates(app, ["-6.065", "0.5987", "0.5458"])
+    app.type("formula", "prestige ~ income")
+    shows_estimates(app, ["2.457", "1.080"])
+
+
+def test_markup_in_names_is_shown_as_typed(app):
+    path = PITFALLS / "names_markup.csv"
+    app.open("/").upload(path)
+    app.go("Model")
+    app.type("formula", "y ~ .")
+    names = [name for name in plain_csv(path) if name != "y"]
+    expect(app.widget("table-coefficients").locator("tbody tr td:first-child")).to_have_text(
+        ["Intercept", *names]
+    )
+    expect(app.widget("sentences").locator("li > code:first-child")).to_have_text(["Intercept", *names])
+    expect(app.widget("coefficient-plot").locator(".ytick text")).to_have_text(names)
