@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress.core.blocks import Array
-from regress.core.replicates import Projector
 from regress.inference.fit import fit
 from regress.labs.controls import Slider
 from regress.labs.lab import Lab, Lesson, Scene
 from regress.labs.latex import num
 from regress.labs.own import OwnModel
-from regress.labs.worlds import World, normal, with_intercept
+from regress.labs.worlds import World, correlated, normal, uncorrelated, with_intercept
 
 CORRELATIONS = np.append(np.arange(0, 0.9, 0.1), np.arange(0.9, 0.995, 0.01))
 # On the ridge where x1 = x2, as the data is, and equally far across it.
@@ -38,18 +37,12 @@ class Forecasts:
     simulated: Array  # at the chosen correlation
 
 
-def _uncorrelated(n: int, seed: int) -> Array:
-    """Three columns with mean 0, variance 1 and no correlation at all in this sample."""
-    return Projector(with_intercept(normal(seed, (n, 3), stream=1))).orthonormal[:, 1:] * np.sqrt(n)
-
-
 def _world(z: Array, correlation: float) -> World:
-    second = correlation * z[:, 0] + np.sqrt(1 - correlation**2) * z[:, 1]
-    return World(with_intercept(np.column_stack([z[:, 0], second, z[:, 2]])), np.ones(4), 1.0)
+    return World(with_intercept(correlated(z, correlation)), np.ones(4), 1.0)
 
 
 def variances(correlation: float, n: int, seed: int, own: OwnModel | None = None) -> Lesson[Inflation]:
-    world = World.like(own) if own else _world(_uncorrelated(n, seed), correlation)
+    world = World.like(own) if own else _world(uncorrelated(n, seed), correlation)
     fits, data = world.replicate(normal(seed, world.shape))
     vif, slopes = fit(data.frame, data.formula).vif["vif"].to_numpy(), fits.coefficients[1:]
     squares = world.n * world.matrix[:, 1:].var(axis=0)
@@ -87,7 +80,7 @@ def variances(correlation: float, n: int, seed: int, own: OwnModel | None = None
 
 
 def predictions(correlation: float, n: int, seed: int) -> Lesson[Forecasts]:
-    z = _uncorrelated(n, seed)
+    z = uncorrelated(n, seed)
     world = _world(z, correlation)
     fits, data = world.replicate(normal(seed, world.shape))
     others = [_world(z, each) for each in CORRELATIONS]
@@ -97,7 +90,8 @@ def predictions(correlation: float, n: int, seed: int) -> Lesson[Forecasts]:
         r"\operatorname{sd}(x'\hat\beta) = \sigma\sqrt{x'Cx}",
         rf"\text{{at A: }} \mathbf{{{num(along)}}}",
         rf"\text{{at B: }} {num(across)}",
-        rf"\text{{over the sample's own rows: }} \sigma\sqrt{{r/n}} = {num(np.sqrt(world.projector.leverage.mean()))}",
+        r"\text{over the sample's own rows: } \sigma\sqrt{r/n} = "
+        + num(np.sqrt(world.projector.leverage.mean())),
     ]
     notice = (
         "The two slopes' errors cancel at a row like the data, so A is predicted well at any correlation."

@@ -1,4 +1,4 @@
-"""A lab's controls. Each reads its value from the text in an address, whatever that holds, and writes it back."""
+"""A lab's controls. Each reads its value from any text in an address, and writes it back."""
 
 import math
 from collections.abc import Mapping
@@ -43,13 +43,26 @@ class Slider(Control):
 
 
 @dataclass(frozen=True)
+class Ladder(Control):
+    """A slider whose stops are uneven."""
+
+    stops: tuple[int, ...]
+    default: int
+
+    def read(self, text: str | None) -> int:
+        value = _finite(text)
+        wanted = self.default if value is None else min(value, self.stops[-1])
+        return min(self.stops, key=lambda stop: abs(stop - wanted))
+
+
+@dataclass(frozen=True)
 class Choice(Control):
     """The first option is the default."""
 
     options: Mapping[str, str]  # word in the address: label
 
     def read(self, text: str | None) -> str:
-        return text if text in self.options else next(iter(self.options))
+        return text if text and text in self.options else next(iter(self.options))
 
 
 @dataclass(frozen=True)
@@ -80,11 +93,16 @@ class Dragged(Control):
         return "_".join(f"{share:.12g}" for place in value for share in place)
 
 
-SEED = Slider("seed", "Seed", 0, 999_999, 1, 1, help="The same seed gives the same random numbers.")
+SEED = Slider("seed", "Seed", 0, 999_999, 1, 1)
+NEW_SAMPLE = "New sample"  # a scene may offer this action itself, to change more than the seed
 FOCUS = Slider("row", "Row in focus", 0, MOST_PLACES, 1, 0, shown=False)  # the handle last touched, from 1
 COVARIATE = Slider("covariate", "Covariate", 1, 999, 1, 1)  # of the user's own model
 OWN = Switch("own", "My model", help="Run this on the data and model of the other pages.")
 PRESENT = Switch("present", "Present", help="Hide everything else, and enlarge the text and the marks.")
+
+
+def next_seed(seed: int) -> int:
+    return (seed + 1) % (int(SEED.high) + 1)
 
 
 def _finite(text: str | None) -> float | None:

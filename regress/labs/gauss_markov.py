@@ -135,8 +135,11 @@ LAB = Lab(
             unequal_variance,
             "Unequal variance",
             (8,),
-            (Slider("fanning", "How unequal", 0.0, 0.8, 0.05, 0.6), WEIGHTS),
-            ("Beat least squares by hand.", "Make the variances nearly equal. How much does weighting gain?"),
+            (Slider("fanning", "How unequal", 0.05, 0.8, 0.05, 0.6), WEIGHTS),
+            (
+                "Halve the variance of least squares by hand.",
+                "Make the variances nearly equal. How much does weighting gain?",
+            ),
             own_rows=500,
             one_covariate=True,
         ),

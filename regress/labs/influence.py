@@ -16,12 +16,12 @@ from regress.labs.worlds import Scatter, normal, with_intercept
 
 FEWEST_POINTS = 4
 WINDOW = Window((0, 20), (0, 20))
-ORDINARY_X = np.linspace(1, 8, 14)
+ORDINARY_X = np.linspace(1, 7, 12)
 EXTRA_POINTS = {
     "influential": [(17.0, 4.0)],
-    "outlier": [(4.5, 13.0)],
-    "leverage": [(17.0, 15.6)],
-    "masked": [(18.6, 6.2), (19.0, 5.6)],
+    "outlier": [(4.0, 13.0)],
+    "leverage": [(17.0, 16.8)],
+    "masked": [(19.0, 6.6), (18.4, 6.4)],
     "none": [],
 }
 PRESETS = {
@@ -32,7 +32,7 @@ PRESETS = {
     "none": "Nothing odd",
 }
 MEANINGS = {
-    (False, False): "is ordinary: it lies among the others in x, and near their line.",
+    (False, False): "is neither an outlier nor of high leverage.",
     (True, False): "is an outlier: its y is unusual for its x.",
     (False, True): "has high leverage: its x is far from the others.",
     (True, True): "is an outlier with high leverage.",
@@ -50,9 +50,9 @@ class Pull:
 
 
 def preset_points(preset: str) -> Scatter:
-    errors = normal(3, len(ORDINARY_X))
+    errors = normal(3, len(ORDINARY_X), stream=1) * 0.4 + (-1) ** np.arange(len(ORDINARY_X))  # well apart
     errors -= with_intercept(ORDINARY_X) @ Scatter(ORDINARY_X, errors).line  # so the true line is their fit
-    ordinary = np.column_stack([ORDINARY_X, 2 + 0.8 * ORDINARY_X + errors / errors.std()])
+    ordinary = np.column_stack([ORDINARY_X, 3 + 0.8 * ORDINARY_X + 1.2 * errors / errors.std()])
     return Scatter(*np.vstack([ordinary, *EXTRA_POINTS[preset]]).round(2).T)
 
 
@@ -77,9 +77,10 @@ def drag(preset: str, points: Places, row: int, own: OwnModel | None = None) -> 
     without, slope = _without(fitted, i), fitted.parameters.estimates[1]
     formulas = [
         rf"h_{{{i + 1}}} = \mathbf{{{num(leverage[i], 2)}}}",
-        rf"r_{{{i + 1}}} = \tfrac{{\hat e}}{{\hat\sigma\sqrt{{1-h}}}} = \mathbf{{{num(measures.std_residual[i])}}}",
+        rf"r_{{{i + 1}}} = \hat e/(\hat\sigma\sqrt{{1-h}})"
+        rf" = \mathbf{{{num(measures.std_residual[i])}}}",
         rf"t_{{{i + 1}}} = {num(measures.student_residual[i])}",
-        rf"D_{{{i + 1}}} = \tfrac{{r_{{{i + 1}}}^2}}{{{fitted.solution.rank}}}\tfrac{{h}}{{1-h}}"
+        rf"D_{{{i + 1}}} = r^2h/({fitted.solution.rank}(1-h))"
         rf" = \mathbf{{{num(measures.cooks_distance[i], 2)}}}",
     ]
     notice = f"Point {i + 1} {MEANINGS['outlier' in labels, 'high leverage' in labels]}"

@@ -1,12 +1,13 @@
 """Current numbers, as they stand in a formula."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from regress import wording
 from regress.core.blocks import Array
 
 
-def num(value: float, digits: int = 3) -> str:
+def num(value: float | Array, digits: int = 3) -> str:
     mantissa, _, exponent = wording.number(float(value), digits).partition("e")
     if mantissa == wording.UNDEFINED:
         return r"\text{undefined}"
@@ -28,6 +29,6 @@ def matrix(values: Array, digits: int = 3) -> str:
     return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
 
 
-def cleaned(values: Array | float, scale: Array | float) -> Array:
+def cleaned(values: ArrayLike, scale: ArrayLike) -> Array:
     """Zero where a value is only the rounding error of numbers of that scale."""
     return np.where(np.abs(values) < 1e-10 * np.abs(scale), 0.0, values)

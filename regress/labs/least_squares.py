@@ -34,6 +34,10 @@ class Attempt:
     def residuals(self) -> Array:
         return self.scatter.y - self.line[0] - self.line[1] * self.scatter.x
 
+    @property
+    def total(self) -> float:
+        return float(self.residuals @ self.residuals)
+
     def excess(self, intercept: Array, slope: Array) -> Array:
         """(β − β̂)'X'X(β − β̂), about the mean of x so that nothing cancels."""
         x, (best_intercept, best_slope) = self.scatter.x, self.solution.coefficients
@@ -79,7 +83,7 @@ def squares(
 ) -> Lesson[Attempt]:
     attempt = _attempt(n, noise, tied, line, seed, own)
     (intercept, slope), least = attempt.line, attempt.solution.rss
-    total, excess = attempt.residuals @ attempt.residuals, cleaned(attempt.excess(intercept, slope), least)
+    total, excess = attempt.total, cleaned(attempt.excess(intercept, slope), least)
     if attempt.solution.rank < 2:
         notice = "With one value of x the bowl is a trough: every line through the mean of y is a minimum."
     elif excess < 0.005 * least:
@@ -89,7 +93,7 @@ def squares(
     formulas = [
         rf"y = {num(intercept)} {plus(slope)}\,x",
         r"Q(\beta) = Q(\hat\beta) + (\hat\beta-\beta)'X'X(\hat\beta-\beta)"
-        rf" = {num(least, 4)} + {num(float(excess), 4)} = \mathbf{{{num(total, 4)}}}",
+        rf" = {num(least, 4)} + {num(excess, 4)} = \mathbf{{{num(total, 4)}}}",
     ]
     return _lesson(attempt, formulas, notice)
 
@@ -105,11 +109,10 @@ def normal_equations(
         rf" = {matrix(products[:2, 2] - attempt.imbalance)} {sign} {matrix(products[:2, 2])} = X'y"
     ]
     x, y = map(wording.quoted, attempt.scatter.names)
-    notice = (
-        f"Both sums vanish {'only ' if attempt.solution.rank == 2 else ''}for the fitted equation, "
-        f"{y} = {wording.number(intercept, 3)} {'−' if slope < 0 else '+'} {wording.number(abs(slope), 3)} × {x}"
-    )
-    return _lesson(attempt, formulas, notice + ("." if attempt.solution.rank == 2 else ", and many others."))
+    rise = f"{'−' if slope < 0 else '+'} {wording.number(abs(slope), 3)} × {x}"
+    only = "only" if attempt.solution.rank == 2 else "for many lines, and so"
+    notice = f"Both sums vanish {only} for the fitted equation: {y} = {wording.number(intercept, 3)} {rise}"
+    return _lesson(attempt, formulas, notice)
 
 
 CONTROLS = (

@@ -57,8 +57,8 @@ def surface(slope: float, sigma: float, n: int, seed: int) -> Lesson[Surface]:
     result = Surface(scatter, (slope, sigma), peak, solution.rss)
     formulas = [
         r"\ell = -\tfrac n2\log(2\pi\sigma^2) - Q(\beta)/(2\sigma^2)"
-        rf" = \mathbf{{{num(float(result.height(slope, sigma)), 4)}}}",
-        rf"\text{{peak }} {num(float(log_likelihood(solution.rss, n)), 4)} \text{{ at }}"
+        rf" = \mathbf{{{num(result.height(slope, sigma), 4)}}}",
+        rf"\text{{peak }} {num(log_likelihood(solution.rss, n), 4)} \text{{ at }}"
         rf" \hat\beta_1 = {num(peak[0])},\; \sigma = \sqrt{{\mathrm{{RSS}}/n}} = {num(peak[1])}",
     ]
     notice = (
@@ -91,7 +91,7 @@ def divisor(n: int, p: int, seed: int, own: OwnModel | None = None) -> Lesson[Sp
         rf"E\,\tfrac{{\mathrm{{RSS}}}}{{n-r}} = \sigma^2\;(\text{{simulated }} {num(mean / df)})",
     ]
     notice = (
-        f"The fit bends towards its own sample, and each of its {n - df} coefficients soaks up one row's worth"
+        f"The fit bends towards its sample: each of its {n - df} coefficients soaks up one row's worth"
         " of error. Dividing by n is too small on average; dividing by n − r is right."
     )
     return Lesson(spread, formulas, notice, data)
@@ -107,7 +107,7 @@ def chi_square(n: int, p: int, law: str, seed: int, own: OwnModel | None = None)
         rf"\operatorname{{cor}}(c'\hat\beta, \mathrm{{RSS}}) = 0\;({np.corrcoef(spread.z, rss)[0, 1]:.3f})",
     ]
     notice = (
-        "RSS follows χ², and tells nothing about where the estimate fell. Their ratio is therefore Student's t."
+        "RSS follows χ² and says nothing of where the estimate fell. That is what makes t follow its law."
         if law == "normal"
         else "Without normal errors the mean of RSS is still right, but χ², independence and t all fail."
     )

@@ -77,7 +77,8 @@ def three_predictors(bend: float, sigma: float, n: int, seed: int) -> Lesson[Pre
     simulated = {name: float(np.mean((fresh.y - predict(g, fresh.x)) ** 2)) for name, g in predictors.items()}
     noise, best, fitted = theory.values()
     formulas = [
-        rf"E(Y - X'\hat\beta)^2 = {num(noise)}\text{{ (noise)}} + {num(round(best - noise, 9))}\text{{ (curve missed)}}"
+        rf"E(Y - X'\hat\beta)^2 = {num(noise)}\text{{ (noise)}}"
+        rf" + {num(round(best - noise, 9))}\text{{ (curve missed)}}"
         rf" + {num(fitted - best)}\text{{ (sampling)}} = \mathbf{{{num(fitted)}}}"
     ]
     notice = (

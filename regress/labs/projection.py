@@ -12,7 +12,7 @@ from regress.labs.latex import cleaned, num
 from regress.labs.own import OwnModel
 from regress.labs.worlds import LINE, World, normal, with_intercept
 
-THREE_X = np.array([-1.0, 0.0, 2.0])
+THREE_X = np.array([-1.0, 0.0, 1.0])
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def hat_matrix(n: int, far: float, seed: int, own: OwnModel | None = None) -> Le
     twice, top = hat @ hat, int(projector.leverage.argmax())
     formulas = [
         r"H = X(X'X)^{-1}X' = H'",
-        rf"\max|HH - H| = {num(float(cleaned(np.abs(twice - hat).max(), 1)))}",
+        rf"\max|HH - H| = {num(cleaned(np.abs(twice - hat).max(), 1))}",
         rf"\operatorname{{tr}} H = {num(np.trace(hat))} = r",
         rf"h_{{{top + 1}}} = {num(hat[top, top])}",
     ]
@@ -93,8 +93,8 @@ def residuals(n: int, far: float, seed: int, own: OwnModel | None = None) -> Les
     formulas = [
         r"\operatorname{Cov}(\hat e) = \sigma^2(I - H)",
         rf"\operatorname{{Var}}(\hat e_{{{top + 1}}})/\sigma^2 = 1 - h_{{{top + 1}}}"
-        rf" = {num(float(cleaned(theory[top, top], 1)))}",
-        rf"\text{{simulated: }} {num(float(cleaned(simulated[top, top], 1)))}",
+        rf" = {num(cleaned(theory[top, top], 1))}",
+        rf"\text{{simulated: }} {num(cleaned(simulated[top, top], 1))}",
     ]
     notice = (
         f"In {world.shape[1]:,} samples the errors were independent with equal variance, but the residuals"
@@ -119,7 +119,7 @@ LAB = Lab(
             (3,),
             tuple(
                 Slider(f"y{row}", f"y of row {row}", -3.0, 3.0, 0.1, start)
-                for row, start in ((1, -0.5), (2, 2.5), (3, 1.0))
+                for row, start in ((1, -1.0), (2, 3.0), (3, 2.0))
             ),
             (
                 "Turn the picture until the plane is edge on.",

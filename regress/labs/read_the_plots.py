@@ -7,7 +7,7 @@ import numpy as np
 from regress.diagnosis.findings import diagnose
 from regress.examples import open_example
 from regress.inference.fit import Fit, fit
-from regress.labs.controls import SEED, Choice, Slider, Switch
+from regress.labs.controls import NEW_SAMPLE, Choice, Slider, Switch, next_seed
 from regress.labs.lab import Dataset, Lab, Lesson, Scene
 from regress.labs.latex import num, plus
 from regress.labs.own import OwnModel
@@ -107,23 +107,16 @@ def quiz(guess: str, reveal: bool, seed: int) -> Lesson[Reading]:
     name = hidden_fault(seed)
     data, fault = faulty_sample(name, 0.8, QUIZ_ROWS, seed), FAULTS[name]
     fitted = fit(data.frame, data.formula)
+    actions: dict[str, dict[str, object]] = {
+        NEW_SAMPLE: {"seed": next_seed(seed), "reveal": False, "guess": "open"}
+    }
     if not reveal:
-        notice = (
-            "This sample has one fault, or none. Read the four plots, make your guess, and then reveal it."
-        )
-        return Lesson(
-            Reading(fitted, None), _summary(fitted), notice, data, actions={"Reveal": {"reveal": True}}
-        )
+        notice = "This sample has one fault, or none. Read the four plots, guess, and then reveal it."
+        actions["Reveal"] = {"reveal": True}
+        return Lesson(Reading(fitted, None), _summary(fitted), notice, data, actions=actions)
     mark = "" if guess == "open" else "Right. " if guess == name else "Not quite. "
-    following = {"seed": (seed + 1) % (int(SEED.high) + 1), "reveal": False, "guess": "open"}
-    return Lesson(
-        Reading(fitted, fault.plot),
-        _summary(fitted),
-        f"{mark}The fault was: {fault.label.lower()}. {fault.sign}",
-        data,
-        actions={"Next sample": following},
-        finding=verdict(fitted),
-    )
+    notice, reading = f"{mark}The fault was: {fault.label.lower()}. {fault.sign}", Reading(fitted, fault.plot)
+    return Lesson(reading, _summary(fitted), notice, data, actions=actions, finding=verdict(fitted))
 
 
 def anscombe(member: str) -> Lesson[Reading]:

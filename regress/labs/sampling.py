@@ -7,14 +7,13 @@ from scipy import special
 
 from regress.core.blocks import Array
 from regress.core.covariance import default_lags
-from regress.labs.controls import Choice, Slider
+from regress.labs.controls import Choice, Ladder, Slider, Switch
 from regress.labs.lab import Lab, Lesson, Scene
 from regress.labs.latex import num, share
 from regress.labs.own import OwnModel
 from regress.labs.worlds import World, broken, normal
 
 SIZES = (5, 10, 20, 40, 80, 160, 320, 640, 1280)
-ERROR_KINDS = {"classical": "Classical", "HC3": "HC3", "HAC": "Newey–West"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,7 @@ class Funnel:
 class Coverage:
     estimates: Array
     margins: Array  # of the kind on show
+    kind: str
     truth: float
     level: float
     covered: dict[str, float]
@@ -79,39 +79,44 @@ def estimates(n: int, sigma: float, target: str, seed: int, own: OwnModel | None
     return Lesson(result, formulas, notice, data)
 
 
-def growing_n(doublings: int, sigma: float, seed: int) -> Lesson[Funnel]:
-    worlds = [World.line(n, sigma) for n in SIZES]
+def growing_n(size: int, sigma: float, seed: int) -> Lesson[Funnel]:
+    worlds, step = [World.line(n, sigma) for n in SIZES], SIZES.index(size)
     runs = [world.replicate(normal(seed, (world.n, 400), stream=world.n)) for world in worlds]
     slopes = np.array([fits.coefficients[1] for fits, _ in runs])
     errors = np.array([world.std_error(np.array([0.0, 1.0])) for world in worlds])
     formulas = [
-        rf"n = {SIZES[doublings]}",
+        rf"n = {size}",
         r"\operatorname{sd}(\hat\beta_1) = \sigma\big/\textstyle\sqrt{\sum(x_i-\bar x)^2}"
-        rf" = {num(errors[doublings])}\;(\text{{simulated }} {num(slopes[doublings].std())})",
+        rf" = {num(errors[step])}\;(\text{{simulated }} {num(slopes[step].std())})",
         r"\hat\beta \to \beta",
     ]
     notice = "At every n the estimates centre on the truth. Four times the rows halve their spread."
-    return Lesson(Funnel(slopes, errors, worlds[0].beta[1], doublings), formulas, notice, runs[doublings][1])
+    return Lesson(Funnel(slopes, errors, worlds[0].beta[1], step), formulas, notice, runs[step][1])
 
 
 def coverage(
-    n: int, fault: str, strength: float, errors: str, seed: int, own: OwnModel | None = None
+    n: int, fault: str, strength: float, robust: bool, seed: int, own: OwnModel | None = None
 ) -> Lesson[Coverage]:
     world, column = (World.like(own), own.column) if own else (World.line(n, 1.0), 1)
     along, level = world.matrix[:, column], 0.95
     fits, data = world.replicate(broken(normal(seed, world.shape), fault, strength, along))
-    contrast, critical = np.eye(len(world.beta))[column], special.stdtrit(world.projector.df_residual, 0.975)
+    contrast, critical = (
+        np.eye(len(world.beta))[column],
+        special.stdtrit(world.projector.df_residual, (1 + level) / 2),
+    )
     margins = {
-        "classical": critical * fits.classical_errors(contrast),
+        "Classical": critical * fits.classical_errors(contrast),
         "HC3": critical * fits.hc3_errors(contrast),
-        "HAC": critical * fits.newey_west_errors(contrast, default_lags(world.n)),
     }
+    if fault == "serial":
+        margins["Newey–West"] = critical * fits.newey_west_errors(contrast, default_lags(world.n))
+    kind = list(margins)[-1 if robust else 0]
     slopes, truth = fits.coefficients[column], float(world.beta[column])
-    covered = {kind: float(np.mean(np.abs(slopes - truth) <= margin)) for kind, margin in margins.items()}
+    covered = {name: float(np.mean(np.abs(slopes - truth) <= margin)) for name, margin in margins.items()}
     formulas = [
         rf"\hat\beta_j \pm t_{{{world.projector.df_residual}}}\operatorname{{se}}(\hat\beta_j)"
-        rf" = {num(slopes[0])} \pm {num(margins[errors][0])} \text{{ in sample 1}}",
-        rf"\text{{covers }} {num(truth)} \text{{ in }} \mathbf{{{share(covered[errors])}}}"
+        rf" = {num(slopes[0])} \pm {num(margins[kind][0])} \text{{ in sample 1}}",
+        rf"\text{{covers }} {num(truth)} \text{{ in }} \mathbf{{{share(covered[kind])}}}"
         rf"\text{{ of {len(slopes):,} samples}}",
     ]
     notice = {
@@ -119,10 +124,10 @@ def coverage(
         "variance": "Classical errors pool one σ for all rows. HC3 lets each row speak for its own variance.",
         "tails": "A slope averages many errors, so heavy tails do little harm to its interval.",
         "skew": "A slope averages many errors, so skew does little harm to its interval.",
-        "serial": "Neighbouring rows repeat each other. HC3 is no help; Newey–West is, given many rows.",
+        "serial": "Neighbouring rows repeat each other. HC3 is no help; Newey–West needs many rows.",
     }[fault if strength else "none"]
     sample, name = (along, data.frame["y"].to_numpy() - world.matrix @ world.beta), own and own.covariate_name
-    result = Coverage(slopes, margins[errors], truth, level, covered, sample, name or "x")
+    result = Coverage(slopes, margins[kind], kind, truth, level, covered, sample, name or "x")
     return Lesson(result, formulas, notice, data)
 
 
@@ -183,7 +188,7 @@ LAB = Lab(
             growing_n,
             "Growing n",
             (6,),
-            (Slider("doublings", "Doublings of 5 rows", 0, len(SIZES) - 1, 1, 2), SIGMA),
+            (Ladder("size", "Rows", SIZES, 20), SIGMA),
             ("Double n twice, and compare the spreads.", "Double σ. How many more rows make up for it?"),
         ),
         Scene(
@@ -193,13 +198,13 @@ LAB = Lab(
             (
                 Choice("fault", "Break an assumption", FAULTS),
                 Slider("strength", "How badly", 0.0, 1.0, 0.05, 0.8),
-                Choice("errors", "Intervals on show", ERROR_KINDS),
                 ROWS,
+                Switch("robust", "Show robust intervals"),
             ),
             (
                 "Break equal variance. Do more rows cure the classical intervals?",
                 "Break independence, and take 300 rows. Which kind recovers most?",
-                "Break nothing, and take 10 rows. What do robust errors cost?",
+                "Break nothing, and take 6 rows. What do robust intervals cost?",
             ),
             own_rows=500,
             one_covariate=True,

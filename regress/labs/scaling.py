@@ -13,7 +13,7 @@ from regress.labs.controls import Choice, Slider
 from regress.labs.lab import Dataset, Lab, Lesson, Scene
 from regress.labs.latex import cleaned, num
 from regress.labs.own import OwnModel
-from regress.labs.worlds import Scatter, World, normal, standardized
+from regress.labs.worlds import Scatter, World, correlated, normal, standardized, uncorrelated
 
 TITLES = {"none": "Raw", "center": "Centred", "zscore": "z-score", "unit": "Unit length"}
 
@@ -79,7 +79,7 @@ def intercept_and_slope(
 
     def correlation(cloud: Cloud) -> str:
         theory = float(cleaned(correlations(cloud.covariance)[0, 1], 1))
-        return rf"{num(theory)}\;(\text{{simulated }} {np.corrcoef(cloud.estimates)[0, 1]:.3f})"
+        return rf"{num(theory)}\;(\text{{simulated }} {correlations(np.cov(cloud.estimates))[0, 1]:.3f})"
 
     formulas = [
         rf"\operatorname{{cor}}(\hat\beta_0, \hat\beta_1) = {correlation(raw)}",
@@ -100,9 +100,9 @@ def cross_products(
     if own:
         data, names = Dataset.of(own.matrix[:, 1:], own.response), own.names
     else:
-        z = normal(seed, (30, 4))
-        z[:, 1] = correlation * z[:, 0] + np.sqrt(1 - correlation**2) * z[:, 1]
-        data = Dataset.of([5, 10, 2] + z[:, :3] * [1, 3, 0.5], 10 + z @ [2, 1, -1, 1])
+        z = correlated(uncorrelated(30, seed), correlation)
+        z[:, 2] -= 0.3 * z[:, 0]
+        data = Dataset.of([5, 10, 2] + z * [1, 3, 0.5], 10 + z @ [2, 1, -1] + normal(seed, 30))
         names = ("x1", "x2", "x3")
     fits = {each: fit(data.frame, data.formula, each) for each in SCALINGS}
     scaled = columns(fits[scaling])
@@ -120,9 +120,13 @@ def cross_products(
     }[scaling]
     formulas = [
         formula,
-        rf"\text{{first covariate: sum }} {num(products[0, 1])},\text{{ squared length }} {num(products[1, 1])}",
-        rf"\text{{intercept }} {num(table[TITLES[scaling]].iloc[0])},\; \bar y = {num(data.frame['y'].mean())}",
+        rf"\text{{first covariate: sum }} {num(products[0, 1])}",
+        rf"\text{{squared length }} {num(products[1, 1])}",
+        rf"\text{{intercept }} {num(table[TITLES[scaling]].iloc[0])}",
+        rf"\bar y = {num(data.frame['y'].mean())}",
     ]
+    if own:
+        notice += " Here every column of your design is scaled, dummies and products too."
     result = CrossProducts(scaling, products, np.atleast_2d(np.corrcoef(scaled[:, 1:].T)), names)
     return Lesson(result, formulas, notice, data, table=table)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from scipy import special
@@ -10,7 +11,7 @@ from regress.core.blocks import Array
 from regress.core.factorization import triangular_inverse
 from regress.core.solver import least_squares
 from regress.inference.statistics import adjusted_r_squared, information_criteria, log_likelihood
-from regress.labs.controls import Choice, Slider
+from regress.labs.controls import Choice, Ladder, Slider
 from regress.labs.lab import Dataset, Lab, Lesson, Scene
 from regress.labs.latex import num, share
 from regress.labs.own import OwnModel
@@ -22,7 +23,7 @@ REPLICATES = 800
 TRUTHS = {"few": np.array([1, 0.7, 0.5, 0, 0, 0]), "fading": np.array([0.6, 0.35, 0.25, 0.18, 0.13, 0.1])}
 CANDIDATES = 6
 # A row for each subset: which columns it holds, the intercept always among them.
-SUBSETS = with_intercept(np.arange(2**CANDIDATES)[:, None] >> np.arange(CANDIDATES) & 1)
+SUBSETS = with_intercept(np.array(list(product((0.0, 1.0), repeat=CANDIDATES))))
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Contest:
 
 def noise(added: int, seed: int, own: OwnModel | None = None) -> Lesson[Path]:
     z = normal(seed, (30, 3))
-    base, y = (own.matrix, own.response) if own else (with_intercept(z[:, :2]), z @ [0.8, 0.6, 1])
+    base, y = (own.matrix, own.response) if own else (with_intercept(z[:, :2]), z @ [0.45, 0.3, 1])
     n, rank = base.shape
     most = min(MOST_NOISE, n - rank - 1)
     added, columns = min(added, most), np.column_stack([base, normal(seed, (n, most), stream=1)])
@@ -63,7 +64,8 @@ def noise(added: int, seed: int, own: OwnModel | None = None) -> Lesson[Path]:
     path = Path(1 - rss / tss, expected, adjusted_r_squared(rss, tss, n, ranks), aic, bic, added)
     formulas = [
         rf"R^2 = \mathbf{{{num(path.r_squared[added])}}}",
-        rf"R^2_{{\text{{adj}}}} = 1 - \tfrac{{\mathrm{{RSS}}/(n-r)}}{{\mathrm{{TSS}}/(n-1)}} = {num(path.adjusted[added])}",
+        rf"R^2_{{\text{{adj}}}} = 1 - \tfrac{{\mathrm{{RSS}}/(n-r)}}{{\mathrm{{TSS}}/(n-1)}}"
+        rf" = {num(path.adjusted[added])}",
         rf"\mathrm{{AIC}} = -2\ell + 2k = {num(aic[added], 4)}",
         rf"\mathrm{{BIC}} = -2\ell + k\log n = {num(bic[added], 4)}",
         rf"k = {ranks[added] + 1}",
@@ -97,8 +99,8 @@ def _contest(truth: str, n: int, seed: int) -> tuple[list[tuple[float, float]], 
     return scores, data
 
 
-def aic_and_bic(truth: str, doublings: int, seed: int) -> Lesson[Contest]:
-    runs = [_contest(truth, n, seed) for n in SIZES]
+def aic_and_bic(truth: str, size: int, seed: int) -> Lesson[Contest]:
+    runs, step = [_contest(truth, n, seed) for n in SIZES], SIZES.index(size)
     scores, idle = np.array([score for score, _ in runs]), int(np.sum(TRUTHS[truth] == 0))
     penalties = {"AIC": np.full(len(SIZES), 2.0), "BIC": np.log(SIZES)}
     contest = Contest(
@@ -106,20 +108,20 @@ def aic_and_bic(truth: str, doublings: int, seed: int) -> Lesson[Contest]:
         {name: scores[:, j, 1] for j, name in enumerate(penalties)},
         {name: special.chdtr(1, penalty) ** idle for name, penalty in penalties.items()},
         CANDIDATES + 1 - idle,
-        doublings,
+        step,
     )
     formulas = [
-        rf"n = {SIZES[doublings]}",
-        rf"\text{{AIC charges 2 a term and is right in }} {share(contest.found['AIC'][doublings])}",
-        rf"\text{{BIC charges }} \log n = {num(np.log(SIZES[doublings]))}"
-        rf"\text{{ and is right in }} {share(contest.found['BIC'][doublings])}",
+        rf"n = {size}",
+        rf"\text{{AIC charges 2 a term and is right in }} {share(contest.found['AIC'][step])}",
+        rf"\text{{BIC charges }} \log n = {num(np.log(size))}"
+        rf"\text{{ and is right in }} {share(contest.found['BIC'][step])}",
     ]
     notice = f"Each of {REPLICATES} samples searches all {len(SUBSETS)} subsets. " + (
         "With a few clear effects BIC homes in on the true model, while AIC keeps letting noise in."
         if idle
         else "With many small effects BIC leaves real ones out for longer, and AIC predicts better."
     )
-    return Lesson(contest, formulas, notice, runs[doublings][1])
+    return Lesson(contest, formulas, notice, runs[step][1])
 
 
 LAB = Lab(
@@ -131,7 +133,7 @@ LAB = Lab(
             noise,
             "R² only rises",
             (15, 16),
-            (Slider("added", "Noise covariates", 0, MOST_NOISE, 1, 12),),
+            (Slider("added", "Noise covariates", 0, MOST_NOISE, 1, 20),),
             (
                 "Draw new samples until R² falls somewhere.",
                 "Add all the noise. With almost no rows to spare, can AIC and BIC be trusted?",
@@ -146,7 +148,7 @@ LAB = Lab(
                 Choice(
                     "truth", "The truth has", {"few": "3 clear effects of 6", "fading": "6 fading effects"}
                 ),
-                Slider("doublings", "Doublings of 20 rows", 0, len(SIZES) - 1, 1, 3),
+                Ladder("size", "Rows", SIZES, 160),
             ),
             (
                 "Does AIC find the true model any more often at 1,280 rows than at 160?",

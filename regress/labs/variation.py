@@ -60,9 +60,9 @@ def around_the_mean(
     if origin:
         formulas = [
             rf"\mathrm{{TSS}} = {total} \ne {explained} + {residual}",
-            rf"\text{{the cross term }} 2\textstyle\sum(\hat y_i-\bar y)\hat e_i = {num(split.cross_term, 4)}",
+            rf"\text{{cross term }} 2\textstyle\sum(\hat y_i-\bar y)\hat e_i = {num(split.cross_term, 4)}",
         ]
-        notice = "Without an intercept the residuals need not add up to zero, and the parts miss the total."
+        notice = "Without an intercept the residuals need not add up to zero, so the parts miss the total."
     else:
         slopes, covariates = split.fit.parameters.estimates[1:], data.frame.to_numpy()[:, 1:]
         product = (
@@ -73,7 +73,7 @@ def around_the_mean(
             rf"\mathrm{{ESS}} = \hat\beta'X_c'y = {num(product, 4)}",
             rf"R^2 = {num(split.fit.statistics.r_squared)}",
         ]
-        notice = "Each row's distance from the mean is an explained part plus a residual. So are their squares, in sum."
+        notice = "Each distance from the mean is an explained part plus a residual. Their squares add up too."
     return Lesson(split, formulas, notice, data)
 
 
@@ -87,7 +87,7 @@ def around_zero(
         rf"\text{{uncentred }} R^2 = {num(explained / total)}",
     ]
     notice = (
-        "Measured from zero the parts always add up, with or without an intercept. But now the mere height of"
+        "From zero the parts always add up, with or without an intercept. But now the mere height of"
         " the points counts as explained, so this R² flatters."
     )
     return Lesson(split, formulas, notice, data)
@@ -135,7 +135,7 @@ LAB = Lab(
             (13, 14),
             (SLOPE, NOISE, Slider("height", "Mean of y", 0.0, 30.0, 1.0, 8.0, made_up=True), ORIGIN),
             (
-                "Set the slope to zero and lift the points. How high does this R² get with nothing to explain?",
+                "Set the slope to zero and lift the points. How high does this R² get?",
                 "Drop the intercept. Do the parts still add up?",
             ),
             own_rows=200,

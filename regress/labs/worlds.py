@@ -1,4 +1,4 @@
-"""Where samples come from: a design with known coefficients, and errors that keep or break the assumptions."""
+"""Where samples come from: a known truth, and errors that keep or break the assumptions."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,6 +98,16 @@ def normal(seed: int, shape: int | tuple[int, ...], stream: int = 0) -> Array:
 
 def standardized(values: Array) -> Array:
     return (values - values.mean(axis=0)) / values.std(axis=0)
+
+
+def uncorrelated(n: int, seed: int) -> Array:
+    """Three columns with mean 0, variance 1 and no correlation at all in this sample."""
+    return Projector(with_intercept(normal(seed, (n, 3), stream=1))).orthonormal[:, 1:] * np.sqrt(n)
+
+
+def correlated(z: Array, correlation: float) -> Array:
+    """`uncorrelated` columns, of which the first two now have exactly this correlation."""
+    return np.column_stack([z[:, 0], correlation * z[:, 0] + np.sqrt(1 - correlation**2) * z[:, 1], z[:, 2]])
 
 
 def fan(along: Array, strength: float) -> Array:

@@ -18,7 +18,7 @@ def variances(result: Inflation) -> Picture:
     places = np.arange(len(result.vif))
     text = [f"× {value:,.1f}" if len(places) <= 8 else "" for value in result.simulated]
     traces = [
-        bars(places.tolist(), result.simulated, SIMULATED, text),
+        bars(places, result.simulated, SIMULATED, text),
         line(np.ravel(places[:, None] + [-0.46, 0.46, np.nan]), np.repeat(result.vif, 3), THEORY, width=4),
     ]
     names = axis(
@@ -32,7 +32,7 @@ def variances(result: Inflation) -> Picture:
 
 
 def predictions(result: Forecasts) -> Picture:
-    rows = [dots(*result.covariates.T, size=8, opacity=0.7)]
+    rows = [dots(result.covariates[:, 0], result.covariates[:, 1], size=8, opacity=0.7)]
     errors = []
     for k, (name, colour) in enumerate((("A, like the data", GREEN), ("B, off the ridge", PURPLE))):
         _, x1, x2, _ = NEW_ROWS[k]

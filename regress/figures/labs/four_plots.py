@@ -17,12 +17,16 @@ TITLES = {
 
 
 def small_plots(fit: Fit, envelopes: bool, focus: int | None = None) -> list[go.Figure]:
-    """`focus` is the position of a row to ring in each."""
+    """`focus` is the position of a row to mark in each."""
     plots = []
     for name, plot in four_plots(fit, envelopes).items():
         whole, points, (title, *axis_titles) = plot.to_plotly_json(), points_of(plot), TITLES[name]
         traces, layout = list(whole["data"]), whole["layout"]
         if focus is not None and points is not None:
+            # Among a dozen points a smoother and row names are clutter.
+            traces = [
+                each for each in traces if each.get("meta") != "smoother" and "text" not in each["mode"]
+            ]
             traces.append(dots([points.x[focus]], [points.y[focus]], YOURS, size=12))
         x, y = layout["xaxis"], layout["yaxis"]
         for each, text in zip((x, y), axis_titles, strict=True):

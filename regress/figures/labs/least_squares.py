@@ -1,10 +1,10 @@
-"""The page draws the student's line and its squares over the first figure, so that they keep up with the pointer."""
+"""The page draws the student's line and its squares over the first figure, at the pointer's pace."""
 
 import numpy as np
 import plotly.graph_objects as go
 
 from regress import wording
-from regress.figures.labs.marks import INK, THEORY, YOURS, bars, contours, dots, line, scatter_axes, words
+from regress.figures.labs.marks import INK, THEORY, YOURS, bars, contours, dots, line, scatter_axes
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import GREEN, axis, figure
 from regress.labs.least_squares import Attempt
@@ -14,7 +14,7 @@ def _surface(attempt: Attempt) -> go.Figure:
     scatter = attempt.scatter
     x, y = scatter_axes(scatter, attempt.window)
     points = dots(scatter.x, scatter.y, size=11 if len(scatter.x) <= 40 else 7)
-    title = f"Q = {wording.number(attempt.residuals @ attempt.residuals)}"
+    title = f"Q = {wording.number(attempt.total)}"
     return figure([points], x, y, title)
 
 
@@ -35,11 +35,15 @@ def squares(attempt: Attempt) -> Picture:
     traces = [
         contours(heights, slopes, depth, float(depth.max()) * 0.9),
         bottom,
-        words([height], [slope], [f"Q = {wording.number(attempt.solution.rss)}"], THEORY, "bottom center"),
         dots([yours], [attempt.line[1]], YOURS, "Your line", 17, line={"color": INK, "width": 1.5}),
     ]
     x = axis("Height at the mean of x" if pivot else "Intercept", range=heights[[0, -1]].tolist())
-    bowl = figure(traces, x, axis("Slope", range=slopes[[0, -1]].tolist()), "The bowl Q(β), from above")
+    bowl = figure(
+        traces,
+        x,
+        axis("Slope", range=slopes[[0, -1]].tolist()),
+        f"The bowl Q(β): minimum {wording.number(attempt.solution.rss)}",
+    )
     return Picture([_surface(attempt), bowl], ["aaabb"])
 
 
@@ -51,6 +55,12 @@ def normal_equations(attempt: Attempt) -> Picture:
     for name, total, reach in zip(("Σ e", "Σ x·e"), attempt.imbalance, reaches, strict=True):
         reach = max(reach, 1.25 * abs(total))
         bar = bars([name], [total], YOURS if total else GREEN, [wording.number(total, 3)])
-        y = axis(None, range=[-reach, reach], zeroline=True, zerolinecolor=THEORY, zerolinewidth=3)
+        y = axis(
+            "Sum" if len(figures) == 1 else None,
+            range=[-reach, reach],
+            zeroline=True,
+            zerolinecolor=THEORY,
+            zerolinewidth=3,
+        )
         figures.append(figure([bar], axis(None), y, f"{name} {'≠' if total else '='} 0"))
     return Picture(figures, ["aaabc"])

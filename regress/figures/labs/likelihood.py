@@ -68,7 +68,7 @@ def divisor(spread: Spread) -> Picture:
             line([values.mean()] * 2, top, YOURS, "Mean of the estimates", 6),
             line([1, 1], top, INK, "True σ²", 2.5, "dash"),
         ]
-        x = axis("Estimate / σ²" if figures else None, range=[low, high])
+        x = axis("Estimate / σ²" if by == spread.df else None, range=[low, high])
         figures.append(figure(traces, x, marks.density_axis(), f"{title} averages {values.mean():.2f} σ²"))
     return Picture(figures, ["a", "b"])
 

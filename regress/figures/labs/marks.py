@@ -17,7 +17,7 @@ SIMULATED, THEORY, YOURS = BLUE, VERMILION, ORANGE
 INK = "#1C2733"  # the page puts its own text colour in place of this one
 CLOUD_POINTS = 400
 SIGNED = [[0, VERMILION], [0.5, "rgba(133,146,160,0.08)"], [1, BLUE]]
-SHADES = [[0, faded(BLUE, 0.75)], [1, faded(BLUE, 0.03)]]
+SHADES = [[0, BLUE], [1, faded(BLUE, 0.25)]]
 
 
 def line(
@@ -56,9 +56,7 @@ def area(x: ArrayLike, y: ArrayLike, colour: str, name: str = "", opacity: float
     return line(x, y, colour, name, width=1) | {"fill": "toself", "fillcolor": faded(colour, opacity)}
 
 
-def bars(
-    labels: Sequence[str], values: ArrayLike, colours: str | Sequence[str], text: Sequence[str]
-) -> Trace:
+def bars(labels: ArrayLike, values: ArrayLike, colours: str | Sequence[str], text: Sequence[str]) -> Trace:
     style = {"textposition": "outside", "textfont": {"size": 17, "color": INK}, "cliponaxis": False}
     return (
         _trace(labels, values, "") | {"type": "bar", "marker": {"color": colours}, "text": list(text)} | style
@@ -97,8 +95,10 @@ def cloud(estimates: Array, centre: Array, covariance: Array) -> list[Trace]:
     lean = np.arccos(np.clip(covariance[0, 1] / sds.prod(), -1, 1))
     ellipse = centre[:, None] + np.sqrt(special.chdtri(2, 0.05)) * sds[:, None] * np.cos([turn, turn + lean])
     return [
-        dots(*estimates[:, :CLOUD_POINTS], SIMULATED, "Simulation", 5, opacity=0.55),
-        line(*ellipse, THEORY, "Theory"),
+        dots(
+            estimates[0, :CLOUD_POINTS], estimates[1, :CLOUD_POINTS], SIMULATED, "Simulation", 5, opacity=0.55
+        ),
+        line(ellipse[0], ellipse[1], THEORY, "Theory"),
         dots(centre[:1], centre[1:], INK, "Truth", 12, symbol="cross"),
     ]
 
@@ -106,7 +106,7 @@ def cloud(estimates: Array, centre: Array, covariance: Array) -> list[Trace]:
 def heat_map(
     values: Array, labels: Sequence[str] | None, title: str, shades: Array | None = None
 ) -> go.Figure:
-    """Blue above zero and vermilion below. `shades`, from −1 to 1, colours the cells in place of the values."""
+    """Blue above zero and vermilion below. `shades`, from −1 to 1, colours the cells if given."""
     size = len(values)
     cells: Trace = {
         "type": "heatmap",

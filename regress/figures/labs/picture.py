@@ -21,7 +21,7 @@ class Picture:
         return self.grid or ["abcdefgh"[: len(self.figures)]]
 
     def plain(self, scale: float = 1) -> list[dict[str, Any]]:
-        """Each figure as dicts, without a height of its own, with its text and marks `scale` times as large."""
+        """Each figure as dicts, with no height of its own, and text and marks `scale` times as large."""
         figures = [_scaled(figure.to_plotly_json(), scale) for figure in self.figures]
         for figure in figures:
             layout = figure["layout"]

@@ -1,12 +1,12 @@
 import numpy as np
 
-from regress.figures.labs.marks import CLOUD_POINTS, INK, SIMULATED, THEORY, YOURS, bars, dots, line, straight
+from regress.figures.labs.marks import CLOUD_POINTS, INK, SIMULATED, THEORY, bars, dots, line, straight
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import GREEN, GREY, axis, figure
 from regress.labs.prediction import REACH, Errors, Predictors, predict
 
 GRID = np.linspace(0, REACH, 60)
-COLOURS = (GREEN, THEORY, YOURS)
+COLOURS = (GREEN, THEORY, SIMULATED)
 
 
 def three_predictors(result: Predictors) -> Picture:

@@ -1,12 +1,15 @@
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 
 from regress.core.blocks import Array
-from regress.figures.labs.marks import INK, SIMULATED, THEORY, YOURS, dots, heat_map, line, segments, straight
+from regress.figures.labs.marks import INK, SIMULATED, THEORY, dots, heat_map, line, segments
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import BLUE, GREY, GRID, Trace, axis, figure
+from regress.figures.theme import BLUE, GREEN, GREY, Trace, axis, figure
 from regress.labs.projection import Hat, ResidualCovariance, Shadow
+
+REACH = 6  # no vector is longer
 
 
 def _path(points: Any, colour: str, name: str = "", width: float = 8) -> Trace:
@@ -15,64 +18,60 @@ def _path(points: Any, colour: str, name: str = "", width: float = 8) -> Trace:
     return {"type": "scatter3d", "x": x, "y": y, "z": z, "name": name} | style
 
 
-def _corner(shadow: Shadow) -> list[Trace]:
+def _corner(y: Array, fitted: Array) -> list[Trace]:
     """The little square that marks the right angle."""
-    sides = [-shadow.fitted, shadow.y - shadow.fitted]
+    sides = np.array([-fitted, y - fitted])
     lengths = np.linalg.norm(sides, axis=1)
     if lengths.min() < 1e-6:
         return []
-    back, up = np.array(sides) / lengths[:, None] * min(0.4, lengths.min() / 2)
-    return [_path(shadow.fitted + np.array([back, back + up, up]), INK, width=4)]
+    back, up = sides / lengths[:, None] * min(0.45, lengths.min() / 2)
+    return [_path(fitted + np.array([back, back + up, up]), INK, width=4)]
+
+
+def _space(shadow: Shadow) -> go.Figure:
+    """Turned so that the column space is the floor. Turning keeps every length and angle."""
+    turned = np.column_stack([shadow.orthonormal, -np.cross(*shadow.orthonormal.T)])
+    y, fitted, one, x = np.array([shadow.y, shadow.fitted, *shadow.matrix.T]) @ turned
+    low, high = np.floor(np.minimum(fitted[:2] - 0.5, -1)), np.ceil(np.maximum(fitted[:2] + 0.5, 3))
+    floor = {"x": [low[0], high[0], high[0], low[0]], "y": [low[1], low[1], high[1], high[1]], "z": [0] * 4}
+    look = {"i": [0, 0], "j": [1, 2], "k": [2, 3], "color": BLUE, "opacity": 0.2, "hoverinfo": "skip"}
+    origin, lift = np.zeros(3), np.array([0, 0, 0.12])
+    names = {
+        "y": y + lift,
+        "ŷ": fitted * 1.12 - 3 * lift,
+        "ê": (y + fitted * 1.16) / 2,
+        "1": one * 1.12,
+        "x": x * 1.15,
+    }
+    text = {"mode": "text", "text": list(names), "textfont": {"size": 22, "color": INK}}
+    traces = [
+        {"type": "mesh3d"} | floor | look,
+        _path([origin, y], GREEN, "Response y"),
+        _path([origin, fitted], BLUE, "Fit ŷ"),
+        _path([fitted, y], THEORY, "Residual ê"),
+        _path([one, origin, x], GREY, "Columns of X", 6),
+        *_corner(y, fitted),
+        _path([y, fitted], INK) | {"mode": "markers", "marker": {"size": 5, "color": [GREEN, BLUE]}},
+        _path(list(names.values()), INK) | text,
+    ]
+    walls = {f"{name}axis": {"visible": False, "range": [-REACH, REACH]} for name in "xyz"}
+    camera = {"eye": {"x": 0.45, "y": -0.37, "z": 0.27}, "center": {"x": 0.09, "y": 0.08, "z": 0.06}}
+    scene = walls | {"aspectmode": "cube", "camera": camera, "dragmode": "turntable"}
+    return figure(
+        traces, title="The plane is the column space of X. Drag to turn it.", scene=scene, uirevision="kept"
+    )
 
 
 def right_angle(shadow: Shadow) -> Picture:
-    origin, y, fitted, (one, x) = np.zeros(3), shadow.y, shadow.fitted, shadow.matrix.T
-    corners = shadow.orthonormal @ (3 * np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]))
-    plane = {"type": "mesh3d", "i": [0, 0], "j": [1, 2], "k": [2, 3], "color": BLUE, "opacity": 0.22}
-    tips = {"y": (y, YOURS), "ŷ": (fitted, BLUE), "1": (one, GREY), "x": (x, GREY)}
-    points, colours = zip(*tips.values(), strict=True)
-    labels = _path(points, INK) | {
-        "mode": "markers+text",
-        "text": list(tips),
-        "textfont": {"size": 20, "color": INK},
-    }
-    traces = [
-        plane | dict(zip("xyz", corners, strict=True)) | {"hoverinfo": "skip"},
-        _path([origin, y], YOURS, "Response y"),
-        _path([origin, fitted], BLUE, "Fit ŷ"),
-        _path([fitted, y], THEORY, "Residual ê"),
-        _path([one, origin, x], GREY, "Columns of X", 5),
-        *_corner(shadow),
-        labels | {"marker": {"size": 5, "color": list(colours)}},
-    ]
-    upward = np.cross(*shadow.orthonormal.T)
-    upward *= -np.sign(upward[0])
-    eye = shadow.orthonormal @ [0.25, -1.1] + 0.45 * upward
-    wall = {
-        "range": [-4.5, 4.5],
-        "showbackground": False,
-        "gridcolor": GRID,
-        "zeroline": False,
-        "showspikes": False,
-    }
-    scene = {
-        f"{name}axis": wall | {"title": {"text": f"Row {row}"}, "showticklabels": False}
-        for row, name in enumerate("xyz", 1)
-    }
-    camera = {"eye": dict(zip("xyz", eye, strict=True)), "up": dict(zip("xyz", upward, strict=True))}
-    space = figure(
-        traces,
-        title="y and the column space of X: drag to turn",
-        scene=scene | {"aspectmode": "cube", "camera": camera, "dragmode": "orbit"},
-        uirevision="kept",
-    )
-    slope = (fitted[-1] - fitted[0]) / (x[-1] - x[0])
+    y, fitted, x = shadow.y, shadow.fitted, shadow.matrix[:, 1]
     usual = [
-        straight([fitted[0] - slope * x[0], slope], [-1.5, 2.5], BLUE),
+        line(x, fitted, BLUE),
         segments((x, fitted), (x, y), THEORY, width=4),
-        dots(x, y, YOURS, size=14),
+        dots(x, y, GREEN, size=14),
     ]
-    return Picture([space, figure(usual, "x", axis("y", range=[-4, 4]), "The same fit, as usual")], ["aab"])
+    return Picture(
+        [_space(shadow), figure(usual, "x", axis("y", range=[-4, 4]), "The same fit, as usual")], ["aab"]
+    )
 
 
 def _shades(values: Array) -> Array:

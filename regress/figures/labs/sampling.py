@@ -16,7 +16,7 @@ from regress.figures.labs.marks import (
 )
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import BLUE, GREEN, GREY, PURPLE, axis, faded, figure, plain
-from regress.labs.sampling import ERROR_KINDS, SIZES, Coverage, Duplicate, Estimates, Funnel
+from regress.labs.sampling import SIZES, Coverage, Duplicate, Estimates, Funnel
 
 INTERVALS_SHOWN = 60
 
@@ -75,12 +75,15 @@ def coverage(result: Coverage) -> Picture:
     ]
     traces.append(line([0, len(centres) + 1], [result.truth] * 2, INK, "Truth", 2))
     intervals = figure(
-        traces, "Sample", "95% interval for the slope", f"{missed.sum()} of the first {len(centres)} miss"
+        traces,
+        "Sample",
+        "95% interval for the slope",
+        f"{result.kind} intervals: {missed.sum()} of the first {len(centres)} miss",
     )
     shares = 100 * np.array(list(result.covered.values()))
     colours = [BLUE if share > 100 * result.level - 2 else THEORY for share in shares]
     rates = [
-        bars(list(ERROR_KINDS.values()), shares, colours, [f"{share:.1f}" for share in shares])
+        bars(list(result.covered), shares, colours, [f"{share:.1f}" for share in shares])
         | {"textposition": "inside", "insidetextfont": {"color": "#FFFFFF"}},
     ]
     promise = {
@@ -112,7 +115,7 @@ def duplicate(result: Duplicate) -> Picture:
         dots([total], [0], GREEN, "Keep x1", 16),
         dots([0], [total], PURPLE, "Keep x2", 16, symbol="square"),
         dots(result.beta[:1], result.beta[1:], INK, "Truth", 14, symbol="cross"),
-        line(*np.outer(result.contrast, [0, 0.3]), YOURS, "Direction of c", 5),
+        line([0, 0.3 * result.contrast[0]], [0, 0.3 * result.contrast[1]], YOURS, "Direction of c", 5),
     ]
     wall = {"range": ends.tolist(), "zeroline": True, "zerolinecolor": GREY, "constrain": "domain"}
     ridge = figure(

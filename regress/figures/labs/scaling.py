@@ -1,4 +1,5 @@
 import numpy as np
+import plotly.graph_objects as go
 
 from regress.core.collinearity import correlations
 from regress.figures.labs.marks import INK, THEORY, cloud, dots, heat_map, line, straight, upright
@@ -12,7 +13,8 @@ RULERS = {"none": "{}", "center": "{} − mean", "zscore": "({} − mean) / SD",
 
 
 def four_fits(scaled: Scaled) -> Picture:
-    y, figures = scaled.scatter.y, []
+    y = scaled.scatter.y
+    figures: list[go.Figure] = []
     x_name, y_name = (plain(name, 14) for name in scaled.scatter.names)
     heights = Window.around(y, np.append(y, scaled.fits["none"].parameters.estimates[0]), 0.08).y
     for scaling, fitted in scaled.fits.items():
@@ -24,7 +26,8 @@ def four_fits(scaled: Scaled) -> Picture:
             straight((intercept, slope), ends, BLUE),
             dots([0], [intercept], THEORY, "Intercept", 16, symbol="diamond"),
         ]
-        title = f"{TITLES[scaling]}<br>{number(intercept, 3)} {'−' if slope < 0 else '+'} {number(abs(slope), 3)} x"
+        rise = f"{'−' if slope < 0 else '+'} {number(abs(slope), 3)} x"
+        title = f"{TITLES[scaling]}<br>{number(intercept, 3)} {rise}"
         figures.append(
             figure(
                 traces,

@@ -20,7 +20,9 @@ def _sums(split: Split) -> go.Figure:
         for a, b, lane, colour in pieces
     ]
     lanes = axis(None, tickvals=[0.42, 1.42], ticktext=["Parts", "Total"], showgrid=False)
-    return figure(traces, axis("Sum of squares", rangemode="tozero"), lanes)
+    return figure(
+        traces, axis("Sum of squares", rangemode="tozero", showticklabels=False, showgrid=False), lanes
+    )
 
 
 def around_the_mean(split: Split) -> Picture:

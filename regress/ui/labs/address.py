@@ -1,4 +1,4 @@
-"""The lab, its scene and its settings live in the address. Controls write there, and the page reads from there."""
+"""The lab, its scene and its settings live in the address: controls write it, and the page reads it."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from regress.labs.controls import COVARIATE, SEED, Choice, Control, Slider
+from regress.labs.controls import COVARIATE, NEW_SAMPLE, SEED, Choice, Control, Ladder, Slider, next_seed
 from regress.labs.lab import Scene
 from regress.labs.own import OwnModel
 from regress.ui.labs import address
 from regress.ui.widgets import bound
 
-MOST_BESIDE_RADIO = 1  # with more controls, a choice folds into a menu so that all fit on one screen
+MOST_WITH_RADIO = 2  # with more controls, a choice folds into a menu so that all fit on one screen
 
 
 def widget(control: Control, value: Any, roomy: bool = False) -> None:
@@ -32,8 +32,10 @@ def widget(control: Control, value: Any, roomy: bool = False) -> None:
             step=control.step,
             **shared,
         )
+    elif isinstance(control, Ladder):
+        bound(st.select_slider, control.label, options=control.stops, **shared)
     elif isinstance(control, Choice):
-        kind = st.radio if roomy else st.selectbox
+        kind: Any = st.radio if roomy else st.selectbox
         bound(kind, control.label, options=list(control.options), format_func=control.options.get, **shared)
     else:
         bound(st.toggle, control.label, **shared)
@@ -52,15 +54,21 @@ def panel(scene: Scene, settings: Mapping[str, Any], own: OwnModel | None) -> No
         )
     shown = [control for control in scene.controls if control.shown and not (own and control.made_up)]
     for control in shown:
-        widget(control, settings[control.key], roomy=len(shown) <= 1 + MOST_BESIDE_RADIO)
+        widget(control, settings[control.key], roomy=len(shown) <= MOST_WITH_RADIO)
 
 
-def new_sample(seed: int) -> None:
-    following = (seed + 1) % (int(SEED.high) + 1)
-    st.button(
-        "New sample",
-        key="lab-sample",
-        icon=":material/casino:",
-        help=f"This is seed {seed}. {SEED.help}",
-        on_click=lambda: address.change(seed=following),
-    )
+def buttons(scene: Scene, settings: Mapping[str, Any], actions: Mapping[str, Mapping[str, Any]]) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, changes in actions.items():
+            if label != NEW_SAMPLE:
+                st.button(label, type="primary", on_click=address.change, kwargs=dict(changes))
+        if scene.dragged:
+            st.button("Start again", on_click=address.restart, disabled=not settings[scene.dragged.key])
+        if scene.random:
+            st.button(
+                NEW_SAMPLE,
+                key="lab-sample",
+                icon=":material/casino:",
+                on_click=address.change,
+                kwargs=dict(actions.get(NEW_SAMPLE, {SEED.key: next_seed(settings[SEED.key])})),
+            )

@@ -59,7 +59,7 @@ def _lab(lab: Lab, presenting: bool) -> None:
         key = f"stage-{lab.name}-{scene.name}"
         stage.show(key, picture(lab, scene, lesson.result), lesson.handles, scene.dragged, presenting)
     with panel:
-        _buttons(scene, settings, lesson)
+        controls.buttons(scene, settings, lesson.actions if lesson else {})
     if lesson:
         with beneath:
             _explain(lesson)
@@ -68,7 +68,8 @@ def _lab(lab: Lab, presenting: bool) -> None:
             tools.data(lab, lesson.data, own is not None)
     with (beneath if presenting else panel).container(key="lab-tries"):
         st.markdown(f"**Try**\n{bullets(list(scene.tries))}")
-    beneath.caption("Theory: " + " · ".join(f"{number}. {STATEMENTS[number]}" for number in scene.theory))
+    results = " · ".join(f"{number}. {STATEMENTS[number]}" for number in scene.theory)
+    beneath.caption(f"Theory: {results}" + (f" · Seed {settings['seed']}" if scene.random else ""))
     if own or session.visit().refusal:
         shell.status()
 
@@ -138,16 +139,6 @@ def _own_model(scene: Scene, here: Mapping[str, str]) -> OwnModel | None:
         return None
     st.caption(message(" ".join([f"On {quoted(analysis.table.name)}.", *own.notes])))
     return replace(own, column=min(int(COVARIATE.read(here.get(COVARIATE.key))), len(own.names)))
-
-
-def _buttons(scene: Scene, settings: Mapping[str, Any], lesson: Lesson[Any] | None) -> None:
-    with st.container(horizontal=True, gap="xsmall"):
-        for label, changes in (lesson.actions if lesson else {}).items():
-            st.button(label, type="primary", on_click=address.change, kwargs=dict(changes))
-        if scene.dragged:
-            st.button("Start again", on_click=address.restart, disabled=not settings[scene.dragged.key])
-        if scene.random:
-            controls.new_sample(settings["seed"])
 
 
 def _explain(lesson: Lesson[Any]) -> None:

@@ -48,4 +48,6 @@ def data(lab: Lab, dataset: Dataset, from_own: bool) -> None:
             session.borrow(Analysis(Table(dataset.frame, name), Spec(dataset.formula)))
             st.switch_page("pages/diagnostics.py")
         if session.current():
-            st.caption("Your own analysis is set aside, and a button at the top of each page brings it back.")
+            st.caption(
+                "Your own analysis is set aside, and a button at the top of those pages brings it back."
+            )

@@ -1,0 +1,59 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import regress
+from regress.labs.own import own_model
+from regress.labs.worlds import Scatter
+from tests.labs.lessons import assert_mean, lesson
+from tests.support import PITFALLS, example_frame, plain_csv
+
+# R: summary(lm(prestige ~ income + education, Duncan))
+DUNCAN_SLOPES, DUNCAN_ERRORS = (0.59873, 0.54583), (0.11967, 0.09825)
+
+
+@pytest.fixture(scope="module")
+def duncan():
+    return own_model(regress.fit(example_frame("duncan"), "prestige ~ income + education"), 500)
+
+
+@pytest.mark.parametrize("column", [1, 2])
+def test_one_covariate_keeps_the_whole_models_slope_and_error(duncan, column):
+    own = replace(duncan, column=column)
+    assert Scatter.of(own).line[1] == approx(DUNCAN_SLOPES[column - 1], abs=1e-5)
+    result = lesson("sampling/estimates", own).result
+    assert result.std_error == approx(DUNCAN_ERRORS[column - 1], abs=1e-5)
+    assert_mean(result.values, DUNCAN_SLOPES[column - 1])
+
+
+def test_variation_and_inflation_are_the_models_own(duncan):
+    assert lesson("variation/r-squared", duncan).result.fit.statistics.r_squared == approx(0.8282, abs=1e-4)
+    assert lesson("collinearity/variances", duncan).result.vif == approx([2.1049] * 2, abs=1e-4)
+
+
+def test_what_the_lab_changes_is_said():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.random((1_000, 3)), columns=["y", "x", "w"]).assign(
+        double=lambda f: 2 * f["x"]
+    )
+    own = own_model(regress.fit(frame, "y ~ 0 + x + double", weights="w"), 60)
+    assert (own.matrix.shape, own.names) == ((60, 2), ("x",))
+    assert frame.set_index("x").loc[own.matrix[:, 1], "y"].tolist() == own.response.tolist()
+    for words in ("adds an intercept", "weights aside", "60 of your 1,000 rows", "leaves out 1 column"):
+        assert words in " ".join(own.notes)
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "reason"),
+    [
+        ("perfect_fit", "fahrenheit ~ celsius", "exactly"),
+        ("too_few_rows", "y ~ x1 + x2 + x3 + x4 + x5 + x6", "three more rows"),
+        ("constant_covariate", "y ~ dose", "a covariate that varies"),
+    ],
+)
+def test_a_model_that_no_lab_can_use_is_refused(name, formula, reason):
+    with pytest.raises(regress.RegressError, match=reason):
+        own_model(regress.fit(plain_csv(PITFALLS / f"{name}.csv"), formula), 500)

@@ -1,0 +1,93 @@
+import pytest
+
+from regress.analysis import Analysis
+from regress.design.spec import Spec
+from regress.examples import open_example
+from regress.labs.catalogue import LABS
+from regress.tables import read_table
+from tests.labs.lessons import SCENES, lesson
+from tests.support import PITFALLS, app_test, faultless
+
+
+def opened(analysis=None, **query):
+    test = app_test("learn", analysis)
+    test.query_params.update(query)
+    return faultless(test.run())
+
+
+def text(test):
+    return " ".join(element.value for element in (*test.markdown, *test.caption, *test.info, *test.warning))
+
+
+def setting(test, key):
+    value = test.query_params.get(key)
+    return value[0] if isinstance(value, list) else value
+
+
+def test_every_scene_shows_its_question_formula_and_figure():
+    test = opened()
+    for name, (lab, scene) in SCENES.items():
+        test.query_params.update(lab=lab.name, scene=scene.name)
+        faultless(test.run())
+        assert test.header[0].value == lab.question
+        assert lesson(name).formulas[0] in text(test)
+        assert len(test.get("bidi_component")) == 1
+
+
+def test_the_index_links_to_every_lab_and_explains_a_wrong_name():
+    test = opened(lab="influense")
+    assert "did you mean `influence`" in test.warning[0].value
+    assert {lab.question for lab in LABS.values()} <= {link.proto.label for link in test.get("page_link")}
+
+
+def test_a_control_writes_the_whole_scene_into_the_address():
+    test = opened(lab="sampling", n="9999", sigma="wide")
+    assert (test.slider("lab-n").value, test.slider("lab-sigma").value) == (300, 1.0)
+    faultless(test.slider("lab-sigma").set_value(2.0).run())
+    faultless(test.button("lab-sample").click().run())
+    written = {key: setting(test, key) for key in ("scene", "n", "sigma", "target", "seed")}
+    assert written == {"scene": "estimates", "n": "300", "sigma": "2.0", "target": "slope", "seed": "2"}
+    assert lesson("sampling/estimates", n=300, sigma=2.0, seed=2).formulas[2] in text(test)
+
+
+def test_a_preset_replaces_the_dragged_points():
+    test = opened(lab="influence", points="0.1_0.1_0.2_0.3_0.3_0.2_0.4_0.6", row="2")
+    assert "Point 2 " in text(test)
+    faultless(test.radio("lab-preset").set_value("outlier").run())
+    assert setting(test, "points") is None
+    assert "Point 13 is an outlier" in text(test)
+
+
+def test_points_that_cannot_be_fitted_leave_a_way_out():
+    test = opened(lab="influence", points="0.1_0_0.2_0_0.3_0_0.4_0")
+    assert "nothing to explain" in test.warning[0].value
+    faultless(next(button for button in test.button if button.label == "Start again").click().run())
+    assert not test.warning
+
+
+def test_my_model_runs_on_the_current_analysis():
+    test = opened(open_example("duncan"), lab="sampling")
+    faultless(test.toggle("lab-own").set_value(True).run())
+    assert not test.slider
+    assert r"c'\beta = 0.599" in text(test)
+    faultless(test.selectbox("lab-covariate").set_value(2).run())
+    assert r"c'\beta = 0.546" in text(test)
+    assert "example=duncan" in test.code[0].value
+
+
+def test_my_model_without_a_model_says_so_and_carries_on():
+    test = opened(lab="sampling", own="1")
+    assert "There is no model yet" in test.info[0].value
+    assert len(test.get("bidi_component")) == 1
+
+
+@pytest.mark.parametrize("labs", [["sampling"], ["sampling", "scaling", "influence", "variation"]])
+def test_a_labs_data_opens_without_losing_the_analysis(labs):
+    own = Analysis(read_table(PITFALLS / "utf8_bom.csv"), Spec("score ~ hours"))
+    test = opened(own)
+    for name in labs:
+        test.switch_page("pages/learn.py").query_params["lab"] = name
+        faultless(test.run().button("lab-open").click().run())
+        assert test.session_state["visit"].analysis.table.name == f"{name}-lab.csv"
+    faultless(test.switch_page("pages/model.py").run().button("give-back").click().run())
+    assert test.session_state["visit"].analysis == own
