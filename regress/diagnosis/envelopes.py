@@ -97,7 +97,7 @@ class Envelopes:
     def spread_trend(self) -> Curve:
         """The smoother of √|standardized residual| against the fitted values."""
         rows = self._defined
-        smoother = self._along_fitted if isinstance(rows, slice) else Smoother(self._fit.fitted[rows])
+        smoother = self._along_fitted if isinstance(rows, slice) else Smoother(self.fitted[rows])
         trend = smoother(np.sqrt(np.abs(self._fit.influence.std_residual[rows])))
         if not (self._banded and len(trend)):
             return Curve(smoother.grid, trend)
@@ -122,8 +122,16 @@ class Envelopes:
         return Curve(x, x, *simultaneous(np.sort(self._sound_standardized, axis=1)))
 
     @cached_property
+    def fitted(self) -> Array:
+        """The fitted values, less the rounding noise that would fill the axis of a model with no slope."""
+        fitted, response = self._fit.fitted, self._fit.design.response
+        noise = 1e-14 * max(response.max(), -response.min())
+        constant = np.ptp(fitted) <= noise
+        return np.full(len(fitted), fitted[0] if abs(fitted[0]) > noise else 0.0) if constant else fitted
+
+    @cached_property
     def _along_fitted(self) -> Smoother:
-        return Smoother(self._fit.fitted)
+        return Smoother(self.fitted)
 
     @cached_property
     def _totals_along_fitted(self) -> Array:

@@ -24,10 +24,11 @@ class Exclusion:
 def exclusion(before: "Fit", after: "Fit") -> Exclusion:
     """Two fits of one model, the second on fewer rows."""
     first = before.coefficients
-    # Without the last row of a reference level, the other levels are measured from a new one.
     notes = _new_references(before, after)
     second = after.coefficients.reindex(first.index)
     shift = (second["estimate"] - first["estimate"]) / first["std_error"].where(first["std_error"] > 0)
+    if notes:  # measured from a new reference level, a coefficient moves for that reason alone
+        shift[:] = np.nan
     table = pd.DataFrame(
         {
             "before": first["estimate"],
@@ -61,7 +62,8 @@ def _new_references(before: "Fit", after: "Fit") -> list[str]:
     )
     return [
         f"No row of {quoted(level)} is left, so {quoted(name)} is now measured from {quoted(later[name])}: "
-        "its coefficients and the intercept answer a different question."
+        "the two sets of coefficients answer different questions. "
+        "Choose another reference level to compare them."
         for name, level in earlier.items()
         if later.get(name, level) != level
     ]

@@ -57,13 +57,17 @@ def largest(scores: Array, count: int) -> Positions:
     return above[np.argsort(-scores[above], kind="stable")[:count]]
 
 
+def influential_rows(fit: "Fit") -> Positions:
+    return np.flatnonzero(fit.influence.cooks_distance > cutoffs(fit).cooks_distance)
+
+
 def notable_rows(fit: "Fit", each: int) -> Positions:
     """Every influential row, and the `each` most extreme by each of the three measures."""
     cooks = fit.influence.cooks_distance
     tops = [
         largest(scores, each) for scores in (cooks, np.abs(fit.influence.std_residual), fit.solution.leverage)
     ]
-    return np.unique(np.concatenate([*tops, np.flatnonzero(cooks > cutoffs(fit).cooks_distance)]))
+    return np.unique(np.concatenate([*tops, influential_rows(fit)]))
 
 
 def unusual_rows(fit: "Fit", everything: bool = False, most: int = 100, fewest: int = 5) -> Unusual:

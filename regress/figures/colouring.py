@@ -9,10 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress import wording
-from regress.design.expression import as_numbers
 from regress.design.levels import encode_levels, level_label
 from regress.figures.theme import GREY, PALETTE
-from regress.tables.columns import column_kind
+from regress.tables.columns import as_numbers, column_kind
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -51,7 +50,7 @@ def _has_few_values(column: pd.Series) -> bool:
 def _commonest_levels(column: pd.Series) -> tuple[np.ndarray, list[str], str]:
     codes, levels = encode_levels(column)
     counts = np.bincount(codes[codes >= 0], minlength=len(levels))
-    present = np.count_nonzero(counts)
+    present = int(np.count_nonzero(counts))
     kept = np.sort(np.argsort(-counts, kind="stable")[: min(present, len(DISTINCT))])
     recoded = np.full(len(levels) + 1, -1)
     recoded[kept] = np.arange(len(kept))

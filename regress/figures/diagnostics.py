@@ -30,8 +30,8 @@ READING = {
     "stays inside the grey band, as it does for 95% of sound data sets with these covariates.",
     "scale": "Look for a slope: it means that the spread changes with the fitted value. When all is well the "
     "orange smoother is level and stays inside the grey band, as it does for 95% of sound data sets.",
-    "qq": "Look for a bend: a bow means skewed errors, and an S heavy or light tails. With normal errors every "
-    "point stays inside the grey band in 95% of data sets.",
+    "qq": "Look for a bend: a bow means skewed errors, and an S heavy or light tails. With normal errors "
+    "every point stays inside the grey band in 95% of data sets.",
     "leverage": "Rows far to the right have unusual covariates, and rows far up or down an unusual response. "
     "The dotted lines mark Cook's distances: a row beyond them is influential. If none is in view, no row "
     "comes near them.",
@@ -55,8 +55,10 @@ def four_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict
 
 
 def fitted_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
-    curve = _envelopes(fit, envelopes).residual_trend()
-    return _residuals(fit, fit.fitted, _fitted_title(fit), curve, TITLES["fitted"], None, height)
+    curves = _envelopes(fit, envelopes)
+    return _residuals(
+        fit, curves.fitted, _fitted_title(fit), curves.residual_trend(), TITLES["fitted"], None, height
+    )
 
 
 def residual_plot(
@@ -78,15 +80,15 @@ def residual_plot(
 def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
     if fit.solution.exact:
         return sentence(EXACT, TITLES["scale"], height)
-    roots = np.sqrt(np.abs(fit.influence.std_residual))
+    curves, roots = _envelopes(fit, envelopes), np.sqrt(np.abs(fit.influence.std_residual))
     return row_scatter(
         fit,
-        fit.fitted,
+        curves.fitted,
         roots,
         _fitted_title(fit),
         "√|standardized residual|",
         title=TITLES["scale"],
-        smooth=_envelopes(fit, envelopes).spread_trend(),
+        smooth=curves.spread_trend(),
         extremeness=roots,
         height=height,
         include=((), [0]),

@@ -9,7 +9,8 @@ from regress.figures.theme import Trace, plain
 
 LONGEST = 22
 # A character's width and a line's height as shares of a small plot. Larger plots only have more room.
-CHARACTER, LINE, GAP = 0.019, 0.07, 0.012
+CHARACTER, LINE = 0.019, 0.07
+GAP_ACROSS, GAP_UP = 0.02, 0.035
 SIDES = {
     "middle right": (1, 0),
     "middle left": (-1, 0),
@@ -38,9 +39,9 @@ def point_labels(
     texts, sides = [], []
     for name, point_x, point_y in zip(names, x, y, strict=True):
         half = CHARACTER * min(len(name), LONGEST) / 2
-        middle_x, middle_y = point_x + _ACROSS * (half + GAP), point_y + _UP * (LINE / 2 + GAP)
+        middle_x, middle_y = point_x + _ACROSS * (half + GAP_ACROSS), point_y + _UP * (LINE / 2 + GAP_UP)
         covered = (abs(other_x - middle_x[:, None]) < half) & (abs(other_y - middle_y[:, None]) < LINE / 2)
-        outside = (abs(middle_x - 0.5) + half > 0.52) | (abs(middle_y - 0.5) + LINE / 2 > 0.53)
+        outside = (abs(middle_x - 0.5) + half > 0.51) | (abs(middle_y - 0.5) + LINE / 2 > 0.52)
         clashes = np.zeros(len(SIDES), dtype=bool)
         for taken_x, taken_y, taken_half in placed:
             clashes |= (abs(middle_x - taken_x) < half + taken_half) & (abs(middle_y - taken_y) < LINE)
@@ -51,7 +52,7 @@ def point_labels(
     return {
         "type": "scatter",
         "mode": "markers+text",
-        "marker": {"size": 9, "opacity": 0},  # plotly sets a text off from its point by the marker's size
+        "marker": {"size": 12, "opacity": 0},  # plotly sets a text off from its point by the marker's size
         "meta": "labels",
         "x": at[0].tolist(),
         "y": at[1].tolist(),

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from regress.core.blocks import Array
 from regress.diagnosis import smoother
 from regress.diagnosis.smoother import Curve
-from regress.diagnosis.unusual import Positions, largest, notable_rows
+from regress.diagnosis.unusual import Positions, influential_rows, largest, notable_rows
 from regress.figures.density import density
 from regress.figures.labels import point_labels
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, faded, figure, plain
@@ -20,10 +20,13 @@ if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
 MOST_POINTS = 10_000
+MOST_FULL_SIZE = 200
 MOST_SVG_POINTS = 1_500
 ALWAYS_DRAWN = 50  # by each measure of extremeness
 MOST_TICKS = 30
 HEIGHT = 320
+SMOOTHER = {"color": VERMILION, "width": 2.5, "dash": "solid"}
+PROMINENT = {"mode": "markers", "meta": "prominent", "marker": {"color": BLUE, "size": 8}}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Points:
     y: Array
     drawn: Positions
     labelled: Positions
+    prominent: Positions
 
 
 def points_of(plot: go.Figure) -> Points | None:
@@ -72,37 +76,44 @@ def row_scatter(
         x = x + np.random.default_rng(0).uniform(-0.18, 0.18, len(x))
         include = ([-0.4, len(levels) - 0.6], include[1])
     drawn = np.flatnonzero(known)
-    known_x, known_y = (x, y) if len(drawn) == len(x) else (x[drawn], y[drawn])
+    known_x, known_y = (x, y) if known.all() else (x[drawn], y[drawn])
     scores = np.abs(y - known_y.mean()) if extremeness is None else extremeness
-    if len(drawn) < len(x):
+    if not known.all():
         x, y, scores = (np.where(known, values, np.nan) for values in (x, y, scores))
     ranges = [_range(known_x, include[0]), _range(known_y, include[1])]
-    labelled = largest(scores, labels)
 
-    traces = [] if curve is None else band(curve)
+    shading: list[Trace] = []
     if len(drawn) > MOST_POINTS:
-        if thinned is None:
-            shading, apart = density(known_x, known_y)
-            traces.append(shading)
-        summary = (
-            f"Density of {len(drawn):,} rows" if thinned is None else f"Thinned from {len(drawn):,} rows"
-        )
+        summary = f"{'Density of' if thinned is None else 'Thinned from'} {len(drawn):,} rows"
         note = "; ".join(filter(None, [f"{summary}, with every extreme row", note]))
-        extreme = [largest(scores, ALWAYS_DRAWN), labelled, notable_rows(fit, ALWAYS_DRAWN)]
-        drawn = np.unique(np.concatenate([drawn[apart] if thinned is None else thinned, *extreme]))
+        if thinned is None:
+            heatmap, apart = density(known_x, known_y)
+            shading, thinned = [heatmap], drawn[apart]
+        extreme = [largest(scores, max(ALWAYS_DRAWN, labels)), notable_rows(fit, ALWAYS_DRAWN)]
+        drawn = np.unique(np.concatenate([thinned, *extreme]))
         drawn = drawn[known[drawn]]
-    traces += [*guides, _markers(fit, drawn, x, y, x_title, y_title)]
-    if curve is not None and len(curve.x):
-        traces.append(
-            guide(curve.x, curve.y, color=VERMILION, width=2.5, dash="solid") | {"meta": "smoother"}
-        )
-    if len(labelled):
-        names = fit.design.row_names(labelled)
-        traces.append(point_labels(names, (x[labelled], y[labelled]), (x[drawn], y[drawn]), ranges))
 
-    x_axis = axis(x_title, range=ranges[0]) | ({} if levels is None else _level_ticks(levels))
-    plot = figure(traces, x_axis, axis(y_title, range=ranges[1]), height=height, **_heading(title, note))
-    plot._points = Points(x, y, drawn, labelled)
+    named = largest(scores, labels)
+    names = point_labels(fit.design.row_names(named), (x[named], y[named]), (x[drawn], y[drawn]), ranges)
+    # Among many small points, the named and the influential rows keep their full size.
+    prominent = np.union1d(named, influential_rows(fit)) if len(x) > MOST_FULL_SIZE else drawn[:0]
+    plot = figure(
+        [
+            *shading,
+            *(band(curve) if curve else ()),
+            *guides,
+            _markers(fit, drawn, x, y, x_title, y_title),
+            guide(x[prominent], y[prominent]) | PROMINENT,
+            *([guide(curve.x, curve.y, **SMOOTHER) | {"meta": "smoother"}] if curve else ()),
+            names,
+        ],
+        axis(x_title, range=ranges[0]) | ({} if levels is None else _level_ticks(levels)),
+        axis(y_title, range=ranges[1]),
+        height=height,
+        **_heading(title, note),
+    )
+    labelled = named[[bool(text) for text in names["text"]]]
+    plot._points = Points(x, y, drawn, labelled, prominent[known[prominent]])
     return plot
 
 
@@ -131,12 +142,12 @@ def sentence(text: str, title: str | None, height: int = HEIGHT) -> go.Figure:
     return figure([], {"visible": False}, {"visible": False}, title, height=height, annotations=[words])
 
 
-def point_style(n: int) -> dict[str, float]:
+def _point_style(n: int) -> dict[str, float]:
     """Smaller and fainter as the plot fills up."""
     crowding = np.log10(max(n, 1))
     return {
         "size": float(np.interp(crowding, [1.7, 4], [9, 3.5])),
-        "opacity": float(np.interp(crowding, [1.7, 4], [0.85, 0.4])),
+        "opacity": float(np.interp(crowding, [1.7, 4], [0.85, 0.5])),
     }
 
 
@@ -151,7 +162,7 @@ def _markers(fit: "Fit", drawn: Positions, x: Array, y: Array, x_title: str, y_t
         "x": x[drawn],
         "y": y[drawn],
         "customdata": names if numbered else np.array(names, dtype=object),
-        "marker": {"color": BLUE, **point_style(min(design.n, MOST_POINTS))},
+        "marker": {"color": BLUE, **_point_style(min(design.n, MOST_POINTS))},
         "hovertemplate": f"<b>{'Row ' if numbered else ''}%{{customdata}}</b><br>"
         f"{x_title}: %{{x:,.4~g}}<br>{y_title}: %{{y:,.4~g}}<extra></extra>",
     }

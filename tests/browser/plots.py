@@ -48,7 +48,8 @@ class Plots:
         return self._ask(
             name,
             f"""(({{xaxis, yaxis}}, corner) => [
-                corner.left + xaxis._offset + xaxis.l2p({float(x)}), corner.top + yaxis._offset + yaxis.l2p({float(y)}),
+                corner.left + xaxis._offset + xaxis.l2p({float(x)}),
+                corner.top + yaxis._offset + yaxis.l2p({float(y)}),
             ])(plot.graph._fullLayout, plot.graph.getBoundingClientRect())""",
         )
 

@@ -33,7 +33,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
         return
     with st.container(key="excluded-rows", border=True):
         title = st.container(horizontal=True, vertical_alignment="center")
-        title.markdown(f"**{wording.count(len(excluded), 'row')} excluded**", width="content")
+        title.markdown(f"**{wording.count(len(excluded), 'row')} excluded**", width="stretch")
         values, effect = st.columns(2)
         frame = fit.design.frame
         positions = frame.index.get_indexer(pd.Index(excluded))

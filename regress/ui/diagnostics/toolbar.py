@@ -6,8 +6,8 @@ from regress import wording
 from regress.analysis import Analysis
 from regress.diagnosis.unusual import Positions
 from regress.inference.fit import Fit
-from regress.ui import session
 from regress.ui.diagnostics.excluded import largest_move
+from regress.ui.diagnostics.selected import exclude_button
 from regress.ui.linked import selection
 from regress.ui.text import message
 from regress.ui.widgets import bound
@@ -24,7 +24,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
                 _selected(fit, chosen)
             elif analysis.spec.excluded and (move := largest_move(analysis, fit)):
                 rows = "row" if len(analysis.spec.excluded) == 1 else "rows"
-                st.markdown(message(f"Without the excluded {rows} {move}."))
+                st.markdown(message(f"Without the excluded {rows}, {move}."))
             else:
                 st.caption(INVITATION)
         columns, colour = list(fit.design.frame.columns), selection.view().colour
@@ -32,11 +32,10 @@ def show(analysis: Analysis, fit: Fit) -> None:
             st.selectbox,
             "Colour by",
             key="colour-by",
-            value=colour if colour in columns else None,
+            value=colour if colour in columns else "",
             change=selection.colour_by,
-            options=columns,
-            index=None,
-            placeholder="Colour by a column",
+            options=["", *columns],
+            format_func=lambda name: f"Colour by {name}" if name else "Colour by nothing",
             label_visibility="collapsed",
             width=200,
         )
@@ -48,18 +47,5 @@ def _selected(fit: Fit, chosen: Positions) -> None:
         shown = fit.design.row_names(chosen)
         names = ": " + (wording.names(shown) if fit.spec.label else wording.listed(shown))
     st.markdown(f"**{wording.count(len(chosen), 'row')} selected**{message(names)}", width="content")
-    st.button(
-        "Exclude",
-        key="exclude-rows",
-        type="primary",
-        help="Refit without these rows, to see how much rests on them. Your data is not changed.",
-        on_click=_exclude,
-        args=[fit],
-    )
+    exclude_button(fit, "exclude-rows", "primary")
     st.button("Clear", key="clear-selection", type="tertiary", on_click=selection.clear)
-
-
-def _exclude(fit: Fit) -> None:
-    session.exclude(selection.rows(fit))
-    if session.visit().refusal is None:
-        selection.clear()

@@ -32,8 +32,9 @@ def show(fit: Fit) -> None:
     table = found.table
     if table.empty:
         return
-    ticked = np.flatnonzero(table.index.isin(selection.view().rows))
-    st.session_state[KEY] = {"selection": {"rows": ticked.tolist()}}
+    ticked = np.flatnonzero(table.index.isin(selection.view().rows)).tolist()
+    if ticked != sorted(_ticks()):  # echoing the user's own ticks would undo any that came since
+        st.session_state[KEY] = {"selection": {"rows": ticked}}
     number_table(
         table.rename(columns=HEADINGS | glossary.headings(table.columns)),
         key=KEY,
@@ -50,23 +51,26 @@ def show(fit: Fit) -> None:
     st.caption(KEYBOARD + listed)
 
 
+def _ticks() -> list[int]:
+    return st.session_state[KEY]["selection"]["rows"] if KEY in st.session_state else []
+
+
 def _take_ticks(listed: pd.Index) -> None:
     """Selected rows that the table does not list stay selected."""
-    ticked = listed[st.session_state[KEY]["selection"]["rows"]]
+    ticked = listed[_ticks()]
     selection.select(np.union1d(np.setdiff1d(selection.view().rows, listed), ticked))
 
 
 def _summary(fit: Fit, found: Unusual) -> str:
-    counts, limits = found.counts, found.cutoffs
-    leverage = (
-        f"**{count(counts['high leverage'], 'high-leverage row')}** (above {number(limits.leverage, 2)})"
+    def counted(kind: str, noun: str, rule: str) -> str:
+        return f"**{count(found.counts[kind], noun)}** ({rule})"
+
+    limits = found.cutoffs
+    outliers = counted("outlier", "outlier", f"studentized residual beyond ±{limits.student_residual:.2g}")
+    leverage = counted("high leverage", "high-leverage row", f"above {number(limits.leverage, 2)}")
+    influential = counted(
+        "influential", "influential row", f"Cook's distance above {limits.cooks_distance:.2g}"
     )
     if fit.solution.exact:
         return f"The fit is exact, so no row is an outlier or influential. {leverage}"
-    return " · ".join(
-        [
-            f"**{count(counts['outlier'], 'outlier')}** (studentized residual beyond ±{limits.student_residual:.2g})",
-            leverage,
-            f"**{count(counts['influential'], 'influential row')}** (Cook's distance above {limits.cooks_distance:.2g})",
-        ]
-    )
+    return " · ".join([outliers, leverage, influential])

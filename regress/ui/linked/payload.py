@@ -88,10 +88,13 @@ def _plot(name: str, figure: go.Figure, points: Points | None, sent: Positions) 
     plot = {"name": name, "title": _words(layout), "note": html.unescape("".join(notes))}
     if points is not None:
         markers = next(trace for trace in content["data"] if trace.get("meta") == "rows")
-        content["data"] = [trace for trace in content["data"] if trace is not markers]
+        content["data"] = [
+            trace for trace in content["data"] if trace.get("meta") not in ("rows", "prominent")
+        ]
         plot["points"] = _coordinates(points, sent) | {
             "drawn": _packed(np.isin(sent, points.drawn), "u1"),
             "labelled": np.searchsorted(sent, points.labelled).tolist(),
+            "prominent": np.searchsorted(sent, points.prominent).tolist(),
             "marker": markers["marker"],
             "titles": [_words(layout["xaxis"]), _words(layout["yaxis"])],
         }

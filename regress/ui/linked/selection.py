@@ -19,7 +19,7 @@ class View:
     digest: str  # of the table: other data starts afresh
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     origin: str = ""  # of the last change, so that the browser can tell a late echo from news
-    colour: str | None = None
+    colour: str = ""
     focus: dict[str, str] | None = None
 
 
@@ -56,7 +56,7 @@ def rows(fit: Fit) -> pd.Index:
     return fit.design.index[positions(fit)]
 
 
-def colour_by(column: str | None) -> None:
+def colour_by(column: str) -> None:
     view().colour = column
 
 

@@ -8,6 +8,7 @@ const LONGEST_NAME = 22;
 function freshContext(canvas, width, height, area) {
   const ratio = window.devicePixelRatio;
   Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
+  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   // Thousands of small shapes are drawn faster in memory than by a GPU, and far faster than by an emulated one.
   const context = canvas.getContext("2d", { willReadFrequently: true });
   context.scale(ratio, ratio);

@@ -53,13 +53,16 @@ class Plot {
   paintPoints() {
     if (!this.pixels) return;
     const { group, pixels, axes } = this;
-    const { marker, drawn } = this.points;
+    const { marker, drawn, prominent } = this.points;
+    const colourOf = (i) => group.colourOf(i) ?? marker.color;
     // A density has no colours, and blurs when magnified: then the sample that came with it is shown too.
     const wanted = (i) => drawn[i] || group.colours || this.ranges;
     this.visible = indicesWhere(drawn.length, (i) => wanted(i) && this.inView(i));
     const context = freshContext(this.pointLayer, this.size.width, this.size.height, axes.area);
     context.globalAlpha = group.colours ? Math.max(marker.opacity, 0.7) : marker.opacity;
-    paintDiscs(context, pixels, this.visible, (marker.size / 2) * this.scale, (i) => group.colourOf(i) ?? marker.color);
+    paintDiscs(context, pixels, this.visible, (marker.size / 2) * this.scale, colourOf);
+    context.globalAlpha = 1;
+    paintDiscs(context, pixels, prominent, 4 * this.scale, colourOf);
     this.frame.classList.toggle("linked-coloured", Boolean(group.colours));
   }
 
