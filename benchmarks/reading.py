@@ -1,5 +1,6 @@
 """Reading CSV files against a bare `pandas.read_csv`, and how time and memory grow with the rows."""
 
+import io
 import subprocess
 import sys
 import tempfile
@@ -68,6 +69,12 @@ def peak_megabytes(path: Path) -> float:
     return float(subprocess.run([sys.executable, "-c", _PEAK, path], capture_output=True, check=True).stdout)
 
 
+def _from_upload(raw: bytes, rows: int) -> Result:
+    peers = {"pandas": best_time(lambda: pd.read_csv(io.BytesIO(raw)), budget=3)}
+    ours = best_time(lambda: read_table(raw), budget=3)
+    return Result("Read a clean CSV upload", f"{rows:,} × {COLUMNS}", ours, peers, speedup=1 / 1.2)
+
+
 def run() -> Iterator[Result]:
     seconds, megabytes = {}, {}
     with tempfile.TemporaryDirectory() as folder:
@@ -84,6 +91,8 @@ def run() -> Iterator[Result]:
                 yield Result(
                     f"Read a {kind} CSV", f"{rows:,} × {COLUMNS}", seconds[kind, rows], peers, speedup=target
                 )
+                if (kind, rows) == ("clean", 1_000_000):
+                    yield _from_upload(path.read_bytes(), rows)
                 if sys.platform == "linux":
                     megabytes[kind, rows] = peak_megabytes(path)
     for what, figures in (("time", seconds), ("peak memory", megabytes)):

@@ -1,17 +1,22 @@
 """Open a table, see how it was read, and explore it."""
 
+import streamlit as st
+
 from regress.ui import session, shell
 from regress.ui.data import columns, filters, onward, opening, plots, reading
 from regress.ui.widgets import tabs
 
 shell.status()
+opening.second_try()
 analysis = session.current()
 if analysis is None:
     opening.welcome()
     shell.end_page()
 
-opening.other_data()
-onward.to_model(analysis)
+with st.container(horizontal=True, vertical_alignment="center", key="other-data"):
+    onward.to_model(analysis)
+    opening.other_data()
+onward.about(analysis)
 columns.suspect_codes(analysis)
 reading.notes(analysis.table)
 filters.in_force(analysis)

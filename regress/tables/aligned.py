@@ -26,8 +26,8 @@ def cut_at_gutters(lines: list[str]) -> list[str] | None:
 
     The table runs from the first to the last line that has a double space; the rest is left as it is.
     """
-    spaced = [number for number, line in enumerate(lines) if "  " in line.strip()]
-    if len(spaced) < 2:
+    spaced = [number for number, line in enumerate(lines) if "  " in line.rstrip()]
+    if not spaced:
         return None
     start, stop = spaced[0], spaced[-1] + 1
     if (

@@ -10,6 +10,8 @@ import pyarrow.csv as arrow_csv
 from regress.errors import RegressError
 from regress.limits import limit
 from regress.tables.cells import excerpt
+from regress.tables.dialect import Dialect
+from regress.tables.plain import PlainColumns
 from regress.tables.sizes import check_rows
 from regress.wording import count, quoted
 
@@ -19,56 +21,66 @@ _MOST_ODD_ROWS = 50
 
 
 def cut(
-    text: bytes, start: int, stop: int, first_line: int, separator: str, quote: str, width: int
+    text: bytes, start: int, stop: int, first_line: int, dialect: Dialect, plain: PlainColumns
 ) -> pa.Table:
+    """The cells between two offsets. They are text, but for the plain columns if all their cells bear that out."""
+    body = pa.py_buffer(text).slice(start, stop - start)
+    has_quotes = text.find(dialect.quote.encode(), start, stop) >= 0
+    line_ends = _occurrences(body, b"\n") or _occurrences(body, b"\r")
+    # Quoted cells may hold line ends of their own.
+    if not has_quotes or line_ends > 2 * limit("REGRESS_MAX_ROWS"):
+        check_rows(line_ends)
     odd_rows: list[tuple[str, int]] = []
 
     def on_odd_row(row: arrow_csv.InvalidRow) -> str:
-        if row.text.strip(f" \t{separator}"):
+        if row.text.strip(f" \t{dialect.separator}"):
             odd_rows.append((row.text, row.actual_columns))
         return "skip" if len(odd_rows) < _MOST_ODD_ROWS else "error"
 
-    has_quotes = text.find(quote.encode(), start, stop) >= 0
-    columns = [str(number) for number in range(width)]
-    body = pa.py_buffer(text).slice(start, stop - start)
-    line_ends = _occurrences(body, b"\n") or _occurrences(body, b"\r")
-    if not has_quotes or line_ends > 2 * limit(
-        "REGRESS_MAX_ROWS"
-    ):  # quoted cells may hold line ends of their own
-        check_rows(line_ends)
-    try:
-        cells = arrow_csv.read_csv(
-            pa.BufferReader(body),
-            arrow_csv.ReadOptions(
-                column_names=columns, block_size=BLOCK_BYTES, use_threads=len(body) > BLOCK_BYTES
-            ),
-            arrow_csv.ParseOptions(
-                delimiter=separator,
-                quote_char=quote if has_quotes else False,
-                newlines_in_values=has_quotes,
-                ignore_empty_lines=line_ends * width
-                > 2 * len(body) + BLOCK_BYTES,  # kept, they number the lines
-                invalid_row_handler=on_odd_row,
-            ),
-            arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(columns, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid:
-        cells = None
+    parsing = arrow_csv.ParseOptions(
+        delimiter=dialect.separator,
+        quote_char=dialect.quote if has_quotes else False,
+        newlines_in_values=has_quotes,
+        # Empty lines are kept to number the others, unless their cells would outweigh the file.
+        ignore_empty_lines=line_ends * dialect.width > 2 * len(body) + BLOCK_BYTES,
+        invalid_row_handler=on_odd_row,
+    )
+    # Small blocks stay in the cache, but each should hold many rows.
+    block = min(max(BLOCK_BYTES // 4, 1000 * len(body) // (line_ends + 1)), BLOCK_BYTES)
+    columns = [str(position) for position in range(dialect.width)]
+    reading = arrow_csv.ReadOptions(column_names=columns, block_size=block, use_threads=len(body) > block)
+    cells = _read(body, reading, parsing, plain)
+    if cells is None and plain.types and not odd_rows:
+        cells = _read(body, reading, parsing, PlainColumns())
     if has_quotes and (
         cells is None or odd_rows or _may_span_lines(text, start, stop, line_ends - cells.num_rows)
     ):
-        check_quotes(text[start:stop], first_line, separator, quote)
+        check_quotes(text[start:stop], first_line, dialect.separator, dialect.quote)
     if odd_rows:
-        raise _ragged(text, start, odd_rows, width)
+        raise _ragged(text, start, odd_rows, dialect.width)
     if cells is None:
-        raise RegressError("A line of this file is over 4 MB long, so it holds no table.")
+        raise RegressError("A line of this file is megabytes long, so it holds no table.")
     check_rows(cells.num_rows)
     return cells
+
+
+def _read(
+    body: pa.Buffer, reading: arrow_csv.ReadOptions, parsing: arrow_csv.ParseOptions, plain: PlainColumns
+) -> pa.Table | None:
+    types = {
+        name: plain.types.get(position, pa.string()) for position, name in enumerate(reading.column_names)
+    }
+    converting = arrow_csv.ConvertOptions(
+        column_types=types,
+        null_values=["", *plain.markers],
+        strings_can_be_null=not plain.markers,
+        decimal_point=plain.decimal,
+        check_utf8=False,
+    )
+    try:
+        return arrow_csv.read_csv(pa.BufferReader(body), reading, parsing, converting)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _occurrences(body: pa.Buffer, character: bytes) -> int:

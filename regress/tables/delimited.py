@@ -10,12 +10,14 @@ from regress.tables.cutting import BLOCK_BYTES, RAGGED_ADVICE, check_quotes, cut
 from regress.tables.grid import Grid
 from regress.tables.header import HEAD_ROWS, Header, find_header
 from regress.tables.options import ReadOptions
+from regress.tables.plain import PlainColumns, plain_columns
 from regress.tables.sizes import check_columns
 from regress.tables.table import Decision
 from regress.tables.trimming import REMARK, remarks_decision
 from regress.wording import count, quoted
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
+LARGE_BYTES = 500_000
 _HEAD_BYTES, _TAIL_BYTES = 1_000_000, 20_000
 
 
@@ -36,9 +38,13 @@ def read_delimited(text: bytes, options: ReadOptions) -> Grid:
     first_line = records[header.body_start].line
     start = sum(len(line.encode()) for line in lines[: first_line - 1])
     stop, remarks = _end_of_table(text, start, separator, quote, width)
-    cells = cut(text, start, stop, first_line, separator, quote, width)
+    plain = PlainColumns()
+    if stop - start > LARGE_BYTES:
+        may_hold_hex = any(text.find(x, start) >= 0 and text.find(b"0" + x, start) >= 0 for x in (b"x", b"X"))
+        plain = plain_columns([row for row in rows[header.body_start :] if len(row) == width], may_hold_hex)
+    cells = cut(text, start, stop, first_line, dialect.Dialect(separator, quote, width), plain)
 
-    grid = Grid(names, cells, first_line, "line", [*decisions, *header.decisions], separator)
+    grid = Grid(names, cells, first_line, "line", [*decisions, *header.decisions], separator, plain)
     if remarks:
         grid.decisions.append(remarks_decision(remarks, fixed=True))
     if re.search(r'"[^\W\d]\w*(?: \w+)*"', "".join(lines[first_line - 1 :])):

@@ -7,28 +7,36 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regress.tables.plain import PlainColumns
 from regress.tables.table import Decision
 
 
 @dataclass
 class Grid:
     names: list[str]  # as written: some may be empty or repeated
-    cells: pa.Table  # all strings, null where empty
+    cells: pa.Table  # strings, but for the plain columns of a large file
     first_line: int  # of the first row of cells
     noun: str  # "line" or "row"
     decisions: list[Decision] = field(default_factory=list)
     separator: str = ""
+    plain: PlainColumns = field(default_factory=PlainColumns)
     bare_na: bool = False  # text is quoted and NA is not, as R writes it
     totals: list[list[str]] = field(default_factory=list)  # the labelled rows taken from under the table
 
     def row(self, index: int) -> list[str]:
-        return [column[index].as_py() or "" for column in self.cells.columns]
+        cells = (column[index].as_py() for column in self.cells.columns)
+        # With an exponent, 1.234 cannot be taken for 1,234.
+        return ["" if c is None else f"{c:.17e}" if isinstance(c, float) else str(c) for c in cells]
 
     def rows_matching(self, wanted: list[str]) -> np.ndarray:
         """The rows that hold just these cells, give or take blanks. Each column looks at ever fewer rows."""
         rows = None
         for column, cell in zip(self.cells.columns, wanted, strict=True):
             candidates = column if rows is None else column.take(rows)
+            if candidates.type != pa.string():
+                if not candidates.null_count or cell.strip():
+                    return np.empty(0, np.intp)
+                candidates = pc.if_else(candidates.is_null(), "", "?")
             matches = pc.equal(pc.ascii_trim_whitespace(candidates), cell.strip()).fill_null(not cell.strip())
             rows = np.flatnonzero(matches.to_numpy()) if rows is None else rows[matches.to_numpy()]
             if not len(rows):

@@ -35,13 +35,15 @@ class _Head:
     def __init__(self, rows: list[list[str]], width: int) -> None:
         self.rows = rows
         self.present = [index for index, row in enumerate(rows) if filled(row) and not is_rule(row)]
-        self.fits = [width - 1 <= len(row) and len(filled(row[width:])) == 0 for row in rows]
+        self.fits = [_fits(row, width) for row in rows]
         offset = min(
             (next(i for i, cell in enumerate(rows[r]) if cell.strip()) for r in self.present), default=0
         )
         judged = range(offset, min(width, offset + _JUDGED_COLUMNS))
-        # A row one cell short is laid against the right, as R's names are; its kinds are all that is used.
-        padded = ([""] * (width - len(row)) + row for row in rows)
+        # Short names are laid against the right, as R's are, unless the rows only end with a separator.
+        ends_blank = not any(row[-1].strip() for row in rows if len(row) == width)
+        gaps = ([""] * (width - len(row)) for row in rows)
+        padded = (row + gap if ends_blank else gap + row for row, gap in zip(rows, gaps, strict=True))
         self.kinds = [[cell_kind(row[column]) for column in judged] for row in padded]
         regular = [self.kinds[index] for index in self.present if self.fits[index]]
         lower = regular[max(len(regular) // 3, min(1, len(regular) - 1)) :]
@@ -82,12 +84,32 @@ class _Head:
 
     def is_units(self, index: int) -> bool:
         cells = filled(self.rows[index])
-        units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-        values = sum(cell_kind(cell) in VALUES and cell != "1" for cell in cells)
-        return bool(self.typed) and not values and 2 * units >= min(len(cells), len(self.typed)) and units > 0
+        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+        if not self.typed or any(
+            cell_kind(cell) in VALUES and (cell != "1" or self.words(index) < 2) for cell in cells
+        ):
+            return False
+        if self.words(index) > 1:
+            return 2 * len(units) >= self.words(index)
+        return len(units) == len(cells) and (self.words(index) == 1 or set(cells) <= {"-", "–"})
+
+    def is_names(self, index: int) -> bool:
+        """Several different words where values belong. `lost, lost` is a poor row of data."""
+        return (
+            self.words(index) > 1
+            and not self.values(index)
+            and len(set(filled(self.rows[index]))) > self.fill(index) - self.words(index) + 1
+        )
 
     def after(self, index: int) -> int | None:
         return next((other for other in self.present if other > index), None)
+
+
+def _fits(row: list[str], width: int) -> bool:
+    """Names may be one fewer than the cells, as R writes them."""
+    if len(row) == width - 1:
+        return not all(cell_kind(cell) in VALUES for cell in row[-1:]) or all(map(str.isdigit, row))
+    return len(row) >= width and not filled(row[width:])
 
 
 def find_header(
@@ -105,6 +127,8 @@ def find_header(
             )
     else:
         index = None if options.header_row == 0 else _names_row(head)
+    if index is None and options.header_row is None:
+        index = _misfit_names(head)
     if index is None:
         start = next((i for i in head.present if head.is_full(i) or head.values(i)), head.present[0])
         note = f"The table has no names: {noun} {lines[start]} is data. The columns are numbered instead."
@@ -133,7 +157,10 @@ def _names_row(head: _Head) -> int | None:
         set_apart = index - 1 not in head.present
         if data:  # export details such as `Rows,12` look like data, but are few and set apart
             keyed = all(cell_kind(filled(head.rows[other])[0]) == "word" for other in between)
-            if keyed and data <= 3 and data < len(full) - place - 1 and (set_apart or head.words(index) > 1):
+            outranks = (
+                (set_apart or head.is_names(index)) if best is None else set_apart and head.is_names(index)
+            )
+            if keyed and outranks and data <= 3 and data < len(full) - place - 1:
                 best = index
         elif best is None or set_apart or _outranks(head, index, best):
             best = index
@@ -145,6 +172,19 @@ def _names_row(head: _Head) -> int | None:
     ):
         return best if head.counts_up(best) else None
     return best
+
+
+def _misfit_names(head: _Head) -> int | None:
+    """Words straight above the data that are too many or too few: names still, and a reason to refuse."""
+    index = next((index - 1 for index in head.present if head.is_data(index)), None)
+    if index is None or index not in head.present or head.fits[index]:
+        return None
+    cells = filled(head.rows[index])
+    return (
+        index
+        if len(cells) > 1 and all(cell_kind(cell) == "word" for cell in cells) and cells[0][0] != "#"
+        else None
+    )
 
 
 def _same(head: _Head, one: int, other: int) -> bool:
@@ -160,7 +200,7 @@ def _outranks(head: _Head, lower: int, upper: int) -> bool:
     if head.fill(lower) > head.fill(upper) or len(set(upper_cells)) < len(upper_cells) or head.values(upper):
         return True
     return (
-        head.words(lower) > 1
+        head.is_names(lower)
         and not _describes(lower_cells, upper_cells)
         and head.fill(lower) == head.fill(upper)
     )
@@ -184,7 +224,7 @@ def _with_second_row(head: _Head, index: int, lines: list[int], options: ReadOpt
         header.decisions.append(Decision(note))
     if below is None:
         return header
-    all_words = head.words(below) > 1 and not head.values(below) and not _same(head, below, index)
+    all_words = head.is_names(below) and not _same(head, below, index)
     role = options.under_header or ("units" if head.is_units(below) or all_words else "data")
     if role != "data" or options.under_header:
         shown = quoted(excerpt(", ".join(filled(head.rows[below]))))

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from regress.tables.categories import Levels, as_categories, parse_levels
 from regress.tables.cells import cell_kind
 from regress.tables.dates import Dates, parse_dates
 from regress.tables.numbers import Numbers, parse_numbers
 from regress.tables.options import ReadOptions
+from regress.tables.plain import PlainColumns
 from regress.tables.table import Decision
 from regress.tables.values import STRAY_CHOICES, Conventions, Settled, cells_at, settle_dates, settle_numbers
 from regress.wording import names, quoted
@@ -35,9 +37,14 @@ def interpret(
     options: ReadOptions,
     separator: str = "",
     bare_na: bool = False,
+    plain: PlainColumns | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> dict[str, Settled]:
     def parse(name: str) -> _Parsed:
+        if plain and (cells := columns[name]).type != pa.string():
+            markers = dict.fromkeys(plain.markers if cells.null_count else (), np.empty(0, np.intp))
+            decimals = {plain.decimal} if cells.type == pa.float64() else set()
+            return _Parsed(Numbers(cells.to_numpy(), decimals, markers=markers))
         return _parse(columns[name], options.of_column(name))
 
     parsed = {}
@@ -58,9 +65,11 @@ def interpret(
     shown_missing = {word.lower() for result in numbers for word in result.markers} | (
         {"na"} if bare_na else set()
     )
-    has_blanks = any(cells.null_count for cells in columns.values()) or any(
-        result.has_blanks for result in results if isinstance(result, Levels)
-    )
+    has_blanks = any(
+        cells.null_count
+        for cells in columns.values()
+        if cells.type == pa.string() or not (plain and plain.markers)
+    ) or any(result.has_blanks for result in results if isinstance(result, Levels))
     settled = {}
     for name, cells in columns.items():
         column, own = parsed[name], options.of_column(name)
@@ -89,6 +98,8 @@ def gathered(settled: dict[str, Settled]) -> list[Decision]:
 
 
 def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
+    if not cells.null_count and pc.min(pc.binary_length(cells)).as_py() == 0:
+        cells = pc.if_else(pc.equal(cells, ""), None, cells)
     present = cells.drop_null() if 2 * cells.null_count > len(cells) else cells
     spots = np.unique(np.linspace(0, len(present) - 1, min(len(present), _SAMPLE)).astype(int))
     kinds = Counter(cell_kind(present[spot].as_py() or "") for spot in spots.tolist())

@@ -37,6 +37,10 @@ class Filter:
         return f"{quoted(self.column)} {_SYMBOLS[self.comparison]} {' or '.join(shown)}"
 
     def keeps(self, column: pd.Series) -> np.ndarray:
+        if column_kind(column) == "date" and all(
+            len(str(value)) == len("2024-01-31") for value in self.values
+        ):
+            column = column.dt.normalize()  # a day stands for all its hours
         if self.comparison in ("in", "not in"):
             return _among(column, self.values) == (self.comparison == "in")
         if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype.kind in "ifM":
@@ -46,10 +50,7 @@ class Filter:
             raise RegressError(
                 f"The filter {self.describe()} does not suit the type of that column. Remove it."
             )
-        bound = bounds[0]
-        if isinstance(bound, pd.Timestamp) and bound == bound.normalize():  # up to a day includes all of it
-            column = column.dt.normalize()
-        return _ORDERINGS[self.comparison](column, bound).to_numpy()
+        return _ORDERINGS[self.comparison](column, bounds[0]).to_numpy()
 
 
 @dataclass(frozen=True)

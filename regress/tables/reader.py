@@ -26,7 +26,6 @@ from regress.tables.values import Settled
 from regress.wording import names, no_such, quoted
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_LARGE_BYTES = 10_000_000
 _CUTTING_SHARE = 0.4  # of the work, for the progress bar
 
 
@@ -54,8 +53,6 @@ def read_table(
         raise RegressError(
             "The file does not fit in this machine's memory. Keep only the columns and rows you need."
         ) from None
-    if len(raw) > _LARGE_BYTES:
-        pa.default_memory_pool().release_unused()  # the cells as text took more room than the table
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     if unsettled := {column: result.unsettled for column, result in settled.items() if result.unsettled}:
         frame.attrs["unsettled"] = unsettled
@@ -113,7 +110,7 @@ def _from_grid(
     column_names, renamed = unique_names(grid.names)
     grid.decisions += renamed
     columns = dict(zip(column_names, grid.cells.columns, strict=True))
-    settled = interpret(columns, options, grid.separator, grid.bare_na, progress)
+    settled = interpret(columns, options, grid.separator, grid.bare_na, grid.plain, progress)
     frame = _frame(settled)
     if grid.separator == NO_SEPARATOR and column_kind(frame.iloc[:, 0]) == "category":
         raise RegressError(

@@ -104,7 +104,7 @@ def _could_unpack_to(raw: bytes) -> bool:
 
 
 def format_of(raw: bytes) -> Format:
-    if not raw or (len(raw) < 10_000 and not raw.strip()):
+    if not raw or (len(raw) < 10_000 and not raw.removeprefix(b"\xef\xbb\xbf").strip(b" \t\r\n,;")):
         raise RegressError("The file is empty.")
     for what, signature in _NO_TABLE.items():
         if re.match(signature, raw):

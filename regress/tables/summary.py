@@ -43,7 +43,8 @@ def summarize(column: pd.Series) -> ColumnSummary:
     with np.errstate(over="ignore", invalid="ignore"):
         shares = (finite / 2 - low / 2) / (high / 2 - low / 2)
         spread = f"mean {wording.number(finite.mean())}, SD {wording.number(finite.std(ddof=1))}"
-    bars = np.bincount(np.minimum(np.nan_to_num(shares * BARS).astype(int), BARS - 1)).tolist()
+    bins = min(BARS, 2 + int(np.sqrt(len(finite))))
+    bars = np.bincount(np.minimum(np.nan_to_num(shares * bins).astype(int), bins - 1)).tolist()
     if column_kind(column) == "date":
         return ColumnSummary(missing, f"{value_text(column.min())} to {value_text(column.max())}", bars)
     first = pd.unique(finite[:_SAMPLE_ROWS])

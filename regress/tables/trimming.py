@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress.errors import RegressError
@@ -48,15 +49,16 @@ def trim(grid: Grid, options: ReadOptions) -> None:
 def _is_empty(grid: Grid, index: int) -> bool:
     column = grid.cells.column(index)
     return (
-        column.null_count == len(column)
-        or not pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py()
+        column.type == pa.string() and not pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py()
     )
 
 
 def _value_columns(grid: Grid) -> list[int]:
-    first = grid.cells.slice(0, 5).columns[:100]
+    first = [grid.row(index)[:100] for index in range(min(3, grid.cells.num_rows))]
     return [
-        i for i, cells in enumerate(first) if any(cell_kind(c or "") in VALUES for c in cells[:3].to_pylist())
+        i
+        for i, cells in enumerate(zip(*first, strict=True))
+        if any(cell_kind(cell) in VALUES for cell in cells)
     ]
 
 
@@ -69,7 +71,8 @@ def _second_table(grid: Grid, blank: np.ndarray) -> int:
         for index in range(start, min(start + 2, rows - 1)):  # perhaps under a title of its own
             row, below = grid.row(index), grid.row(index + 1)
             kinds = [cell_kind(row[column]) for column in typed]
-            has_names = kinds.count("word") >= min(2, len(typed)) and not set(kinds) & set(VALUES)
+            words = {row[column] for column, kind in zip(typed, kinds, strict=True) if kind == "word"}
+            has_names = len(words) > 1 and not set(kinds) & set(VALUES)
             is_new = len(filled(row)) > 1 and not set(filled(row)) & {c.strip() for c in grid.row(0)}
             is_new = is_new and filled(row) != filled(grid.names)
             if has_names and is_new and any(cell_kind(below[column]) in VALUES for column in typed):
@@ -107,7 +110,7 @@ def _above_footer(grid: Grid, end: int, blank: np.ndarray, options: ReadOptions)
             pending.insert(0, cells[0])
             # A name with nothing beside it is a row of data, unless it is set apart or reads as a sentence.
             if not (
-                len(cells[0].split()) > 3 or (row[typed[0]].strip() and typed[0] == 0 and " " in cells[0])
+                len(cells[0].split()) > 5 or (row[typed[0]].strip() and typed[0] == 0 and " " in cells[0])
             ):
                 continue
         else:

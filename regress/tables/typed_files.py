@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from regress.errors import RegressError
 from regress.tables.categories import as_categories, parse_levels
@@ -33,6 +34,7 @@ def read_parquet(raw: bytes, options: ReadOptions) -> tuple[dict[str, Settled], 
             sum(about.row_group(g).total_byte_size for g in range(about.num_row_groups)),
             "Unpacked, the file is",
         )
+        check_bytes(parquet_text_bytes(raw), "Unpacked, the file is")
         table = file.read()
         table.validate(full=True)
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -42,6 +44,18 @@ def read_parquet(raw: bytes, options: ReadOptions) -> tuple[dict[str, Settled], 
         table = table.select([table.num_columns - 1, *range(table.num_columns - 1)])
         table = table.rename_columns(["", *table.column_names[1:]])
     return _settled(table, options)
+
+
+def parquet_text_bytes(raw: bytes) -> int:
+    """The size of the text columns once unpacked: one long text, stored once, may stand in every row."""
+    import pyarrow.parquet as pq
+
+    texts = [field.name for field in pq.read_schema(pa.BufferReader(raw)) if _is_text(field.type)]
+    columns = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read(texts).columns
+    chunks = (chunk for column in columns for chunk in column.chunks if pa.types.is_dictionary(chunk.type))
+    return sum(
+        pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in chunks
+    )
 
 
 def read_labelled(
@@ -131,6 +145,12 @@ def _settled(table: pa.Table, options: ReadOptions) -> tuple[dict[str, Settled],
     column_names, decisions = unique_names(table.column_names)
     columns = dict(zip(column_names, table.columns, strict=True))
     text = {name: cells.cast(pa.string()) for name, cells in columns.items() if _is_text(cells.type)}
+    # Declared as text and padded with zeros, these are codes and not amounts.
+    text = {
+        name: cells
+        for name, cells in text.items()
+        if not pc.any(pc.match_substring_regex(cells[:1000], r"^0\d+$")).as_py()
+    }
     from_text = interpret(text, options)
     settled = {}
     for name, cells in columns.items():

@@ -1,12 +1,21 @@
 """A sheet of an xlsx, xls or ods workbook to a Grid."""
 
 import io
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotLoaded,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from regress.errors import RegressError
 from regress.tables.cells import excerpt
@@ -25,7 +34,7 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Grid:
         titles = [sheet.name for sheet in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]
         if options.sheet is not None and options.sheet not in titles:
             raise RegressError(no_such("sheet", options.sheet, titles))
-        title, sheet = _chosen_sheet(book, titles if options.sheet is None else [options.sheet], raw)
+        title, sheet = _chosen_sheet(book, titles if options.sheet is None else [options.sheet])
         rows = sheet.to_python(preserve_errors=True)
     except PasswordError:
         raise RegressError("This workbook is locked with a password. Save a copy without one.") from None
@@ -39,7 +48,7 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Grid:
         ) from None
 
     top, left = sheet.start
-    if not raw.startswith(b"PK\x03\x04") or b"opendocument" not in raw[:200]:
+    with suppress(MergedCellsNotLoaded, MergedCellsNotSupported):
         _fill_merged(rows, sheet.merged_cell_ranges, top, left)
     columns = [_as_text(column) for column in zip(*rows, strict=True)]
     depth = HEAD_ROWS + (options.header_row or 0)
@@ -55,11 +64,14 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Grid:
     return Grid(header.names or [""] * len(columns), cells, top + 1 + header.body_start, "row", decisions)
 
 
-def _chosen_sheet(book: CalamineWorkbook, titles: list[str], raw: bytes) -> tuple[str, Any]:
+def _chosen_sheet(book: CalamineWorkbook, titles: list[str]) -> tuple[str, Any]:
     """The first sheet with rows of numbers, so that a cover sheet is passed over; else the first with cells."""
     fallback = None
     for title in titles:
-        sheet = book.get_sheet_by_name(title, load_merged_cells=b"opendocument" not in raw[:200])
+        try:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+        except MergedCellsNotSupported:  # OpenDocument
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         if sheet.start is None:
             continue
         check_shape(sheet.height, sheet.width)

@@ -75,9 +75,11 @@ def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: s
     def set_role(role: Any) -> None:
         changes.set_label(name) if role == "label" else changes.set_type(name, role)
 
+    def choose(column: str) -> None:
+        st.session_state[_CHOSEN] = column
+
     marked = [value_text(code) for column, code in analysis.spec.preparation.missing_codes if column == name]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choose = lambda column: st.session_state.update({_CHOSEN: column})  # noqa: E731
         bound(st.selectbox, "Column", key="data-column", value=name, change=choose, options=names, width=240)
         bound(
             st.segmented_control,

@@ -33,9 +33,8 @@ class _Refused:
 
 
 def welcome() -> None:
-    _second_try()
     st.subheader("Start with a table")
-    st.caption(f"{FORMATS}, just as it was saved. Your file is never changed.")
+    st.caption(f"Drop a file below, just as it was saved: {FORMATS}. Your file is never changed.")
     with st.container(key="first-upload"):
         _uploader()
     with st.expander("Or paste cells from a spreadsheet"):
@@ -55,20 +54,13 @@ def welcome() -> None:
 
 def other_data() -> None:
     """The same three ways in, kept small once there is a table."""
-    _second_try()
-    with st.container(horizontal=True, vertical_alignment="center", key="other-data"):
-        _uploader()
-        with st.popover("Paste cells", key=f"paste-{_openings()}"):
-            _paste_box()
-        with st.popover("Examples", key=f"examples-{_openings()}"):
-            for name, example in EXAMPLES.items():
-                st.button(
-                    f"**{example.about}**. {example.shows}",
-                    key=f"example-{name}",
-                    type="tertiary",
-                    on_click=_open_example,
-                    args=[name],
-                )
+    _uploader()
+    with st.popover("Paste cells", key=f"paste-{_openings()}"):
+        _paste_box()
+    with st.popover("Examples", key=f"examples-{_openings()}"):
+        for name, example in EXAMPLES.items():
+            label = f"**{example.about}**. {example.shows}"
+            st.button(label, key=f"example-{name}", type="tertiary", on_click=_open_example, args=[name])
 
 
 def _openings() -> int:
@@ -119,7 +111,8 @@ def _open_example(name: str) -> None:
     st.session_state["data-openings"] = _openings() + 1
 
 
-def _second_try() -> None:
+def second_try() -> None:
+    """Under a refused upload, the overrides that may get it read."""
     place = st.empty()
     refused = st.session_state.get("data-refused")
     if refused is None or refused.refusal is not session.visit().refusal or not _is_text(refused.raw):

@@ -133,7 +133,8 @@ def pairs(analysis: Analysis) -> None:
         return
     # The first column goes last, which puts the response on the vertical axes of the bottom row.
     frame = view.sample[[*shown[1:], shown[0]]]
-    chart(scatter_matrix(frame, view.row_names, view.sample[colour] if colour else None), "pairs")
+    with st.container(width=330 * len(shown)):  # a few panels would be stretched flat
+        chart(scatter_matrix(frame, view.row_names, view.sample[colour] if colour else None), "pairs")
     _sample_note(len(view.sample), view.rows)
 
 

@@ -65,7 +65,11 @@ def notes(table: Table) -> None:
             with st.container(border=True):
                 _note(table, decision, decisions.index(decision))
         # A few short notes are quicker read than opened.
-        brief = [d.note for d in rest] if sum(len(d.note) + 20 for d in rest) <= 420 else []
+        brief = (
+            [d.note for d in rest]
+            if sum(len(d.note) + 20 for d in rest) <= 420 and pressing == on_top
+            else []
+        )
         if brief:
             st.caption(message(" ".join(brief)))
         doubts = sum(d.doubtful for d in rest)
@@ -80,7 +84,8 @@ def notes(table: Table) -> None:
         if box.open:
             with box:
                 for decision in rest[:_MOST_CONTROLS]:
-                    _note(table, decision, decisions.index(decision))
+                    if decision.choices or not brief:
+                        _note(table, decision, decisions.index(decision))
                 if rest[_MOST_CONTROLS:]:
                     st.markdown(bullets([decision.note for decision in rest[_MOST_CONTROLS:]]))
                 _overrides(table)

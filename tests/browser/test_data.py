@@ -1,0 +1,37 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.support import PITFALLS
+
+
+def test_a_messy_upload_is_read_changed_and_undone(app, tmp_path):
+    app.open().upload(PITFALLS / "totals_row.csv")
+    app.shows("10 of 10 rows in use")
+    app.shows("is the sum of the others")
+    with app.rerun():
+        app.page.get_by_text("Change how the file is read").click()
+    with app.rerun():
+        app.page.get_by_text("Keep it as data").click()
+    app.shows("11 of 11 rows in use")
+    app.click("Undo")
+    app.shows("10 of 10 rows in use")
+
+    (ragged := tmp_path / "ragged.csv").write_text("x,y\n1,2\n3,4,5\n6,7\n")
+    app.upload(ragged)
+    app.shows("Line 3 has 3 cells")
+    app.shows("10 of 10 rows in use")
+    app.click("See the diagnostics")
+    expect(app.page).to_have_url(re.compile("/diagnostics"))
+
+
+def test_filter_and_explore(app):
+    app.open("/?example=duncan")
+    app.tab("Rows and filters")
+    app.choose("filter-column", "income")
+    app.type("filter-value", "60")
+    app.click("Add the filter")
+    app.shows("14 of 45 rows pass")
+    for tab, plots in [("Against the response", 3), ("Scatterplot matrix", 1), ("Correlations", 1)]:
+        app.tab(tab)
+        expect(app.page.locator(".js-plotly-plot:visible")).to_have_count(plots)

@@ -1,0 +1,175 @@
+import pytest
+
+from regress.errors import RegressError
+from regress.tables import read_table
+
+pytestmark = pytest.mark.usefixtures("either_size")
+
+ROWS = ["Ann,1.5,10", "Bob Lee,2.25,31", "Cy,4.5,22", "Di,3.75,47", "Ed,9.5,15"]
+BODY = "\n".join(ROWS) + "\n"
+PLAIN = "name,x,y\n" + BODY
+EXPECTED = {
+    "name": ["Ann", "Bob Lee", "Cy", "Di", "Ed"],
+    "x": [1.5, 2.25, 4.5, 3.75, 9.5],
+    "y": [10, 31, 22, 47, 15],
+}
+
+
+def read(text, **options):
+    return read_table(text.encode(), **options)
+
+
+SAME_TABLE = {
+    "no final line end": PLAIN[:-1],
+    "old Mac line ends": PLAIN.replace("\n", "\r"),
+    "doubled returns": PLAIN.replace("\n", "\r\r\n"),
+    "DOS end of file": PLAIN + "\x1a",
+    "bars": PLAIN.replace(",", "|"),
+    "sep line": "sep=:\n" + PLAIN.replace(",", ":"),
+    "spaces before quotes": PLAIN.replace("Ann,", '  "Ann" , ').replace(",2.25", ', "2.25"'),
+    "single quotes": "\n".join("'{}',{}".format(*line.split(",", 1)) for line in PLAIN.splitlines()),
+    "separator ends data lines": "name,x,y\n" + BODY.replace("\n", ",\n"),
+    "separator ends the header": "name,x,y,\n" + BODY,
+    "title with commas": "Trial 4, spring, bench 2\n" + PLAIN,
+    "padded title": "Trial 4,,\n,,\n" + PLAIN,
+    "export details": "Exported,2024-05-01\nRows,5\nBy,Lab 3\n" + PLAIN,
+    "padded export details": "Exported,2024-05-01,\nRows,5,\n,,\n" + PLAIN,
+    "comments": "# made by a logger\n# gain: 1, 2, 3, 4\n" + PLAIN,
+    "long preamble": "".join(f"setting_{i},{i}\n" for i in range(40)) + "\n" + PLAIN,
+    "group names": ",Measures,\n" + PLAIN,
+    "repeated group names": "Who,Measures,Measures\n" + PLAIN,
+    "units": "name,x,y\n,[m],(kg)\n" + BODY,
+    "one unit": "name,x,y\n,,kg\n" + BODY,
+    "question wording": "name,x,y\nWhat is your name?,How far is it?,How long did it take?\n" + BODY,
+    "empty rows": PLAIN.replace("Cy", "\n,,\n  \nCy"),
+    "empty columns": "\n".join(f",{line.replace(',', ',,', 1)}," for line in PLAIN.splitlines()),
+    "repeated header": PLAIN.replace("Cy", "name,x,y\nCy"),
+    "source line": PLAIN + "Source: the lab, 2024\n",
+    "padded notes": PLAIN + ",,\nProvisional,,\nNote: x is rounded,,\n",
+    "row count": PLAIN + "(5 rows)\n",
+    "total": PLAIN + "Total,21.5,125\n",
+    "total, mean and a note": PLAIN + "\nSum,21.5,125\nMean,4.3,25\n\n* provisional\n",
+    "unlabelled total": PLAIN + ",21.5,125\n",
+    "total by another name": PLAIN + "Everyone,21.5,125\n",
+    "second table": PLAIN + "\nsite,depth,width\nA,1,2\nB,3,4\n",
+    "Markdown": "| name | x | y |\n|---|--:|--:|\n" + "".join(f"| {row.replace(',', ' | ')} |\n" for row in ROWS),
+    "code fence": f"```csv\n{PLAIN}```\n",
+    "spaces and quotes": PLAIN.replace(",", "   ").replace("Bob Lee", '"Bob Lee"'),
+    "lined up": "".join("{:<9}{:>6}{:>5}\n".format(*line.split(",")) for line in PLAIN.splitlines()),
+    "lined up under a title": "Trial 4\n\n" + "".join("{:<9}{:>6}{:>5}\n".format(*line.split(",")) for line in PLAIN.splitlines()),
+    "decimal commas in quotes": "name,x,y\n" + "".join('{},"{}",{}\n'.format(*(c.replace(".", ",") for c in r.split(","))) for r in ROWS),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_the_same_table(text):
+    frame = read(text).frame
+    assert frame.to_dict("list") == EXPECTED
+    assert frame.index.tolist() == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [("title with commas", "Trial 4"), ("source line", "Source: the lab"), ("padded notes", "Provisional"), ("units", "[m]"), ("second table", "line 8")],
+)  # fmt: skip
+def test_what_is_skipped_is_named(kind, words):
+    assert words in " ".join(read(SAME_TABLE[kind]).notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1,2.5\n3,4.5\n5,6.5\n", {"column1": [1, 3, 5], "column2": [2.5, 4.5, 6.5]}),
+        ("a,2.5\nb,4.5\nc,6.5\n", {"column1": ["a", "b", "c"], "column2": [2.5, 4.5, 6.5]}),
+        ("1,5;2,5\n3,5;4,5\n", {"column1": [1.5, 3.5], "column2": [2.5, 4.5]}),
+        ("land,2019,2020\nA,1,2\nB,3,4\n", {"land": ["A", "B"], "2019": [1, 3], "2020": [2, 4]}),
+        ("y,400,410\n1,2,3\n4,5,6\n", {"y": [1, 4], "400": [2, 5], "410": [3, 6]}),
+        (",y\n0,5\n1,6\n", {"row": [0, 1], "y": [5, 6]}),
+        ("x,y\na,1,2\nb,3,4\n", {"row": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
+        ("        x y\nBig car 1 2\nVan     3 4\nOld bus 5 6\n", {"row": ["Big car", "Van", "Old bus"], "x": [1, 3, 5], "y": [2, 4, 6]}),
+        (",Before,,After,\nid,a,b,a,b\n1,2,3,4,5\n2,6,7,8,9\n", {"id": [1, 2], "Before a": [2, 6], "Before b": [3, 7], "After a": [4, 8], "After b": [5, 9]}),
+        ("Rows,3\nSite,Oslo\n\nx,y\n1,2\n3,4\n5,6\n", {"x": [1, 3, 5], "y": [2, 4, 6]}),
+        ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
+        ("unit price\n1.5\n2.25\n", {"unit price": [1.5, 2.25]}),
+        ("tags,y\na;b,1\nc;d,2\n", {"tags": ["a;b", "c;d"], "y": [1, 2]}),
+        ("price, net;y\n1,5;2\n2,5;3\n", {"price, net": [1.5, 2.5], "y": [2, 3]}),
+        ("x y\n1,5 2,5\n3,5 4,5\n", {"x": [1.5, 3.5], "y": [2.5, 4.5]}),
+        ("a,b\nred,big\nblue,small\n", {"a": ["red", "blue"], "b": ["big", "small"]}),
+        ('a,y\n"one\ntwo, three",1\n5" nail,2\n"say ""hi""",3\n', {"a": ["one two, three", '5" nail', 'say "hi"'], "y": [1, 2, 3]}),
+        ('"a" "y"\n"say \\"hi\\" now" 1\n"b" 2\n', {"a": ['say "hi" now', "b"], "y": [1, 2]}),
+        ("rating,y\ngood,1\naverage,2\ngood,3\naverage,4\n", {"rating": ["good", "average"] * 2, "y": [1, 2, 3, 4]}),
+        ("size,y\nm,1\ns,2\nl,3\n", {"size": ["m", "s", "l"], "y": [1, 2, 3]}),
+    ],
+)  # fmt: skip
+def test_other_layouts(text, expected):
+    assert read(text).frame.to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "shop,sales\nA,unknown\nB,2\nC,3\nD,4\n",
+        "shop,sales\nA,1\nB,unknown\nC,3\nD,4\n",
+        "shop,sales\nA,1\nB,2\nC,3\nD,\n",
+        "shop,sales\nA,1\n\nB,unknown\nC,3\nD,4\n",
+        "size,y,z\nm,,\ns,2,3\nl,3,4\nm,4,5\n",
+        "shop,y,z\nA,1,2\nB,2,3\nC,3,5\nThe Old Corner Shop,,\n",
+        "shop,y,z\nA,1,2\nB,lost,lost\nC,3,5\nD,4,6\n",
+        "shop,y,z\nA,NA,NA\nB,2,3\nC,3,5\nD,4,6\n",
+        "name  x  y\nA     1  2\nB        3\nC     3  5\nD     4   \n",
+    ],
+)
+def test_a_poor_row_is_still_a_row(text):
+    frame = read(text).frame
+    assert len(frame) == 4
+    assert list(frame) == text.split("\n")[0].replace(",", " ").split()
+
+
+def test_overrides():
+    assert list(read(PLAIN, header_row=0).frame) == ["column1", "column2", "column3"]
+    assert list(read(PLAIN, header_row=2).frame) == ["Ann", "1.5", "10"]
+    assert list(read(SAME_TABLE["units"], under_header="names").frame) == ["name", "x [m]", "y (kg)"]
+    assert len(read(SAME_TABLE["units"], under_header="data").frame) == 6
+    assert list(read(SAME_TABLE["second table"], header_row=8).frame) == ["site", "depth", "width"]
+    assert read(PLAIN.replace(",", "§"), separator="§").frame.to_dict("list") == EXPECTED
+    assert read(PLAIN.replace(",", "\t"), separator="tab").frame.to_dict("list") == EXPECTED
+    assert read("junk\n" * 400 + PLAIN, header_row=401).frame.to_dict("list") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        (" \n\n", "empty"),
+        (",,\n,,\n", "empty"),
+        ("name,x,y\n", "no rows"),
+        (PLAIN.replace("Cy,4.5", "Cy,4,5"), "Line 4 has 4 cells"),
+        (PLAIN.replace("Cy,4.5,22", "Cy,22"), "Line 4 has 2 cells"),
+        (PLAIN.replace("Ann,1.5,10", "Ann,10"), "Line 2 has 2 cells"),
+        (PLAIN.replace("Ann,1.5,10", "Ann,1,5,10"), "Line 2 has 4 cells"),
+        (PLAIN + "Flo,3", "Line 7 has 2 cells.*cut off"),
+        (PLAIN + "Fl", "Line 7 has 1 cell.*cut off"),
+        (PLAIN + "Flo,3,4,5\n", "Line 7 has 4 cells"),
+        (PLAIN + '"Flo', "quote opens on line 7"),
+        (PLAIN.replace(",22", ',"22'), "quote opens on line 4"),
+        (PLAIN.replace("Bob", '"Bob').replace("Di", '"Di'), "quote opens on line 3"),
+        ("x,y\n1.5,2,5\n2.5,3,5\n", "Line 1 has 2 names"),
+        ("a,b,c,d\n1,2\n3,4\n", "Line 1 has 4 names"),
+        ("a,b\n1,2,3,4\n5,6,7,8\n", "Line 1 has 2 names"),
+        ("Dear all\nplease find the data attached\nBest wishes\n", "not a table"),
+        ('[{"x": 1, "y": 2}]', "JSON"),
+        ("<!DOCTYPE html><p>Sign in</p>", "web page"),
+        ("%PDF-1.7", "PDF"),
+        ("\0\1\2\3" * 50, "not text"),
+    ],
+)
+def test_refusals_name_the_cause(text, cause):
+    with pytest.raises(RegressError, match=cause):
+        read(text)
+
+
+def test_a_ragged_line_deep_in_a_large_file_is_found():
+    lines = ["x,y", *(f"{i}.5,{i}" for i in range(500_000))]
+    lines[480_000] += ",7"
+    with pytest.raises(RegressError, match="Line 480,001 has 3 cells"):
+        read("\r\n".join(lines))
