@@ -31,6 +31,11 @@ def cross_products(block: Array) -> Array:
     return products
 
 
+def block_rows(width: int) -> int:
+    wanted = max(min(BLOCK_CELLS // width, SMALL_PRODUCT // width**2), FEWEST_BLOCK_ROWS)
+    return wanted // 16 * 16 - 8  # an odd multiple of 8 keeps a block's columns from sharing cache sets
+
+
 @dataclass(frozen=True)
 class RowSource:
     """`fill(rows, out)` writes those rows *transposed*: `out[j]` is column j, contiguous."""
@@ -45,9 +50,7 @@ class RowSource:
 
     def blocks(self) -> Iterator[tuple[slice, Array]]:
         """Each block is overwritten by the next."""
-        wanted = max(min(BLOCK_CELLS // self.width, SMALL_PRODUCT // self.width**2), FEWEST_BLOCK_ROWS)
-        # An odd multiple of 8 keeps the columns of a block from sharing cache sets.
-        step = max(1, min(self.n, wanted // 16 * 16 - 8))
+        step = max(1, min(self.n, block_rows(self.width)))
         buffer = np.empty(self.width * step)
         for start in range(0, self.n, step):
             rows = slice(start, min(start + step, self.n))
