@@ -1,6 +1,6 @@
 import streamlit as st
 
-from regress.ui.diagnostics import excluded, findings, plots, selected, toolbar, unusual
+from regress.ui.diagnostics import deeper, excluded, findings, plots, selected, toolbar, unusual
 from regress.ui.shell import require_fit
 from regress.ui.widgets import refusals_shown, tabs
 
@@ -20,4 +20,4 @@ with verdicts, refusals_shown():
 
 with st.container(key=plots.BELOW):
     own = {"Unusual rows": lambda: unusual.show(fit), "Cook's distance": lambda: plots.show_cooks(fit)}
-    tabs(plots.TABS, own)
+    tabs(plots.TABS, own | deeper.panels(analysis, fit))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from regress.ui import identity, session
-from regress.ui.share import links, projects
+from regress.ui.share import exports, links, projects
 from regress.ui.shell import fit_or_explain, status
 from regress.ui.widgets import refusals_shown
 
@@ -22,7 +22,8 @@ else:
         projects.show(analysis)
         if analysis.example is None:
             projects.show_keeping()
-    fit_or_explain(analysis)
+    if fit := fit_or_explain(analysis):
+        exports.show(analysis, fit)
 with refusals_shown():
     links.show_own()
 identity.show_account()

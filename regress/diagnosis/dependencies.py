@@ -29,9 +29,10 @@ class Dependency:
     def sentence(self) -> str:
         verb = "carry nearly the same information" if len(self.terms) == 2 else "nearly determine each other"
         return (
-            f"{wording.names(self.terms)} {verb} (condition index {wording.number(self.condition_index, 3)}). "
-            f"The standard error of {wording.quoted(self.columns[0])} is {wording.number(self.se_inflation, 2)} "
-            "times what it would be with unrelated covariates."
+            f"{wording.names(self.terms)} {verb} (condition index "
+            f"{wording.number(self.condition_index, 3)}). The standard error of "
+            f"{wording.quoted(self.columns[0])} is {wording.number(self.se_inflation, 2)} times what it "
+            "would be with unrelated covariates."
         )
 
 

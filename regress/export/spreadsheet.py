@@ -1,6 +1,7 @@
 """CSV for spreadsheets: no text cell and no header can run as a formula."""
 
 import codecs
+from collections.abc import Container
 
 import pandas as pd
 import pyarrow as pa
@@ -10,7 +11,8 @@ from pyarrow import csv
 from regress.design.levels import is_category, level_label
 
 # Where the list separator is not a comma, a spreadsheet also starts a cell inside our quotes.
-_FORMULA_START = r"""((?:^|[;\t\r\n])[\s\p{Z}\p{C}"]*)([=+\-@＝＋－＠])"""
+# Text that had a ' there already gains another, so that different texts stay different.
+_FORMULA_START = r"""((?:^|[;\t\r\n])[\s\p{Z}\p{C}"]*)('*[=+\-@＝＋－＠])"""
 _HARMLESS = r"^[+-]?[0-9]*\.?[0-9]*$"
 
 
@@ -26,14 +28,22 @@ def csv_bytes(frame: pd.DataFrame, index: bool | str = False) -> bytes:
         columns.insert(0, frame.index.to_series())
     cells = [arrow_column(values) for values in columns]
     cells = [_inert(values) if pa.types.is_large_string(values.type) else values for values in cells]
-    return codecs.BOM_UTF8 + plain_csv(_inert(pa.array(names, pa.string())).to_pylist(), cells)
-
-
-def plain_csv(names: list[str], columns: list[pa.Array]) -> bytes:
-    """Text in quotes and as it stands, and nothing for a missing cell."""
     sink = pa.BufferOutputStream()
-    csv.write_csv(pa.Table.from_arrays(columns, names), sink, csv.WriteOptions(batch_size=8_192))
+    sink.write(codecs.BOM_UTF8)
+    csv.write_csv(pa.Table.from_arrays(cells, as_written(names)), sink, csv.WriteOptions(batch_size=8_192))
     return sink.getvalue().to_pybytes()
+
+
+def as_written(texts: list[str]) -> list[str]:
+    """What `csv_bytes` makes of each text."""
+    return _inert(pa.array(texts, pa.string())).to_pylist()
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    """A name for something of ours that stands beside the user's columns."""
+    while wanted in taken:
+        wanted += "_"
+    return wanted
 
 
 def arrow_column(values: pd.Series) -> pa.Array:

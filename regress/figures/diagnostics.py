@@ -146,8 +146,7 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
 def cooks_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
     if fit.solution.exact:
         return sentence(EXACT, TITLES["cooks"], height)
-    index, cooks = fit.design.index, fit.influence.cooks_distance
-    numbers = index.to_numpy(dtype=float) if index.dtype.kind in "iu" else np.arange(1.0, len(index) + 1)
+    numbers, cooks = row_numbers(fit), fit.influence.cooks_distance
     limit = cutoffs(fit).cooks_distance
     guides = [straight(limit, 0, numbers, color=VERMILION)]
     if len(cooks) <= MOST_STEMS:
@@ -168,6 +167,11 @@ def cooks_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
         include=((), [0]),
         note="; ".join(filter(None, [f"Influential above {limit:.2g} ({where})", _undefined_note(fit)])),
     )
+
+
+def row_numbers(fit: "Fit") -> Array:
+    index = fit.design.index
+    return index.to_numpy(dtype=float) if index.dtype.kind in "iu" else np.arange(1.0, len(index) + 1)
 
 
 def _residuals(

@@ -1,0 +1,39 @@
+"""DFBETAS and the covariance ratio (Belsley, Kuh and Welsch, 1980), as in R: with classical errors."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from regress.core.blocks import Array
+from regress.diagnosis.partial import position_of, row_shares
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+
+def dfbetas(fit: "Fit", coefficients: Sequence[str] | None = None) -> pd.DataFrame:
+    """By how many standard errors each row raises each coefficient. NaN where the studentized residual is."""
+    if coefficients is None:
+        positions = np.flatnonzero(fit.parameters.kept).tolist()
+    else:
+        positions = [position_of(fit, name) for name in coefficients]
+    loadings = fit.parameters.basis[positions]
+    shifts = row_shares(fit, loadings / np.linalg.norm(loadings, axis=1, keepdims=True))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shifts *= fit.influence.student_residual / np.sqrt(1 - fit.solution.leverage)
+    return pd.DataFrame(shifts.T, fit.design.index, [fit.design.names[j] for j in positions], copy=False)
+
+
+def covariance_ratio(fit: "Fit") -> Array:
+    """The determinant of the coefficients' covariance without each row, over that with it."""
+    df, student = fit.solution.df_residual, fit.influence.student_residual
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return (df / (df - 1 + student**2)) ** fit.solution.rank / (1 - fit.solution.leverage)
+
+
+def deletion_table(fit: "Fit") -> pd.DataFrame:
+    """Every deletion diagnostic of every row in use."""
+    table = dfbetas(fit).add_prefix("dfbetas ")
+    return table.assign(dffits=fit.influence.dffits, covariance_ratio=covariance_ratio(fit))

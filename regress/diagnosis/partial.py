@@ -1,0 +1,112 @@
+"""One coefficient or covariate at a time, with the others held fixed. Nothing is refitted."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.design.layout import TermColumns
+from regress.errors import RegressError
+from regress.wording import no_such, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+
+@dataclass(frozen=True)
+class AddedVariable:
+    """A column and the response, each less its fit on the other columns, as in car's `avPlots`."""
+
+    x: Array
+    y: Array
+    slope: float  # of y on x, which is the coefficient itself
+
+
+@dataclass(frozen=True)
+class Component:
+    """A covariate's share of the fitted values, about its mean, as in car's `crPlots`."""
+
+    x: Array  # the covariate, or a category's codes
+    component: Array
+    with_residual: Array
+    levels: tuple[str, ...]
+
+
+def estimated(fit: "Fit") -> list[str]:
+    """The coefficients that have an estimate, with the intercept last: it is seldom the one of interest."""
+    names, skipped = fit.design.names, int(fit.design.formula.intercept)
+    kept = np.flatnonzero(fit.parameters.kept).tolist()
+    return [names[j] for j in kept[skipped:] + kept[:skipped]]
+
+
+def position_of(fit: "Fit", coefficient: str) -> int:
+    if coefficient not in fit.design.names:
+        raise RegressError(no_such("coefficient", coefficient, fit.design.names))
+    position = fit.design.names.index(coefficient)
+    if not fit.parameters.kept[position]:
+        raise RegressError(
+            f"{quoted(coefficient)} is aliased and has no estimate. Choose another coefficient."
+        )
+    return position
+
+
+def row_shares(fit: "Fit", loadings: Array) -> Array:
+    """loadings · Q': how much each row's weighted response adds to each of these linear functions."""
+    solution = fit.solution
+    shares = np.empty((len(loadings), fit.design.n))
+    if solution.factorization.slices:  # too much cancels to take the product in the cheaper order
+        for rows, block in solution.orthonormal_blocks():
+            shares[:, rows] = loadings @ block
+    else:
+        combinations = loadings @ solution.whitener.T
+        for rows, block in solution.source.blocks():
+            shares[:, rows] = combinations @ block[:-1]
+    return shares
+
+
+def added_variable(fit: "Fit", coefficient: str) -> AddedVariable:
+    """Frisch, Waugh and Lovell: a coefficient's row shares are its column's residuals over their squares."""
+    position = position_of(fit, coefficient)
+    loading, slope = fit.parameters.basis[position], float(fit.parameters.estimates[position])
+    x = row_shares(fit, loading[None] / (loading @ loading))[0]
+    if fit.design.root_weights is not None:
+        x /= fit.design.root_weights
+    return AddedVariable(x, fit.residuals + slope * x, slope)
+
+
+def additive_covariates(fit: "Fit") -> list[str]:
+    """Those that have a component of their own, being in no interaction."""
+    layout = fit.design.layout
+    crossed = {part.variable for term in layout.terms if len(term.parts) > 1 for part in term.parts}
+    labels = {layout.variables[index].label for index in crossed}
+    return list(dict.fromkeys(v.label for v in layout.variables if not v.constant and v.label not in labels))
+
+
+def component(fit: "Fit", covariate: str) -> Component:
+    """`x` and `I(x^2)` make one curve, so they are one component."""
+    design = fit.design
+    if covariate not in (choices := additive_covariates(fit)):
+        raise RegressError(no_such("covariate outside an interaction called", covariate, choices))
+    terms = [
+        t for t in design.layout.terms if design.layout.variables[t.parts[0].variable].label == covariate
+    ]
+    total = np.sum([_contribution(fit, term) for term in terms], axis=0)
+    total -= total.mean()
+    index = terms[0].parts[0].variable
+    return Component(
+        design.values[index], total, total + fit.residuals, design.layout.variables[index].levels
+    )
+
+
+def _contribution(fit: "Fit", term: TermColumns) -> Array:
+    (part,) = term.parts
+    variable, values = fit.design.layout.variables[part.variable], fit.design.values[part.variable]
+    coefficients = fit.solution.coefficients[term.columns.start : term.columns.stop]
+    if variable.kind == "category":
+        by_level = np.zeros(len(variable.levels))
+        by_level[list(part.pieces)] = coefficients
+        return by_level[values]
+    columns = np.empty((len(part.pieces), len(values)))
+    variable.write(values, part.pieces, columns)
+    return coefficients @ columns

@@ -1,0 +1,98 @@
+"""One HTML file that holds all it needs, and may fetch nothing."""
+
+import json
+from datetime import UTC, datetime
+from functools import cache
+
+import numpy as np
+from markupsafe import Markup, escape
+from plotly.io import to_json
+from plotly.offline import get_plotlyjs
+
+from regress import wording
+from regress.analysis import Analysis
+from regress.design.design import row_names
+from regress.diagnosis.findings import diagnose
+from regress.export import provenance
+from regress.export.tables import readable
+from regress.export.templating import render
+from regress.figures.diagnostics import READING, four_plots
+from regress.figures.rows import points_of
+from regress.figures.theme import CONFIG
+from regress.inference import glossary
+from regress.inference.equation import equation
+from regress.inference.fit import Fit
+from regress.inference.sentences import sentences
+
+HEADLINE = ("n", "r_squared", "adj_r_squared", "sigma")
+MOST_SENTENCES = 12
+MOST_LISTED_ROWS = 200
+
+
+def report(analysis: Analysis, fit: Fit) -> str:
+    plots = four_plots(fit, height=360)
+    drawn = [points.drawn for points in map(points_of, plots.values()) if points is not None]
+    crosscheck = fit.crosscheck()
+    data_notes = provenance.data_notes(analysis, fit)
+    coefficients = fit.coefficients.dropna(axis=1, how="all")
+    statistics = {
+        key: (*glossary.entry(key, fit), glossary.formatted(key, getattr(fit.statistics, key)))
+        for key in glossary.STATISTICS
+    }
+    return render(
+        "report.html",
+        prose=prose,
+        number=wording.number,
+        fit=fit,
+        source=analysis.table.name,
+        made=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        headline=[statistics[key] for key in HEADLINE],
+        statistics=statistics.values(),
+        equation=equation(fit, MOST_SENTENCES),
+        coefficients=readable(coefficients, fit),
+        sentences=sentences(fit, MOST_SENTENCES).values(),
+        notes=[note for note in fit.notes if note not in data_notes],
+        findings=diagnose(fit),
+        plots={
+            provenance.PLOT_FILES[key]: (json.loads(to_json(plot, validate=False)), READING[key])
+            for key, plot in plots.items()
+        },
+        config=CONFIG,
+        plotly=_plotly(),
+        vif=readable(fit.vif, fit),
+        crosscheck=crosscheck,
+        model_facts=provenance.model_facts(fit),
+        data_facts=provenance.data_facts(analysis, fit),
+        data_notes=data_notes,
+        left_out=_left_out(fit),
+        plotted=len(np.unique(np.concatenate(drawn))) if drawn else 0,
+        meanings=glossary.explanations([*coefficients.columns, *fit.vif.columns], fit),
+        versions=provenance.versions(),
+    )
+
+
+def prose(sentence: str) -> Markup:
+    """A note as HTML: what `wording.quoted` fenced becomes code, and all of it is escaped."""
+    pieces = wording.CODE_SPAN.split(sentence)
+    names = [Markup("<code>{}</code>").format(name.strip()) for name in pieces[2::3]]
+    return Markup().join(escape(text) + name for text, name in zip(pieces[::3], [*names, ""], strict=True))
+
+
+def _left_out(fit: Fit) -> list[tuple[str, str, str]]:
+    """How many rows, why, and which: by number, and by name where they have one."""
+    frame, label, groups = fit.design.frame, fit.spec.label, []
+    for group in fit.design.left_out:
+        shown = group.rows[:MOST_LISTED_ROWS]
+        names = row_names(frame, label, frame.index.get_indexer(shown))
+        rows = [
+            f"{row} ({wording.quoted(name)})" if label else name
+            for row, name in zip(shown, names, strict=True)
+        ]
+        which = wording.listed(rows, MOST_LISTED_ROWS, len(group.rows))
+        groups.append((wording.count(len(group.rows), "row"), group.reason.removesuffix(" by you"), which))
+    return groups
+
+
+@cache
+def _plotly() -> Markup:
+    return Markup(get_plotlyjs())

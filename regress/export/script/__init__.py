@@ -1,0 +1,40 @@
+"""A Python or R script that repeats an analysis with none of our code."""
+
+from dataclasses import dataclass
+
+from regress import __version__
+from regress.analysis import Analysis
+from regress.export.script.data import ScriptData, script_data
+from regress.export.script.numerics import numerics
+from regress.export.script.python import Python
+from regress.export.script.r import R
+from regress.export.templating import render
+from regress.inference.fit import Fit
+
+LANGUAGES = {".py": Python, ".r": R}
+
+
+@dataclass(frozen=True)
+class Script:
+    text: str
+    data: ScriptData
+    data_path: str  # from the script's folder
+
+
+def script(analysis: Analysis, fit: Fit, suffix: str, stem: str, original: str | None) -> Script:
+    """`original` is the way from the script to the user's own file, which it reads if any program could."""
+    data = script_data(analysis.table, fit, original is not None)
+    path = original if original is not None and data.plain else f"{stem}-script-data.csv"
+    code = LANGUAGES[suffix.lower()](fit, data, numerics(fit))
+    text = render(
+        code.template,
+        code=code,
+        fit=fit,
+        spec=fit.spec,
+        data=data,
+        path=path,
+        stem=stem,
+        source=analysis.table.name,
+        version=__version__,
+    )
+    return Script(text, data, path)

@@ -1,0 +1,34 @@
+"""How much help statsmodels and R need to reach our numbers on a given design."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.inference.fit import Fit
+
+# Condition numbers up to which eight digits survive. A sandwich squares its bread's.
+CLASSICAL_REACH = 1e6
+SANDWICH_REACH = 1e4
+
+
+@dataclass(frozen=True)
+class Numerics:
+    fragile: bool  # even in columns of one length
+    uneven: bool  # in the user's units, which is how statsmodels takes them
+    back: Array | None  # set where the script fits centred columns: from their coefficients to the user's
+
+
+def numerics(fit: Fit) -> Numerics:
+    kept, mapping = fit.parameters.kept, fit.parameters.mapping
+    reach = SANDWICH_REACH if fit.uncertainty.robust else CLASSICAL_REACH
+    inverse = fit.parameters.basis[kept]
+    condition = _scaled_condition(inverse)
+    back = None
+    if condition > max(reach, 10 * _scaled_condition(fit.solution.whitener[kept])):
+        back = (mapping - fit.parameters.null_space @ mapping[~kept])[np.ix_(kept, kept)]
+    return Numerics(condition > reach, condition > reach or np.linalg.cond(inverse) > reach, back)
+
+
+def _scaled_condition(inverse: Array) -> float:
+    return float(np.linalg.cond(inverse * np.linalg.norm(np.linalg.inv(inverse), axis=0)[:, None]))

@@ -1,0 +1,93 @@
+"""Python's spelling. The model's columns are written out, since patsy would order and code them otherwise."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from regress.design.layout import TermColumns
+from regress.export.script.code import Code
+
+MOST_LINES_A_TERM = 6
+
+
+class Python(Code):
+    template = "script.py"
+    power = "**"
+    function_prefix = "np."
+    indent = "    "
+
+    def text(self, text: str) -> str:
+        return repr(text) if '"' in text or "'" in text else f'"{repr(text)[1:-1]}"'
+
+    def number(self, value: float) -> str:
+        return super().number(value).replace("inf", "np.inf")
+
+    def column(self, name: str) -> str:
+        return f"data[{self.text(name)}]"
+
+    def sequence(self, items: Iterable[object]) -> str:
+        return self.wrapped(items, "[", "]")
+
+    def mapping(self, pairs: Iterable[tuple[str, str]]) -> str:
+        return self.wrapped((f"{self.text(key)}: {self.text(value)}" for key, value in pairs), "{", "}")
+
+    def basis_column(self, basis: str, degree: int) -> str:
+        return f"{basis}[{degree}]"
+
+    def among(self, name: str, labels: list[str], negated: bool) -> str:
+        return f"{'~' * negated}{self.column(name)}.isin({self.values(name, labels)})"
+
+    @property
+    def types(self) -> str:
+        columns = self.data.columns.values()
+        pairs = (f"{self.text(c.header)}: {'float' if c.storage == 'number' else 'str'}" for c in columns)
+        return self.wrapped(pairs, "{", "}")
+
+    @property
+    def renamed(self) -> list[tuple[str, str]]:
+        return [(column.header, name) for name, column in self.data.columns.items() if column.header != name]
+
+    @property
+    def fit_arguments(self) -> str:
+        spec = self.fit.spec
+        if spec.cluster is not None:
+            groups = f"pd.factorize({self.column(spec.cluster)})[0]"
+            return f'cov_type="cluster", cov_kwds={{"groups": {groups}}}, use_t=True'
+        if spec.errors == "HAC":
+            return f'cov_type="HAC", cov_kwds={{"maxlags": {self.fit.uncertainty.lags}}}, use_t=True'
+        return (
+            ""
+            if spec.errors == "classical" or self.pools_variance
+            else f'cov_type="{spec.errors}", use_t=True'
+        )
+
+    def column_lines(self) -> Iterator[str]:
+        for term in self.layout.terms:
+            lines = [f"columns[{self.text(name)}] = {code}" for name, code in self.term_columns(term)]
+            yield from self._loop(term) if len(lines) > MOST_LINES_A_TERM and self._loops(term) else lines
+
+    def _loops(self, term: TermColumns) -> bool:
+        """Whether the term's columns differ only in the level of one category."""
+        varying = [part for part in term.parts if len(part.pieces) > 1]
+        return (
+            len(varying) == 1
+            and self.layout.variables[varying[0].variable].kind == "category"
+            and not any(
+                re.search(r" \(\d+\)$", self.layout.names[j]) for j in term.columns
+            )  # a name used twice
+            and self.data.columns[varying[0].factor.columns[0]].storage != "date"
+        )
+
+    def _loop(self, term: TermColumns) -> list[str]:
+        (varying,) = (part for part in term.parts if len(part.pieces) > 1)
+        variable, name = self.layout.variables[varying.variable], varying.factor.columns[0]
+        levels = [variable.levels[piece] for piece in varying.pieces]
+        place = term.parts.index(varying)
+        names = [self.layout.piece_name(part, part.pieces[0]) for part in term.parts]
+        codes = [self.piece(part, part.pieces[0]) for part in term.parts]
+        before = ":".join([*names[:place], f"{variable.label}["])
+        after = ":".join(["]", *names[place + 1 :]])
+        codes[place] = f"({self.column(name)} == level)"
+        return [
+            f"for level in {self.values(name, levels)}:",
+            f"    columns[{self.text(before)} + str(level) + {self.text(after)}] = {' * '.join(codes)}",
+        ]

@@ -1,0 +1,109 @@
+"""R's spelling. The model is an ordinary formula wherever `lm` can take it as one."""
+
+import re
+from collections.abc import Iterable
+
+from regress.design.expression import FUNCTIONS
+from regress.design.formula import Factor
+from regress.design.syntax import Name
+from regress.export.script.code import Code
+from regress.export.spreadsheet import unused_name
+
+_RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?")
+# Not even backticks make these safe in a model frame, which names its columns by their deparsed code.
+_UNUSABLE = re.compile(rf"\.+\d*$|({'|'.join(FUNCTIONS)}|poly|center|zscore|unit|)\(|.*[`\\]|.{{200}}|NA$")
+
+
+class R(Code):
+    template = "script.R"
+    power = "^"
+    indent = "  "
+
+    def text(self, text: str) -> str:
+        escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+        return '"' + "".join(c if c.isprintable() else f"\\U{{{ord(c):x}}}" for c in escaped) + '"'
+
+    def number(self, value: float) -> str:
+        return super().number(value).replace("inf", "Inf")
+
+    def name(self, name: str) -> str:
+        """What the script calls this column."""
+        if name.isprintable() and not _UNUSABLE.match(name):
+            return name
+        return unused_name(f"column{self.data.columns[name].position}", self.data.typed.columns)
+
+    def names(self, names: Iterable[str]) -> str:
+        return self.texts(map(self.name, names))
+
+    def symbol(self, name: str) -> str:
+        name = self.name(name)
+        simple = re.fullmatch(r"[A-Za-z][\w.]*", name, re.ASCII) and not _RESERVED.fullmatch(name)
+        return name if simple else f"`{name}`"
+
+    def column(self, name: str) -> str:
+        return f"data${self.symbol(name)}"
+
+    def function(self, name: str) -> str:
+        return name
+
+    def sequence(self, items: Iterable[object]) -> str:
+        return self.wrapped(items, "c(", ")")
+
+    def basis_column(self, basis: str, degree: int) -> str:
+        return f"data${basis}[, {degree}]"
+
+    def among(self, name: str, labels: list[str], negated: bool) -> str:
+        return f"{'!' * negated}{self.column(name)} %in% {self.values(name, labels)}"
+
+    @property
+    def renamed(self) -> list[str]:
+        return [name for name, column in self.data.columns.items() if column.header != self.name(name)]
+
+    @property
+    def weights_name(self) -> str:
+        return unused_name("w", self.data.typed.columns)
+
+    @property
+    def written_out(self) -> bool:
+        """`lm` would drop a column of a fragile design, and stops at a category with one level."""
+        twice = [factor.columns[0] for factor in self.layout.formula.factors if factor.form == "factor"]
+        return (
+            self.numerics.fragile
+            or any(variable.constant for variable in self.layout.variables)
+            or any(self._used_as_number(name) for name in twice)
+            or (bool(self.aliased) and self.scaling is not None)
+        )
+
+    def _used_as_number(self, name: str) -> bool:
+        others = [factor for factor in self.layout.formula.factors if factor.form != "factor"]
+        return name in self.layout.formula.response_columns or any(name in f.columns for f in others)
+
+    @property
+    def factors(self) -> list[tuple[str, str]]:
+        """Each category, and its levels with the reference first."""
+        found = []
+        for variable in self.layout.variables:
+            if variable.kind == "category":
+                levels = list(variable.levels)
+                levels.insert(0, levels.pop(variable.reference))
+                found.append((variable.label, self.values(variable.label, levels)))
+        return found
+
+    @property
+    def formula(self) -> str:
+        formula = self.layout.formula
+        terms = [":".join(map(self._factor, term)) for term in formula.terms]
+        terms = (terms or ["1"]) if formula.intercept else ["0", *terms]
+        right = self.wrapped(terms, "", "", joint=" + ").strip()
+        return f"{self.expression(formula.response, self.symbol)} ~ {right}"
+
+    def _factor(self, factor: Factor) -> str:
+        if factor.form == "poly":
+            return self.bases[factor]
+        code = self.expression(factor.expression, self.symbol)
+        if isinstance(factor.expression, Name) and factor.form != "raw":
+            categories = [variable.label for variable in self.layout.variables if variable.kind == "category"]
+            if factor.expression.name in categories:
+                return code
+        code = f"{self.scaling}({code})" if self.scaling else code
+        return f"poly({code}, {factor.degree}, raw = TRUE)" if factor.form == "raw" else code

@@ -1,0 +1,56 @@
+"""The tables that leave as CSV files and as sheets, under the library's own column names."""
+
+import numpy as np
+import pandas as pd
+
+from regress.export.spreadsheet import csv_bytes, unused_name
+from regress.inference import glossary
+from regress.inference.fit import Fit
+
+
+def coefficients(fit: Fit) -> pd.DataFrame:
+    return fit.coefficients.reset_index(names="term")
+
+
+def statistics(fit: Fit) -> pd.DataFrame:
+    rows = [
+        (key, float(getattr(fit.statistics, key)), *glossary.entry(key, fit)) for key in glossary.STATISTICS
+    ]
+    return pd.DataFrame(rows, columns=["statistic", "value", "name", "meaning"])
+
+
+def vif(fit: Fit) -> pd.DataFrame:
+    return fit.vif.reset_index(names="term")
+
+
+def observations(fit: Fit) -> pd.DataFrame:
+    """Every row that passes the filters. One that the model leaves out has the reason, and no diagnostics."""
+    frame, left_out = fit.design.frame, fit.design.left_out
+    added = dict(fit.observations.reindex(frame.index).items())
+    if left_out:
+        reasons = np.full(len(frame), -1)
+        for code, group in enumerate(left_out):
+            reasons[frame.index.get_indexer(group.rows)] = code
+        added["left_out"] = (
+            pd.Series([group.reason for group in left_out]).reindex(reasons).set_axis(frame.index)
+        )
+    ours = pd.DataFrame(
+        {unused_name(str(name), frame.columns): values for name, values in added.items()}, copy=False
+    )
+    return pd.concat([frame, ours], axis=1).reset_index(names=unused_name("row", frame.columns))
+
+
+TABLES = {"coefficients": coefficients, "statistics": statistics, "vif": vif, "observations": observations}
+
+
+def csv_of(table: str, fit: Fit) -> bytes:
+    return csv_bytes(TABLES[table](fit))
+
+
+def readable(table: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+    """As text with sensible digits, under the headings that the pages use."""
+    shown = {
+        glossary.entry(str(key), fit).name: [glossary.formatted(str(key), value) for value in values]
+        for key, values in table.items()
+    }
+    return pd.DataFrame(shown, index=table.index)

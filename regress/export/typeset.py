@@ -1,0 +1,93 @@
+"""The coefficient table as Markdown and as LaTeX."""
+
+import re
+
+from regress import wording
+from regress.export.tables import readable
+from regress.inference.fit import Fit
+from regress.inference.glossary import SCALINGS
+from regress.inference.uncertainty import ESTIMATE_COLUMNS
+
+# Marks, tags, mathematics, and what GitHub turns into links, mentions and emoji.
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~^@#]|:(?=//|\w+:)|(?<=www)\.")
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {character: "{" + character + "}" for character in "[]*-"}  # no argument to \\, and no dashes
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': "''",
+        "–": "--",
+    }
+)
+
+
+def markdown(fit: Fit) -> str:
+    table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit)
+    rows = [["Term", *table.columns], *([_markdown(name), *cells] for name, *cells in table.itertuples())]
+    first, *widths = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
+    rows.insert(1, [":".ljust(first, "-"), *(":".rjust(width, "-") for width in widths)])
+    lines = [" | ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
+    return "".join(f"| {line} |\n" for line in lines) + f"\n{_markdown(_footnote(fit))}\n"
+
+
+def latex(fit: Fit) -> str:
+    """Needs the booktabs package."""
+    table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit)
+    heads = [f"${head}$" if len(head) == 1 else _latex(head) for head in table.columns]
+    rows = [[_latex(name), *map(_latex_number, cells)] for name, *cells in table.itertuples()]
+    footnote = _latex(_footnote(fit)).replace("R²", "$R^2$")
+    lines = [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table}[htbp]",
+        r"\centering",
+        rf"\caption{{Coefficients. {footnote}}}",
+        rf"\begin{{tabular}}{{l{'r' * len(heads)}}}",
+        r"\toprule",
+        " & ".join(["Term", *heads]) + r" \\",
+        r"\midrule",
+        *(" & ".join(row) + r" \\" for row in rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _footnote(fit: Fit) -> str:
+    statistics, spec = fit.statistics, fit.spec
+    errors = wording.CODE_SPAN.sub(lambda match: match[2].strip(), fit.uncertainty.label)
+    facts = [
+        f"Response: {fit.design.response_label}",
+        wording.count(statistics.n, "row"),
+        f"{'' if statistics.centred else 'uncentred '}R² {wording.number(statistics.r_squared, 3)}",
+        f"residual SD {wording.number(statistics.sigma)}",
+        f"standard errors: {errors}",
+        f"weights: {spec.weights}" if spec.weights else "",
+        "" if spec.scaling == "none" else f"covariates: {SCALINGS[spec.scaling].name.lower()}",
+    ]
+    return "; ".join(filter(None, facts)) + "."
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+
+
+def _latex(text: str) -> str:
+    return _one_line(text).translate(_LATEX)
+
+
+def _latex_number(text: str) -> str:
+    if text == wording.UNDEFINED:
+        return "--"
+    text = re.sub(r"e([+-]\d+)", lambda match: rf" \times 10^{{{int(match[1])}}}", text)
+    return "$" + text.replace(",", "{,}").replace("∞", r"\infty") + "$"

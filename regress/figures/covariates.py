@@ -1,0 +1,116 @@
+"""Residuals against each covariate, against the columns that the model does not use, and in order."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from regress.core.blocks import Array
+from regress.design.expression import as_numbers
+from regress.design.levels import encode_levels, is_category
+from regress.diagnosis.envelopes import Envelopes
+from regress.figures.diagnostics import residual_plot, row_numbers
+from regress.figures.rows import row_scatter, straight
+from regress.figures.theme import VERMILION, plain
+from regress.tables import identifier_columns
+from regress.wording import number
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+READING = {
+    "used": "Look for a curve, or a spread that changes. When all is well the orange smoother stays inside "
+    "the grey band, as it does for 95% of sound data sets.",
+    "unused": "Any trend that leaves the grey band says that this column knows something that the model does "
+    "not.",
+    "order": "Look for drift, waves or long runs on one side of zero: neighbouring rows then share their "
+    "errors.",
+    "lag": "Each residual against the one before it. A tilted cloud means that the errors are not "
+    "independent.",
+}
+LONGEST = 40
+
+
+def used_covariates(fit: "Fit") -> list[str]:
+    """As they enter the model: `log(x)`, not `x`."""
+    return list(dict.fromkeys(variable.label for variable in fit.design.layout.variables))
+
+
+def unused_columns(fit: "Fit") -> list[str]:
+    """Without those that only name the rows, and those whose reading is unsettled."""
+    frame, formula = fit.design.frame, fit.design.formula
+    taken = {
+        *formula.response_columns,
+        *formula.covariate_columns,
+        fit.spec.label,
+        *frame.attrs.get("unsettled", ()),
+    }
+    others = [name for name in frame.columns if name not in taken]
+    names = set(identifier_columns(frame[[name for name in others if is_category(frame[name])]]))
+    return [name for name in others if name not in names]
+
+
+def covariate_plots(fit: "Fit", names: tuple[str, ...]) -> dict[str, go.Figure]:
+    """Each name is one of `used_covariates`, or any column."""
+    envelopes = Envelopes(fit)
+    return {name: _against(fit, name, envelopes) for name in names}
+
+
+def order_plots(fit: "Fit") -> dict[str, go.Figure]:
+    """Along the order column, or else down the file."""
+    name, residuals = fit.spec.order, fit.solution.residuals
+    order = np.arange(fit.design.n) if name is None else fit.design.row_order(name)
+    if name is None:
+        along = residual_plot(fit, row_numbers(fit), "Row number", title="Residuals down the file")
+    else:
+        along = _against(fit, name, Envelopes(fit))
+    previous = np.full(fit.design.n, np.nan)
+    previous[order[1:]] = residuals[order[:-1]]
+    correlation = float(residuals[order[1:]] @ residuals[order[:-1]]) / (
+        float(np.sum(residuals[order] ** 2)) or 1
+    )
+    lagged = row_scatter(
+        fit,
+        previous,
+        residuals,
+        "The residual before it",
+        "Residual" if fit.design.weights is None else "Weighted residual",
+        title=f"Neighbours: correlation {number(correlation, 2)}",
+        guides=[straight(0, correlation, previous, color=VERMILION, dash="solid", width=2.5)],
+    )
+    return {"order": along, "lag": lagged}
+
+
+def _against(fit: "Fit", name: str, envelopes: Envelopes) -> go.Figure:
+    design, title = fit.design, plain(name, LONGEST)
+    x, levels = _values(fit, name)
+    plot = residual_plot(
+        fit, x, title, title=f"Residuals against {title}", envelopes=envelopes, levels=levels
+    )
+    if not levels and name in design.frame and design.frame[name].dtype.kind == "M" and np.isfinite(x).any():
+        plot.update_xaxes(_date_ticks(float(np.nanmin(x)), float(np.nanmax(x))))
+    return plot
+
+
+def _values(fit: "Fit", name: str) -> tuple[Array, list[str] | None]:
+    for variable, values in zip(fit.design.layout.variables, fit.design.values, strict=True):
+        if variable.label == name:
+            return values, list(variable.levels) or None
+    cells = fit.design.column(name)
+    if not is_category(cells):
+        return as_numbers(cells), None
+    codes, levels = encode_levels(cells)
+    return np.where(codes < 0, np.nan, codes), levels
+
+
+def _date_ticks(first: float, last: float) -> dict[str, list[float] | list[str]]:
+    """The axis counts days, as the model does, and is labelled with dates."""
+    days = np.linspace(first, last, 4)
+    whole = last - first > 4
+    days = np.round(days) if whole else days
+    moments = pd.to_datetime(np.round(days * 86_400).astype(np.int64), unit="s")
+    return {
+        "tickvals": days.tolist(),
+        "ticktext": moments.strftime("%Y-%m-%d" + "<br>%H:%M:%S" * (not whole)).tolist(),
+    }

@@ -1,0 +1,78 @@
+"""A lineup as a grid of small plots, with no scale or hover to give the real one away."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from regress.diagnosis.lineup import Lineup
+from regress.figures.rows import guide
+from regress.figures.theme import BLUE, GREEN, GREY, VERMILION, Trace, axis, faded, figure
+
+ACROSS = 5
+GAP = 0.04  # of a cell
+TITLES = {
+    "fitted": ("Fitted value", "Residual"),
+    "scale": ("Fitted value", "√|standardized residual|"),
+    "qq": ("Normal quantile", "Standardized residual"),
+}
+
+
+def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = False) -> go.Figure:
+    """All panels share one pair of axes, each in a unit cell, which draws far faster than twenty pairs."""
+    panels, down = lineup.panels, -(-len(lineup.panels) // ACROSS)
+    x_range = _extent([panel.x for panel in panels])
+    y_range = _extent([values for panel in panels for values in (panel.y, panel.trend.y)])
+    points, trends, shapes, numbers = [], [], [], []
+    for place, panel in enumerate(panels):
+        left, bottom = place % ACROSS, down - 1 - place // ACROSS
+        points.append([left + _within(panel.x, x_range), bottom + _within(panel.y, y_range)])
+        trend = [left + _within(panel.trend.x, x_range), bottom + _within(panel.trend.y, y_range)]
+        trends.append(np.column_stack([np.array(trend), [np.nan, np.nan]]))
+        is_real = revealed and place == lineup.real
+        colour = GREEN if is_real else BLUE if place == picked else faded(GREY, 0.45)
+        outline = {"color": colour, "width": 3.5 if is_real or place == picked else 1}
+        corners = {
+            "x0": left + GAP / 2,
+            "x1": left + 1 - GAP / 2,
+            "y0": bottom + GAP / 2,
+            "y1": bottom + 1 - GAP / 2,
+        }
+        shapes.append({"type": "rect", "line": outline, **corners})
+        words = (
+            f"<b>{place + 1}</b>" + " your data" * is_real + " your pick" * (place == picked and not is_real)
+        )
+        anchor = {"x": left + GAP, "y": bottom + 1 - GAP / 2, "xanchor": "left", "yanchor": "top"}
+        numbers.append({"text": words, "showarrow": False, **anchor})
+    x, y = np.concatenate(points, axis=1).astype(np.float32)
+    size = float(np.interp(len(panels[0].x), [30, 250], [5.5, 3]))
+    marker = {"color": BLUE, "size": size, "opacity": 0.7}
+    traces: list[Trace] = [
+        {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"},
+        guide(*np.concatenate(trends, axis=1), color=VERMILION, width=1.5, dash="solid"),
+    ]
+    x_title, y_title = TITLES[lineup.kind]
+    return figure(
+        traces,
+        _bare(x_title, ACROSS),
+        _bare(y_title, down),
+        height=165 * down,
+        shapes=shapes,
+        annotations=numbers,
+    )
+
+
+def _extent(arrays: list[np.ndarray]) -> tuple[float, float]:
+    values = np.concatenate(arrays)
+    return float(values.min()), float(values.max())
+
+
+def _within(values: np.ndarray, extent: tuple[float, float]) -> np.ndarray:
+    low, high = extent
+    if high - low <= 1e-13 * abs(high):
+        return np.full(len(values), 0.5)
+    return 2 * GAP + (1 - 4 * GAP) * (values - low) / (high - low)
+
+
+def _bare(title: str, cells: int) -> dict[str, Any]:
+    return axis(title, range=[0, cells], showgrid=False, showticklabels=False, fixedrange=True)

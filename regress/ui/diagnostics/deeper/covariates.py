@@ -1,0 +1,55 @@
+"""Residuals against each covariate, each unused column, and the order of the rows."""
+
+import streamlit as st
+
+from regress.figures.covariates import READING, covariate_plots, order_plots, unused_columns, used_covariates
+from regress.inference.fit import Fit
+from regress.ui import linked
+from regress.ui.cache import derived
+from regress.ui.diagnostics.deeper.choosing import a_few, recall, remember, view
+from regress.ui.widgets import working
+
+USED, UNUSED, ORDER = "In the model", "Not in the model", "In order"
+
+
+def point_at(plot: str, variable: str | None) -> None:
+    remember("covariates-view", ORDER if plot == "order" else USED)
+    remember("covariates-wanted", variable)
+
+
+def show(fit: Fit) -> None:
+    _turn_to_wanted(fit)
+    with st.container(horizontal=True):
+        chosen = view("covariates-view", [USED, UNUSED, ORDER])
+        kind = "used" if chosen == USED else "unused"
+        names = (
+            []
+            if chosen == ORDER
+            else used_covariates(fit)
+            if chosen == USED
+            else derived(unused_columns, fit)
+        )
+        shown = a_few(f"covariates-{kind}", names)
+    if chosen == ORDER:
+        if fit.spec.order is None:
+            st.caption("No order column is named, so the rows stand as they do in the file.")
+        with working("Drawing the plots"):
+            linked.plots("order-plots", fit, derived(order_plots, fit), hints=READING)
+    elif shown:
+        st.caption(READING[kind])
+        with working("Drawing the plots"):
+            linked.plots("covariate-plots", fit, derived(covariate_plots, fit, shown))
+    else:
+        st.info("The model has no covariate." if chosen == USED else "The data has no other column to plot.")
+
+
+def _turn_to_wanted(fit: Fit) -> None:
+    """A finding names a covariate by its column or by its term."""
+    if (wanted := recall("covariates-wanted")) is None:
+        return
+    remember("covariates-wanted", None)
+    layout = fit.design.layout
+    for part in (part for term in layout.terms for part in term.parts):
+        if wanted in (part.factor.label, *part.factor.columns):
+            remember("covariates-used", layout.variables[part.variable].label)
+            return

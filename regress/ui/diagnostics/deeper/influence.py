@@ -1,0 +1,45 @@
+"""What leaving out each row alone would do: DFBETAS, DFFITS and the covariance ratio."""
+
+import streamlit as st
+
+from regress.diagnosis.deletion import deletion_table
+from regress.diagnosis.partial import estimated
+from regress.export.spreadsheet import csv_bytes
+from regress.figures.partial import READING, covariance_ratio_plot, dfbetas_plot, dffits_plot
+from regress.inference.fit import Fit
+from regress.ui import linked
+from regress.ui.cache import derived, queued
+from regress.ui.diagnostics.deeper.choosing import a_few, view
+from regress.ui.widgets import working
+
+EACH, WHOLE = "On each coefficient", "On the whole fit"
+
+
+def show(fit: Fit) -> None:
+    if fit.solution.exact or fit.solution.df_residual < 2:
+        st.info("With one row left out this model fits exactly, so there is no standard error to measure by.")
+        return
+
+    def table() -> bytes:
+        with queued(fit.data.size):
+            return csv_bytes(deletion_table(fit), index="row")
+
+    with st.container(horizontal=True):
+        each = view("influence-view", [EACH, WHOLE]) == EACH
+        shown = a_few("influence-coefficients", estimated(fit)) if each else ()
+        st.download_button(
+            "All values as CSV",
+            table,
+            "influence.csv",
+            "text/csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    classical = " As in R, these use classical standard errors." * fit.uncertainty.robust
+    st.caption((READING["dfbetas"] if each else f"{READING['dffits']} {READING['ratio']}") + classical)
+    with working("Drawing the plots"):
+        if each:
+            figures = {name: derived(dfbetas_plot, fit, name) for name in shown}
+        else:
+            figures = {"dffits": derived(dffits_plot, fit), "ratio": derived(covariance_ratio_plot, fit)}
+        linked.plots("influence-plots", fit, figures)

@@ -1,0 +1,275 @@
+"""Both scripts, run by their own interpreters, must give our coefficient table."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regress import Fit, export, read_table
+from regress.analysis import Analysis
+from regress.design.spec import Spec
+from regress.design.syntax import quote_name
+from regress.examples import open_example
+from regress.tables import Filter, Preparation, Table
+from tests.support import EXAMPLES, PITFALLS, needs
+
+HOSTILE = [
+    '"); stop("ran"); ("',
+    "'+__import__('sys').exit(3)+'",
+    "a`b\\",
+    "two\nlines",
+    "=1+1",
+    "'=1+1",
+    "价格 (元)",
+    "{x} %s $y #",
+    "log(w)",
+    "data",
+    "if",
+    "...",
+    "Intercept",
+    "NA",
+]
+
+
+@cache
+def survey():
+    random, n = np.random.default_rng(7), 80
+    frame = pd.DataFrame(
+        {
+            "x": random.uniform(1, 9, n).round(3),
+            "z": random.normal(size=n).round(3),
+            "k": random.choice([4, 6, 8, 10], n),
+            "g": random.choice(["east", "North", "west"], n),
+            "site": random.choice(list("abcdefghij"), n),
+            "w": random.integers(0, 5, n),
+            "day": pd.Timestamp("2021-03-01") + pd.to_timedelta(random.integers(0, 50, n), "D"),
+            "stamp": 1_700_000_000 + random.permutation(n) * 3,
+            "large": random.integers(10**6, 10**7, n) * 200,
+            "serial": 10**17 + random.integers(0, 12, n),
+            "one": 2.5,
+        }
+    )
+    frame["y"] = (20 + frame.x + frame.z + (frame.g == "west") + random.normal(size=n)).round(3)
+    frame["total"] = (frame.x + frame.z).round(3)
+    frame["code"] = frame.z.mask(frame.index % 9 == 0, -99)
+    frame["gappy"] = frame.x.mask(frame.index % 7 == 0)
+    frame["rare"] = frame.g.mask(frame.index == 5, "island")
+    return frame
+
+
+def typed_table():
+    frame = survey().copy()
+    frame["moment"] = frame.day + pd.to_timedelta(frame.x, "h").dt.round("s")
+    frame["flag"] = frame.z > 0
+    frame["price"] = "$" + frame.x.astype(str)
+    frame["season"] = pd.Categorical(frame.g, ["west", "east", "North"])
+    frame["week"] = frame.day.dt.to_period("M").dt.start_time
+    return Table(frame.set_axis(frame.index + 1), "typed.parquet")
+
+
+def hostile_table():
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame({name: random.normal(size=90) for name in HOSTILE})
+    frame["w"] = random.uniform(1, 2, 90)
+    frame["@level"] = np.resize(HOSTILE, 90)
+    return Table(frame.set_axis(frame.index + 1), 'a"\nimport sys; sys.exit(4)\nstop("ran").csv')
+
+
+def prepared(formula, codes=(), types=(), filters=(), **options):
+    return Spec(formula, preparation=Preparation(codes, types, tuple(Filter(*f) for f in filters)), **options)
+
+
+PLAIN = {
+    "simple": Spec("y ~ x + z", confidence=0.9),
+    "mean only": Spec("y ~ 1"),
+    "functions": Spec("log(y) ~ sqrt(x) + I(-z^2 / (1 + x)) + log10(x):abs(z) + I(large * large)"),
+    "references": Spec("y ~ x * g + factor(k)", references=(("g", "west"), ("k", "8"))),
+    "many levels": Spec("y ~ site * z", errors="HC0"),
+    "no intercept": Spec("y ~ 0 + g + x:g", errors="HC1"),
+    "nested": Spec("y ~ g + g:factor(k)"),
+    "number and factor": Spec("y ~ factor(k) + z:k"),
+    "centred": Spec("y ~ x * z + g", scaling="center", errors="HC2"),
+    "z-scores": Spec("y ~ x + I(x^2) + log(x) * g", scaling="zscore", weights="w", errors="HC3"),
+    "unit": Spec("y ~ poly(x, 3, raw=TRUE) + z", scaling="unit", weights="1 / x^2"),
+    "poly": Spec("y ~ poly(gappy, 3) * g + poly(z, 1)", excluded=(2, 3, 40)),
+    "clusters": Spec("y ~ x + g", cluster="site", weights="w"),
+    "long cluster numbers": Spec("y ~ x", cluster="serial"),
+    "Newey-West": Spec("y ~ x + day", errors="HAC", order="day", weights="w"),
+    "no lags": Spec("y ~ x", errors="HAC", order="g", lags=0),
+    "aliased": Spec("y ~ x + z + total + g", errors="HC3"),
+    "aliased and scaled": Spec("y ~ x + z + total + g", scaling="zscore"),
+    "constant": Spec("y ~ one + x", scaling="zscore"),
+    "leverage one": Spec("y ~ x + rare", errors="HC3", weights="x"),
+    "timestamp": Spec("y ~ stamp + g", cluster="site"),
+    "timestamp squared": Spec("y ~ stamp * g + I(stamp^2) + one"),
+    "timestamp scaled": Spec("y ~ stamp + I(stamp^2)", scaling="zscore", errors="HC1"),
+    "timestamp through zero": Spec("y ~ 0 + stamp + x"),
+    "one level left": prepared("y ~ x + g", filters=[("g", "in", ("east",))]),
+    "prepared": prepared(
+        "y ~ code + k + poly(x, 2)",
+        codes=(("code", -99.0), ("g", "North")),
+        types=(("k", "category"), ("z", "ignore")),
+        filters=[
+            ("g", "not in", ("east",)),
+            ("k", "<=", (8.0,)),
+            ("z", ">", (-2.0,)),
+            ("day", ">=", ("2021-03-03",)),
+        ],
+        excluded=(1, 2, 3, 4, 5, 6),
+    ),
+}
+TYPED = {
+    "moments": prepared("y ~ moment + flag", filters=[("moment", "<=", ("2021-04-10",))]),
+    "converted": prepared("y ~ price + week", types=(("price", "number"), ("week", "category"))),
+    "ordered": Spec("y ~ season + x", errors="HAC", order="season", lags=2),
+}
+FILES = {
+    "semicolon_decimal_comma.csv": "",
+    "gbk.csv": "",
+    "utf8_bom.csv": "",
+    "names_awkward.csv": "",
+    "names_markup.csv": "",
+    "names_duplicate.csv": "",
+    "category_na_none.csv": "sales ~ region + offer",
+    "level_vanishes.csv": "height ~ age + tree",
+    "huge_offset.csv": "",
+    "tiny_scale.csv": "",
+}
+CASES = [*PLAIN, *TYPED, *FILES, "hostile", "hostile, written out", "longley", "duncan"]
+
+
+def build(case, folder):
+    """The analysis, and the user's own file if there is one."""
+    if case in PLAIN:
+        survey().to_csv(path := folder / "survey.csv", index=False)
+        return Analysis(read_table(path), PLAIN[case]), [path]
+    if case in TYPED:
+        return Analysis(typed_table(), TYPED[case]), []
+    if case in FILES:
+        table = read_table(PITFALLS / case)
+        first = table.frame.select_dtypes("number").columns[0]
+        return Analysis(table, Spec(FILES[case] or f"{quote_name(first)} ~ .")), [PITFALLS / case]
+    if case.startswith("hostile"):
+        terms = " + ".join(map(quote_name, [*HOSTILE[1:], "@level"]))
+        spec = prepared(
+            f"{quote_name(HOSTILE[0])} ~ log(w) + {terms}" + (" + I(w + 1e9)" if "out" in case else ""),
+            filters=[("@level", "not in", (HOSTILE[2],))],
+            references=(("@level", "=1+1"),),
+            weights="w",
+            label="@level",
+        )
+        return Analysis(hostile_table(), spec), []
+    return open_example(case), [EXAMPLES / f"{case}.csv"]
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    cases = {}
+    for case in CASES:
+        folder = tmp_path_factory.mktemp("a script")
+        analysis, own = build(case, folder)
+        fit = Fit(analysis.table.frame, analysis.spec)
+        for name in ("model.py", "model.R"):
+            export.write(analysis, fit, "script", folder / name, protect=own)
+        cases[case] = folder, fit
+    return cases
+
+
+# One interpreter runs them all. Drawing is most of the cost, so only some scripts are run to their end.
+DRAWN = ["mean only", "z-scores", "leverage one", "timestamp squared", "hostile", "duncan"]
+RUN_PYTHON = """
+import json, sys, traceback
+answers = {}
+for case, path, drawn in json.load(sys.stdin):
+    source, names = open(path, encoding="utf-8").read(), {"__file__": path}
+    try:
+        exec(source if drawn else source.partition("# The four plots")[0], names)
+        answers[case] = [list(names["coefficients"].index), names["coefficients"].to_numpy().tolist()]
+    except Exception:
+        answers[case] = traceback.format_exc()
+json.dump(answers, open(sys.argv[1], "w"))
+"""
+RUN_R = """
+answers <- list()
+for (job in jsonlite::fromJSON(file("stdin"), simplifyVector = FALSE)) {
+  setwd(dirname(job[[2]]))
+  lines <- readLines(job[[2]])
+  if (!job[[3]]) lines <- head(lines, match("# The four plots", lines))
+  answers[[job[[1]]]] <- tryCatch({
+    eval(parse(text = lines), names <- new.env())
+    list(rownames(names$coefficients), unname(names$coefficients))
+  }, error = function(problem) jsonlite::unbox(conditionMessage(problem)))
+}
+jsonlite::write_json(answers, commandArgs(TRUE)[1], digits = NA, na = "null")
+"""
+
+
+def run_all(command, name, written, out):
+    jobs = [[case, str(folder / name), case in DRAWN] for case, (folder, _) in written.items()]
+    done = subprocess.run([*command, str(out)], input=json.dumps(jobs), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(out.read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def python_answers(written, tmp_path_factory):
+    return run_all(
+        [sys.executable, "-c", RUN_PYTHON], "model.py", written, tmp_path_factory.mktemp("py") / "out"
+    )
+
+
+@pytest.fixture(scope="module")
+def r_answers(written, tmp_path_factory):
+    return run_all(["Rscript", "-e", RUN_R], "model.R", written, tmp_path_factory.mktemp("r") / "out")
+
+
+def assert_same_table(answer, fit):
+    assert not isinstance(answer, str), answer
+    theirs, ours = np.array(answer[1], dtype=float), fit.coefficients.iloc[:, :6].to_numpy()
+    theirs, ours = (table[~np.isnan(table[:, 0])] for table in (theirs, ours))
+    np.testing.assert_allclose(theirs, ours, rtol=1e-6)
+    np.testing.assert_allclose(theirs[:, 1], ours[:, 1], rtol=1e-8)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_python_script_gives_our_table(case, written, python_answers):
+    folder, fit = written[case]
+    assert_same_table(python_answers[case], fit)
+    assert python_answers[case][0] == list(fit.coefficients.index)
+    assert (folder / "model-plots.html").exists() == (case in DRAWN)
+
+
+@needs("Rscript")
+@pytest.mark.parametrize("case", CASES)
+def test_r_script_gives_our_table(case, written, r_answers):
+    folder, fit = written[case]
+    assert_same_table(r_answers[case], fit)
+    assert (folder / "model-plots.png").exists() == (case in DRAWN)
+
+
+@needs("Rscript")
+def test_r_script_runs_from_any_folder_and_prints_the_table(written, tmp_path):
+    script = written["duncan"][0] / "model.R"
+    printed = subprocess.run(["Rscript", script], cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "0.59873282" in printed.stdout and "45 rows" in printed.stdout
+    assert not printed.stderr and not list(tmp_path.iterdir())
+
+
+def test_a_cleaned_copy_is_written_only_where_the_file_needs_our_reader(written):
+    copied = {case for case, (folder, _) in written.items() if (folder / "model-script-data.csv").exists()}
+    assert not copied & {*PLAIN, "duncan", "category_na_none.csv"}
+    assert copied >= {*TYPED, "gbk.csv", "semicolon_decimal_comma.csv", "names_duplicate.csv"}
+
+
+def test_scripts_are_short_and_need_none_of_our_code(written):
+    for folder, _ in written.values():
+        assert "import regress" not in (folder / "model.py").read_text(encoding="utf-8")
+    folder, _ = written["duncan"]
+    assert len((folder / "model.py").read_text(encoding="utf-8").splitlines()) < 80
+    assert "lm(prestige ~ income + education, data = data)" in (folder / "model.R").read_text(
+        encoding="utf-8"
+    )
