@@ -10,8 +10,9 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.search.causes import Causes
+from regress.diagnosis.search.strays import cutoff
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.trial import ALONE, Positions
+from regress.diagnosis.search.trial import ALONE, NO_ROWS, Positions
 from regress.wording import count, number, quoted
 
 if TYPE_CHECKING:
@@ -20,12 +21,13 @@ if TYPE_CHECKING:
 FEWEST_DF = 5
 MOVED = 1.0  # in standard errors
 MOVED_FAR = 3.0
-# The root mean square move of the predictions, in residual SDs. On large data a standard error is no yardstick.
+# The typical move of the predictions, in residual SDs. On large data a standard error is no yardstick.
 VISIBLE = 0.05
 BIASED = 0.25
 INFLATED = 1.2  # the residual SD with the rows over that without them
 SOLE_SUPPORT = 0.98  # one row's share of a covariate's variation
 HIGH_LEVERAGE = 0.5
+OVERWHELMING = 25.0  # Cook's distance
 
 
 def influence(subject: Subject, causes: Causes) -> Finding:
@@ -41,17 +43,30 @@ def _labels(fit: "Fit", rows: Positions) -> tuple[Hashable, ...]:
     return tuple(fit.design.index[rows].tolist())
 
 
+def _overwhelming(fit: "Fit") -> Positions:
+    """Where one row all but draws the fit, it is named, whatever else may explain it. So are its like."""
+    cooks, n = fit.influence.cooks_distance, fit.design.n
+    rows = np.flatnonzero(cooks > 1)
+    rows = rows[np.abs(fit.influence.student_residual[rows]) > cutoff(100 * n, fit.solution.df_residual - 1)]
+    return (
+        rows if (cooks[rows] > OVERWHELMING).any() and len(rows) < fit.solution.df_residual / 2 else NO_ROWS
+    )
+
+
 def _strays(subject: Subject, causes: Causes) -> Finding | None:
-    fit, bulk, curved = subject.fit, causes.bulk, causes.curved
-    if not len(rows := causes.strays.rows):
+    fit, bulk, curved, rows = subject.fit, causes.bulk, causes.curved, causes.strays
+    if len(overwhelming := _overwhelming(fit)) and not np.isin(overwhelming, rows).all():
+        rows, curved = np.union1d(rows, overwhelming), subject.trial
+    if not len(rows):
         return None
-    sizes = np.abs(bulk.standardized[rows])
-    rows = rows[np.argsort(-sizes, kind="stable")]
-    without = subject.trial.without(rows)
+    without = subject.trial.without(rows) if causes.bends or rows is not causes.strays else bulk
+    if curved is subject.trial:
+        bulk = without
+    rows = rows[np.argsort(-np.abs(bulk.standardized[rows]), kind="stable")]
     slopes = phrases.slopes(fit)
     loadings = fit.parameters.basis[slopes]
     moves = loadings @ without.coefficients
-    # The strays inflate the errors that are shown, robust ones most, and would hide their own pull behind them.
+    # Strays inflate the errors that are shown, and would hide their own pull behind them.
     yardsticks = np.linalg.norm(loadings, axis=1) * without.sigma
     pulls = np.abs(moves) / yardsticks
     worst = int(np.argmax(pulls))
@@ -71,9 +86,10 @@ def _strays(subject: Subject, causes: Causes) -> Finding | None:
         seen += " They pull together, so each looks milder on its own."
     name, before = phrases.coefficient(fit, slopes[worst]), fit.parameters.estimates[slopes[worst]]
     shown = fit.uncertainty.std_errors(loadings[[worst]])[0] or yardsticks[worst]
+    in_errors = number(abs(moves[worst]) / shown, 2)
     consequence = (
         f"Without {them}, the coefficient of {name} goes from {number(before, 3)} to "
-        f"{number(before + moves[worst], 3)}, a move of {number(abs(moves[worst]) / shown, 2)} standard errors."
+        f"{number(before + moves[worst], 3)}, a move of {in_errors} standard errors."
     )
     if not matters:
         consequence += " No coefficient moves more."
@@ -138,8 +154,7 @@ def _alone(subject: Subject) -> Finding | None:
         if one
         else f"{len(rows):,} rows each decide a coefficient alone",
         f"{named} {'has' if one else 'have'} leverage 1, as the only row of a category does.",
-        f"{'The coefficient of ' + quoted(name) if one else 'A coefficient such as that of ' + quoted(name)} "
-        "rests on one row, which no other row can check.",
+        f"The coefficient of {quoted(name)}{'' if one else ', for one,'} rests on a row that no other can check.",
         (name,),
         _labels(fit, rows),
         "leverage",
@@ -161,7 +176,7 @@ def _no_strays(subject: Subject, causes: Causes) -> Finding:
         "influence",
         "clear",
         f"No outlier, but {named} has high leverage",
-        f"{phrases.capital(named)} lies far from the other rows (leverage {leverage:.2f}), but agrees with them.",
+        f"{phrases.capital(named)} lies far from the others (leverage {leverage:.2f}), but agrees with them.",
         f"Without it, the coefficient of {phrases.coefficient(fit, slopes[np.argmax(pulls)])} moves by "
         f"{number(pulls.max(), 2)} standard errors.",
         rows=_labels(fit, row),

@@ -15,13 +15,14 @@ FEWEST_DF = 8
 # Bias of the predictions, in residual SDs: its root mean square, and what the worst 1% of rows reach.
 TYPICAL_BIAS = 0.25
 WORST_BIAS = 1.5
+WORTH_NAMING = 0.05  # a further bend, as a share of the RSS
 
 
 def linearity(subject: Subject, causes: Causes) -> Finding:
     if not causes.bends:
         return _no_bend(subject, causes)
     fit, bulk = subject.fit, causes.bulk
-    straight = subject.trial.without(causes.strays.rows)
+    straight = subject.trial.without(bulk.aside)
     bias = bulk.errors - straight.errors  # the model's prediction less the curve's
     sizes = np.abs(bias[bulk.judged] if bulk.scale is not None else bias) / bulk.sigma
     typical, worst = float(np.sqrt(np.mean(sizes**2))), float(np.quantile(sizes, 0.99))
@@ -35,21 +36,21 @@ def linearity(subject: Subject, causes: Causes) -> Finding:
     else:
         title = f"The relation with {names} is curved" if first.expression else "The residuals are curved"
         seen = f"Along {names} the residuals bend instead of staying level."
-    others = [one for bend in causes.bends[1:] for one in bend.shape.covariates if one not in covariates]
+    further = [bend for bend in causes.bends[1:] if bend.gain > WORTH_NAMING * bulk.rss]
+    others = [one for bend in further for one in bend.shape.covariates if one not in covariates]
     if others := list(dict.fromkeys(others)):
         seen += f" They also bend along {' and '.join(map(phrases.name, others))}."
     explained = phrases.share(1 - bulk.rss / straight.rss, 0 if matters else 2)
-    seen += f" Allowing for this would remove {explained} of the unexplained variation."
+    seen += f" Allowing for it would remove {explained} of the unexplained variation."
 
     raw = bias if fit.design.root_weights is None else bias / fit.design.root_weights
     row = int(np.argmax(np.abs(bias) * bulk.judged))
     off = number(float(np.sqrt(np.average(raw**2, weights=fit.design.weights))), 2)
-    unit = quoted(fit.design.response_label)
+    unit, direction = quoted(fit.design.response_label), "high" if raw[row] > 0 else "low"
     if matters:
         consequence = (
             f"Predictions of {unit} are biased, typically by {off}, and are "
-            f"{number(abs(raw[row]), 2)} too {'high' if raw[row] > 0 else 'low'} {_where(subject, first, row)}. "
-            "One slope does not describe the whole range."
+            f"{number(abs(raw[row]), 2)} too {direction} {_where(subject, first, row)}."
         )
     else:
         consequence = (
@@ -57,7 +58,7 @@ def linearity(subject: Subject, causes: Causes) -> Finding:
             "too little to change a conclusion."
         )
     named = [one for one in [*covariates, *others] if one.expression is not None]
-    pairs = [bend.shape.covariates for bend in causes.bends]
+    pairs = [bend.shape.covariates for bend in [causes.bends[0], *further]]
     involved = [tuple(one.label for one in pair if one.expression is not None) for pair in pairs]
     return Finding(
         "linearity",
@@ -74,7 +75,7 @@ def linearity(subject: Subject, causes: Causes) -> Finding:
 def _where(subject: Subject, covariate: Covariate, row: int) -> str:
     if covariate.levels:
         return f"at {phrases.rows(subject.fit, np.array([row]))}"
-    return f"where {phrases.name(covariate)} is {number(float(covariate.values[row]))}"
+    return f"where {phrases.name(covariate)} is {number(float(covariate.values[row]), 3)}"
 
 
 def _no_bend(subject: Subject, causes: Causes) -> Finding:

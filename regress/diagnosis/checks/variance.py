@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, cross_products
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.errors import for_spread
@@ -15,8 +15,9 @@ from regress.diagnosis.search.subject import Subject
 from regress.wording import percent, quoted
 
 FEWEST_DF = 15
-# The SD in the widest and the narrowest fifth of the rows over the pooled SD. At 1.25, 95% intervals cover 88%.
-TOO_WIDE = 1.25
+FEWEST_COUNTED = 200
+# The SD of the widest and the narrowest fifth of the rows, over the pooled SD.
+TOO_WIDE = 1.25  # 95% intervals then cover 88%
 TOO_NARROW = 0.55
 WRONG_ERROR = 1.3  # a standard error's true size over the one shown, or the reverse
 
@@ -29,7 +30,7 @@ def variance(subject: Subject, causes: Causes) -> Finding:
         if bulk.df < FEWEST_DF:
             return phrases.too_few("variance", bulk.df, "the spread", "scale")
         weighted = "weighted " if fit.design.weights is not None else ""
-        seen = f"The spread of the {weighted}residuals changes with no covariate, nor with the fitted value."
+        seen = f"The {weighted}residuals' spread changes with no covariate, nor with the fitted value."
         return Finding("variance", "clear", phrases.NOTHING_SEEN, seen, plot="scale")
 
     residuals = bulk.standardized[bulk.judged]
@@ -37,14 +38,14 @@ def variance(subject: Subject, causes: Causes) -> Finding:
     wide, narrow = _top_fifth(sd), _top_fifth(-sd)
     widest, narrowest = (float(np.sqrt(np.mean(residuals[rows] ** 2))) for rows in (wide, narrow))
     bound = special.stdtrit(bulk.df, (1 + fit.spec.confidence) / 2)
-    covered = [phrases.share(np.mean(np.abs(residuals[rows]) < bound)) for rows in (wide, narrow)]
+    covered = [phrases.share(_coverage(residuals[rows], bound)) for rows in (wide, narrow)]
     intervals = (
-        f"{percent(fit.spec.confidence)} prediction intervals cover {covered[0]} of the rows where the spread "
-        f"is widest and {covered[1]} where it is narrowest."
+        f"{percent(fit.spec.confidence)} prediction intervals cover {covered[0]} of the rows with the widest spread "
+        f"and {covered[1]} of those with the narrowest."
     )
     if fit.uncertainty.robust:
         matters = False
-        consequence = f"The robust standard errors in use allow for this. Predictions do not: {intervals}"
+        consequence = f"The robust standard errors in use allow for this. But {intervals}"
     else:
         ratios = _error_ratios(subject, causes)
         worst = phrases.most_changed(ratios)
@@ -59,8 +60,9 @@ def variance(subject: Subject, causes: Causes) -> Finding:
     first = causes.spreads[0]
     driver, (verb, where) = first.driver, _course(first)
     ratio = phrases.times(widest / narrowest) if narrowest > 1e-6 else "many times"
-    seen = f"Residuals are {ratio} as large {where}."
-    for other in {spread.driver for spread in causes.spreads} - {driver}:
+    lead = "Apart from the curve, residuals" if causes.bends else "Residuals"
+    seen = f"{lead} are {ratio} as large {where}."
+    if (other := causes.spreads[-1].driver) is not driver:
         seen += f" Their size changes with {phrases.name(other)} too."
     return Finding(
         "variance",
@@ -76,6 +78,13 @@ def variance(subject: Subject, causes: Causes) -> Finding:
     )
 
 
+def _coverage(residuals: Array, bound: float) -> float:
+    """Counted where the rows are enough, and otherwise read off a normal curve of their width."""
+    if len(residuals) >= FEWEST_COUNTED:
+        return float(np.mean(np.abs(residuals) < bound))
+    return float(special.erf(bound / np.sqrt(2 * np.mean(residuals**2) + 1e-12)))
+
+
 def _top_fifth(sd: Array) -> Mask:
     edge = np.quantile(sd[:: len(sd) // 20_000 | 1], 0.8)
     rows = sd >= edge
@@ -86,9 +95,9 @@ def _error_ratios(subject: Subject, causes: Causes) -> Array:
     """HC2 standard errors over classical ones, with the other causes taken out of the residuals."""
     trial, bulk = subject.trial, causes.bulk
     sizes = np.where(bulk.judged, bulk.standardized, 1)
-    meat = sum(block @ block.T for block in (trial.basis[:, rows] * sizes[rows] for rows in trial.runs()))
+    meat = sum(cross_products(trial.basis[:, rows] * sizes[rows]) for rows in trial.runs())
     loadings = subject.fit.parameters.basis[phrases.slopes(subject.fit)]
-    return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings) / (loadings**2).sum(axis=1))
+    return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings).clip(0) / (loadings**2).sum(axis=1))
 
 
 def _course(spread: Spread) -> tuple[str, str]:

@@ -2,10 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.form import logs, rescalings
-from regress.diagnosis.remedies.offers import fitting, improving, offer, tried
+from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.search.strays import cutoff
 from regress.diagnosis.search.trial import Positions
 from regress.wording import count
 
@@ -13,7 +16,7 @@ if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
 FAR_OUT = 3.0  # SDs above a covariate's mean
-TAMED = 3.5  # a studentized residual
+TAMED = 0.25  # the share of their Cook's distance that another scale may leave the rows
 
 
 def for_rows(fit: "Fit", rows: Positions) -> tuple[Remedy, ...]:
@@ -24,21 +27,21 @@ def for_rows(fit: "Fit", rows: Positions) -> tuple[Remedy, ...]:
         for variable, values in zip(design.layout.variables, design.values, strict=True)
         if variable.kind == "number" and values[rows].max() > values.mean() + FAR_OUT * values.std()
     ]
-    scales = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2])])
-    taming = tuple(
-        remedy
-        for remedy in scales
-        if (after := tried(fit, remedy)) and (abs(after.influence.student_residual[rows]) < TAMED).all()
-    )
+
+    def tames(after: "Fit") -> bool:
+        residuals = np.abs(after.influence.student_residual)
+        others = np.nanmax(residuals, initial=0) < cutoff(design.n, after.solution.df_residual - 1)
+        return bool(others and (after.influence.cooks_distance[rows] < TAMED * worst).all())
+
+    worst = min(np.nan_to_num(fit.influence.cooks_distance[rows], nan=np.inf).max(), 4.0)
+    taming = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2])], tames)
     labels = design.index[rows].tolist()
     excluded = (*fit.spec.excluded, *labels)
-    label = (
-        f"Compare without {phrases.rows(fit, rows) if len(rows) <= 2 else 'these ' + count(len(rows), 'row')}"
-    )
+    named = phrases.rows(fit, rows) if len(rows) <= 2 else f"these {count(len(rows), 'row')}"
     reason = (
         "A sensitivity check, not a cure. Look the values up first: unless they are mistakes, keep them and "
         "report both fits."
     )
     if all(isinstance(row, int) for row in excluded):
         excluded = tuple(sorted(excluded))
-    return taming + fitting(fit, [offer(fit, "rows", label, reason, excluded=excluded)])
+    return taming + fitting(fit, [offer(fit, "rows", f"Compare without {named}", reason, excluded=excluded)])

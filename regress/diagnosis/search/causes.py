@@ -7,11 +7,12 @@ rows show may then claim some of them back: a curve its far ends, wide spread or
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regress.core.blocks import Array
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.bends import Bend, BendSearch
-from regress.diagnosis.search.groups import NOBODY, Suspects
+from regress.diagnosis.search.groups import Suspects
 from regress.diagnosis.search.spread import Spread, SpreadSearch
 from regress.diagnosis.search.strays import cutoff, find_strays
 from regress.diagnosis.search.subject import Subject
@@ -21,7 +22,11 @@ from regress.diagnosis.search.trial import Positions, Trial
 MOST_BENDS = 4
 MOST_SPREADS = 2
 SLIGHT_BEND = 0.01  # as a share of the RSS: too little to disturb the other searches
+SLIGHT_SPREAD = 1.25  # likewise, as the largest relative SD
+CLEAR_BEND = 0.8  # the share of the RSS that the bends leave
+END = 0.025  # of the rows, on either side
 CURVE_ADVANTAGE = 1.5  # in σ²: by how much a curve through all rows must beat a line without the strays
+PRICE_OF_A_STRAY = 4.0  # in σ²
 UNCERTAIN_SD = 1.4  # a stray must stand out even if the local SD is this much larger than estimated
 CLEAR_OF_THE_TAIL = 3.0  # times the next residual
 DECISIVE_PULL = 2.5  # in standard errors
@@ -32,10 +37,9 @@ class Causes:
     bends: list[Bend]
     could_bend: bool
     spreads: list[Spread]
-    could_spread: bool
-    strays: Suspects
+    strays: Positions  # the rows that nothing else explains
     curved: Trial  # all rows, with the bends
-    bulk: Trial  # the same without the strays
+    bulk: Trial  # the same without the strays, and without any far end that the bends fail to follow
     leftover: Array  # standardized residuals with every cause taken out; zero for a row that has none
 
 
@@ -45,7 +49,9 @@ def find_causes(subject: Subject) -> Causes:
     curved = subject.trial
     strays = find_strays(subject, curved)
     bulk = curved.without(strays.rows)
-    while len(bends) < MOST_BENDS and (bend := search.best(bulk) or _through_strays(search, curved, bulk)):
+    while len(bends) < MOST_BENDS and (
+        bend := search.best(bulk) or _through_strays(search, curved, bulk, bends)
+    ):
         bends.append(bend)
         slight = bend.gain < SLIGHT_BEND * bulk.rss
         curved = curved.extended(bend.columns)
@@ -54,40 +60,73 @@ def find_causes(subject: Subject) -> Causes:
         if slight:
             break
 
-    spread_search = SpreadSearch(subject)
+    spreads, sd = _spreads(subject, bulk)
+    rows = _unexplained(strays, curved, bulk, sd if spreads else None)
+    if len(rows) < len(strays.rows):
+        bulk = curved.without(rows)
+    if bends and not strays.together and curved.rss < CLEAR_BEND * subject.trial.rss:
+        rows = rows[~_at_an_end(bends[0], rows)]
+    # On small data the errors of the wide rows leak, through the coefficients, into the narrow rows.
+    small = subject.n < 100_000 and subject.n * len(bulk.basis) ** 2 < 2e8
+    even = bulk.scaled(1 / sd) if sd.max() > SLIGHT_SPREAD and small else bulk
+    leftover = even.standardized * even.judged / (sd if even is bulk else 1)
+    if spreads:
+        leftover /= np.sqrt(leftover @ leftover / even.judged.sum()) or 1.0
+    return Causes(bends, search.testable, spreads, rows, curved, bulk, leftover)
+
+
+def _spreads(subject: Subject, bulk: Trial) -> tuple[list[Spread], Array]:
+    """What the spread changes with, and each row's relative SD."""
+    search, sd = SpreadSearch(subject), np.ones(subject.n)
     spreads: list[Spread] = []
-    sd = np.ones(subject.n)
-    while len(spreads) < MOST_SPREADS and (spread := spread_search.best(bulk, bulk.standardized / sd)):
+    while len(spreads) < MOST_SPREADS and (spread := search.best(bulk, bulk.standardized / sd)):
         spreads.append(spread)
         sd = sd * spread.sd
-        if spread.sd.max() < 1.25:
+        if spread.sd.max() <= SLIGHT_SPREAD:
             break
-
-    rows = strays.rows
-    if len(rows):
-        residuals = bulk.standardized / sd
-        residuals /= np.sqrt(np.mean(residuals[bulk.judged] ** 2)) or 1.0
-        if spreads:
-            beyond = np.abs(residuals[rows]) > UNCERTAIN_SD * cutoff(bulk.n, bulk.df)
-            rows = rows if strays.together and beyond.mean() > 0.5 else rows[beyond]
-        if len(rows) and not strays.together and not bulk.exact:
-            rows = _beyond_the_tail(rows, residuals, curved, bulk)
-        if len(rows) < len(strays.rows):
-            strays = Suspects(rows, strays.margin) if len(rows) else NOBODY
-            bulk = curved.without(rows)
-    even = bulk.scaled(1 / sd) if sd.max() > 1.25 else bulk
-    leftover = np.where(even.judged, even.standardized / (sd if even is bulk else 1), 0)
-    return Causes(
-        bends, search.testable, spreads, bool(spread_search.drivers), strays, curved, bulk, leftover
-    )
+    return spreads, sd
 
 
-def _through_strays(search: BendSearch, curved: Trial, bulk: Trial) -> Bend | None:
-    """A simple curve that takes the strays in, and suits the other rows better than a line does."""
-    if bulk is curved or bulk.exact or not (bend := search.best(curved, most_columns=1, robust=False)):
+def _unexplained(strays: Suspects, curved: Trial, bulk: Trial, sd: Array | None) -> Positions:
+    """The strays that neither a wide local spread nor a long tail accounts for."""
+    rows, residuals = strays.rows, bulk.standardized
+    if not len(rows) or bulk.exact:
+        return rows
+    if sd is not None:
+        residuals = residuals / sd
+        residuals /= np.sqrt(np.mean(residuals[bulk.judged] ** 2))
+        beyond = np.abs(residuals[rows]) > UNCERTAIN_SD * cutoff(bulk.n, bulk.df)
+        rows = rows if strays.together and beyond.mean() > 0.5 else rows[beyond]
+    return _beyond_the_tail(rows, residuals, curved, bulk) if len(rows) and not strays.together else rows
+
+
+def _at_an_end(bend: Bend, rows: Positions) -> NDArray[np.bool_]:
+    """There a curve can do anything, and the few shapes that were tried prove no row wrong."""
+    along = bend.shape.covariates[0]
+    low, high = along.quantiles(np.array([END, 1 - END]))
+    return ((along.values[rows] < low) | (along.values[rows] > high)) & (len(bend.shape.covariates) == 1)
+
+
+def _through_strays(search: BendSearch, curved: Trial, bulk: Trial, bends: list[Bend]) -> Bend | None:
+    """A curve that takes the strays in, and suits all the rows better than setting them aside does."""
+    if bulk.scale is None or bulk.exact:
         return None
-    advantage = (bulk.rss - (curved.rss - bend.gain)) / bulk.sigma**2 + (curved.n - bulk.n - bend.df)
-    return bend if advantage > CURVE_ADVANTAGE else None
+    aside = bulk.scale == 0
+    strays = int(aside.sum())
+    # The strays may each be off by an amount of their own, at a price, or all by the same amount.
+    offset = curved.unexplained(search.subject.weighted(aside.astype(float)))
+    together = curved.rss - (offset @ curved.residuals) ** 2 / (offset @ offset)
+    apart = bulk.rss + PRICE_OF_A_STRAY * (strays - 1) * bulk.sigma**2
+    needed = CURVE_ADVANTAGE * (min(strays, 5) if together < apart else 1)
+    # A curve that is there anyway may well need another turn at its far end.
+    for along in [bend.shape.covariates[0] for bend in bends[:1]] + [None]:
+        for bend in search.through_all_rows(curved, along):
+            advantage = (min(together, apart) - (curved.rss - bend.gain)) / bulk.sigma**2
+            if advantage > (
+                needed + PRICE_OF_A_STRAY * (bend.df - 1) if along is None else -PRICE_OF_A_STRAY
+            ):
+                return bend
+    return None
 
 
 def _beyond_the_tail(rows: Positions, residuals: Array, curved: Trial, bulk: Trial) -> Positions:

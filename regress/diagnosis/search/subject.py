@@ -39,6 +39,9 @@ class Covariate:
 
     @cached_property
     def distinct(self) -> int:
+        """Exact only where the values are few."""
+        if (distinct := 1 + np.count_nonzero(np.diff(self.sample))) > 3:
+            return int(distinct)
         return len(np.unique(self.values[self.screen]))
 
     @cached_property
@@ -84,7 +87,7 @@ class Subject:
         size = float(np.linalg.norm(self.weighted(design.response)))
         noise = max(1e-11 * solution.rss**0.5, 1e-14 * size)
         basis, nothing = solution.orthonormal().T, np.empty((0, self.n))
-        self.trial = Trial(basis, solution.residuals, nothing, noise, known_leverage=solution.leverage)
+        self.trial = Trial(basis, solution.residuals, nothing, noise, whole_leverage=solution.leverage)
         self.covariates = [
             Covariate(variable.label, values, self.screen, variable.expression, variable.levels)
             for variable, values in zip(design.layout.variables, design.values, strict=True)

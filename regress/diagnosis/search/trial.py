@@ -1,7 +1,7 @@
 """A what-if fit: the user's model with rows set aside, columns added or rows reweighted.
 
-Every trial shares the fit's orthonormal columns and regresses its residuals on them, so its coefficients
-are *changes* to the user's fit, and offsets and ill-conditioning have been dealt with before it starts.
+Every trial shares the fit's orthonormal columns and regresses its residuals on them, so offsets and
+ill-conditioning have been dealt with before it starts, and its coefficients are *changes* to the fit.
 """
 
 import math
@@ -12,13 +12,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from regress.core.blocks import BLOCK_CELLS, FEWEST_BLOCK_ROWS, Array
+from regress.core.blocks import Array, block_rows, cross_products
 
 Positions = NDArray[np.intp]
 Rows = Positions | slice
 
 NO_ROWS: Positions = np.empty(0, dtype=np.intp)
 SINGULAR = 1e-13
+NEGLIGIBLE = 1e-3  # a relative change in leverage
 ALONE = 1e-12  # a row whose leverage is this close to 1 has no residual to judge
 
 
@@ -29,23 +30,42 @@ class Trial:
     added: Array  # further columns, one in each row
     noise: float  # a residual vector no longer than this is rounding error
     scale: Array | None = None  # multiplies each row; zero sets it aside
-    known_leverage: Array | None = None  # marks the user's own fit, which needs no solving
+    # Given where the columns are orthonormal but for rows set aside, and `response` is their residual.
+    whole_leverage: Array | None = None
 
     def extended(self, columns: Array) -> "Trial":
-        columns = columns - (columns @ self.basis.T) @ self.basis
-        lengths = np.linalg.norm(columns, axis=1, keepdims=True)
-        added = np.vstack([self.added, columns / np.where(lengths > 0, lengths, 1)])
-        return replace(self, added=added, known_leverage=None)
+        """Of a trial on all rows."""
+        assert self.solved and self.whole_leverage is not None
+        (new,), _ = orthonormalize(self.unexplained(columns)[None], self.lengths(columns)[None])
+        new = new[new.any(axis=1)]
+        (new,), _ = orthonormalize(self.unexplained(new)[None], np.ones((1, len(new))))  # twice is enough
+        return replace(
+            self,
+            added=np.vstack([self.added, new]),
+            response=self.response - (new @ self.response) @ new,
+            whole_leverage=self.whole_leverage + np.einsum("ij,ij->j", new, new),
+        )
 
     def scaled(self, factors: Array) -> "Trial":
-        return replace(self, scale=self.times_scale(factors), known_leverage=None)
+        return replace(self, scale=self.times_scale(factors), whole_leverage=None)
 
     def without(self, rows: Positions) -> "Trial":
         if not len(rows):
             return self
         factors = np.ones(len(self.response))
         factors[rows] = 0
-        return self.scaled(factors)
+        return replace(self, scale=self.times_scale(factors))
+
+    @property
+    def solved(self) -> bool:
+        return self.whole_leverage is not None and self.scale is None
+
+    @cached_property
+    def aside(self) -> Positions:
+        return NO_ROWS if self.scale is None else np.flatnonzero(self.scale == 0)
+
+    def lengths(self, columns: Array) -> Array:
+        return np.maximum(np.linalg.norm(self.times_scale(columns), axis=1), 1e-300)
 
     def on(self, rows: Rows) -> "Trial":
         """Refitted to these rows alone."""
@@ -63,23 +83,33 @@ class Trial:
 
     def runs(self) -> Iterator[slice]:
         """Stretches of rows that fit in cache."""
-        step = max(BLOCK_CELLS // len(self.basis), FEWEST_BLOCK_ROWS)
+        step = block_rows(len(self.basis) + len(self.added))
         return (slice(start, start + step) for start in range(0, len(self.response), step))
+
+    @cached_property
+    def _spectrum(self) -> tuple[Array, Array]:
+        """Of the scaled columns' cross-products."""
+        width = len(self.basis) + len(self.added)
+        if self.solved:
+            return np.ones(width), np.eye(width)
+        if self.whole_leverage is not None:
+            gone = self.columns(self.aside)
+            sizes, directions = np.linalg.eigh(np.eye(width) - gone @ gone.T)
+            if sizes[0] > 1e-4:  # otherwise the subtraction has lost too many digits
+                return sizes, directions
+        blocks = (self.times_scale(self.columns(rows), rows) for rows in self.runs())
+        return np.linalg.eigh(sum(map(cross_products, blocks)))
 
     @cached_property
     def whitener(self) -> Array:
         """Makes the scaled columns orthonormal, less any that the rows set aside took with them."""
-        if self.known_leverage is not None:
-            return np.eye(len(self.basis))
-        blocks = (self.times_scale(self.columns(rows), rows) for rows in self.runs())
-        sizes, directions = np.linalg.eigh(sum(block @ block.T for block in blocks))
+        sizes, directions = self._spectrum
         kept = sizes > SINGULAR * sizes[-1]
         return directions[:, kept] / np.sqrt(sizes[kept])
 
     def orthonormal(self, rows: Rows) -> Array:
-        if self.known_leverage is not None:
-            return self.basis[:, rows]
-        return self.times_scale(self.whitener.T @ self.columns(rows), rows)
+        columns = self.columns(rows)
+        return columns if self.solved else self.times_scale(self.whitener.T @ columns, rows)
 
     def regress(self, scaled: Array) -> Array:
         """The coefficients of one vector, or of each row of a matrix, that carries the scale already."""
@@ -106,9 +136,7 @@ class Trial:
     @cached_property
     def errors(self) -> Array:
         """Of every row, set aside or not, and without the scale."""
-        if self.known_leverage is not None:
-            return self.response
-        return self.response - self.predict(self.coefficients)
+        return self.response if self.solved else self.response - self.predict(self.coefficients)
 
     @cached_property
     def residuals(self) -> Array:
@@ -116,11 +144,17 @@ class Trial:
 
     @cached_property
     def reach(self) -> Array:
-        """The variance of each row's prediction over σ². For a row in the fit, scale² times it is leverage."""
-        if self.known_leverage is not None:
-            return self.known_leverage
-        blocks = (self.whitener.T @ self.columns(rows) for rows in self.runs())
-        return np.concatenate([np.einsum("ij,ij->j", block, block) for block in blocks])
+        """The variance of each row's prediction over σ². Times scale², it is the leverage."""
+        sizes, directions = self._spectrum
+        start, transform = np.zeros(len(self.response)), self.whitener
+        if self.whole_leverage is not None and sizes[0] > 1e-4:
+            # Only the few directions that the rows set aside had a real part in.
+            changed = sizes < 1 - NEGLIGIBLE
+            start, transform = self.whole_leverage, directions[:, changed] * np.sqrt(1 / sizes[changed] - 1)
+        if not transform.size:
+            return start
+        blocks = (transform.T @ self.columns(rows) for rows in self.runs())
+        return start + np.concatenate([np.einsum("ij,ij->j", block, block) for block in blocks])
 
     @cached_property
     def leverage(self) -> Array:
@@ -134,7 +168,7 @@ class Trial:
 
     @cached_property
     def n(self) -> int:
-        return len(self.response) if self.scale is None else int(np.count_nonzero(self.scale))
+        return len(self.response) - len(self.aside)
 
     @property
     def df(self) -> int:
@@ -157,7 +191,17 @@ class Trial:
         """A row set aside has its standardized error of prediction, and a row of leverage 1 has zero."""
         room = np.where(self.judged, 1 - self.leverage, np.inf)
         values = self.residuals / np.sqrt(room)
-        if self.scale is not None:
-            aside = np.flatnonzero(self.scale == 0)
-            values[aside] = self.errors[aside] / np.sqrt(1 + self.reach[aside])
+        values[self.aside] = self.errors[self.aside] / np.sqrt(1 + self.reach[self.aside])
         return values / self.sigma
+
+
+def orthonormalize(left: Array, lengths: Array) -> tuple[Array, Array]:
+    """For a stack of sets of unexplained columns: each set made orthonormal, and how many it has.
+
+    `lengths` are those of the whole columns. One that the model holds already comes back as zeros.
+    """
+    left = left / lengths[:, :, None]
+    sizes, rotations = np.linalg.eigh(left @ left.transpose(0, 2, 1))
+    new = sizes > 1e-11
+    whiteners = rotations / np.sqrt(np.where(new, sizes, np.inf))[:, None, :]
+    return whiteners.transpose(0, 2, 1) @ left, new.sum(axis=1)

@@ -90,7 +90,7 @@ def _preview(
     before: Fit, after: Fit, finding: Finding, remedy: Remedy, findings: Sequence[list[Finding]]
 ) -> None:
     profile = (
-        _profile_plot(before) if after.design.formula.response != before.design.formula.response else None
+        _profile_plot(after) if after.design.formula.response != before.design.formula.response else None
     )
     *sides, verdicts = st.columns([1, 1, 0.95])
     variable = next(iter(finding.variables), None)
