@@ -57,7 +57,8 @@ def four_fits(n: int, mean: float, spread: float, seed: int, own: OwnModel | Non
     x, y = scaled.scatter.x, scaled.scatter.y
     (intercept, slope), length = scaled.fits["none"].parameters.estimates, np.sqrt(len(x) * x.var())
     formulas = [
-        rf"\hat\alpha = \hat\beta_0 + \hat\beta_1\bar x = {num(intercept + slope * x.mean())} = \bar y",
+        rf"\hat\alpha = \hat\beta_0 + \hat\beta_1\bar x = {num(intercept)} + ({num(slope)})({num(x.mean())})"
+        rf" = {num(intercept + slope * x.mean())} = \bar y",
         rf"\text{{z-score: }} \operatorname{{sd}}(x)\,\hat\beta_1 = {num(x.std(ddof=1) * slope)}",
         rf"\text{{unit: }} s\hat\beta_1 = {num(length * slope)}",
         rf"s = \textstyle\sqrt{{\sum(x_i-\bar x)^2}} = {num(length)}",

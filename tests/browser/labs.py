@@ -20,7 +20,7 @@ class Lab:
     @contextmanager
     def redraw(self):
         """Wraps an action, and returns once the server has answered all of it and the figures show that."""
-        before = int(self.stage.get_attribute("data-ready"))
+        before = self.stage.evaluate("root => root.stage.round")
         with self.app.rerun():
             yield
         self.page.wait_for_function(

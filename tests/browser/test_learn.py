@@ -35,7 +35,7 @@ def test_a_link_replays_dragged_added_and_deleted_points(visit):
     x, y = teacher.centre(12)
     teacher.drag(12, -20, 200)
     assert teacher.centre(12) == pytest.approx([x - 20, y + 200], abs=1)
-    teacher.app.shows("Point 13: outlier, high leverage, influential")
+    teacher.app.shows("Point 13: high leverage, influential")
     with teacher.redraw():
         teacher.page.mouse.dblclick(*teacher.centre(0))
     expect(teacher.handles).to_have_count(12)

@@ -34,7 +34,7 @@ def show(
         "config": CONFIG,
         "colours": {"ink": INK, "yours": YOURS, "data": BLUE},
         "scale": scale,
-        "turn": st.session_state.get("lab-turn", 0),
+        "turn": (_last_move(key) or {}).get("turn", 0),
     }
     if handles and dragged:
         data["handles"] = asdict(handles) | {
@@ -45,11 +45,14 @@ def show(
     _stage(key=key, data=data, default={"moved": None}, on_moved_change=lambda: _moved(key, handles, dragged))
 
 
+def _last_move(key: str) -> dict[str, Any] | None:
+    return st.session_state.get(key, {}).get("moved")
+
+
 def _moved(key: str, handles: Handles | None, dragged: Dragged | None) -> None:
     """The browser sends its next step only once `turn` has come back, so that steps never queue up."""
-    moved = st.session_state[key].get("moved")
+    moved = _last_move(key)
     if moved and handles and dragged:
-        st.session_state["lab-turn"] = moved["turn"]
         values = {dragged.key: moved["places"]} | (
             {} if handles.focus is None else {"row": moved["focus"] + 1}
         )
