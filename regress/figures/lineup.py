@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from regress.diagnosis.lineup import Lineup
 from regress.figures.rows import guide
-from regress.figures.theme import BLUE, GREEN, GREY, VERMILION, Trace, axis, faded, figure
+from regress.figures.theme import BLUE, CLEAR, GREEN, GREY, VERMILION, Trace, axis, faded, figure
 
 ACROSS = 5
 GAP = 0.04  # of a cell
@@ -51,12 +51,19 @@ def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = Fa
         {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"},
         guide(*np.concatenate(trends, axis=1), color=VERMILION, width=1.5, dash="solid"),
     ]
+    if not revealed:  # a click anywhere goes to the nearest of these, one in the middle of each panel
+        places = np.arange(len(panels))
+        middles = {"x": places % ACROSS + 0.5, "y": down - places // ACROSS - 0.5}
+        traces.append(
+            {"type": "scatter", "mode": "markers", "marker": {"color": CLEAR}, "hoverinfo": "none", **middles}
+        )
     x_title, y_title = TITLES[lineup.kind]
     return figure(
         traces,
         _bare(x_title, ACROSS),
         _bare(y_title, down),
         height=165 * down,
+        hoverdistance=-1,
         shapes=shapes,
         annotations=numbers,
     )

@@ -4,6 +4,7 @@ const config = JSON.parse(document.getElementById("config").textContent);
 function read(figure, ink, paper) {
   const plot = JSON.parse(figure.querySelector("script").textContent);
   Object.assign(plot.layout.font, { color: ink, family: "system-ui, sans-serif" });
+  plot.layout.margin = { ...plot.layout.margin, r: 36 }; // room for the names of Cook's contours
   plot.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8592A0", activecolor: ink };
   if (paper) {
     plot.layout.paper_bgcolor = paper;

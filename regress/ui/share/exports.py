@@ -63,7 +63,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
         with st.container(horizontal=True):
             download("Python", "python.zip", lambda: _with_data(analysis, fit, stem, ".py"))
             download("R", "r.zip", lambda: _with_data(analysis, fit, stem, ".R"))
-        st.caption("Each comes in a zip with the data that it reads.")
+        st.caption("Each comes in a zip with the whole table, for the script to read.")
     with spreadsheets:
         st.subheader("Tables", anchor=False)
         st.markdown("Coefficients, fit statistics, and the data with each row's diagnostics.")

@@ -8,10 +8,11 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.diagnosis.lineup import PANELS, Kind, Lineup, lineup
 from regress.figures.lineup import lineup_figure
+from regress.figures.theme import CONFIG
 from regress.inference.fit import Fit
 from regress.ui.cache import derived
 from regress.ui.diagnostics.deeper.choosing import view
-from regress.ui.widgets import bound, chart, working
+from regress.ui.widgets import bound, working
 
 KINDS: dict[str, Kind] = {"Residuals against fitted": "fitted", "Scale-location": "scale", "Normal Q-Q": "qq"}
 
@@ -38,8 +39,8 @@ def show(analysis: Analysis, fit: Fit) -> None:
     else:
         st.markdown(
             f"One of these plots is your data. The other {PANELS - 1} are simulated from a model that holds. "
-            "**Which looks most different?** The test is fair only for someone who has not studied the real "
-            "plot."
+            "**Click the one that looks most different.** The test is fair only for someone who has not "
+            "studied the real plot."
         )
     with st.container(horizontal=True, vertical_alignment="center"):
         bound(
@@ -56,13 +57,25 @@ def show(analysis: Analysis, fit: Fit) -> None:
             st.button("New lineup", on_click=st.session_state.pop, args=["lineup-round"])
         else:
             st.button("Reveal", type="primary", on_click=setattr, args=[current, "revealed", True])
-    chart(
-        lineup_figure(panels, None if current.pick is None else current.pick - 1, current.revealed), "lineup"
-    )
+    _grid(panels, current)
     if panels.thinned:
         st.caption(
             "Each plot draws a sample of the rows, with its own extremes. The orange lines use every row."
         )
+
+
+def _grid(panels: Lineup, current: Round) -> None:
+    def clicked() -> None:
+        if (points := st.session_state["lineup"]["selection"]["points"]) and not current.revealed:
+            current.pick = points[0]["point_index"] + 1
+
+    st.plotly_chart(
+        lineup_figure(panels, None if current.pick is None else current.pick - 1, current.revealed),
+        key="lineup",
+        on_select=clicked,
+        selection_mode="points",
+        config=CONFIG | {"displayModeBar": False},
+    )
 
 
 def _verdict(panels: Lineup, pick: int | None) -> str:

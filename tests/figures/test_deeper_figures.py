@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+
+import regress
+from regress.diagnosis.dependencies import dependencies
+from regress.diagnosis.lineup import lineup
+from regress.figures import covariates, partial
+from regress.figures.dependencies import proportions_figure
+from regress.figures.lineup import lineup_figure
+from regress.figures.rows import points_of
+from tests.export.samples import MARKUP, marked_up
+from tests.support import example_frame, validated
+
+
+def test_every_figure_is_valid_and_keeps_markup_as_text():
+    _, fit = marked_up()
+    figures = [
+        *covariates.covariate_plots(fit, (MARKUP[1], "level")).values(),
+        *covariates.order_plots(fit).values(),
+        *(
+            draw(fit, MARKUP[1])
+            for draw in (partial.added_variable_plot, partial.component_plot, partial.dfbetas_plot)
+        ),
+        partial.component_plot(fit, "level"),
+        partial.dffits_plot(fit),
+        partial.covariance_ratio_plot(fit),
+        proportions_figure(dependencies(fit)),
+        lineup_figure(lineup(fit), 3),
+    ]
+    for figure in figures:
+        assert "<img" not in str(validated(figure).to_dict())
+
+
+def test_unused_columns_leave_out_the_models_own_and_the_rows_names():
+    fit = regress.fit(example_frame("duncan"), "log(prestige) ~ sqrt(income)")
+    assert covariates.used_covariates(fit) == ["sqrt(income)"]
+    assert covariates.unused_columns(fit) == ["type", "education"]
+
+
+def test_neighbours_follow_the_order_column_and_dates_label_the_axis():
+    frame = example_frame("trees").assign(day=pd.date_range("2020-01-01", periods=31)[::-1])
+    fit = regress.fit(frame, "volume ~ diameter", order="day")
+    plots = covariates.order_plots(fit)
+    np.testing.assert_array_equal(points_of(plots["lag"]).x, [*fit.residuals[1:], np.nan])
+    assert plots["order"].layout.xaxis.ticktext[0] == "2020-01-01"

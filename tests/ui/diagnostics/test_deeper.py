@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from regress import Fit, Table
+from regress.analysis import Analysis
+from regress.design.spec import Spec
+from regress.examples import open_example
+from regress.ui.diagnostics.plots import TABS
+from tests.export.samples import AWKWARD_FITS, large, marked_up, pitfall
+from tests.support import app_test, faultless
+
+VIEWS = {
+    "Each covariate": ("covariates-view", ["In the model", "Not in the model", "In order"]),
+    "Partial plots": ("partial-view", ["Added variable", "Component plus residual"]),
+    "Influence": ("influence-view", ["On each coefficient", "On the whole fit"]),
+    "Collinearity": ("collinearity-view", ["About the means", "With the intercept"]),
+    "Fragility": ("", [""]),
+    "Lineup": ("lineup-view", ["Residuals against fitted", "Scale-location", "Normal Q-Q"]),
+}
+
+
+def opened(analysis, tab):
+    return run_on(app_test("diagnostics", analysis), tab)
+
+
+def run_on(test, tab):
+    test.session_state[TABS] = tab  # AppTest does not keep a tab open by itself
+    return faultless(test.run())
+
+
+def mixed():
+    random, n = np.random.default_rng(0), 60
+    frame = pd.DataFrame(random.normal(size=(n, 4)), columns=list("yabc")).assign(
+        day=pd.date_range("2020-01-01", periods=n),
+        moment=pd.date_range("2020-01-01", periods=n, freq="min"),
+        empty=np.nan,
+        one=1.0,
+        g=np.resize(["p", "q", None, "r"], n),
+        w=random.uniform(1, 2, n),
+    )
+    spec = Spec("y ~ a * b + poly(c, 2) + one + g", weights="w", errors="HAC", order="day")
+    return Analysis(Table(frame.set_axis(frame.index + 1)), spec)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        mixed,
+        lambda: marked_up()[0],
+        lambda: large(12_000)[0],
+        *(lambda f=f: pitfall(*f)[0] for f in AWKWARD_FITS),
+    ],
+)
+def test_every_view_draws_or_says_why_not(make):
+    test = app_test("diagnostics", make())
+    for tab, (key, views) in VIEWS.items():
+        for view in views:
+            test.session_state["deeper-choices"] = {key: view}
+            (panel,) = (panel for panel in run_on(test, tab).tabs if panel.label == tab)
+            assert any(panel.get(kind) for kind in ("bidi_component", "plotly_chart", "info", "warning")), (
+                view
+            )
+
+
+def test_the_collinear_covariates_are_named():
+    test = opened(open_example("cement"), "Collinearity")
+    assert any("`disilicate`" in text.value and "nearly determine" in text.value for text in test.markdown)
+
+
+def test_fragile_rows_can_be_selected_and_do_flip_the_result():
+    duncan = open_example("duncan")
+    test = opened(duncan, "Fragility")
+    test.button(key="select-significance").click()
+    rows = run_on(test, "Fragility").session_state["linked"].rows
+    assert f"{len(rows)} rows" in [metric.value for metric in test.metric]
+    without = Fit(duncan.table.frame, replace(duncan.spec, excluded=tuple(rows.tolist())))
+    assert without.coefficients.p_value["income"] > 0.05
+
+
+def test_the_lineup_tells_nothing_until_it_is_revealed():
+    test = opened(open_example("trees"), "Lineup")
+    assert "your data" not in test.get("plotly_chart")[0].proto.spec
+    first = test.session_state["lineup-round"]
+    next(button for button in test.button if button.label == "Reveal").click()
+    assert "your data" in run_on(test, "Lineup").get("plotly_chart")[0].proto.spec
+    next(button for button in test.button if button.label == "New lineup").click()
+    assert not run_on(test, "Lineup").session_state["lineup-round"].revealed and first.revealed
+
+
+def test_a_findings_link_turns_to_its_covariate():
+    cars = open_example("mtcars")
+    test = app_test("diagnostics", replace(cars, spec=Spec("mpg ~ wt + hp + drat + qsec + am + log(disp)")))
+    test.session_state["deeper-choices"] = {"covariates-wanted": "disp"}
+    assert run_on(test, "Each covariate").selectbox(key="covariates-used").value == "am"
