@@ -50,7 +50,9 @@ def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
         if not len(rows):
             return NOBODY
         sizes, rss = _judged_without(trial, rows)
-        beyond = np.flatnonzero(sizes > cutoff(trial.n, trial.df - len(rows)))
+        # A doubtful row is not named for keeping company with a far worse one.
+        usual, strict = (cutoff(times * trial.n, trial.df - len(rows)) for times in (1, 20))
+        beyond = np.flatnonzero(sizes > np.clip(sizes.max() / 2, usual, strict))
         changed = len(np.setxor1d(beyond, rows, assume_unique=True))
         if (
             changed <= len(rows) // 20

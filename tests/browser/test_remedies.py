@@ -1,0 +1,49 @@
+from playwright.sync_api import expect
+
+LOGS = "log(volume) ~ log(diameter) + log(height)"
+
+
+def test_a_remedy_is_previewed_applied_undone_and_redone(app):
+    app.open("/diagnostics?example=trees")
+    findings, status, dialog = app.widget("findings"), app.widget("status"), app.page.get_by_role("dialog")
+    expect(findings).to_contain_text("The residuals are curved")
+
+    app.click("Remedies")
+    expect(dialog).to_contain_text(LOGS)
+    expect(dialog.get_by_role("row", name="Linearity")).to_contain_text("MattersClear")
+    expect(dialog).to_contain_text("Box–Cox profile")
+    dialog.get_by_text("I(diameter^2)").first.click()
+    expect(dialog).not_to_contain_text("Box–Cox profile")
+    dialog.get_by_text("Take logs of both sides").click()
+    expect(dialog).to_contain_text("Box–Cox profile")
+    expect(status).to_contain_text("volume ~ diameter + height")
+
+    app.click("Apply")
+    expect(dialog).to_have_count(0)
+    expect(status).to_contain_text(LOGS)
+    expect(findings).to_contain_text("No fault seen")
+
+    app.click("Undo")
+    expect(findings).to_contain_text("The residuals are curved")
+    expect(dialog).to_have_count(0)
+    app.click("Redo")
+    expect(status).to_contain_text(LOGS)
+
+
+def test_a_dismissed_preview_changes_nothing_and_the_tests_are_a_click_away(app):
+    app.open("/diagnostics?example=duncan")
+    app.click("Remedies")
+    app.shows("A sensitivity check")
+    with app.rerun():
+        app.page.get_by_role("dialog").get_by_role("button", name="Close").click()
+    app.click("Tests")
+    app.shows("t = 3.135 on 41 df, p = 0.143")
+    expect(app.widget("status")).to_contain_text("45 of 45 rows in use")
+    expect(app.page.get_by_text("A sensitivity check")).to_have_count(0)
+
+
+def test_the_order_is_named_at_the_independence_finding(app):
+    app.open("/diagnostics?example=trees")
+    app.widget("findings").get_by_text("no order is named").click()
+    app.choose("findings-order", "diameter")
+    app.shows("neighbours along")
