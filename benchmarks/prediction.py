@@ -33,16 +33,19 @@ def run() -> Iterator[Result]:
 def predictions() -> Iterator[Result]:
     old, new = correlated(ROWS, 1), correlated(ROWS, 2)
     new_columns, shape = arrays(new)[1], f"{ROWS:,} × {COLUMNS}"
-    model = sm.OLS(*arrays(old))
+    model, covariates = sm.OLS(*arrays(old)), new.drop(columns="y")
     both = 'predict(big, d, interval = "prediction", se.fit = TRUE)'
     for errors, kind in (("classical", "nonrobust"), ("HC3", "HC3")):
         fit, peer = regress.fit(old, "y ~ .", errors=errors), model.fit(cov_type=kind, use_t=True)
 
-        def their_intervals(peer=peer) -> object:
-            predicted = peer.get_prediction(new_columns)
+        def their_intervals(columns: object, peer=peer) -> object:
+            predicted = peer.get_prediction(columns)
             return predicted.conf_int(), predicted.conf_int(obs=True)
 
-        peers = {"statsmodels": best_time(their_intervals)}
+        peers = {
+            "statsmodels": best_time(lambda: their_intervals(sm.add_constant(covariates))),
+            "statsmodels on a ready matrix": best_time(lambda: their_intervals(new_columns)),
+        }
         peers |= r_peer(R_DATA.format(n=ROWS, p=COLUMNS), both) if errors == "classical" else {}
         ours = best_time(lambda fit=fit: fit.predict(new))
         yield Result(f"Predict with both intervals, {errors} errors", shape, ours, peers, speedup=2)

@@ -32,10 +32,10 @@ def simulated(rows: int, terms: int, kind: str = "a few real effects") -> pd.Dat
 def leaps(frame: pd.DataFrame, method: str = "exhaustive") -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         frame.to_numpy().T.tofile(path := Path(folder) / "columns")
-        setup = f"""library(leaps); d <- matrix(readBin("{path.as_posix()}", "double", {frame.size}), {len(frame)})
-            x <- d[, -ncol(d)]; y <- d[, ncol(d)]"""
+        setup = f"""library(leaps); d <- readBin("{path.as_posix()}", "double", {frame.size})
+            dim(d) <- c{frame.shape}; x <- d[, -ncol(d)]; y <- d[, ncol(d)]"""
         times = r_peer(setup, f'regsubsets(x, y, nvmax = ncol(x), method = "{method}", really.big = TRUE)')
-    return {"R leaps": seconds for seconds in times.values()}
+    return {"R leaps": times["R"]} if times else {}
 
 
 def run() -> Iterator[Result]:

@@ -88,9 +88,10 @@ def submodels(candidates: Candidates, models: Sequence[Model]) -> Submodels:
     steps: dict[tuple[int, int], tuple[int, range]] = {}  # (step before, term): (step, its directions)
     used: list[list[int]] = []
     rss = np.empty(len(models))
-    basis, loaded = np.empty((candidates.widths.sum(), len(candidates.effects))), []
+    basis = np.empty((candidates.widths.sum(), len(candidates.effects)))
+    loaded: list[int] = []
     for position, model in enumerate(models):
-        step, own = 0, []
+        step, own = 0, list[int]()
         for term in model:
             if (step, term) not in steps:
                 _load(basis, loaded, own, directions)

@@ -125,12 +125,12 @@ class _Tree:
         more = np.arange(len(widths), 0, -1)[:, None]
         least_rank = np.maximum(np.cumsum(np.sort(widths))[::-1, None] - self.aliased, 0)
         room = self.to_beat(nodes.size + more, nodes.rank + least_rank) - nodes.rss
-        alive = (room > 0).any(axis=0)
+        alive = room.max(axis=0, initial=0) > 0
         nodes, room = nodes.take(alive), room[:, alive]
         if len(widths) > 2 and len(nodes) and widths.any():
             barred = self.requires[depth:, None] & (((1 << depth) - 1) & ~nodes.chosen) != 0
             room -= least_losses(nodes.triangle, widths, barred)
-        return nodes.take((room > 0).any(axis=0))
+        return nodes.take(room.max(axis=0, initial=0) > 0)
 
 
 def _search_order(candidates: Candidates) -> list[int]:

@@ -34,11 +34,9 @@ def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
 
     moves, unknown = np.empty((k, rank)), {}
     for fold in range(k):
-        shares, axes = np.linalg.eigh(information[fold])
-        known = shares > NO_INFORMATION
-        moves[fold] = axes[:, known] @ (scores[fold] @ axes[:, known] / shares[known])
-        if not known.all():
-            unknown[fold] = axes[:, ~known].T
+        moves[fold], axes = _solve(information[fold], scores[fold])
+        if len(axes):
+            unknown[fold] = axes
     errors = solution.residuals.copy()
     for rows, block in solution.orthonormal_blocks():
         errors[rows] += (moves @ block)[folds[rows], np.arange(block.shape[1])]
@@ -47,6 +45,17 @@ def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
             reliance = ((axes @ block[:, members]) ** 2).sum(axis=0)
             errors[rows][members[reliance > NO_INFORMATION * solution.leverage[rows][members]]] = np.nan
     return errors
+
+
+def _solve(information: Array, score: Array) -> tuple[Array, Array]:
+    """The solution where there is information, and the directions in which there is none."""
+    try:
+        np.linalg.cholesky(information - NO_INFORMATION * np.eye(len(score)))
+    except np.linalg.LinAlgError:
+        shares, axes = np.linalg.eigh(information)
+        known = shares > NO_INFORMATION
+        return axes[:, known] @ (score @ axes[:, known] / shares[known]), axes[:, ~known].T
+    return np.linalg.solve(information, score), information[:0]
 
 
 def leave_one_out_blocks(solution: Solution, models: Submodels, always: int) -> Iterator[tuple[slice, Array]]:

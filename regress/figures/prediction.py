@@ -7,15 +7,30 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, faded, figure, plain
+from regress.inference.prediction import VALUES
 from regress.inference.scenario import Input
 from regress.wording import percent
 
 
 def prediction_plot(
-    along: Input, steps: pd.Series, table: pd.DataFrame, own: tuple[Any, float], response: str, level: float
+    along: Input,
+    steps: pd.Series,
+    table: pd.DataFrame,
+    own: tuple[Any, float],
+    response: str,
+    level: float,
+    observed: tuple[float, float] | None = None,
 ) -> go.Figure:
-    """`table` has the predictions at `steps`. `own` is the user's value and its prediction."""
-    table = table.replace([np.inf, -np.inf], np.nan)
+    """`table` has the predictions at `steps`. `own` is the user's value and its prediction.
+
+    A back-transform can run off to infinity, so the axis stays near the response's `observed` range.
+    """
+    if observed is not None:
+        low, high = np.nanmin([*observed, own[1]]), np.nanmax([*observed, own[1]])
+        table = table.assign(**table[VALUES].clip(2 * low - high, 2 * high - low))
+        table["fitted"] = table["fitted"].where(
+            table["fitted"].between(2 * low - high, 2 * high - low, "neither")
+        )
     names = {"pred": f"{percent(level)} prediction interval", "conf": f"{percent(level)} confidence interval"}
     x_axis = axis(plain(along.column, 60))
     if along.kind == "category":

@@ -1,6 +1,7 @@
 """New rows that the fitted rows say little about, or nothing."""
 
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -22,17 +23,22 @@ HIDDEN = (
     "than any fitted row."
 )
 ESTIMABLE_WITHIN = 1e-8
+RUN = 32_768  # rows that stay in cache
+
+_ranges: WeakKeyDictionary[Design, dict[str, tuple[float, float]]] = WeakKeyDictionary()
 
 
 def ranges(design: Design) -> dict[str, tuple[float, float]]:
     """The least and greatest fitted value of each column that the model uses as a number."""
+    if design in _ranges:
+        return _ranges[design]
     found = {}
     for variable, values in zip(design.layout.variables, design.values, strict=True):
         for name in columns_of(variable.expression) if variable.kind != "category" else ():
             if name not in found:
                 numbers = values if variable.label == name else as_numbers(design.column(name))
                 found[name] = float(numbers.min()), float(numbers.max())
-    return found
+    return _ranges.setdefault(design, found)
 
 
 def extrapolation(
@@ -42,18 +48,27 @@ def extrapolation(
     design, predicted = fit.design, ~np.isnan(leverage)
     reasons, outside = [], np.zeros(len(frame), dtype=bool)
     for name, (low, high) in ranges(design).items():
-        values, slack = as_numbers(frame[name]), ROUNDING * max(-low, high)
-        rows = (values < low - slack) | (values > high + slack)
-        rows &= predicted
-        if rows.any():
+        slack = ROUNDING * max(-low, high)
+        positions = _outside(as_numbers(frame[name]), low - slack, high + slack)
+        if len(positions := positions[predicted[positions]]):
+            rows = np.zeros(len(frame), dtype=bool)
+            rows[positions] = outside[positions] = True
             span = " to ".join(_as_written(design.frame[name], end) for end in (low, high))
             reasons.append(
                 Problem(f"Extrapolation: {quoted(name)} is outside its fitted range, {span}.", rows)
             )
-            outside |= rows
     fitted = fit.solution.leverage if design.weights is None else fit.solution.leverage / design.weights
     hidden = (leverage > fitted.max() * (1 + 1e-8)) & ~outside
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
+
+
+def _outside(values: Array, low: float, high: float) -> NDArray[np.intp]:
+    found = [np.empty(0, dtype=np.intp)]
+    for start in range(0, len(values), RUN):
+        run = values[start : start + RUN]
+        if not low <= run.min() <= run.max() <= high:
+            found.append(start + np.flatnonzero((run < low) | (run > high)))
+    return np.concatenate(found)
 
 
 def from_days(days: float) -> pd.Timestamp:

@@ -1,5 +1,6 @@
 """Predictions for new rows, with intervals, and a reason wherever one is missing or doubtful."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -8,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from regress import wording
-from regress.core.blocks import Array, RowSource
+from regress.core.blocks import Array
 from regress.design.build import weights_of
 from regress.design.design import Design
 from regress.design.expression import Problem
@@ -17,6 +18,7 @@ from regress.design.response import Transform, response_transform
 from regress.design.rows import Cells
 from regress.errors import RegressError
 from regress.inference.extrapolation import Estimability, extrapolation
+from regress.inference.means import means
 from regress.wording import no_such, number, quoted
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ class Prediction:
         return [f"R{wording.rows(self.table.index[each.rows])[1:]}: {each.reason}" for each in remarks]
 
     @property
-    def row_notes(self) -> pd.Categorical:
+    def row_notes(self) -> "pd.Categorical[str]":
         """Each row's remarks, and "" where it has none."""
         codes, texts = np.zeros(len(self.table), dtype=np.intp), [""]
         for remark in self.remarks:
@@ -86,7 +88,7 @@ def prediction(
 ) -> Prediction:
     frame, failures = conform(fit.design, frame)
     source, problems = fit.design.replay(frame)
-    fitted, std_error, leverage, estimable = _means(fit, source)
+    fitted, variance, leverage, estimable = means(fit, source)
     unusable, remarks = np.zeros(len(frame), dtype=bool), []
     too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
     for problem in [*failures, *problems, too_large, Problem(Estimability.reason(fit), ~estimable)]:
@@ -96,17 +98,15 @@ def prediction(
     if remarks:
         fitted[unusable] = leverage[unusable] = np.nan
 
-    variance = fit.solution.rss / fit.solution.df_residual / _weights(fit.design, frame, weights)
-    if (unweighted := np.isnan(variance) & ~unusable).any():
+    own_variance = fit.solution.rss / fit.solution.df_residual / _weights(fit.design, frame, weights)
+    if (unweighted := np.isnan(own_variance) & ~unusable).any():
         weight = "The weight" if weights is not None else f"The weight {quoted(fit.spec.weights)}"
         reason = f"{weight} is missing or not positive, so there is no prediction interval."
         remarks.append(Problem(reason, unweighted))
-    values, t = np.empty((len(VALUES), len(frame))), fit.uncertainty.critical_t
-    values[0] = fitted
     with np.errstate(over="ignore", invalid="ignore"):
-        for row, margin in ((1, t * std_error), (3, t * np.sqrt(std_error * std_error + variance))):
-            np.subtract(fitted, margin, out=values[row])
-            np.add(fitted, margin, out=values[row + 1])
+        t = fit.uncertainty.critical_t
+        prediction_limits = _limits(fitted, variance + own_variance, t)
+        values = [fitted, *_limits(fitted, variance, t), *prediction_limits]
 
     far, extrapolates = extrapolation(fit, frame, leverage)
     remarks += far
@@ -132,7 +132,7 @@ def assumptions(fit: "Fit", transform: Transform | None) -> list[str]:
     elif transform is not None:
         sentence = f"On the scale of {quoted(transform.column)} the prediction is a median, not a mean."
         if transform.log_base and design.weights is None:
-            factor = np.mean(transform.log_base**fit.residuals)
+            factor = float(np.mean(transform.log_base**fit.residuals))
             sentence += f" For the mean, as when you add predictions up, multiply by {number(factor)}"
             sentence += " (Duan's smearing estimate)."
         sentences.append(sentence)
@@ -147,38 +147,6 @@ def assumptions(fit: "Fit", transform: Transform | None) -> list[str]:
             "interval adds the pooled residual variance, so it is too narrow wherever the spread is larger."
         )
     return sentences
-
-
-def _means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
-    """Each row's fitted value, its standard error, its leverage, and whether it is estimable."""
-    solution, uncertainty = fit.solution, fit.uncertainty
-    fitted, std_error, leverage = np.empty((3, source.n))
-    estimable = np.ones(source.n, dtype=bool)
-    check = None if fit.parameters.kept.all() else Estimability(fit)
-    with np.errstate(over="ignore", invalid="ignore"):
-        for rows, block in source.blocks():
-            if check is not None:
-                estimable[rows] = check(block)
-            loadings = _loadings(fit, block)
-            np.matmul(solution.effects, loadings, out=fitted[rows])
-            np.einsum("ij,ij->j", loadings, loadings, out=leverage[rows])
-            if uncertainty.robust:
-                std_error[rows] = uncertainty.std_errors(loadings.T)
-    if not uncertainty.robust:
-        np.sqrt(leverage * uncertainty.covariance[0, 0], out=std_error)
-    return fitted, std_error, leverage, estimable
-
-
-def _loadings(fit: "Fit", block: Array) -> Array:
-    solution = fit.solution
-    if not solution.factorization.slices:
-        return solution.whiten(block)
-    # Extra precision is relative to the block's largest values, so wild rows get ordinary precision apart.
-    sizes = np.sqrt(np.diag(solution.factorization.cross_products))[:-1, None]
-    wild = ~(np.abs(block) <= 1e3 * sizes).all(axis=0)
-    loadings = solution.whiten(np.where(wild, 0, block))
-    loadings[:, wild] = solution.whitener.T @ block[:, wild]
-    return loadings
 
 
 def _weights(design: Design, frame: pd.DataFrame, given: ArrayLike | None) -> Array | float:
@@ -197,6 +165,13 @@ def _weights(design: Design, frame: pd.DataFrame, given: ArrayLike | None) -> Ar
     return np.where(weights > 0, weights, np.nan)
 
 
-def _table(values: Array, extrapolates: NDArray[np.bool_], index: pd.Index) -> pd.DataFrame:
+def _limits(centre: Array, variance: Array, t: float) -> tuple[Array, Array]:
+    """Overwrites `variance`: on a million rows, fresh memory costs more than the arithmetic."""
+    margin = np.sqrt(variance, out=variance)
+    margin *= t
+    return centre - margin, np.add(centre, margin, out=margin)
+
+
+def _table(values: Iterable[Array], extrapolates: NDArray[np.bool_], index: pd.Index) -> pd.DataFrame:
     columns = dict(zip(VALUES, values, strict=True)) | {"extrapolates": extrapolates}
     return pd.DataFrame(columns, index=index, copy=False)

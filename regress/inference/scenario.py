@@ -1,7 +1,7 @@
 """One imagined row: what a model needs to know of it, typical values, and the row as one value varies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -47,11 +47,12 @@ def inputs(fit: Fit) -> list[Input]:
         values = as_numbers(design.column(name))
         sample = values[rows][:: 1 + len(values[rows]) // 100_000]
         middle = float(np.quantile(sample, 0.5, method="lower"))
-        numbers = (middle, *(spans.get(name) or (float(values.min()), float(values.max()))))
+        low, high = spans.get(name) or (float(values.min()), float(values.max()))
         if design.frame[name].dtype.kind == "M":
-            found[name] = Input(name, "date", *map(from_days, numbers), weight_only=name not in covariates)
+            field = Input(name, "date", from_days(middle), from_days(low), from_days(high))
         else:
-            found[name] = Input(name, "number", *numbers, weight_only=name not in covariates)
+            field = Input(name, "number", middle, low, high)
+        found[name] = replace(field, weight_only=name not in covariates)
     return [found[name] for name in columns]
 
 

@@ -14,7 +14,7 @@ from regress.core.stepwise import backward
 from regress.core.stepwise import stepwise as greedy_steps
 from regress.core.subsets import branch_and_bound
 from regress.core.validation import leave_one_out_blocks
-from regress.design.layout import Layout
+from regress.design.layout import Layout, Part
 from regress.design.scaling import user_map
 from regress.errors import RegressError
 from regress.inference.fit import Fit
@@ -164,7 +164,7 @@ def hierarchy(layout: Layout) -> np.ndarray:
     return requires
 
 
-def _is_plain_category(layout: Layout, parts: tuple[Any, ...]) -> bool:
+def _is_plain_category(layout: Layout, parts: tuple[Part, ...]) -> bool:
     return len(parts) == 1 and layout.variables[parts[0].variable].kind == "category"
 
 
@@ -181,7 +181,7 @@ def _working_columns(fit: Fit) -> Array:
 def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
     design, full = fit.design, fit.statistics
     formula, n = design.formula, design.n
-    rss, rank = models.rss, models.rank + formula.intercept
+    rss, rank = models.rss, models.rank + float(formula.intercept)
     likelihood = log_likelihood(rss, n, 0.0 if design.weights is None else np.log(design.weights).sum())
     aic, bic = information_criteria(likelihood, n, rank)
     press = np.zeros(len(rss))
@@ -199,7 +199,7 @@ def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
             "cp": rss / (full.sigma**2 or np.nan) - n + 2 * rank,
             "loo_rmse": np.sqrt(press / (n if design.weights is None else design.weights.sum())),
             "r_squared": 1 - rss / full.tss,
-            "rank": rank,
+            "rank": rank.astype(int),
             "formula": [
                 replace(formula, terms=tuple(formula.terms[term] for term in model)).text for model in chosen
             ],

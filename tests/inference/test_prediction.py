@@ -23,7 +23,7 @@ def test_an_unseen_level_spoils_only_its_own_row():
     table = pitfall("unseen_level", "minutes ~ km + mode").predict()
     assert " ".join(table.columns) == "fitted conf_low conf_high pred_low pred_high extrapolates"
     assert table["fitted"].to_dict() == pytest.approx({11: 44.08958, 12: np.nan, 13: 22.04462}, nan_ok=True)
-    assert table.attrs["notes"][0].startswith("Row 12: The model has not seen `ferry` in `mode`, so")
+    assert table.attrs["notes"][1].startswith("Row 12: The model has not seen `ferry` in `mode`, so")
 
 
 @pytest.mark.parametrize(
@@ -53,6 +53,13 @@ def test_one_row_reuses_the_fits_centring_basis_and_levels(scaling):
     assert row[["fitted", "leverage"]].tolist() == pytest.approx(
         fit.observations.loc[20, ["fitted", "leverage"]].tolist(), rel=1e-11
     )
+
+
+def test_many_rows_are_predicted_like_few():
+    fit = regress.fit(CARS, "mpg ~ poly(hp, 2) + wt * factor(carb)", errors="HC1")
+    rows = CARS.assign(wt=CARS["wt"].where(CARS["carb"] != 2, 9))
+    few, many = fit.predict(rows), fit.predict(pd.concat([rows] * 1_500))
+    pd.testing.assert_frame_equal(many, pd.concat([few] * 1_500), rtol=1e-12)
 
 
 def test_a_timestamp_keeps_its_digits():

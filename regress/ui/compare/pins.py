@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from regress import wording
 from regress.analysis import Analysis
@@ -17,19 +18,16 @@ MOST_PINNED = 12
 LONGEST_FORMULA = 240
 
 
-def pin(*specs: Spec) -> bool:
-    analysis = session.current()
-    if analysis is None:
-        return False
+def pin(*specs: Spec) -> None:
+    if (analysis := session.current()) is None:
+        return
     pinned = tuple(dict.fromkeys([*analysis.pinned, *specs]))
     if len(pinned) > MOST_PINNED:
         session.refuse(RegressError(f"At most {MOST_PINNED} models can be pinned. Unpin one first."))
-        return False
-    if error := session.problem_with(replace(analysis, spec=specs[-1])):
+    elif error := session.problem_with(replace(analysis, spec=specs[-1])):
         session.refuse(RegressError(f"Cannot pin that model. {error}"))
-        return False
-    session.adopt(replace(analysis, pinned=pinned))
-    return True
+    else:
+        session.adopt(replace(analysis, pinned=pinned))
 
 
 def unpin(spec: Spec) -> None:
@@ -37,15 +35,21 @@ def unpin(spec: Spec) -> None:
         session.adopt(replace(analysis, pinned=tuple(other for other in analysis.pinned if other != spec)))
 
 
-def use(spec: Spec, keep_current: bool = False) -> bool:
+def use(spec: Spec, keep_current: bool = False) -> None:
     """With `keep_current`, the model that gives way is pinned, so that it stays in the comparison."""
-    analysis = session.current()
-    if analysis is None:
-        return False
+    if (analysis := session.current()) is None:
+        return
     pinned = analysis.pinned
     if keep_current and analysis.spec not in pinned and len(pinned) < MOST_PINNED:
         pinned = (*pinned, analysis.spec)
-    return session.attempt(replace(analysis, spec=spec, pinned=pinned))
+    session.attempt(replace(analysis, spec=spec, pinned=pinned))
+
+
+def line(markdown: str) -> DeltaGenerator:
+    """A model's description. Gives the place for its buttons, which stay together on a narrow screen."""
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    row.markdown(markdown, width="stretch")
+    return row.container(horizontal=True, vertical_alignment="center", width="content")
 
 
 def button(analysis: Analysis, spec: Spec, key: str, before: tuple[Spec, ...] = ()) -> None:

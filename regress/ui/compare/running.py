@@ -14,6 +14,7 @@ from regress.ui.widgets import working
 
 QUIET_SECONDS = 0.4  # a search that ends within this shows no progress
 SLICE_SECONDS = 0.15
+MOST_SECONDS = 30  # it then waits to be told to go on: nobody may be watching
 
 
 @dataclass
@@ -62,17 +63,21 @@ def searched(table: Table, spec: Spec) -> Found:
     if run.advance(QUIET_SECONDS):
         with place.container(horizontal=True, vertical_alignment="center"):
             bar = st.progress(run.share, "Searching")
-            st.button("Stop", key="stop-search", icon=":material/stop:", on_click=run.stop)
-        more = True
+            st.button("Stop the search", key="stop-search", icon=":material/stop:", on_click=run.stop)
+        more, start = True, time.monotonic()
         while more:
             with queued(HEAVY_CELLS):
                 more = run.advance(SLICE_SECONDS)
-            bar.progress(min(run.share, 1.0), "Searching")  # this is also where a click ends the run
+            seconds = time.monotonic() - start
+            # This is also where a click ends the page's run.
+            bar.progress(min(run.share, 1.0), f"Searching: about {run.share:.0%} done after {seconds:.0f} s")
+            if seconds > MOST_SECONDS:
+                run.stop()
     with place, working("Finding the leave-one-out errors"):
         found = run.result()
     if run.stopped:
         with place.container(horizontal=True, vertical_alignment="center"):
-            st.warning("The search was stopped. These are the best models so far; there may be better ones.")
+            st.warning("The search is paused. These are the best models so far; there may be better ones.")
             st.button("Continue", key="continue-search", icon=":material/play_arrow:", on_click=run.resume)
     else:
         place.empty()

@@ -44,13 +44,17 @@ def show(analysis: Analysis, fit: Fit) -> None:
         found = searched(analysis.table, spec)
     except RegressError as error:
         raise RegressError(f"The search needs the model with every candidate to fit. {error}") from None
-    _winners(analysis, choice, found)
+    specs = [
+        analysis.spec if formula == fit.design.formula.text else replace(analysis.spec, formula=formula)
+        for formula in found.models["formula"]
+    ]
+    _winners(analysis, choice, found, specs)
     reminder = st.warning if analysis.spec in choice.adopted else st.caption
     reminder(SELECTION_WARNING)
     for place, (name, plot) in zip(st.columns(4), criterion_plots(found.models).items(), strict=True):
         with place:
             chart(plot, f"criterion-{name}")
-    _table(analysis, choice, found)
+    _table(analysis, choice, found, specs, fit.statistics.centred)
     st.caption(message(_method(fit, found)))
 
 
@@ -69,6 +73,7 @@ def _candidates(analysis: Analysis, fit: Fit) -> Choice:
             value=choice.terms,
             change=lambda terms: setattr(choice, "terms", terms),
             options=choice.options,
+            wrap=True,
             help="A category or a polynomial enters whole, and an interaction only with its parts.",
         )
         bound(
@@ -82,20 +87,19 @@ def _candidates(analysis: Analysis, fit: Fit) -> Choice:
 
 
 def _adopt(choice: Choice, spec: Spec) -> None:
-    if pins.use(spec):
-        choice.adopted.add(spec)
+    pins.use(spec)
+    choice.adopted.add(spec)
 
 
-def _winners(analysis: Analysis, choice: Choice, found: Found) -> None:
+def _winners(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec]) -> None:
     criteria_of: dict[int, list[str]] = {}
     for criterion, model in winners(found.models).items():
         criteria_of.setdefault(model, []).append(criterion)
     with st.container(border=True, gap="xsmall", key="winners"):
         for model, criteria in criteria_of.items():
-            spec = replace(analysis.spec, formula=found.models["formula"][model])
+            spec = specs[model]
             names = wording.listed(map(glossary.in_a_sentence, criteria))
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**Best by {names}** &nbsp; {pins.formula_text(spec)}", width="stretch")
+            with pins.line(f"**Best by {names}** &nbsp; {pins.formula_text(spec)}"):
                 in_use = spec == analysis.spec
                 st.button(
                     "In use" if in_use else "Use this model",
@@ -108,9 +112,8 @@ def _winners(analysis: Analysis, choice: Choice, found: Found) -> None:
                 pins.button(analysis, spec, f"keep-{criteria[0]}")
 
 
-def _table(analysis: Analysis, choice: Choice, found: Found) -> None:
+def _table(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec], centred: bool) -> None:
     models = found.models
-    specs = [replace(analysis.spec, formula=formula) for formula in models["formula"]]
 
     def toggle_pin() -> None:
         spec = specs[st.session_state["pin-row"]["row"]]
@@ -136,7 +139,7 @@ def _table(analysis: Analysis, choice: Choice, found: Found) -> None:
     }
     best = {criterion: [model] for criterion, model in winners(models).items()}
     keys = ["rank", "r_squared", "adj_r_squared", "aic", "bic", "cp", "loo_rmse"]
-    criteria_table(leading, models, keys, best, "subsets", config)
+    criteria_table(leading, models, keys, best, "subsets", () if centred else models.index, config)
 
 
 def _method(fit: Fit, found: Found) -> str:

@@ -57,8 +57,7 @@ def _model(analysis: Analysis, spec: Spec, name: str, remark: str, problem: Regr
     text += " &nbsp; :blue-badge[Current]" if spec == analysis.spec else ""
     text += f" &nbsp; {message(remark)}" if remark else ""
     text += f" &nbsp; :red-badge[Not fitted] {message(str(problem))}" if problem else ""
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(text, width="stretch")
+    with pins.line(text):
         if spec != analysis.spec and problem is None:
             st.button(
                 "Use",
@@ -78,15 +77,16 @@ def _reference(analysis: Analysis) -> tuple[Spec, ...]:
 
 def _controls(analysis: Analysis) -> None:
     def add() -> None:
-        formula = st.session_state["another-model"].strip()
-        if formula and pins.pin(*_reference(analysis), replace(analysis.spec, formula=formula)):
-            st.session_state["another-model"] = ""
+        if formula := st.session_state["another-model"].strip():
+            pins.pin(*_reference(analysis), replace(analysis.spec, formula=formula))
+            if session.visit().refusal is None:  # a refused formula stays, to be mended
+                st.session_state["another-model"] = ""
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(
             "Another model",
             key="another-model",
-            placeholder="Pin the current model and then change it, or type another formula here",
+            placeholder="Type another formula, or pin the current model and then change it",
             on_change=add,
             label_visibility="collapsed",
         )
@@ -106,9 +106,9 @@ def _criteria(comparison: Comparison) -> None:
     st.markdown(message(comparison.verdict))
     table = comparison.table
     keys = ["n", "rank", "sigma", "r_squared", *CRITERIA]
-    criteria_table(
-        pd.DataFrame({"Model": table.index}, table.index), table, keys, comparison.best, "criteria"
-    )
+    uncentred = [name for name, fit in comparison.fits.items() if not fit.statistics.centred]
+    names = pd.DataFrame({"Model": table.index}, table.index)
+    criteria_table(names, table, keys, comparison.best, "criteria", uncentred)
     folds = f" The k-fold error uses {comparison.folds}." if comparison.folds else ""
     st.caption(
         message(f"★ marks the best. A difference under about 2 in AIC or BIC is too small to go by.{folds}")
@@ -121,10 +121,8 @@ def _coefficients(comparison: Comparison) -> None:
     st.markdown("**Coefficients**, with standard errors in brackets")
     columns = {
         name: {
-            row.Index: f"{number(row.estimate)} ({number(row.std_error, 3)})"
-            if row.estimate == row.estimate
-            else "aliased"
-            for row in fit.coefficients.itertuples()
+            label: "aliased" if pd.isna(estimate) else f"{number(estimate)} ({number(error, 3)})"
+            for label, estimate, error in fit.coefficients[["estimate", "std_error"]].itertuples()
         }
         for name, fit in comparison.fits.items()
     }

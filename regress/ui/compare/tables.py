@@ -16,14 +16,17 @@ def criteria_table(
     keys: Sequence[str],
     best: Mapping[str, Collection[Hashable]],
     key: str,
+    uncentred: Collection[Hashable],
     config: Mapping[str, Any] | None = None,
 ) -> None:
-    """`leading` holds the columns that name the models, on the same index."""
+    """`leading` holds the columns that name the models, on the same index. `uncentred` have no intercept."""
     shown, columns = leading.copy(), dict(config or {})
     for criterion in keys:
         name, meaning = glossary.entry(criterion)
         shown[name] = [
-            ("★ " if model in best.get(criterion, ()) else "") + glossary.formatted(criterion, value)
+            ("★ " if model in best.get(criterion, ()) else "")
+            + glossary.formatted(criterion, value)
+            + (" (uncentred)" if criterion.endswith("r_squared") and model in uncentred else "")
             for model, value in models[criterion].items()
         ]
         columns[name] = st.column_config.TextColumn(help=meaning, alignment="right")

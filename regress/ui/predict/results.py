@@ -1,5 +1,8 @@
 """Predictions as a table on screen and as a file."""
 
+import math
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -11,10 +14,10 @@ from regress.inference.fit import Fit
 from regress.inference.prediction import VALUES, Prediction, assumptions, prediction
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
-from regress.ui.widgets import number_table, working
+from regress.ui.widgets import working
 from regress.wording import count, quoted
 
-MOST_ROWS_SHOWN = 500
+MOST_ROWS_SHOWN = 5_000
 MOST_COLUMNS_SHOWN = 20
 MOST_NOTES = 6
 
@@ -55,7 +58,7 @@ def show(fit: Fit, rows: pd.DataFrame) -> None:
         more = [f"And {len(notes) - MOST_NOTES:,} more; see the table."] if notes[MOST_NOTES:] else []
         summary.warning(bullets(notes[:MOST_NOTES] + more))
     _table(fit, rows, table, result, kind)
-    cut = [f"The first {MOST_ROWS_SHOWN} rows are shown; the download has all."] * (
+    cut = [f"The first {MOST_ROWS_SHOWN:,} rows are shown; the download has all."] * (
         len(rows) > MOST_ROWS_SHOWN
     )
     if sentences := cut + assumptions(fit, result.transform):
@@ -64,7 +67,7 @@ def show(fit: Fit, rows: pd.DataFrame) -> None:
 
 def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction, kind: str) -> None:
     wanted = [fit.spec.label, *fit.design.formula.covariate_columns, *weight_columns(fit.design)]
-    names = [name for name in dict.fromkeys(wanted) if name in rows.columns][:MOST_COLUMNS_SHOWN]
+    names = [name for name in dict.fromkeys(wanted) if name and name in rows.columns][:MOST_COLUMNS_SHOWN]
     own = rows.head(MOST_ROWS_SHOWN)[names]
     level = wording.percent(fit.spec.confidence)
     of_the_centre = f"The {level} confidence interval for the true {kind} at these values."
@@ -77,21 +80,31 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
     }
     headings = {key: unused_name(name, names) for key, (name, _) in entries.items()}
     shown = table.head(MOST_ROWS_SHOWN)[list(headings)].rename(columns=headings)
+    style = _number_format(shown[headings["conf_high"]] - shown[headings["fitted"]])
+    config = {
+        headings[key]: st.column_config.NumberColumn(format=style, help=meaning)
+        for key, (_, meaning) in entries.items()
+    }
+    config |= {name: st.column_config.NumberColumn(format="%.10g") for name in own.select_dtypes(float)}
     if result.remarks:
         notes = result.row_notes[:MOST_ROWS_SHOWN]
         shown[unused_name("Note", names)] = [note.replace("`", "") for note in notes]
     before = len(names) if len(names) <= 6 else 2  # the predictions stay in view
-    number_table(
-        pd.concat([own.iloc[:, :before], shown, own.iloc[:, before:]], axis=1).rename_axis("Row"),
-        key="predictions",
-        explanations={headings[key]: meaning for key, (_, meaning) in entries.items()},
-        digits=5,
-        column_config={
-            name: st.column_config.NumberColumn(format="%.10g")
-            for name in names
-            if own[name].dtype.kind == "f"
-        },
+    # Not a `number_table`: formatting thousands of rows in Python would hold up the page.
+    st.container(key="table-predictions").dataframe(
+        pd.concat([own.iloc[:, :before], shown, own.iloc[:, before:]], axis=1).rename_axis(
+            unused_name("Row", names)
+        ),
+        column_config=config,
+        placeholder=wording.UNDEFINED,
+        height="content" if len(shown) <= 15 else 560,
     )
+
+
+def _number_format(margins: pd.Series) -> str:
+    """Enough decimals for three digits of the narrowest confidence interval's margin."""
+    narrowest = margins[margins > 0].min()
+    return f"%,.{max(2 - math.floor(math.log10(narrowest)), 0)}f" if 1e-6 < narrowest < 1e9 else "%.8g"
 
 
 def download(fit: Fit, rows: pd.DataFrame, result: Prediction, index: bool) -> None:
@@ -112,7 +125,7 @@ def predictions_csv(fit: Fit, rows: pd.DataFrame, result: Prediction, index: boo
     if result.original is not None:
         table, response, kind = scale_of(fit, result)
         added |= {f"{response}_{kind if key == 'fitted' else key}": table[key] for key in VALUES}
-    columns = {str(name): values for name, values in rows.items()}
+    columns: dict[str, Any] = {str(name): values for name, values in rows.items()}
     remarks = {
         "extrapolates": result.table["extrapolates"],
         "leverage": result.leverage,

@@ -37,7 +37,7 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
     key = f"new-rows-{state.setdefault('new-rows-uploads', 0)}"
     needed = dict.fromkeys(fit.design.formula.covariate_columns + weight_columns(fit.design))
     st.file_uploader(
-        message(f"A table with the columns {wording.names(needed, 12)}" if needed else "A table of new rows"),
+        message(f"A table that has {wording.names(needed, 12)}" if needed else "A table of new rows"),
         key=key,
         on_change=_take,
         args=(key, analysis.table),

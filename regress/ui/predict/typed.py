@@ -11,6 +11,7 @@ import streamlit as st
 
 from regress.analysis import Analysis
 from regress.design.levels import level_label
+from regress.design.response import original_response
 from regress.figures.prediction import prediction_plot
 from regress.inference.fit import Fit
 from regress.inference.glossary import entry
@@ -145,4 +146,11 @@ def _plot(fit: Fit, fields: list[Input], values: dict[str, Any], result: Predict
     rows = varied(values, by_name[name])
     table, response, _ = scale_of(fit, prediction(fit, rows))
     own = values[name], scale_of(fit, result)[0]["fitted"].iloc[0]
-    chart(prediction_plot(by_name[name], rows[name], table, own, response, fit.spec.confidence), "profile")
+    observed = None if result.original is None else derived(_observed, fit)
+    plot = prediction_plot(by_name[name], rows[name], table, own, response, fit.spec.confidence, observed)
+    chart(plot, "profile")
+
+
+def _observed(fit: Fit) -> tuple[float, float]:
+    values = original_response(fit.design)
+    return float(values.min()), float(values.max())

@@ -1,0 +1,67 @@
+"""The model's mean at any rows, and how uncertain it is, in one pass over them."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regress.core.blocks import FEWEST_BLOCK_ROWS, Array, RowSource
+from regress.core.solver import Solution
+from regress.inference.extrapolation import Estimability
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+FILLED_CELLS = 350_000
+
+
+def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
+    """Each row's fitted value, the variance of that, its leverage, and whether it is estimable."""
+    solution, uncertainty = fit.solution, fit.uncertainty
+    # Along the covariance's own axes the variance, like the leverage, is a sum of squares.
+    axes, variances = None, np.diag(uncertainty.covariance)
+    if uncertainty.robust:
+        variances, axes = np.linalg.eigh(uncertainty.covariance)
+    effects = solution.effects if axes is None else solution.effects @ axes
+    summing = np.array([np.maximum(variances, 0), np.ones(solution.rank)])
+    loadings_of = _loadings(solution, axes)
+    fitted, sums, estimable = np.empty(source.n), np.empty((2, source.n)), np.ones(source.n, dtype=bool)
+    check = None if fit.parameters.kept.all() else Estimability(fit)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows, block in _blocks(source):
+            if check is not None:
+                estimable[rows] = check(block)
+            loadings = loadings_of(block)
+            np.matmul(effects, loadings, out=fitted[rows])
+            np.matmul(summing, np.square(loadings, out=loadings), out=sums[:, rows])
+    return fitted, sums[0], sums[1], estimable
+
+
+def _blocks(source: RowSource) -> Iterator[tuple[slice, Array]]:
+    """Filled several at a time: for short columns, the calls that fill them cost as much as the numbers."""
+    step = max(FILLED_CELLS // source.width, FEWEST_BLOCK_ROWS)
+    buffer = np.empty((source.width, min(step, source.n)))
+    for start in range(0, source.n, step):
+        filled = buffer[:, : source.n - start]
+        source.fill(slice(start, start + step), filled)
+        for offset in range(0, filled.shape[1], FEWEST_BLOCK_ROWS):
+            block = filled[:, offset : offset + FEWEST_BLOCK_ROWS]
+            yield slice(start + offset, start + offset + block.shape[1]), block
+
+
+def _loadings(solution: Solution, axes: Array | None) -> Callable[[Array], Array]:
+    """Takes a block to the orthonormal coordinates, turned to these axes."""
+    if not solution.factorization.slices:  # plain products are exact enough, so two can be one
+        return solution.whiten if axes is None else partial(np.matmul, axes.T @ solution.whitener.T)
+    sizes = np.sqrt(np.diag(solution.factorization.cross_products))[:-1, None]
+
+    def precisely(block: Array) -> Array:
+        # Extra precision is relative to a block's largest values, so wild rows must not share in it.
+        wild = ~(np.abs(block) <= 1e3 * sizes).all(axis=0)
+        loadings = solution.whiten(np.where(wild, 0, block))
+        loadings[:, wild] = solution.whitener.T @ block[:, wild]
+        return loadings if axes is None else axes.T @ loadings
+
+    return precisely

@@ -1,0 +1,131 @@
+import io
+from dataclasses import replace
+from datetime import date
+
+import pandas as pd
+import pytest
+
+import regress
+from regress.analysis import Analysis
+from regress.design.spec import Spec
+from regress.examples import open_example
+from regress.figures.prediction import prediction_plot
+from regress.inference.prediction import prediction
+from regress.inference.scenario import inputs, varied
+from regress.ui.predict.results import predictions_csv
+from tests.support import PITFALLS, app_test, example_frame, faultless, validated
+
+
+def example(name, formula, **changes):
+    analysis = open_example(name)
+    return Analysis(analysis.table, replace(analysis.spec, formula=formula, **changes))
+
+
+def pitfall(name, formula):
+    return Analysis(regress.read_table(PITFALLS / f"{name}.csv"), Spec(formula))
+
+
+def run(test, tab):
+    test.session_state["predict-tabs"] = tab
+    return faultless(test.run())
+
+
+def words(elements):
+    return " ".join(element.value for element in elements).replace("\\", "")
+
+
+def test_typed_values_give_rs_prediction_and_both_intervals():
+    test = app_test("predict", open_example("duncan"))
+    test.number_input[0].set_value(50)
+    faultless(test.number_input[1].set_value(60).run())
+    # predict(lm(prestige ~ income + education, Duncan), data.frame(income = 50, education = 60), ...)
+    assert [metric.value for metric in test.metric] == ["56.62", "29.31 to 83.93", "52.38 to 60.87"]
+    assert not test.warning
+
+    faultless(test.number_input[0].set_value(500).run())
+    assert "`income` is outside its fitted range" in words(test.warning)
+    faultless(test.switch_page("pages/compare.py").run().switch_page("pages/predict.py").run())
+    assert test.number_input[0].value == 500
+
+
+def test_a_logged_response_is_given_as_a_median_and_on_its_own_scale():
+    test = app_test("predict", example("mtcars", "log(mpg) ~ factor(cyl) + log(wt)", weights="1 / hp"))
+    assert "median" in test.metric[0].label
+    assert "On the model's scale, `log(mpg)`" in words(test.caption)
+    assert "for the weight" in test.number_input[1].label
+    faultless(test.number_input[0].set_value(-1).run())
+    assert test.metric[0].value == "–"
+    assert "above zero" in words(test.warning)
+
+
+@pytest.mark.parametrize(
+    ("name", "formula"),
+    [
+        ("collinear_sum", "y ~ a + b + total + h"),
+        ("constant_covariate", "y ~ dose + x"),
+        ("perfect_fit", "fahrenheit ~ celsius"),
+        ("huge_offset", "temp ~ stamp"),
+        ("tiny_scale", "y ~ charge + count"),
+        ("names_markup", "y ~ ."),
+        ("dates", "level ~ date"),
+        ("dates", "level ~ 1"),
+    ],
+)
+def test_the_page_opens_on_a_row_that_can_be_predicted(name, formula):
+    test = app_test("predict", pitfall(name, formula))
+    assert test.metric[0].value != "–"
+    assert not test.warning
+
+
+def test_a_date_is_picked_as_a_date():
+    test = app_test("predict", pitfall("dates", "level ~ date"))
+    faultless(test.date_input[0].set_value(date(2030, 1, 1)).run())
+    assert float(test.metric[0].value) == pytest.approx(-2569.900 + 0.1320640 * 21915, abs=0.1)
+
+
+def test_rows_without_a_response_are_predicted():
+    test = run(app_test("predict", pitfall("unseen_level", "minutes ~ km + mode")), "Rows without a response")
+    shown = test.dataframe[0].value["Predicted mean"]
+    assert shown.dropna().to_dict() == pytest.approx({11: 44.08958, 13: 22.04462})
+    assert "Row 12: The model has not seen `ferry` in `mode`" in words(test.warning)
+    test = run(app_test("predict", open_example("duncan")), "Rows without a response")
+    assert "Every row has `prestige`" in words(test.info)
+
+
+def test_a_bad_upload_is_refused_and_the_last_one_stays():
+    def upload(raw):
+        test.file_uploader[0].set_value(("new.csv", raw, "text/csv"))
+        run(test, "Upload new rows")
+
+    test = run(app_test("predict", open_example("duncan")), "Upload new rows")
+    upload(b"income;education\n50,0;60\n20,5;30\n")
+    assert test.dataframe[0].value["Predicted mean"][1] == pytest.approx(56.62, abs=0.01)
+    upload(b"")
+    assert "Cannot read `new.csv`" in words(test.error)
+    assert len(test.dataframe[0].value) == 2
+    upload(b"incom,education\n50,60\n20,30\n")
+    assert "did you mean `incom`" in words(test.warning)
+
+
+def test_the_download_has_both_scales_and_keeps_text_as_text():
+    fit = regress.fit(example_frame("trees"), "log(volume) ~ diameter")
+    rows = pd.DataFrame({"=name": ["=1+1", "b"], "diameter": [10, None], "fitted": 7}, index=[4, 9])
+    saved = pd.read_csv(io.BytesIO(predictions_csv(fit, rows, prediction(fit, rows), True)), index_col="row")
+    assert saved.loc[4, ["'=name", "fitted"]].tolist() == ["'=1+1", 7]
+    assert saved["fitted_"][4] == pytest.approx(fit.predict(rows)["fitted"][4], rel=1e-14)
+    assert saved["volume_median"][4] == pytest.approx(fit.predict(rows, scale="original")["fitted"][4])
+    assert "is missing" in saved["note"][9]
+
+
+def test_the_plot_shades_where_it_extrapolates():
+    fit = regress.fit(example_frame("mtcars"), "mpg ~ wt + factor(am)")
+    fields = inputs(fit)
+    values, plots = {field.column: field.typical for field in fields}, []
+    for field in fields:
+        rows, own = varied(values, field), (field.typical, 20.0)
+        plots.append(
+            validated(prediction_plot(field, rows[field.column], fit.predict(rows), own, "mpg", 0.95))
+        )
+    below, above = plots[0].layout.shapes
+    assert below.x0 < 1.513 <= below.x1 < above.x0 <= 5.424 < above.x1
+    assert plots[1].layout.xaxis.ticktext == ("0", "1")
