@@ -4,6 +4,7 @@ import streamlit as st
 
 from regress.server import warm_up
 from regress.server.application import equipment
+from regress.server.turns import taking_turn
 
 PAGES = ("data", "model", "diagnostics", "compare", "predict", "learn", "share")
 
@@ -18,7 +19,7 @@ def main() -> None:
     pages = [st.Page(f"pages/{name}.py", title=name.title(), default=name == "data") for name in PAGES]
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Regress")
-    with surrounding():
+    with taking_turn(), surrounding():
         page.run()
 
 

@@ -97,7 +97,7 @@ def fit_large(url: str, token: str, csv: bytes, finished: threading.Event) -> li
             is_over, chance, times = after(SECONDS), random.Random(1), []
             analyst.upload("large.csv", csv)
             analyst.go("model")
-            assert f"{LARGE_ROWS:,} rows in use" in analyst.text()
+            assert f"{LARGE_ROWS:,} rows in use" in analyst.text().replace("\\", "")
             while not times or not is_over():
                 times.append(change_model(analyst, chance))
             return times

@@ -17,7 +17,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
-from regress.server import access, address, housekeeping, internals, logs, settings, warm_up
+from regress.server import access, address, housekeeping, internals, keeper, logs, settings, warm_up
 from regress.server.cookies import NameBrowsers
 from regress.server.gate import Gate
 from regress.server.guard import SameSiteOnly
@@ -56,6 +56,7 @@ async def _lifespan(_app: st.App) -> AsyncIterator[None]:
     housekeeper = asyncio.create_task(housekeeping.keep_house())
     yield
     housekeeper.cancel()
+    keeper.flush()
 
 
 def _welcome() -> str:

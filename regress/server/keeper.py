@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from regress.analysis import Analysis
     from regress.tables import Table
 
-KEPT_HOURS = 12
+KEPT_HOURS = 24
 
 _writer = ThreadPoolExecutor(1, "keeper")  # one thread, so that saves land in order
 _waiting: "dict[str, Analysis]" = {}
@@ -43,3 +43,8 @@ def forget(owner: str) -> None:
             stores.visits().delete(entry.key, owner)
 
     _writer.submit(delete).result()
+
+
+def flush() -> None:
+    """Returns once every save that was asked for has ended."""
+    _writer.submit(lambda: None).result()

@@ -109,7 +109,8 @@ def _named(query: Mapping[str, str], mark: Bookmark) -> Analysis | None:
         mark.links[shared.table], mark.untouched = link, shared
     if slot is None:
         return shared
-    kept = keeper.recall(identity.hashed(browser, slot, link), shared and shared.table) if browser else None
+    table = None if shared is None else shared.table
+    kept = keeper.recall(identity.hashed(browser, slot, link), table) if browser else None
     if kept is None and shared is None:
         raise RegressError(
             "The work at this address has expired, or belongs to another browser. "

@@ -6,6 +6,7 @@ import streamlit as st
 
 from regress.limits import limit
 from regress.server import address, internals
+from regress.server.keeper import KEPT_HOURS
 from regress.ui import bookmark, session
 from regress.ui.cache import HEAVY_CELLS
 
@@ -20,15 +21,18 @@ def stop_if_paused() -> None:
     """A page with nothing on it also lets go of every widget and download that held the table."""
     if st.session_state.get("paused"):
         st.subheader("Paused")
-        st.caption("This tab was idle, so the server put its data aside. Nothing is lost.")
+        st.caption(f"This tab was idle, so the server put its data aside. It is kept for {KEPT_HOURS} hours.")
         st.button("Carry on", type="primary", on_click=lambda: st.session_state.update(paused=False))
         st.stop()
 
 
 def _pause_after(deadline: float) -> None:
+    if time.monotonic() < deadline:
+        return
+    bookmark.update()  # an open tab's work does not expire
     analysis = session.current()
     is_large = analysis is not None and analysis.table.frame.size >= HEAVY_CELLS
-    if is_large and address.is_shared() and time.monotonic() > deadline and bookmark.is_safe():
+    if is_large and address.is_shared() and bookmark.is_safe():
         st.session_state.clear()
         st.session_state.update(paused=True, paused_at=st.query_params.to_dict())
         internals.drop_uploads()

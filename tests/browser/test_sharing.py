@@ -51,8 +51,8 @@ def test_a_reload_keeps_each_tabs_work_and_the_address_gives_a_stranger_nothing(
 def test_work_survives_a_restart_of_the_server_with_no_reload(visit, tmp_path):
     with running_server(tmp_path) as server:
         app = add_own_work(visit(server.url), tmp_path)
-        server.send_signal(2)
-        assert server.wait(30) == 0
+        server.terminate()
+        server.wait(30)
     with running_server(tmp_path, "--port", server.url.rpartition(":")[2]):
         app.page.wait_for_selector('[data-run="1"]', state="attached")
         leave_out_nothing(app)

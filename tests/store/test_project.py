@@ -1,5 +1,6 @@
 import io
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -7,9 +8,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from regress.analysis import Analysis
+from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.store import project_bytes, read_project
+from regress.tables import read_table
 from tests.store.samples import analysis_of, assert_same, awkward, noise
+from tests.support import PITFALLS
 
 
 def with_member(name, change):
@@ -31,6 +36,16 @@ def test_an_analysis_comes_back_exactly_without_the_original_file():
     raw = project_bytes(awkward())
     assert_same(read_project(raw), awkward())
     assert b"the other sheets" not in raw
+
+
+def test_every_awkward_file_that_the_reader_takes_comes_back_exactly():
+    analyses = []
+    for path in sorted(PITFALLS.rglob("*.*")):
+        with suppress(RegressError):
+            analyses.append(Analysis(read_table(path), Spec()))
+    assert len(analyses) >= 40
+    for analysis in analyses:
+        assert_same(read_project(project_bytes(analysis)), analysis)
 
 
 def test_a_category_of_very_many_levels_keeps_their_order():

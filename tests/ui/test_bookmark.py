@@ -39,7 +39,7 @@ class Tab:
     def do(self, *action):
         self.test.session_state["action"] = action
         assert not self.test.run().exception
-        keeper.forget("nobody")  # which waits for the saves before it
+        keeper.flush()
         self.visit = self.test.session_state["visit"]
         return self
 

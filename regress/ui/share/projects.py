@@ -22,7 +22,7 @@ def show(analysis: Analysis | None) -> None:
     st.subheader("Project file", anchor=False)
     if analysis is None:
         st.markdown("Open an analysis that was downloaded from any Regress.")
-        _uploader("Project file", "project", open_project, [PROJECT_SUFFIX])
+        _uploader(f"A `{PROJECT_SUFFIX}` file", "project", open_project, [PROJECT_SUFFIX])
         return
     st.markdown("One file with the data and the whole analysis. It opens on any other Regress.")
     with st.container(horizontal=True):
@@ -35,7 +35,7 @@ def show(analysis: Analysis | None) -> None:
             icon=":material/download:",
         )
         with st.popover("Open a project", icon=":material/folder_open:", key=_key("open-project")):
-            _uploader("Project file", "project", open_project, [PROJECT_SUFFIX])
+            _uploader(f"A `{PROJECT_SUFFIX}` file", "project", open_project, [PROJECT_SUFFIX])
         with st.popover("Apply to new data", icon=":material/update:", key=_key("apply-project")):
             label = "A file with the same columns, such as next month's"
             _uploader(label, "new-data", _apply, None)
