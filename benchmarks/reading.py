@@ -83,7 +83,7 @@ def run() -> Iterator[Result]:
             table = clean_table(rows)
             pyarrow.csv.write_csv(table, clean, pyarrow.csv.WriteOptions(quoting_style="none"))
             write_messy(table, messy)
-            # pandas cannot read the messy file unaided, so its time on the clean one is the yardstick for both.
+            # pandas cannot read the messy file unaided, so the clean one is the yardstick for both.
             peers = {"pandas": best_time(lambda: pd.read_csv(clean), budget=3)}
             for kind, path, allowance in (("clean", clean, 1.2), ("messy", messy, 3.0)):
                 seconds[kind, rows] = best_time(lambda path=path: read_table(path), budget=3)

@@ -1,5 +1,7 @@
 """Open a table, see how it was read, and explore it."""
 
+from functools import partial
+
 import streamlit as st
 
 from regress.ui import session, shell
@@ -23,10 +25,10 @@ filters.in_force(analysis)
 tabs(
     "data-tab",
     {
-        "Columns": lambda: columns.show(analysis),
-        "Rows and filters": lambda: filters.show(analysis),
-        "Against the response": lambda: plots.against_response(analysis),
-        "Scatterplot matrix": lambda: plots.pairs(analysis),
-        "Correlations": lambda: plots.correlated(analysis),
+        "Columns": partial(columns.show, analysis),
+        "Rows and filters": partial(filters.show, analysis),
+        "Against the response": partial(plots.against_response, analysis),
+        "Scatterplot matrix": partial(plots.pairs, analysis),
+        "Correlations": partial(plots.correlated, analysis),
     },
 )

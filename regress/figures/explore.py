@@ -41,7 +41,7 @@ def scatter_matrix(
     ]
     cell = {key: value for key, value in axis(None).items() if key != "title"}
     cell |= {"tickfont": {"size": 11}, "nticks": 5, "showline": True, "linecolor": GRID}
-    axes = {
+    axes: dict[str, Any] = {
         f"{side}axis{number if number > 1 else ''}": cell
         for side in "xy"
         for number in range(1, len(frame.columns) + 1)

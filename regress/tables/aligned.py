@@ -44,7 +44,7 @@ def cut_at_gutters(lines: list[str]) -> list[str] | None:
     block = np.array([line.rstrip() for line in table])
     characters = block.view(np.uint32).reshape(len(table), -1)
     inked = characters > _SPACE
-    used = inked.any(axis=0)
+    used = np.count_nonzero(inked, axis=0) > 0
     starts = np.flatnonzero(used & ~np.concatenate([[False], used[:-1]]))
     if len(starts) < 2:
         return None

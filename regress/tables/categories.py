@@ -80,7 +80,10 @@ def as_categories(
             )
         )
     ):
-        note = f"Rows with {names(totals.to_pylist())} in {quoted(name)} may sum up other rows. If so, filter them out."
+        note = (
+            f"Rows with {names(totals.to_pylist())} in {quoted(name)} may sum up other rows. "
+            "If so, filter them out."
+        )
         decisions.append(Decision(note, doubtful=True))
     if not repeats or len(levels) == len(parsed.codes):
         codes = target.take(parsed.codes)
@@ -173,7 +176,7 @@ def _merge_spellings(name: str, parsed: Levels, target: np.ndarray, options: Rea
     merged = spellings[spellings["into"] != spellings.index]
     if len(merged):
         into = (
-            f"{quoted(excerpt(row.level))} into {quoted(excerpt(parsed.levels[row.into].as_py()))}"
+            f"{quoted(excerpt(str(row.level)))} into {quoted(excerpt(parsed.levels[row.into].as_py()))}"
             for row in merged.itertuples()
         )
         note = f"In {quoted(name)}, merged {listed(into, 4, len(merged))}."

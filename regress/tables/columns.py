@@ -32,7 +32,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     if dtype.kind == "M":
         column = column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
     if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1).as_unit("s")
+        column = column / np.timedelta64(1, "D")
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
@@ -44,7 +44,8 @@ def identifier_columns(frame: pd.DataFrame) -> list[str]:
 def suggest_label(frame: pd.DataFrame) -> str | None:
     """The column that best names the rows: a complete identifier, and words before numbers."""
     complete = [name for name in identifier_columns(frame) if not frame[name].hasnans]
-    return min(complete, key=lambda name: column_kind(frame[name]) == "number", default=None)
+    words = [name for name in complete if column_kind(frame[name]) != "number"]
+    return next(iter(words or complete), None)
 
 
 def _is_identifier(name: str, column: pd.Series) -> bool:

@@ -49,13 +49,15 @@ def _from_text(distinct: pd.Series, kind: ColumnKind) -> pd.Series:
         orders = dates.best_orders()
         if len(orders) > 1 and not np.isnat(dates.readings[orders[0]]).all():
             raise RegressError(
-                f"The dates in {quoted(distinct.name)} could be day first or month first. Change the column in the notes on reading."
+                f"The dates in {quoted(distinct.name)} could be day first or month first. "
+                "Change the column in the notes on reading."
             )
         return pd.Series(dates.readings[orders[0]])
     numbers = parse_numbers(cells)
     if "," in numbers.two_way and len(numbers.decimals) != 1:
         raise RegressError(
-            f"The commas in {quoted(distinct.name)} could mark decimals or thousands. Change the column in the notes on reading."
+            f"The commas in {quoted(distinct.name)} could mark decimals or thousands. "
+            "Change the column in the notes on reading."
         )
     values = numbers.with_decimal("," if numbers.decimals == {","} else ".").astype(float)
     values[np.union1d(numbers.below, numbers.above)] = np.nan
@@ -90,7 +92,7 @@ def comparable(column: pd.Series, values: tuple[float | str, ...]) -> list[Any]:
 
 
 def value_text(value: object) -> str:
-    """A cell as a user would type it, with every digit: 3 rather than 3.0, and a date without its midnight."""
+    """A cell as a user would type it, with every digit: 3 for 3.0, and a date without its midnight."""
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -23,7 +23,7 @@ _MOST_ODD_ROWS = 50
 def cut(
     text: bytes, start: int, stop: int, first_line: int, dialect: Dialect, plain: PlainColumns
 ) -> pa.Table:
-    """The cells between two offsets. They are text, but for the plain columns if all their cells bear that out."""
+    """The cells between two offsets: text, but for the plain columns if all their cells fit."""
     body = pa.py_buffer(text).slice(start, stop - start)
     has_quotes = text.find(dialect.quote.encode(), start, stop) >= 0
     line_ends = _occurrences(body, b"\n") or _occurrences(body, b"\r")

@@ -61,7 +61,7 @@ class Dates:
     short_years: bool = False
 
     def best_orders(self) -> list[str]:
-        """The orders that read the most cells. Year first with two digits only counts when nothing else does."""
+        """The orders that read the most cells. Year first counts only when nothing else does."""
         read = {order: np.count_nonzero(~np.isnat(values)) for order, values in self.readings.items()}
         best = [order for order, amount in read.items() if amount == max(read.values())]
         return [order for order in best if order != "ymd"] or best

@@ -34,8 +34,10 @@ def read_delimited(text: bytes, options: ReadOptions) -> Grid:
     if header.body_start >= len(rows):
         check_quotes(text, 1, separator, quote)
         raise RegressError(f"The file has no rows of data under line {header.line}, so it holds no table.")
-    names = _names_for(header, rows[header.body_start :], width)
     first_line = records[header.body_start].line
+    names = _names_for(
+        header, rows[header.body_start :], width, lines[first_line - 1].lstrip().startswith(quote)
+    )
     start = sum(len(line.encode()) for line in lines[: first_line - 1])
     stop, remarks = _end_of_table(text, start, separator, quote, width)
     plain = PlainColumns()
@@ -65,7 +67,7 @@ def _first_lines(text: bytes, most: int) -> list[str]:
 
 
 def _normalized(text: bytes, options: ReadOptions) -> tuple[bytes, str, str, list[Decision]]:
-    """The text with one plain character between cells and its lines where they were; separator; quote mark."""
+    """The text with one character between cells, line for line; its separator; its quote mark; notes."""
     separator = options.separator
     if declared := re.match(rb'"?sep=([^\w\r\n"])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = separator or declared[1].decode(errors="replace"), text[declared.end() :]
@@ -114,7 +116,7 @@ def _splits_evenly(lines: list[str], separator: str, quote: str) -> bool:
     ) == 1 < len(rows[numeric[0]])
 
 
-def _names_for(header: Header, body: list[list[str]], width: int) -> list[str]:
+def _names_for(header: Header, body: list[list[str]], width: int, first_is_quoted: bool) -> list[str]:
     names = header.names or [""] * width
     if len(names) == width or (len(names) > width and not filled(names[width:])):
         return names[:width]
@@ -123,14 +125,15 @@ def _names_for(header: Header, body: list[list[str]], width: int) -> list[str]:
         if not any(row[-1].strip() for row in regular):
             return [*names, ""]
         labels = [row[0] for row in regular]
-        if len(set(labels)) == len(labels) and not any(
-            re.fullmatch(r"-?\d*\.\d+", label) for label in labels
-        ):
+        measured = not first_is_quoted and any(re.fullmatch(r"-?\d*\.\d+", label) for label in labels)
+        if len(set(labels)) == len(labels) and not measured:
             counted = labels == [str(number) for number in range(1, len(labels) + 1)]
             note = (
                 "There is one name fewer than cells, as R writes tables, so the first cell labels each row."
             )
-            header.decisions.append(Decision(note, doubtful=not counted and all(map(str.isdigit, labels))))
+            header.decisions.append(
+                Decision(note, doubtful=not (counted or first_is_quoted) and all(map(str.isdigit, labels)))
+            )
             return ["", *names]
     raise RegressError(
         f"Line {header.line} has {count(len(names), 'name')}, but the rows under it have "
@@ -141,11 +144,13 @@ def _names_for(header: Header, body: list[list[str]], width: int) -> list[str]:
 def _end_of_table(text: bytes, start: int, separator: str, quote: str, width: int) -> tuple[int, list[str]]:
     """Where the rows end, and the remarks under them that are not as wide as a row."""
     tail = list(_LINE.finditer(text, max(start, len(text) - _TAIL_BYTES)))[1:]
-    stop, remarks, odd = len(text), [], []
+    stop = len(text)
+    remarks: list[str] = []
+    odd: list[str] = []  # remarks only if set apart by an empty line; else cut-off or ragged rows
     for match in reversed(tail):
         line = match[0].decode()
         cells = next((record.cells for record in dialect.records([line], separator, quote)), [])
-        if not filled(cells) or line.strip() == "\x1a":  # what follows an empty line is no cut-off row
+        if not filled(cells) or line.strip() == "\x1a":
             stop, remarks, odd = match.start(), [*odd, *remarks], []
             continue
         if len(cells) == width or line.count(quote) % 2:

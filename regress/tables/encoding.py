@@ -23,7 +23,8 @@ def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise RegressError(
-            f"Line {line:,} is not {quoted(chosen)} text. The file is cut off there, or needs another encoding."
+            f"Line {line:,} is not {quoted(chosen)} text. "
+            "The file is cut off there, or needs another encoding."
         ) from None
     except (LookupError, ValueError):
         raise RegressError(
@@ -37,7 +38,7 @@ def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
 def _detect(raw: bytes) -> str:
     import chardet
 
-    # Plain digits say nothing of the encoding, and a table may have megabytes of them before its first accent.
+    # Plain digits say nothing of the encoding, and megabytes of them may precede the first accent.
     telling = re.match(rb"[\x01-\x7f]*+", raw)
     start = max(telling.end() - _LEAD_IN, 0) if telling else 0
     era = chardet.EncodingEra.MODERN_WEB

@@ -1,23 +1,15 @@
 """Finds the names among a table's first rows: under titles, over units, in two rows, or not at all."""
 
-import re
-from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from regress.errors import RegressError
-from regress.tables.cells import VALUES, cell_kind, excerpt, filled, is_rule
+from regress.tables.cells import cell_kind, excerpt, filled
+from regress.tables.head import Head
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.wording import names, quoted
 
 HEAD_ROWS = 150
-_JUDGED_COLUMNS = 100
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|in .{1,12}|.{0,6}[%°/$€£²³µμ^].{0,8}|[-–1]|[kMGmcdnuh]?(g|m|s|l|L|N|Pa|W|Wh|J|V|A|Hz|K|C|F|t|M|mol)[23]?"
-    r"|(?i:sec|min|h|hrs?|d|yrs?|(second|minute|hour|day|week|month|year|unit|count|lb|point)s?|ppm|ppb|bar|psi|rpm"
-    r"|mmhg|mph|mpg|hp|ft|in|oz|ha|kcal|bpm|db|deg ?[cf]?|usd|eur|gbp|pcs)"
-)
 _UNDER_HEADER = (("data", "Data"), ("units", "Units: leave it out"), ("names", "More of the names"))
 
 
@@ -29,94 +21,11 @@ class Header:
     decisions: list[Decision] = field(default_factory=list)
 
 
-class _Head:
-    """The first rows, and which of their columns hold numbers or dates."""
-
-    def __init__(self, rows: list[list[str]], width: int) -> None:
-        self.rows = rows
-        self.present = [index for index, row in enumerate(rows) if filled(row) and not is_rule(row)]
-        self.fits = [_fits(row, width) for row in rows]
-        offset = min(
-            (next(i for i, cell in enumerate(rows[r]) if cell.strip()) for r in self.present), default=0
-        )
-        judged = range(offset, min(width, offset + _JUDGED_COLUMNS))
-        # Short names are laid against the right, as R's are, unless the rows only end with a separator.
-        ends_blank = not any(row[-1].strip() for row in rows if len(row) == width)
-        gaps = ([""] * (width - len(row)) for row in rows)
-        padded = (row + gap if ends_blank else gap + row for row, gap in zip(rows, gaps, strict=True))
-        self.kinds = [[cell_kind(row[column]) for column in judged] for row in padded]
-        regular = [self.kinds[index] for index in self.present if self.fits[index]]
-        lower = regular[max(len(regular) // 3, min(1, len(regular) - 1)) :]
-        tallies = [Counter(column) for column in zip(*lower, strict=True)]
-        self.used = [i for i, tally in enumerate(tallies) if 2 * tally["blank"] <= len(lower)]
-        self.typed = {
-            i: max(VALUES, key=tally.__getitem__)
-            for i, tally in enumerate(tallies)
-            if tally["number"] + tally["date"] > tally["word"]
-        }
-
-    def fill(self, index: int) -> int:
-        return sum(self.kinds[index][column] != "blank" for column in self.used)
-
-    def words(self, index: int) -> int:
-        return sum(self.kinds[index][column] == "word" for column in self.typed)
-
-    def values(self, index: int) -> int:
-        return sum(self.kinds[index][column] == kind for column, kind in self.typed.items())
-
-    def is_full(self, index: int) -> bool:
-        only_corner_blank = self.used and self.kinds[index][self.used[0]] == "blank" and self.fill(index)
-        enough = self.fill(index) >= max(min(2, len(self.used)), len(self.used) / 2)
-        return self.fits[index] and bool(enough or (len(self.used) == 2 and only_corner_blank))
-
-    def is_data(self, index: int) -> bool:
-        return self.is_full(index) and self.values(index) > self.words(index) and not self.counts_up(index)
-
-    def counts_up(self, index: int) -> bool:
-        """Names that are numbers: years in order, or the 0, 1, 2 of an unnamed pandas frame."""
-        cells = [cell for cell in filled(self.rows[index]) if cell_kind(cell) != "word"]
-        if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
-            return False
-        numbers = [int(cell) for cell in cells]
-        years = all(1800 <= a < b <= min(a + 10, 2200) for a, b in pairwise(numbers))
-        first_full = next((other for other in self.present if self.is_full(other)), None)
-        return index == first_full and (years or numbers == list(range(len(numbers))))
-
-    def is_units(self, index: int) -> bool:
-        cells = filled(self.rows[index])
-        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
-        if not self.typed or any(
-            cell_kind(cell) in VALUES and (cell != "1" or self.words(index) < 2) for cell in cells
-        ):
-            return False
-        if self.words(index) > 1:
-            return 2 * len(units) >= self.words(index)
-        return len(units) == len(cells) and (self.words(index) == 1 or set(cells) <= {"-", "–"})
-
-    def is_names(self, index: int) -> bool:
-        """Several different words where values belong. `lost, lost` is a poor row of data."""
-        return (
-            self.words(index) > 1
-            and not self.values(index)
-            and len(set(filled(self.rows[index]))) > self.fill(index) - self.words(index) + 1
-        )
-
-    def after(self, index: int) -> int | None:
-        return next((other for other in self.present if other > index), None)
-
-
-def _fits(row: list[str], width: int) -> bool:
-    """Names may be one fewer than the cells, as R writes them."""
-    if len(row) == width - 1:
-        return not all(cell_kind(cell) in VALUES for cell in row[-1:]) or all(map(str.isdigit, row))
-    return len(row) >= width and not filled(row[width:])
-
-
 def find_header(
     rows: list[list[str]], lines: list[int], width: int, options: ReadOptions, noun: str
 ) -> Header:
     """`lines` numbers the rows as the user sees them, and `noun` is "line" or "row"."""
-    head = _Head(rows, width)
+    head = Head(rows, width)
     if not head.present:
         raise RegressError("The file is empty: it has no cells with anything in them.")
     if options.header_row:
@@ -144,7 +53,7 @@ def find_header(
     return header
 
 
-def _names_row(head: _Head) -> int | None:
+def _names_row(head: Head) -> int | None:
     full = [index for index in head.present if head.is_full(index)] or head.present
     if not head.typed:
         return full[0]
@@ -164,17 +73,15 @@ def _names_row(head: _Head) -> int | None:
                 best = index
         elif best is None or set_apart or _outranks(head, index, best):
             best = index
-    if (
-        best is not None
-        and best == full[0]
-        and not head.words(best)
-        and len(filled(head.rows[best])) < len(head.used)
-    ):
-        return best if head.counts_up(best) else None
+    if best == full[0] and not head.words(best) and not head.counts_up(best):
+        # No word stands over the values. That is so over row numbers; elsewhere it is data with gaps.
+        return (
+            best if list(head.typed) == head.used[:1] and head.kinds[best][head.used[0]] == "blank" else None
+        )
     return best
 
 
-def _misfit_names(head: _Head) -> int | None:
+def _misfit_names(head: Head) -> int | None:
     """Words straight above the data that are too many or too few: names still, and a reason to refuse."""
     index = next((index - 1 for index in head.present if head.is_data(index)), None)
     if index is None or index not in head.present or head.fits[index]:
@@ -187,11 +94,11 @@ def _misfit_names(head: _Head) -> int | None:
     )
 
 
-def _same(head: _Head, one: int, other: int) -> bool:
+def _same(head: Head, one: int, other: int) -> bool:
     return filled(head.rows[one]) == filled(head.rows[other])
 
 
-def _outranks(head: _Head, lower: int, upper: int) -> bool:
+def _outranks(head: Head, lower: int, upper: int) -> bool:
     """Whether the lower of two rows of words holds the names."""
     upper_cells, lower_cells = filled(head.rows[upper]), filled(head.rows[lower])
     upper_serves = len(set(upper_cells)) >= len(head.used) - 1 and head.words(upper) == len(head.typed)
@@ -211,7 +118,7 @@ def _describes(lower: list[str], upper: list[str]) -> bool:
     return len("".join(lower)) > 2 * len("".join(upper)) and not any(" " in name for name in upper)
 
 
-def _with_second_row(head: _Head, index: int, lines: list[int], options: ReadOptions, noun: str) -> Header:
+def _with_second_row(head: Head, index: int, lines: list[int], options: ReadOptions, noun: str) -> Header:
     row, below = head.rows[index], head.after(index)
     header = Header(row, len(head.rows) if below is None else below, lines[index])
     above = head.rows[index - 1] if index - 1 in head.present and head.fits[index - 1] else None

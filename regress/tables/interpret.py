@@ -114,13 +114,13 @@ def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
         result = parse_dates(cells)
         unread = np.isnat(result.readings[result.best_orders()[0]])
         words = np.flatnonzero(unread & ~result.blank)
-        read = np.count_nonzero(~unread)
-        is_values = len(words) <= max(read > 1, read / 4)
+        read = int(np.count_nonzero(~unread))
+        is_values = len(words) <= max(int(read > 1), read // 4)
     else:
         result = parse_numbers(cells)
         words = np.union1d(result.strays, np.union1d(result.below, result.above))
         read = (
-            np.count_nonzero(~np.isnan(result.values)) - len(result.below) - len(result.above)
+            int(np.count_nonzero(~np.isnan(result.values))) - len(result.below) - len(result.above)
             if len(words)
             else 0
         )
@@ -131,12 +131,14 @@ def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
 
 
 def _are_numbers(numbers: Numbers, cells: pa.ChunkedArray, words: np.ndarray, read: int) -> bool:
-    """Measurements with some words among them, rather than codes such as 0, 1, 2 and 3+."""
+    """Measurements with some words among them, rather than codes such as 0, 1, 2 and 3+, or 206 and 207a."""
     if len(words) <= 1:
         return read > 1
     first = np.delete(numbers.values, words)[:5000]
     first = first[~np.isnan(first)]
-    if len(pd.unique(first)) <= min(_FEW_CODES, len(first) / 2) and np.all(np.floor(first) == first):
+    few = len(pd.unique(first)) <= min(_FEW_CODES, len(first) / 2)
+    lettered = pc.all(pc.match_substring_regex(cells.take(words[:1000]), r"^(\pL+\d+|\d+\pL)$")).as_py()
+    if (few or lettered) and np.all(np.floor(first) == first):
         return len(words) <= read / 50
     strays = numbers.strays
     return read > 0 and (

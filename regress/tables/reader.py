@@ -16,12 +16,13 @@ from regress.tables.dialect import NO_SEPARATOR
 from regress.tables.encoding import to_utf8
 from regress.tables.grid import Grid
 from regress.tables.interpret import gathered, interpret
+from regress.tables.labelled import read_labelled
 from regress.tables.naming import unique_names
 from regress.tables.numbers import parse_numbers
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision, Table
 from regress.tables.trimming import settle_totals, trim
-from regress.tables.typed_files import read_labelled, read_parquet
+from regress.tables.typed_files import read_parquet
 from regress.tables.values import Settled
 from regress.wording import names, no_such, quoted
 
@@ -114,7 +115,8 @@ def _from_grid(
     frame = _frame(settled)
     if grid.separator == NO_SEPARATOR and column_kind(frame.iloc[:, 0]) == "category":
         raise RegressError(
-            "This file is plain text, not a table: no separator splits its lines evenly, and they are not numbers. "
+            "This file is plain text, not a table: "
+            "no separator splits its lines evenly, and they are not numbers. "
             "If it is a table, name its separator."
         )
     is_number = [column_kind(column.values) == "number" for column in settled.values()]

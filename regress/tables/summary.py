@@ -73,7 +73,7 @@ def _of_categories(column: pd.Series, missing: int) -> ColumnSummary:
 
 
 def suspect_code(column: pd.Series) -> float | None:
-    """A value such as -999 at one end of the column, far from all the others, which may stand for "missing"."""
+    """A value such as -999, far from all the others, which may be a code for missing."""
     if column_kind(column) != "number":
         return None
     values = as_numbers(column)
@@ -101,7 +101,7 @@ def correlations(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def association(response: pd.Series, candidate: pd.Series) -> float:
-    """The R² of the response on this column alone, adjusted so that many levels earn nothing; NaN if undefined."""
+    """The adjusted R² of the response on this column alone; NaN if undefined."""
     y = as_numbers(response)
     is_category = column_kind(candidate) == "category"
     x = pd.factorize(candidate)[0] if is_category else as_numbers(candidate)
@@ -115,7 +115,7 @@ def association(response: pd.Series, candidate: pd.Series) -> float:
             sizes = np.bincount(x)
             explained, columns = (
                 np.sum(np.bincount(x, y) ** 2 / np.maximum(sizes, 1)),
-                np.count_nonzero(sizes),
+                int(np.count_nonzero(sizes)),
             )
         else:
             x = x - x.mean()

@@ -15,11 +15,13 @@ from regress.tables.table import Decision
 from regress.wording import count, listed, names, quoted
 
 REMARK = re.compile(
-    r"""["']?([#*†©]|```|\(\d+ rows?|\[\d+ rows|(notes?|sources?|quelle|end of|generated|exported|n ?=)(\b|\W)|[^\d,;]{2,30}: |注|数据来源)""",
+    r"""["']?([#*†©]|```|\(\d+ rows?|\[\d+ rows"""
+    r"|(notes?|sources?|quelle|end of|generated|exported)\b|n ?=|[^\d,;]{2,30}: |注|数据来源)",
     re.IGNORECASE,
 )
 TOTAL = (
-    r"(?i)^\s*(((grand|sub|overall)[- ]?)?(totals?|sum|totale|totaal)|summe|gesamt|insgesamt|gesamtergebnis|итого|всего"
+    r"(?i)^\s*(((grand|sub|overall)[- ]?)?(totals?|sum|totale|totaal)"
+    r"|summe|gesamt|insgesamt|gesamtergebnis|итого|всего"
     r"|合计|总计|合計|總計|합계|mean|average|avg|median|mittelwert|sd|std\.? ?dev\.?)\s*:?\s*$"
 )
 _FOOTER_CHOICES = (("drop", "Leave it out"), ("keep", "Keep it as data"))
@@ -95,7 +97,9 @@ def _above_footer(grid: Grid, end: int, blank: np.ndarray, options: ReadOptions)
             Decision("All rows under the table are kept as data.", "footer", "keep", _FOOTER_CHOICES)
         )
         return end
-    typed, remarks, pending = _value_columns(grid), [], []
+    typed = _value_columns(grid)
+    remarks: list[str] = []
+    pending: list[str] = []  # lone words, which are remarks only if a clearer one stands above them
     for index in range(end - 1, max(end - 1 - _MOST_FOOTER_ROWS, 0), -1):
         row = grid.row(index)
         cells = filled(row)
@@ -170,7 +174,10 @@ def settle_totals(
         if len(totals) > 1:
             note = f"The last rows ({labels}) sum up the others, and are left out."
         else:
-            note = f"The last row ({labels}) {'is the sum' if is_sum else 'looks like a summary'} of the others, and is left out."
+            note = (
+                f"The last row ({labels}) {'is the sum' if is_sum else 'looks like a summary'} "
+                "of the others, and is left out."
+            )
         grid.decisions.append(Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=not is_sum))
     elif options.footer != "keep" and len(frame) > 4 and len(numbers.columns):
         last = numbers.iloc[-1].to_numpy(float)

@@ -69,7 +69,10 @@ def settle_numbers(
             "12.5% is read as 12.5" if numbers.unit == "%" else f"the unit {quoted(numbers.unit)} is dropped"
         )
     if len(numbers.unitless) and np.any(values[numbers.unitless] != 0):
-        note = f"{quoted(name)} is in percent, but {cells_at(cells, numbers.unitless)} has no % sign. It is read as it stands."
+        note = (
+            f"{quoted(name)} is in percent, but {cells_at(cells, numbers.unitless)} has no % sign. "
+            "It is read as it stands."
+        )
         decisions.append(Decision(note, doubtful=True))
     if numbers.accounting:
         remarks.append("brackets or a final minus mean a negative number")
@@ -89,7 +92,10 @@ def settle_numbers(
         elif options.below_limit != "limit":
             values[bounded] = np.nan
         outcome = {
-            None: "Dropping them can bias a fit, so choose what stands in for them before a model uses this column.",
+            None: (
+                "Dropping them can bias a fit, so choose what stands "
+                "in for them before a model uses this column."
+            ),
             "limit": "The limit stands in for each.",
             "half": "Half the limit stands in for each"
             + (" below one, and the limit for each above." if len(numbers.above) else "."),
@@ -101,7 +107,8 @@ def settle_numbers(
         )
         if options.below_limit is None:
             unsettled = (
-                f"{found} Dropping them can bias the fit. Choose the limit, half the limit, or leaving the row out "
+                f"{found} Dropping them can bias the fit. "
+                "Choose the limit, half the limit, or leaving the row out "
                 "(`below_limit=` in `read_table`, or `--below-limit`, with `limit`, `half` or `missing`)."
             )
     if _DATE_NAME.search(name) and len(present := values[~np.isnan(values)]):
@@ -137,7 +144,10 @@ def _two_way(
     whole = numbers.values[at]
     readings = {choice: f"{whole / 1000:.3f}" if choice == mark else f"{whole:.0f}" for choice in ".,"}
     other = readings["," if decimal == "." else "."]
-    note = f"{quoted(name)} can be read two ways: {quoted(cells[at].as_py())} is read as {readings[decimal]}, but could be {other}."
+    note = (
+        f"{quoted(name)} can be read two ways: {quoted(cells[at].as_py())} "
+        f"is read as {readings[decimal]}, but could be {other}."
+    )
     choices = tuple(
         (choice, f"{value} ({'decimals' if choice == mark else 'thousands'})")
         for choice, value in readings.items()
@@ -150,7 +160,10 @@ def _strays(
 ) -> list[Decision]:
     if not len(positions):
         return []
-    note = f"{quoted(name)} holds {kind}, so {cells_at(cells, positions)} {'is' if len(positions) == 1 else 'are'} read as missing."
+    note = (
+        f"{quoted(name)} holds {kind}, so {cells_at(cells, positions)} "
+        f"{'is' if len(positions) == 1 else 'are'} read as missing."
+    )
     return [Decision(note, "stray_text", "missing", STRAY_CHOICES, name, options.stray_text is None)]
 
 
@@ -171,7 +184,10 @@ def settle_dates(
             f"The dates in {quoted(name)}, such as {quoted(dates.example)}, are read {_ORDER_NAMES[order]}."
         )
         if doubtful:
-            note += f" Nothing in the file settles it: they could be {_ORDER_NAMES['mdy' if order == 'dmy' else 'dmy']}."
+            note += (
+                " Nothing in the file settles it: "
+                f"they could be {_ORDER_NAMES['mdy' if order == 'dmy' else 'dmy']}."
+            )
         offered = [other for other in _ORDER_NAMES if other != "ymd" or dates.short_years or order == "ymd"]
         choices = tuple((other, _ORDER_NAMES[other].capitalize()) for other in offered)
         decisions.append(Decision(note, "date_order", order, choices, name, doubtful))

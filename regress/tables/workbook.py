@@ -59,13 +59,16 @@ def read_workbook(raw: bytes, options: ReadOptions) -> Grid:
     cells = pa.table(columns, names=[str(number) for number in range(len(columns))]).slice(header.body_start)
     decisions = header.decisions
     if len(titles) > 1:
-        note = f"This is the sheet {quoted(title)}. The workbook also has {names(t for t in titles if t != title)}."
+        note = (
+            f"This is the sheet {quoted(title)}. "
+            f"The workbook also has {names(t for t in titles if t != title)}."
+        )
         decisions.insert(0, Decision(note, "sheet", title, tuple((other, other) for other in titles)))
     return Grid(header.names or [""] * len(columns), cells, top + 1 + header.body_start, "row", decisions)
 
 
 def _chosen_sheet(book: CalamineWorkbook, titles: list[str]) -> tuple[str, Any]:
-    """The first sheet with rows of numbers, so that a cover sheet is passed over; else the first with cells."""
+    """The first sheet with rows of numbers, which passes over a cover sheet; else any with cells."""
     fallback = None
     for title in titles:
         try:

@@ -28,7 +28,8 @@ def test_a_messy_upload_is_read_changed_and_undone(app, tmp_path):
 def test_filter_and_explore(app):
     app.open("/?example=duncan")
     app.tab("Rows and filters")
-    app.choose("filter-column", "income")
+    app.widget("filter-column").locator("input").click()
+    app.click("income", role="option")
     app.type("filter-value", "60")
     app.click("Add the filter")
     app.shows("14 of 45 rows pass")

@@ -88,6 +88,11 @@ def test_codes_with_an_open_end_are_categories_until_the_user_says_otherwise():
     assert column_kind(column_of(["1.5", "2.5", "x"], stray_text="keep")) == "category"
 
 
+def test_identifiers_with_a_letter_are_not_lost():
+    cells = [*map(str, range(200, 230)), "207a", "207b"]
+    assert column_of(cells).tolist() == cells
+
+
 def test_age_bands_are_no_limits():
     assert "unsettled" not in table_of(["<18", "18-64", ">65"] * 3).frame.attrs
     assert column_of(["<5", "≥5", "<5", "≥5"]).tolist() == ["<5", "≥5", "<5", "≥5"]
@@ -127,11 +132,28 @@ def test_a_decimal_mark_that_is_named_holds_for_every_column():
 @pytest.mark.parametrize(
     "cell",
     [
-        *("2024-01-31", "2024/1/31", "2024.01.31", "31/01/2024", "1/31/2024", "31.1.2024", "31.01.24", "31-01-2024"),
-        *("31 Jan 2024", "31-Jan-24", "31JAN2024", "January 31, 2024", "Jan 31st 2024", "Wed, 31 Jan 2024", "31. Januar 2024"),
+        *(
+            "2024-01-31",
+            "2024/1/31",
+            "2024.01.31",
+            "31/01/2024",
+            "1/31/2024",
+            "31.1.2024",
+            "31.01.24",
+            "31-01-2024",
+        ),
+        *(
+            "31 Jan 2024",
+            "31-Jan-24",
+            "31JAN2024",
+            "January 31, 2024",
+            "Jan 31st 2024",
+            "Wed, 31 Jan 2024",
+            "31. Januar 2024",
+        ),
         *("2024年1月31日", "2024-01-31T00:00:00Z", "2024-01-31 01:00+01:00", "1/31/2024 12:00 AM"),
     ],
-)  # fmt: skip
+)
 def test_dates(cell):
     column = column_of([cell, "", cell, "NA"])
     assert column.dropna().tolist() == [pd.Timestamp("2024-01-31")] * 2

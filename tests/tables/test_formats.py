@@ -15,6 +15,7 @@ import pytest
 
 from regress.errors import RegressError
 from regress.tables import ReadOptions, Table, read_table
+from tests.support import DATA
 
 CSV = b"x,y\n1,2.5\n3,4.5\n5,7.5\n"
 CELLS = {"x": [1, 3, 5], "y": [2.5, 4.5, 7.5]}
@@ -53,7 +54,13 @@ def test_every_kind_of_source(tmp_path):
 
 
 def test_sheet_cells_keep_their_exact_values():
-    rows = [["v", "when", "ok"], [1.234, date(2024, 1, 2), True], ["2,5", datetime(2024, 1, 3, 12), False], [1 / 3, None, True], ["#DIV/0!", None, True]]  # fmt: skip
+    rows = [
+        ["v", "when", "ok"],
+        [1.234, date(2024, 1, 2), True],
+        ["2,5", datetime(2024, 1, 3, 12), False],
+        [1 / 3, None, True],
+        ["#DIV/0!", None, True],
+    ]
     table = read_table(workbook(Data=rows))
     assert table.frame["v"].tolist()[:3] == [1.234, 2.5, pytest.approx(1 / 3, rel=1e-15)]
     assert table.frame["when"].tolist()[:2] == [pd.Timestamp("2024-01-02"), pd.Timestamp("2024-01-03 12:00")]
@@ -94,6 +101,10 @@ def test_opendocument():
         "META-INF/manifest.xml": "<m/>",
     }
     assert read_table(zipped(**members)).frame.to_dict("list") == CELLS
+
+
+def test_old_excel():
+    assert read_table(DATA / "formats" / "small.xls").frame.to_dict("list") == CELLS
 
 
 def test_parquet_types():

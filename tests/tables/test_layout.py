@@ -52,13 +52,16 @@ SAME_TABLE = {
     "unlabelled total": PLAIN + ",21.5,125\n",
     "total by another name": PLAIN + "Everyone,21.5,125\n",
     "second table": PLAIN + "\nsite,depth,width\nA,1,2\nB,3,4\n",
-    "Markdown": "| name | x | y |\n|---|--:|--:|\n" + "".join(f"| {row.replace(',', ' | ')} |\n" for row in ROWS),
+    "Markdown": "| name | x | y |\n|---|--:|--:|\n"
+    + "".join(f"| {row.replace(',', ' | ')} |\n" for row in ROWS),
     "code fence": f"```csv\n{PLAIN}```\n",
     "spaces and quotes": PLAIN.replace(",", "   ").replace("Bob Lee", '"Bob Lee"'),
     "lined up": "".join("{:<9}{:>6}{:>5}\n".format(*line.split(",")) for line in PLAIN.splitlines()),
-    "lined up under a title": "Trial 4\n\n" + "".join("{:<9}{:>6}{:>5}\n".format(*line.split(",")) for line in PLAIN.splitlines()),
-    "decimal commas in quotes": "name,x,y\n" + "".join('{},"{}",{}\n'.format(*(c.replace(".", ",") for c in r.split(","))) for r in ROWS),
-}  # fmt: skip
+    "lined up under a title": "Trial 4\n\n"
+    + "".join("{:<9}{:>6}{:>5}\n".format(*line.split(",")) for line in PLAIN.splitlines()),
+    "decimal commas in quotes": "name,x,y\n"
+    + "".join('{},"{}",{}\n'.format(*(c.replace(".", ",") for c in r.split(","))) for r in ROWS),
+}
 
 
 @pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
@@ -70,8 +73,14 @@ def test_the_same_table(text):
 
 @pytest.mark.parametrize(
     ("kind", "words"),
-    [("title with commas", "Trial 4"), ("source line", "Source: the lab"), ("padded notes", "Provisional"), ("units", "[m]"), ("second table", "line 8")],
-)  # fmt: skip
+    [
+        ("title with commas", "Trial 4"),
+        ("source line", "Source: the lab"),
+        ("padded notes", "Provisional"),
+        ("units", "[m]"),
+        ("second table", "line 8"),
+    ],
+)
 def test_what_is_skipped_is_named(kind, words):
     assert words in " ".join(read(SAME_TABLE[kind]).notes)
 
@@ -86,21 +95,35 @@ def test_what_is_skipped_is_named(kind, words):
         ("y,400,410\n1,2,3\n4,5,6\n", {"y": [1, 4], "400": [2, 5], "410": [3, 6]}),
         (",y\n0,5\n1,6\n", {"row": [0, 1], "y": [5, 6]}),
         ("x,y\na,1,2\nb,3,4\n", {"row": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
-        ("        x y\nBig car 1 2\nVan     3 4\nOld bus 5 6\n", {"row": ["Big car", "Van", "Old bus"], "x": [1, 3, 5], "y": [2, 4, 6]}),
-        (",Before,,After,\nid,a,b,a,b\n1,2,3,4,5\n2,6,7,8,9\n", {"id": [1, 2], "Before a": [2, 6], "Before b": [3, 7], "After a": [4, 8], "After b": [5, 9]}),
+        (
+            "        x y\nBig car 1 2\nVan     3 4\nOld bus 5 6\n",
+            {"row": ["Big car", "Van", "Old bus"], "x": [1, 3, 5], "y": [2, 4, 6]},
+        ),
+        (
+            ",Before,,After,\nid,a,b,a,b\n1,2,3,4,5\n2,6,7,8,9\n",
+            {"id": [1, 2], "Before a": [2, 6], "Before b": [3, 7], "After a": [4, 8], "After b": [5, 9]},
+        ),
         ("Rows,3\nSite,Oslo\n\nx,y\n1,2\n3,4\n5,6\n", {"x": [1, 3, 5], "y": [2, 4, 6]}),
+        (",a,b\n0,red,big\n1,blue,big\n", {"row": [0, 1], "a": ["red", "blue"], "b": ["big", "big"]}),
+        ('"y"\n"1.5" 3\n"2.5" 4\n', {"row": [1.5, 2.5], "y": [3, 4]}),
         ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
         ("unit price\n1.5\n2.25\n", {"unit price": [1.5, 2.25]}),
         ("tags,y\na;b,1\nc;d,2\n", {"tags": ["a;b", "c;d"], "y": [1, 2]}),
         ("price, net;y\n1,5;2\n2,5;3\n", {"price, net": [1.5, 2.5], "y": [2, 3]}),
         ("x y\n1,5 2,5\n3,5 4,5\n", {"x": [1.5, 3.5], "y": [2.5, 4.5]}),
         ("a,b\nred,big\nblue,small\n", {"a": ["red", "blue"], "b": ["big", "small"]}),
-        ('a,y\n"one\ntwo, three",1\n5" nail,2\n"say ""hi""",3\n', {"a": ["one two, three", '5" nail', 'say "hi"'], "y": [1, 2, 3]}),
+        (
+            'a,y\n"one\ntwo, three",1\n5" nail,2\n"say ""hi""",3\n',
+            {"a": ["one two, three", '5" nail', 'say "hi"'], "y": [1, 2, 3]},
+        ),
         ('"a" "y"\n"say \\"hi\\" now" 1\n"b" 2\n', {"a": ['say "hi" now', "b"], "y": [1, 2]}),
-        ("rating,y\ngood,1\naverage,2\ngood,3\naverage,4\n", {"rating": ["good", "average"] * 2, "y": [1, 2, 3, 4]}),
+        (
+            "rating,y\ngood,1\naverage,2\ngood,3\naverage,4\n",
+            {"rating": ["good", "average"] * 2, "y": [1, 2, 3, 4]},
+        ),
         ("size,y\nm,1\ns,2\nl,3\n", {"size": ["m", "s", "l"], "y": [1, 2, 3]}),
     ],
-)  # fmt: skip
+)
 def test_other_layouts(text, expected):
     assert read(text).frame.to_dict("list") == expected
 

@@ -108,7 +108,25 @@ def test_every_double_survives(values, decimal):
     assert parse_numbers(cells).with_decimal(decimal).tolist() == values
 
 
-PIECES = [*",;\t|\"' \n\r.-()%$<e/:\\#0129", "\n", "\n", "1,234", "NA", "x", "Total", "sep=;", "2024-01-31", "1/2/03", "  ", "é", "１", "\0", "inf", "e999", "kg"]  # fmt: skip
+PIECES = [
+    *",;\t|\"' \n\r.-()%$<e/:\\#0129",
+    "\n",
+    "\n",
+    "1,234",
+    "NA",
+    "x",
+    "Total",
+    "sep=;",
+    "2024-01-31",
+    "1/2/03",
+    "  ",
+    "é",
+    "１",
+    "\0",
+    "inf",
+    "e999",
+    "kg",
+]
 soup = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 SAMPLES = [path.read_bytes() for path in sorted(PITFALLS.glob("*.*")) if path.suffix != ".xlsx"]
 

@@ -24,7 +24,7 @@ _PASTED = "pasted cells"
 
 @dataclass(frozen=True)
 class _Refused:
-    """A text file that could not be read, kept while its refusal shows so that another option can be tried."""
+    """A text file that could not be read, kept while its refusal shows, for a second try."""
 
     raw: bytes
     name: str
