@@ -1,4 +1,4 @@
-"""How often the findings are right, beside the usual battery of tests. docs/findings.md describes the cases."""
+"""How often the findings are right, beside the usual battery of tests. See docs/findings.md."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -66,7 +66,8 @@ def races(rows, covariates) -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         frame.to_numpy().T.tofile(path := Path(folder, "data"))
         setup = f"""library(lmtest); library(car)
-            fit <- lm(V1 ~ ., as.data.frame(matrix(readBin("{path.as_posix()}", "double", {frame.size}), {rows})))"""
+            cells <- readBin("{path.as_posix()}", "double", {frame.size})
+            fit <- lm(V1 ~ ., as.data.frame(matrix(cells, {rows})))"""
         for name, (ours, in_python, in_r) in tests.items():
             peers = ({"statsmodels": best_time(in_python, 0.5)} if in_python else {}) | r_peer(setup, in_r)
             speedup = 2 if min(peers.values(), default=0) > WORTH_RACING else None

@@ -21,7 +21,7 @@ from regress.wording import count
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
-# Within a level, findings come in the order in which to deal with them: an earlier remedy may cure a later one.
+# Within a level, findings come in the order in which to deal with them: an early remedy may cure the rest.
 PRECEDENCE: dict[Check, Plot] = {
     "linearity": "fitted",
     "influence": "leverage",

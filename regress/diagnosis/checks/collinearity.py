@@ -39,20 +39,22 @@ def _aliased(fit: "Fit") -> Finding | None:
         if layout.columns[j]
     ]
     one, names = len(aliased) == 1, wording.names((layout.names[j] for j in aliased), 4)
+    lost = wording.count(len(aliased), "coefficient gets", "coefficients get")
+    if partners:
+        kind = "is an exact combination" if one else "are exact combinations"
+        seen = f"{names} {kind} of {wording.names(partners, 4)}."
+        consequence = (
+            f"{lost} no estimate, and the others take over the effect. Fitted values are unaffected."
+        )
+    else:
+        seen = f"{names} {'does' if one else 'do'} not vary among the rows in use."
+        consequence = f"{lost} no estimate. Nothing else is affected."
     return Finding(
         "collinearity",
         "matters" if partners else "minor",
         f"{names if one else wording.count(len(aliased), 'coefficient')} cannot be estimated",
-        f"{names} {'is an exact combination' if one else 'are exact combinations'} of {wording.names(partners, 4)}."
-        if partners
-        else f"{names} {'does' if one else 'do'} not vary among the rows in use.",
-        f"{wording.count(len(aliased), 'coefficient')} {'gets' if one else 'get'} no estimate. "
-        + (
-            "The other members of the combination take over the effect; "
-            if partners
-            else "The others and the "
-        )
-        + "fitted values are unaffected.",
+        seen,
+        consequence,
         tuple(layout.names[j] for j in aliased),
         plot="collinearity",
         find_remedies=partial(for_aliased, fit),
@@ -76,15 +78,16 @@ def _near(fit: "Fit") -> Finding:
                 "Powers or products overlap with their parts",
                 f"{quoted(label)} has a VIF of {number(inflation.max(), 3)}, but only because some terms are "
                 "built from others.",
-                "That is harmless: fitted values and the tests of the highest terms are unaffected. The lower "
-                "terms describe the point where the covariates are 0.",
+                "That is harmless: fitted values and the tests of the highest terms are unaffected. The "
+                "lower terms describe the point where the covariates are 0.",
                 (label,),
                 plot="collinearity",
                 find_remedies=partial(for_products, fit),
             )
     seen = "There are no two covariates to overlap."
     if len(inflation) > 1:
-        seen = f"No covariate is nearly a combination of the others. The largest VIF is {number(inflation.max(), 2)}."
+        largest = number(inflation.max(), 2)
+        seen = f"No covariate is nearly a combination of the others. The largest VIF is {largest}."
     return Finding("collinearity", "clear", phrases.NOTHING_SEEN, seen, plot="collinearity")
 
 
@@ -97,14 +100,12 @@ def _dependency(fit: "Fit", term: TermColumns, vif: float) -> Finding:
         title = f"{quoted(term.label)} is nearly a combination of the other covariates"
     else:
         verb = "carry nearly the same information" if len(members) == 2 else "nearly determine each other"
-        title = f"{wording.names(members, 4)} {verb}"
+        title = f"{wording.names(members, 5 if len(members) == 5 else 4)} {verb}"
     explained = "over 99.9%" if vif > 1_000 else phrases.share(1 - 1 / vif, 1)
     seen = f"The other covariates explain {explained} of {quoted(term.label)} (VIF {number(vif, 3)})."
+    consequence = f"That makes a standard error {phrases.times(vif**0.5)} as large"
     if more := len(report.near) - len(near[:1]):
-        seen += f" There {'is' if more == 1 else 'are'} {wording.count(more, 'more near dependency', 'more near dependencies')}."
-    consequence = (
-        f"Its standard error is {phrases.times(vif**0.5)} what it would be with unrelated covariates"
-    )
+        seen += f" The model has {wording.count(more, 'more near dependency', 'more near dependencies')}."
     if vague:
         consequence += ", so the separate effects are hard to tell apart. Predictions for rows like these are unaffected."
     else:

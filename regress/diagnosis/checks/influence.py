@@ -154,7 +154,7 @@ def _alone(subject: Subject) -> Finding | None:
         if one
         else f"{len(rows):,} rows each decide a coefficient alone",
         f"{named} {'has' if one else 'have'} leverage 1, as the only row of a category does.",
-        f"The coefficient of {quoted(name)}{'' if one else ', for one,'} rests on a row that no other can check.",
+        f"The coefficient of {quoted(name)}{'' if one else ', for one,'} rests on one unchecked row.",
         (name,),
         _labels(fit, rows),
         "leverage",

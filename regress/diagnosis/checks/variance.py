@@ -40,8 +40,8 @@ def variance(subject: Subject, causes: Causes) -> Finding:
     bound = special.stdtrit(bulk.df, (1 + fit.spec.confidence) / 2)
     covered = [phrases.share(_coverage(residuals[rows], bound)) for rows in (wide, narrow)]
     intervals = (
-        f"{percent(fit.spec.confidence)} prediction intervals cover {covered[0]} of the rows with the widest spread "
-        f"and {covered[1]} of those with the narrowest."
+        f"{percent(fit.spec.confidence)} prediction intervals cover {covered[0]} of the rows with the widest "
+        f"spread and {covered[1]} of those with the narrowest."
     )
     if fit.uncertainty.robust:
         matters = False

@@ -36,7 +36,7 @@ def durbin_watson(fit: "Fit", order: Positions) -> NamedTest | None:
 
 
 def _exact(columns: Array, statistic: float) -> float:
-    """P(Σ (λᵢ − d) zᵢ² < 0), by Imhof's (1961) integral, on a log scale where the trapezoid rule converges fast."""
+    """P(Σ (λᵢ − d) zᵢ² < 0), by Imhof's (1961) integral. On a log scale the trapezoid rule suits it."""
     complement = np.linalg.qr(columns.T, mode="complete")[0][:, len(columns) :]
     weights = np.linalg.svd(np.diff(complement, axis=0), compute_uv=False) ** 2 - statistic
     step = 0.05

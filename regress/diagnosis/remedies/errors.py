@@ -29,9 +29,7 @@ def for_spread(fit: "Fit", driver: str | None, weights_to_blame: bool) -> tuple[
     robust = () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
     candidates = [*rescalings(fit), *_weightings(fit, driver)]
     if weights_to_blame:
-        reason = (
-            "The weights should be in proportion to 1 / variance, and the residuals say that they are not."
-        )
+        reason = "Weights should be in proportion to 1 / variance, and the residuals say that these are not."
         candidates.append(
             offer(fit, "weights", "Remove the weights", reason, weights=None, formula=fit.design.formula)
         )

@@ -66,8 +66,8 @@ def rescalings(fit: "Fit") -> Iterator[Remedy]:
     yield _response(fit, formula, power_of(profile.column, profile.rounded), reason)
     if logged := [label for label in _numbers(fit) if _loggable(fit, label, 1.2)]:
         reason = (
-            f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. Each slope is "
-            "then the percent change for a 1% change in its covariate."
+            f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. "
+            "Each of their slopes is then the percent change for a 1% change in the covariate."
         )
         both = replace(_with_logs(formula, logged), response=power_of(profile.column, 0))
         yield offer(fit, "term", "Take logs of both sides", reason, formula=both)

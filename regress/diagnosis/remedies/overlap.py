@@ -41,8 +41,9 @@ def for_dependency(fit: "Fit", members: Sequence[str]) -> tuple[Remedy, ...]:
         ):
             continue
         reason = (
-            "Only if the others measure the same thing: their coefficients take over its effect, and so change "
-            f"their meaning. Keep {quoted(term.label)} if you must control for it, or if you only want predictions."
+            "Only if the others measure the same thing: their coefficients take over its effect, and so "
+            f"change their meaning. Keep {quoted(term.label)} if you must control for it, or if you only "
+            "want predictions."
         )
         remedy = offer(
             fit, "drop", f"Compare without {quoted(term.label)}", reason, formula=_without(fit, [term.term])

@@ -130,7 +130,7 @@ def _through_strays(search: BendSearch, curved: Trial, bulk: Trial, bends: list[
 
 
 def _beyond_the_tail(rows: Positions, residuals: Array, curved: Trial, bulk: Trial) -> Positions:
-    """Where the errors have a long tail anyway, only rows far past it, or with a decisive pull, are strays."""
+    """Where the errors have a long tail anyway, a stray lies far past it or has a decisive pull."""
     others = residuals[bulk.judged]
     shape, edge = tails(others), cutoff(bulk.n, bulk.df)
     rows = rows[np.argsort(-np.abs(residuals[rows]))]

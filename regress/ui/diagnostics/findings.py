@@ -46,10 +46,13 @@ def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> Non
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if finding.is_remark or finding.rows:
-            kind = "primary" if finding.level == "matters" else "secondary"
             st.button(
-                "Remedies", key=f"remedies-{check}", type=kind, on_click=remedies.open_for, args=[fit, check]
-            )  # type: ignore[arg-type]
+                "Remedies",
+                key=f"remedies-{check}",
+                type="primary" if finding.level == "matters" else "secondary",
+                on_click=remedies.open_for,
+                args=[fit, check],
+            )
         label = "Show rows" if finding.rows else "Show plot"
         st.button(label, key=f"look-{check}", type="tertiary", on_click=look, args=[finding])
         if check != "collinearity":

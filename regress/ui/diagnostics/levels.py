@@ -11,7 +11,8 @@ BADGES: dict[Level, str] = {
 }
 MEANING = (
     "**Matters**: it is there, and it changes estimates, intervals or predictions. **Minor**: it is there, "
-    "but changes little. **Clear**: nothing was seen, which is no proof. **Unknown**: it could not be checked."
+    "but changes little. **Clear**: nothing was seen, which is no proof. "
+    "**Unknown**: it could not be checked."
 )
 
 

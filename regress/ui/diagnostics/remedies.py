@@ -34,7 +34,7 @@ NO_REMEDY: dict[Check, str] = {
     "normality": "No power of the response fits clearly better. The coefficients stand; for intervals that "
     "do not assume normal errors, use the bootstrap on the Model page.",
     "influence": "Nothing in the model can mend this. Check the rows, and gather more like them.",
-    "collinearity": "No change to the model would help. Interpret these coefficients together, not one by one.",
+    "collinearity": "No change to the model would help. Read these coefficients together, not one by one.",
     "independence": "The errors in use already allow for it as far as they can. A trend or a season may be "
     "missing from the model.",
 }
