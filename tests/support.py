@@ -38,10 +38,13 @@ def needs(program):
 
 def app_test(page="data", analysis=None):
     """The app without a browser, on one page. `faultless(test)` checks a later run as this checks the first."""
+    from streamlit.runtime.pages_manager import PagesManager
     from streamlit.testing.v1 import AppTest
 
     from regress.ui.session import Visit
 
+    # Or else AppTest runs a file in pages/ by itself, without app.py and its shell.
+    PagesManager.is_pages_directory_enabled = False
     test = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
     test.session_state["visit"] = Visit(analysis)
     test.run()

@@ -6,7 +6,7 @@ With β = B·Q'y, the covariance of β is B·V·B'. Conventions are those of R's
 import numpy as np
 from numpy.typing import NDArray
 
-from regress.core.blocks import Array
+from regress.core.blocks import FEWEST_BLOCK_ROWS, Array, cross_products
 from regress.core.solver import Solution
 
 
@@ -26,7 +26,7 @@ def heteroskedastic(solution: Solution, kind: str) -> Array:
             pooled = np.full(len(room), np.sqrt(solution.rss / solution.df_residual))
             spread = np.divide(spread, room**power, out=pooled, where=room > 0)
         scores *= spread
-        meat += scores @ scores.T
+        meat += cross_products(scores)
     return meat * (solution.source.n / solution.df_residual if kind == "HC1" else 1)
 
 
@@ -53,17 +53,19 @@ def newey_west(solution: Solution, order: NDArray[np.intp], lags: int) -> Array:
     moving sums carry exactly Bartlett's weights, at a cost that does not grow with the lags.
     """
     n, window = solution.source.n, lags + 1
-    scores = solution.orthonormal().T
     running = np.zeros((solution.rank, n + 2 * window))
-    for total, score in zip(running, scores, strict=True):
-        score *= solution.residuals
-        np.cumsum(score[order], out=total[window : window + n])
-        total[window + n :] = total[window + n - 1]
+    scores = running[:, window : window + n]
+    for rows, block in solution.orthonormal_blocks():
+        np.multiply(block, solution.residuals[rows], out=scores[:, rows])
+    shuffled = bool((order[1:] < order[:-1]).any())
+    for score in scores:
+        np.cumsum(score[order] if shuffled else score, out=score)
+    running[:, window + n :] = scores[:, -1:]
     meat = np.zeros((solution.rank, solution.rank))
-    for start in range(0, n + window, 4_096):
-        stop = min(start + 4_096, n + window)
+    for start in range(0, n + window, FEWEST_BLOCK_ROWS):
+        stop = min(start + FEWEST_BLOCK_ROWS, n + window)
         sums = running[:, start + window : stop + window] - running[:, start:stop]
-        meat += sums @ sums.T
+        meat += cross_products(sums)
     return meat / window
 
 

@@ -10,11 +10,11 @@ MOST_SHOWN = 60
 MOST_WITH_NUMBERS = 14
 # Zero is nearly clear, so that the map and its numbers read on a light page and on a dark one.
 SCALE = [
-    [0, faded(VERMILION, 0.85)],
+    [0, faded(VERMILION, 0.6)],
     [0.499, faded(VERMILION, 0.04)],
     [0.5, faded(GREY, 0.06)],
     [0.501, faded(BLUE, 0.04)],
-    [1, faded(BLUE, 0.85)],
+    [1, faded(BLUE, 0.6)],
 ]
 
 

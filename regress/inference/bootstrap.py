@@ -61,7 +61,7 @@ def bootstrap(
 
     how = f"resamples of {what}" if method == "cases" else f"draws of a random sign for each of {what}"
     notes = [f"Percentile intervals from {replicates:,} {how}, with seed {seed}."]
-    if len(short := np.flatnonzero(parameters.kept & (usable < replicates))):
+    if len(short := np.flatnonzero(parameters.kept & (usable < 0.99 * replicates))):
         notes.append(
             f"Some resamples cannot estimate {wording.names((names[j] for j in short), 4)}, and are not "
             "counted there. Those intervals rest on few rows and may be too narrow; the wild bootstrap "

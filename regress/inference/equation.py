@@ -1,11 +1,13 @@
 """The fitted equation, written out with the user's column names."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regress.design.layout import Part
+from regress.design.variables import Variable
 from regress.wording import count, number, quoted
 
 if TYPE_CHECKING:
@@ -34,12 +36,18 @@ def equation(
     return f"fitted {name(fit.design.response_label)} = {'−' if right[0] == '−' else ''}{right[2:]}"
 
 
+def offset_digits(variable: Variable) -> int:
+    """How many leading digits all its values share, as years and timestamps do."""
+    return int(math.log10(variable.magnification))
+
+
 def _factor(fit: "Fit", part: Part, piece: int, digits: int, name: Callable[[str], str]) -> str:
     layout = fit.design.layout
     scale = fit.parameters.scales.get((part.variable, part.pieces[0]))
     if scale is None:
         return name(layout.piece_name(part, piece))
-    text = f"({name(scale.label)} {'+' if scale.shift < 0 else '−'} {number(abs(scale.shift), digits)})"
+    shift = number(abs(scale.shift), digits + offset_digits(layout.variables[part.variable]))
+    text = f"({name(scale.label)} {'+' if scale.shift < 0 else '−'} {shift})"
     if fit.spec.scaling != "center":
         text += f"/{number(scale.divisor, digits)}"
     if part.factor.form == "raw" and piece > 1:

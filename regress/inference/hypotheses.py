@@ -35,7 +35,7 @@ class LinearTest:
     def summary(self) -> str:
         if np.isnan(self.f):
             return "There is no F test: the residuals hold too little information on these functions' errors."
-        subject = "The hypothesis" if len(self.table) == 1 else f"All {len(self.table):,} hypotheses together"
+        subject = "The hypothesis" if len(self.table) == 1 else f"The {len(self.table):,} hypotheses together"
         statistic = f"F({self.df:,}, {self.df_residual:,}) = {number(self.f)}"
         return f"{subject}: {statistic}, {wording.p_equals(self.p_value)}."
 

@@ -12,6 +12,7 @@ from regress import wording
 from regress.design.expression import columns_of, label_of
 from regress.design.layout import Part, TermColumns
 from regress.design.syntax import Call, Name, Node
+from regress.inference.equation import offset_digits
 from regress.wording import number, quoted
 
 if TYPE_CHECKING:
@@ -129,7 +130,9 @@ class _Reader:
                 continue
             extra = [part for part in term.parts if part.variable not in fixed and self.has_baseline(part)]
             higher_power = any(part.variable in stepping & self.curved for part in term.parts)
-            if not extra and not higher_power:
+            # `x` and `log(x)` are never zero together.
+            shared = any(self.uses[name] > 1 for part in extra for name in part.factor.columns)
+            if shared or not (extra or higher_power):
                 return None
             conditions |= {part.variable: self.zero(part) for part in extra}
         return list(conditions.values())
@@ -156,7 +159,7 @@ class _Reader:
     def value(self, index: int, value: float) -> str:
         if self.time_kind(index) == "M" and abs(value) < 1e6:
             return str(np.datetime64(math.floor(value), "D"))
-        return number(value)
+        return number(value, 4 + offset_digits(self.variables[index]))
 
     def time_kind(self, index: int) -> str:
         expression = self.variables[index].expression

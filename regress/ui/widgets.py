@@ -75,12 +75,7 @@ def number_table(
     """A sortable table with significant digits. Names stay text; `explanations` go on the column headers."""
     explanations = explanations or {}
     floats = [name for name, dtype in frame.dtypes.items() if dtype.kind == "f"]
-    config = {
-        str(name): st.column_config.Column(
-            help=explanations.get(str(name)), alignment="right" if dtype.kind in "fiu" else None
-        )
-        for name, dtype in frame.dtypes.items()
-    }
+    config = {str(name): st.column_config.Column(help=explanations.get(str(name))) for name in frame.columns}
     config |= options.pop("column_config", {})
     shown: Any = frame
     if frame.size <= 20_000:  # a Styler formats every cell in Python

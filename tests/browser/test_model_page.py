@@ -1,5 +1,9 @@
+import re
+
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.support import PITFALLS, plain_csv
 
@@ -16,8 +20,9 @@ def drawn(app, key, expression):
 
 
 def shows_estimates(app, estimates):
+    """Each is the first digits of R's value. The grid's accessible copy holds all of ours."""
     cells = app.widget("table-coefficients").locator("tbody tr td:nth-child(2)")
-    expect(cells).to_have_text(estimates)
+    expect(cells).to_have_text([re.compile(f"^{re.escape(digits)}") for digits in estimates])
 
 
 def test_upload_then_change_the_model_and_the_scaling(app):
@@ -29,12 +34,12 @@ def test_upload_then_change_the_model_and_the_scaling(app):
     expect(app.widget("formula").locator("input")).to_have_value("y ~ a + b + a:b")
 
     app.press("scaling", "Z-score")
-    shows_estimates(app, ["43.58", "11.32", "9.410", "2.560"])
+    shows_estimates(app, ["43.5772", "11.3195", "9.40974", "2.55958"])
     points = drawn(app, "coefficient-plot", "data[0].x[0] > 11 && [...data[0].x]")
     np.testing.assert_allclose(points, [11.31954, 9.409747, 2.559580], rtol=1e-6)
 
     app.press("scaling", "Centred")
-    shows_estimates(app, ["43.58", "1.756", "4.833", "0.2039"])
+    shows_estimates(app, ["43.5772", "1.75595", "4.83314", "0.203940"])
     expect(app.widget("headline")).to_contain_text("0.9848")
     expect(app.widget("verdict")).to_contain_text("statsmodels agrees")
     assert [row[0] for row in app.table("vif")] == ["a", "b", "a:b"]
@@ -52,13 +57,27 @@ def test_the_first_screen_holds_coefficients_vifs_and_the_verdict(app):
         expect(app.widget(key)).to_be_in_viewport(ratio=0.99)
 
 
+def test_a_slow_verdict_arrives_by_itself_and_then_the_polling_stops(app, tmp_path):
+    values = np.random.default_rng(0).integers(100, size=(4_000, 200))
+    pd.DataFrame(values).add_prefix("x").to_csv(path := tmp_path / "wide.csv", index=False)
+    with app.page.expect_websocket() as opened:
+        app.open("/").upload(path)
+    app.go("Model")
+    expect(app.widget("verdict")).to_contain_text("statsmodels agrees")
+    with opened.value.expect_event(
+        "framereceived", lambda raw: ForwardMsg.FromString(raw).HasField("stop_auto_rerun")
+    ):
+        app.type("formula", "x0 ~ .")
+    expect(app.widget("verdict")).to_contain_text("statsmodels agrees")
+
+
 def test_a_refused_formula_can_be_corrected(app):
     app.open("/model?example=duncan").type("formula", "prestige ~ incom")
     app.shows("did you mean")
     expect(app.widget("formula").locator("input")).to_have_value("prestige ~ incom")
-    shows_estimates(app, ["-6.065", "0.5987", "0.5458"])
+    shows_estimates(app, ["-6.0646", "0.5987", "0.5458"])
     app.type("formula", "prestige ~ income")
-    shows_estimates(app, ["2.457", "1.080"])
+    shows_estimates(app, ["2.4565", "1.0803"])
 
 
 def test_markup_in_names_is_shown_as_typed(app):

@@ -113,6 +113,7 @@ def test_a_parabola(terms, scaling):
     ("formula", "name", "said"),
     [
         ("mpg ~ hp + log(hp)", "hp", "cannot change alone"),
+        ("mpg ~ hp + log(hp)", "Intercept", "cannot be read alone"),
         ("mpg ~ poly(hp, 2)", "poly(hp, 2)[1]", "one of the terms of the curve"),
         ("mpg ~ wt + drat + both", "wt", "also stands in for `both`"),
         ("mpg ~ wt + drat + both", "both", "no estimate"),
@@ -153,6 +154,14 @@ def test_the_equation_gives_the_fitted_values(terms, scaling):
     text = equation(fit, digits=13, name=lambda name: names.get(name, name)).removeprefix("fitted mpg = ")
     arithmetic = text.translate(str.maketrans({"−": "-", "×": "*", "^": "**", ",": ""}))
     np.testing.assert_allclose(CARS.eval(arithmetic), fit.fitted, rtol=1e-8)
+
+
+def test_a_mean_far_from_zero_keeps_the_digits_that_matter():
+    data = plain_csv(PITFALLS / "huge_offset.csv")
+    shown = re.search(
+        rf"stamp − ({NUMBER})", equation(regress.fit(data, "temp ~ stamp", "center"), name=str)
+    )[1]
+    assert abs(value(shown) - data["stamp"].mean()) < data["stamp"].std() / 100
 
 
 def test_the_equation_as_it_reads():

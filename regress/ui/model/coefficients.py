@@ -1,6 +1,7 @@
 """The first tab: the equation, the coefficients as a table, a plot and sentences, and the VIFs."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from regress import wording
@@ -12,7 +13,7 @@ from regress.inference.sentences import scaling_sentences, sentences
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
-from regress.ui.widgets import chart, expander
+from regress.ui.widgets import chart, expander, working
 from regress.wording import quoted
 
 MOST_IN_EQUATION = 8
@@ -22,7 +23,8 @@ HIGH_SE_INFLATION = 5**0.5  # a VIF of 5
 
 def show(fit: Fit) -> None:
     st.container(key="equation").markdown(message(equation(fit, MOST_IN_EQUATION)))
-    table = fit.coefficients.copy()
+    with working("Computing the coefficients and VIFs"):
+        table, vif = fit.coefficients.copy(), fit.vif
     if fit.design.formula.intercept:
         table.loc[table.index[0], "std_estimate"] = np.nan  # only the response's mean in SDs, which misleads
     standardizable = bool(table["std_estimate"].notna().any())
@@ -31,7 +33,7 @@ def show(fit: Fit) -> None:
     )
     if said := derived(_scaling, fit):
         st.caption(message(said))
-    plot, inflation = st.columns([6, 5], gap="medium")
+    plot, inflation = st.container(key="plot-and-vif").columns([6, 5], gap="medium")
     with plot:
         with st.container(horizontal=True, vertical_alignment="center", key="plot-heading"):
             st.markdown("**Coefficients and their intervals**", width="stretch")
@@ -43,7 +45,7 @@ def show(fit: Fit) -> None:
             )
         chart(derived(coefficient_plot, fit, standardized), key="coefficient-plot")
     with inflation:
-        _vif(fit)
+        _vif(fit, vif)
     _sentences(fit)
 
 
@@ -51,13 +53,13 @@ def _scaling(fit: Fit) -> str:
     return " ".join([*scaling_sentences(fit), *scaling_notes(fit)])
 
 
-def _vif(fit: Fit) -> None:
+def _vif(fit: Fit, vif: pd.DataFrame) -> None:
     st.container(key="vif-heading").markdown("**Variance inflation**")
-    if fit.vif.empty:
+    if vif.empty:
         st.caption("The model has no covariates yet.")
         return
-    result_table(fit.vif, fit, "vif", "Term")
-    inflation = fit.vif["se_inflation"].dropna()
+    result_table(vif, fit, "vif", "Term")
+    inflation = vif["se_inflation"].dropna()
     if fit.design.formula.intercept and len(inflation) and inflation.max() >= HIGH_SE_INFLATION:
         products = any(len(term) > 1 for term in fit.design.formula.terms) and fit.spec.scaling == "none"
         st.caption(

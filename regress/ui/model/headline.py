@@ -21,7 +21,7 @@ MOST_CODES = 8
 
 def statistics(fit: Fit) -> None:
     found = fit.statistics
-    with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="medium"):
+    with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="small"):
         for key in ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic"):
             name, meaning = glossary.entry(key, fit)
             if key == "f":
@@ -46,10 +46,9 @@ def notes(table: Table, fit: Fit) -> None:
             st.markdown(bullets(said) if len(said) > 1 or coded else message(said[0]))
         if coded:
             name, values = coded
+            hint = f"{quoted(name)} takes only the values {values}, and is fitted as one slope."
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(
-                    bullets([f"{quoted(name)} takes only the values {values}, and is fitted as one slope."])
-                )
+                st.markdown(bullets([hint]) if said else message(hint))
                 st.button(
                     "Treat it as a category",
                     type="tertiary",

@@ -1,6 +1,7 @@
 """The rest of the Spec: intercept, scaling, standard errors, weights and confidence."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -12,7 +13,7 @@ from regress.inference import glossary
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.model import typed
-from regress.ui.model.pickers import use
+from regress.ui.model.pickers import pair, use
 from regress.ui.text import message
 from regress.ui.widgets import bound
 
@@ -59,7 +60,7 @@ def _errors(columns: list[str], spec: Spec, fit: Fit | None) -> None:
         if not waits and chosen != in_use:
             session.edit(errors=chosen, cluster=None, lags=None)
 
-    left, right = st.columns([3, 2], gap="xsmall", wrap=False)
+    left, right = pair()
     with left:
         bound(
             st.selectbox,
@@ -100,7 +101,7 @@ def _errors(columns: list[str], spec: Spec, fit: Fit | None) -> None:
 
 
 def _time_order(columns: list[str], spec: Spec, fit: Fit | None) -> None:
-    left, right = st.columns([3, 2], gap="xsmall", wrap=False)
+    left, right = pair()
     with left:
         bound(
             st.selectbox,
@@ -114,7 +115,7 @@ def _time_order(columns: list[str], spec: Spec, fit: Fit | None) -> None:
     lags = fit.uncertainty.lags if fit else None
     with right:
         bound(
-            st.number_input,
+            partial(st.number_input, value=None),  # so that it can be cleared again
             "Lags",
             key="lags",
             value=spec.lags,

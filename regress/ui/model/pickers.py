@@ -1,9 +1,11 @@
 """The response, covariates, transforms and interactions: the formula, for those who would rather click."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from regress.design.build import formula_of
 from regress.design.formula import Formula, term_text
@@ -50,13 +52,13 @@ def _kind(frame: pd.DataFrame, name: str, dtype: object) -> str:
     return "category" if is_category(frame[name]) else "number"
 
 
-def _pair() -> list:
+def pair() -> Sequence[DeltaGenerator]:
     return st.columns([3, 2], gap="xsmall", vertical_alignment="bottom", wrap=False)
 
 
 def _response(formula: Formula | None, numbers: list[str]) -> None:
     name = formula.response_columns[0] if formula else None
-    left, right = _pair()
+    left, right = pair()
     with left:
         bound(
             st.selectbox,
@@ -109,7 +111,7 @@ def _form(formula: Formula, kinds: dict[str, str]) -> str | None:
         return None
     focus = st.session_state.get("focus-on")
     focus = focus if focus in names else names[0]
-    left, right = _pair()
+    left, right = pair()
     with left:
         bound(
             st.selectbox,
@@ -142,7 +144,7 @@ def _references(fit: Fit, focus: str | None) -> None:
     name = st.session_state.get("reference-on")
     name = name if name in categories else focus if focus in categories else next(iter(categories))
     variable = categories[name]
-    left, right = _pair()
+    left, right = pair()
     with left:
         bound(
             st.selectbox,

@@ -12,7 +12,7 @@ from regress.ui.model.tables import result_table
 from regress.ui.text import message
 from regress.ui.widgets import chart
 
-QUICK_WORK = 2e9
+QUICK_WORK = 4e9  # about a third of a second
 METHODS: dict[Method, str] = {"cases": "Resample", "wild": "Wild"}
 HELP = (
     "**Resample** draws rows with replacement. **Wild** keeps every row and gives each residual a random "

@@ -21,7 +21,8 @@ def result_table(table: pd.DataFrame, fit: Fit, key: str, first: str, **options:
         explanations=glossary.explanations(table.columns, fit),
         p_values=[names[column] for column in ("p_value", "p_holm") if column in names],
         # The grid would keep the width that it measured on an earlier model's names.
-        column_config={first: st.column_config.Column(width=min(max(8 * longest + 16, 100), 330))},
+        column_config={first: st.column_config.Column(width=min(max(7 * longest + 20, 100), 330))},
         hide_index=True,
-        **{"height": "content" if len(table) <= 12 else 440, **options},
+        row_height=28,
+        **{"height": "content" if len(table) <= 15 else 440, **options},
     )

@@ -172,7 +172,7 @@ def test_both_decompositions_and_the_uncentred_label():
 def test_hypotheses_by_clicking_and_typing():
     page = run(example(formula="prestige ~ income + education + type"), "Tests")
     enter(page, "multiselect", "tested", ["type[prof]", "type[wc]"], "Tests")
-    assert says(page, "F(2, 40) = 19.52, p < 0.0001")
+    assert says(page, "F(2, 40) = 19.53, p < 0.0001")
     enter(page, "text_area", "hypotheses", "income = educaton", "Tests")
     assert says(page, "did you mean `education`?")
     assert page.text_area(key="hypotheses").value == "income = educaton"
