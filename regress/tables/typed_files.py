@@ -13,7 +13,7 @@ from regress.tables.naming import unique_names
 from regress.tables.options import ReadOptions
 from regress.tables.sizes import check_bytes, check_shape
 from regress.tables.table import Decision
-from regress.tables.values import Settled, whole_if_possible
+from regress.tables.values import Settled, editable, whole_if_possible
 from regress.wording import quoted
 
 
@@ -96,7 +96,7 @@ def _native(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Settled 
     if pa.types.is_dictionary(kind) and _is_text(kind.value_type):  # declared categories keep their order
         return Settled(cells.to_pandas().cat.remove_unused_categories().cat.as_unordered())
     if pa.types.is_signed_integer(kind) and not cells.null_count:
-        return Settled(pd.Series(cells.cast(pa.int64()).to_numpy(), copy=False))
+        return Settled(editable(cells.cast(pa.int64()).to_numpy()))
     if pa.types.is_decimal(kind):
         cells = cells.cast(pa.string())  # a direct cast does not round to the nearest
     if (
@@ -105,9 +105,7 @@ def _native(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Settled 
         or pa.types.is_decimal(kind)
         or pa.types.is_null(kind)
     ):
-        return Settled(
-            pd.Series(whole_if_possible(cells.cast(pa.float64(), safe=False).to_numpy()), copy=False)
-        )
+        return Settled(editable(whole_if_possible(cells.cast(pa.float64(), safe=False).to_numpy())))
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         remarks = ["a model counts dates as days since 1970-01-01"] + [
             "times with a zone are turned into UTC"

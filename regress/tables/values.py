@@ -118,7 +118,12 @@ def settle_numbers(
             )
         if _SERIAL_DAYS[0] < present.min() and present.max() < _SERIAL_DAYS[1]:
             remarks.append("the numbers may be a spreadsheet's dates; as numbers they already count days")
-    return Settled(pd.Series(whole_if_possible(values), copy=False), decisions, remarks, unsettled, decimal)
+    return Settled(editable(whole_if_possible(values)), decisions, remarks, unsettled, decimal)
+
+
+def editable(values: np.ndarray) -> pd.Series:
+    """Copies only what Arrow lent, which is read-only."""
+    return pd.Series(np.require(values, requirements="W"), copy=False)
 
 
 def whole_if_possible(values: np.ndarray) -> np.ndarray:
@@ -196,4 +201,4 @@ def settle_dates(
     remarks = ["a model counts dates as days since 1970-01-01"]
     remarks += ["times with a zone are turned into UTC"] * dates.zoned
     remarks += ["two-digit years are taken to lie from 1969 to 2068"] * dates.short_years
-    return Settled(pd.Series(values, copy=False), decisions, remarks)
+    return Settled(editable(values), decisions, remarks)

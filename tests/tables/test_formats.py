@@ -93,7 +93,8 @@ def test_opendocument():
     )
     content = (
         f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-        f'<table:table table:name="S">{rows}</table:table></office:spreadsheet></office:body></office:document-content>'
+        f'<table:table table:name="S">{rows}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
     )
     members = {
         "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
@@ -226,6 +227,15 @@ def test_one_long_text_repeated_counts_as_unpacked(monkeypatch):
     monkeypatch.setenv("REGRESS_MAX_FILE_BYTES", "100000")
     with pytest.raises(RegressError, match="Unpacked"):
         read_table(raw)
+
+
+def test_the_frame_can_be_edited():
+    text = b"x,n,day,g\n1.5,1,2024-01-01,a\n2.5,2,2024-01-02,b\n3.5,1,2024-01-03,a\n"
+    for source in (text, parquet(pa.table(read_table(text).frame))):
+        frame = read_table(source).frame
+        for name in frame:
+            frame.loc[1, name] = frame.loc[2, name]
+        assert frame.loc[1].tolist() == frame.loc[2].tolist()
 
 
 def test_progress_rises_to_one():

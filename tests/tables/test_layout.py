@@ -106,6 +106,7 @@ def test_what_is_skipped_is_named(kind, words):
         ("Rows,3\nSite,Oslo\n\nx,y\n1,2\n3,4\n5,6\n", {"x": [1, 3, 5], "y": [2, 4, 6]}),
         (",a,b\n0,red,big\n1,blue,big\n", {"row": [0, 1], "a": ["red", "blue"], "b": ["big", "big"]}),
         ('"y"\n"1.5" 3\n"2.5" 4\n', {"row": [1.5, 2.5], "y": [3, 4]}),
+        ("y,x\n1,1\n2,2\n4,3\n", {"y": [1, 2, 4], "x": [1, 2, 3]}),
         ("x\n1,5\n2,25\n", {"x": [1.5, 2.25]}),
         ("unit price\n1.5\n2.25\n", {"unit price": [1.5, 2.25]}),
         ("tags,y\na;b,1\nc;d,2\n", {"tags": ["a;b", "c;d"], "y": [1, 2]}),

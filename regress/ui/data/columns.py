@@ -90,7 +90,7 @@ def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: s
             options=list(ROLES),
             format_func=ROLES.__getitem__,
             required=True,
-            help="A number gets one slope, a category a coefficient for each level, and a date a slope per day. "
+            help="A number gets one slope, a category a coefficient per level, a date a slope per day. "
             "The row label names the points in plots and tables.",
         )
         bound(

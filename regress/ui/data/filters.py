@@ -11,6 +11,7 @@ from regress.analysis import Analysis
 from regress.tables import Filter, Preparation, Table, column_kind
 from regress.tables.conversion import value_text
 from regress.ui.cache import derived
+from regress.ui.cells import cell_table
 from regress.ui.data import changes
 from regress.ui.text import message
 
@@ -33,17 +34,7 @@ def show(analysis: Analysis) -> None:
     shown = frame.iloc[
         : _PREVIEW_CELLS // min(max(len(frame.columns), 1), _PREVIEW_COLUMNS), :_PREVIEW_COLUMNS
     ]
-    config: dict[Any, Any] = {"_index": st.column_config.Column("Row")}
-    for position, (name, column) in enumerate(shown.items(), 1):
-        if isinstance(column.dtype, pd.CategoricalDtype):  # else every level would travel, used or not
-            shown[name] = (
-                column.cat.remove_unused_categories().map(value_text, na_action="ignore").astype("str")
-            )
-        elif column_kind(column) == "date" and column.dt.normalize().equals(column):
-            config[position] = st.column_config.DateColumn(format="YYYY-MM-DD")
-        elif column.dtype.kind == "f" and 0 < column.abs().max() < 0.01:  # four decimals would show zeros
-            config[position] = st.column_config.NumberColumn(format="%.4g")
-    st.container(key="table-preview").dataframe(shown, key="preview", column_config=config, placeholder="")
+    cell_table(shown, key="preview")
     if shown.shape != frame.shape:
         st.caption(
             f"The first {wording.count(len(shown), 'row')} and {len(shown.columns):,} columns, "

@@ -158,6 +158,7 @@ def correlated(analysis: Analysis) -> None:
         matrix = derived(_correlations, analysis.table, analysis.spec.preparation, tuple(shown))
     chart(correlation_map(matrix), "correlations")
     st.caption(
-        "Pearson's r runs from −1 to 1 and measures straight-line association. Each pair uses the rows that have both."
+        "Pearson's r runs from −1 to 1 and measures straight-line association. "
+        "Each pair uses the rows that have both."
     )
     _sample_note(min(view.rows, MOST_CORRELATED_ROWS), view.rows)
