@@ -46,7 +46,7 @@ def scatter_matrix(
         for side in "xy"
         for number in range(1, len(frame.columns) + 1)
     }
-    height = min(max(150 * (len(frame.columns) - 1) + 80, 420), 900)
+    height = min(max(115 * (len(frame.columns) - 1) + 70, 420), 900)
     return figure(traces, height=height, showlegend=groups is not None, dragmode="select", **axes)
 
 

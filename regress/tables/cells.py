@@ -11,6 +11,7 @@ from regress.tables.shapes import number_shape, shape_of
 
 CellKind = Literal["blank", "missing", "number", "date", "word"]
 VALUES = ("number", "date")
+_PARTS = re.compile(r"9[^9]+9|[-/ ]9999")  # spares most files the compiling of all the date patterns
 _RULE = re.compile(r"[-=_:+|\s]*")
 
 
@@ -29,7 +30,11 @@ def _kind_of_shape(shape: str) -> CellKind:
         return "missing"
     if number_shape(shape):
         return "number"
-    looks_like_date = shape.count("9") >= 3 and _any_date().match(shape.lower().replace("9999", "2020"))
+    looks_like_date = (
+        shape.count("9") >= 3
+        and _PARTS.search(shape)
+        and _any_date().match(shape.lower().replace("9999", "2020"))
+    )
     return "date" if looks_like_date else "word"
 
 
@@ -41,6 +46,10 @@ def _any_date() -> re.Pattern[str]:
 def is_rule(row: list[str]) -> bool:
     """A line drawn under the names, as in Markdown or a database's printout."""
     return any("--" in cell or "==" in cell for cell in row) and all(map(_RULE.fullmatch, row))
+
+
+def has_cells(row: list[str]) -> bool:
+    return any(map(str.strip, row))
 
 
 def filled(row: list[str]) -> list[str]:

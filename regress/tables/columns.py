@@ -10,7 +10,7 @@ ColumnKind = Literal["number", "category", "date"]
 
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key)$|^id[\W_]"
-    r"|^(#|no\.?|nr\.?|index|idx|(row|obs|observation|case|record|serial|subject|participant|respondent)"
+    r"|^(#|no\.?|nr\.?|index|idx|(row|obs|observation|case|record|run|serial|subject|participant|respondent)"
     r"[\W_]?(no\.?|nr\.?|num|number|names?)?|unnamed: 0|序号|编号)$)|[a-z](ID|Id)$"
 )
 _FIRST_LOOK = 2_000

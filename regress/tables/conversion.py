@@ -8,13 +8,12 @@ import pyarrow as pa
 
 from regress.errors import RegressError
 from regress.tables.columns import ColumnKind, as_numbers, column_kind
-from regress.tables.dates import from_compact, parse_dates
+from regress.tables.dates import SPREADSHEET_ORIGIN, from_compact, from_days, parse_dates
 from regress.tables.numbers import parse_numbers
 from regress.tables.values import whole_if_possible
 from regress.wording import quoted
 
-_SPREADSHEET_ORIGIN = 25_569  # a spreadsheet's number for 1970-01-01
-_UNIX_SECONDS = (1e8, 1e11)
+_LEAST_UNIX_SECONDS = 1e8
 
 
 def convert(column: pd.Series, kind: ColumnKind) -> pd.Series:
@@ -72,10 +71,7 @@ def _dates_from_numbers(values: np.ndarray) -> np.ndarray:
         return from_compact(values)
     if 1800 <= typical < 2200:
         return from_compact(np.where(np.floor(values) == values, values * 10_000 + 101, 0))
-    seconds = values if typical > _UNIX_SECONDS[0] else (values - _SPREADSHEET_ORIGIN) * 86_400
-    valid = np.abs(seconds) < _UNIX_SECONDS[1]
-    moments = (np.rint(np.where(valid, seconds, 0) * 1e3).astype(np.int64) * 1000).view("datetime64[us]")
-    return np.where(valid, moments, np.datetime64("NaT", "us"))
+    return from_days(values / 86_400 if typical > _LEAST_UNIX_SECONDS else values - SPREADSHEET_ORIGIN)
 
 
 def comparable(column: pd.Series, values: tuple[float | str, ...]) -> list[Any]:

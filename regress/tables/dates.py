@@ -49,6 +49,7 @@ _ORDERS = {
     "mdy": ("last", "first", "middle"),
     "ymd": ("first", "middle", "last"),
 }
+SPREADSHEET_ORIGIN = 25_569  # a spreadsheet's number for 1970-01-01
 _CENTURY_PIVOT = 69  # as strptime: 69 is 1969, and 68 is 2068
 
 
@@ -129,6 +130,13 @@ def _assemble(
     hour = np.where(np.isnan(parts["half"]), hour, hour % 12 + parts["half"])
     seconds = 3600 * hour + 60 * minute + second - zone_sign * (3600 * zone_hour + 60 * zone_minute)
     moments = days + np.rint(seconds * 1e6).astype(np.int64).view("timedelta64[us]")
+    return np.where(valid, moments, np.datetime64("NaT", "us"))
+
+
+def from_days(days: np.ndarray) -> np.ndarray:
+    """Days since 1970-01-01 as dates, to the millisecond; NaT far outside history."""
+    valid = np.abs(days) < 700_000
+    moments = (np.rint(np.where(valid, days, 0) * 86_400_000).astype(np.int64) * 1000).view("datetime64[us]")
     return np.where(valid, moments, np.datetime64("NaT", "us"))
 
 

@@ -1,11 +1,11 @@
 """Separated text to a Grid: where the table starts and ends, and what its names are."""
 
 import re
-from itertools import islice
+from itertools import islice, pairwise
 
 from regress.errors import RegressError
 from regress.tables import aligned, dialect
-from regress.tables.cells import cell_kind, filled, is_rule
+from regress.tables.cells import cell_kind, filled, has_cells, is_rule
 from regress.tables.cutting import BLOCK_BYTES, RAGGED_ADVICE, check_quotes, cut
 from regress.tables.grid import Grid
 from regress.tables.header import HEAD_ROWS, Header, find_header
@@ -30,6 +30,10 @@ def read_delimited(text: bytes, options: ReadOptions) -> Grid:
     rows = [record.cells for record in records]
     width = dialect.usual_width([r.cells for r in records if r.line >= (options.header_row or 0)])
     check_columns(width)
+    if separator == " ":  # NumPy and gnuplot write the names as a last comment
+        for row, below in pairwise(rows):
+            if row[:1] == ["#"] and len(row) == len(below) + 1 == width + 1 and below[0] != "#":
+                del row[0]
     header = find_header(rows, [record.line for record in records], width, options, "line")
     if header.body_start >= len(rows):
         check_quotes(text, 1, separator, quote)
@@ -120,7 +124,7 @@ def _names_for(header: Header, body: list[list[str]], width: int, first_is_quote
     names = header.names or [""] * width
     if len(names) == width or (len(names) > width and not filled(names[width:])):
         return names[:width]
-    regular = [row for row in body if len(row) == width and filled(row)]
+    regular = [row for row in body if len(row) == width and has_cells(row)]
     if len(names) == width - 1:
         if not any(row[-1].strip() for row in regular):
             return [*names, ""]

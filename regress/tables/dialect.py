@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from regress.tables.cells import cell_kind, filled
+from regress.tables.cells import cell_kind, filled, has_cells
 
 SEPARATORS = {
     "\t": "tabs",
@@ -53,7 +53,7 @@ def records(lines: list[str], separator: str, quote: str = '"') -> Iterator[Reco
 
 def usual_width(rows: list[list[str]]) -> int:
     """The commonest number of cells. Lines of one cell, which titles are, count only if nearly all are so."""
-    widths = Counter(len(row) for row in rows if filled(row))
+    widths = Counter(len(row) for row in rows if has_cells(row))
     several = Counter({width: amount for width, amount in widths.items() if width > 1})
     values = Counter(
         len(row) for row in rows if any(cell_kind(cell) == "number" for cell in row[:_JUDGED_CELLS])
@@ -62,14 +62,14 @@ def usual_width(rows: list[list[str]]) -> int:
         return 1
     usual = max(several, key=lambda width: several[width] + 2 * values[width])  # the first seen wins a tie
     # An instrument's list of settings may be longer than the wider table under it.
-    last = [*next(groupby((row for row in reversed(rows) if filled(row)), len))[1]]
+    last = [*next(groupby((row for row in reversed(rows) if has_cells(row)), len))[1]]
     is_table = len(last) > 3 and not any(cell_kind(cell) == "number" for cell in last[-1][:_JUDGED_CELLS])
     return len(last[0]) if usual == 2 and len(last[0]) > 2 and is_table else usual
 
 
 def fitness(lines: list[str], separator: str, quote: str) -> float:
     """Up to 1 for lines of equal width, doubled if their cells are values; 0 if it splits nothing."""
-    rows = [r.cells for r in islice(records(lines, separator, quote), _JUDGED_ROWS) if filled(r.cells)]
+    rows = [r.cells for r in islice(records(lines, separator, quote), _JUDGED_ROWS) if has_cells(r.cells)]
     width = usual_width(rows)
     if width == 1:
         return 0.0

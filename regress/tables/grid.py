@@ -21,7 +21,7 @@ class Grid:
     separator: str = ""
     plain: PlainColumns = field(default_factory=PlainColumns)
     bare_na: bool = False  # text is quoted and NA is not, as R writes it
-    totals: list[list[str]] = field(default_factory=list)  # the labelled rows taken from under the table
+    totals: list[tuple[str, list[str]]] = field(default_factory=list)  # from under the table: label, cells
 
     def row(self, index: int) -> list[str]:
         cells = (column[index].as_py() for column in self.cells.columns)

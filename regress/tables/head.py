@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from regress.tables.cells import VALUES, cell_kind, filled, is_rule
+from regress.tables.cells import VALUES, cell_kind, filled, has_cells, is_rule
 
 _JUDGED_COLUMNS = 100
 _UNIT = re.compile(
@@ -21,7 +21,7 @@ class Head:
 
     def __init__(self, rows: list[list[str]], width: int) -> None:
         self.rows = rows
-        self.present = [index for index, row in enumerate(rows) if filled(row) and not is_rule(row)]
+        self.present = [index for index, row in enumerate(rows) if has_cells(row) and not is_rule(row)]
         self.fits = [_fits(row, width) for row in rows]
         offset = min(
             (next(i for i, cell in enumerate(rows[r]) if cell.strip()) for r in self.present), default=0

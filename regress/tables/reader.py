@@ -128,7 +128,7 @@ def _from_grid(
                 if wanted
             ]
         )
-        for row in grid.totals
+        for _, row in grid.totals
     ]
     return settle_totals(frame, grid, totals, options), settled
 

@@ -12,7 +12,7 @@ from regress.tables.cells import VALUES, cell_kind, excerpt, filled, is_rule
 from regress.tables.grid import Grid
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
-from regress.wording import count, listed, names, quoted
+from regress.wording import count, names
 
 REMARK = re.compile(
     r"""["']?([#*†©]|```|\(\d+ rows?|\[\d+ rows"""
@@ -30,7 +30,7 @@ _MOST_FOOTER_ROWS = 40
 
 def trim(grid: Grid, options: ReadOptions) -> None:
     blank = grid.rows_matching([""] * len(grid.names))
-    end = _second_table(grid, blank) if options.footer != "keep" else grid.cells.num_rows
+    end = _second_table(grid, blank, not options.footer) if options.footer != "keep" else grid.cells.num_rows
     end = _above_footer(grid, end, blank, options)
     grid.cells, blank = grid.cells.slice(0, end), blank[blank < end]
     repeated = grid.rows_matching(grid.names) if filled(grid.names) else blank[:0]
@@ -45,7 +45,7 @@ def trim(grid: Grid, options: ReadOptions) -> None:
         raise RegressError("The file has names but no rows of data under them.")
     kept = [i for i, name in enumerate(grid.names) if name.strip() or not _is_empty(grid, i)]
     grid.names, grid.cells = [grid.names[i] for i in kept], grid.cells.select(kept)
-    grid.totals = [[row[i] for i in kept] for row in grid.totals]
+    grid.totals = [(label, [row[i] for i in kept]) for label, row in grid.totals]
 
 
 def _is_empty(grid: Grid, index: int) -> bool:
@@ -64,7 +64,7 @@ def _value_columns(grid: Grid) -> list[int]:
     ]
 
 
-def _second_table(grid: Grid, blank: np.ndarray) -> int:
+def _second_table(grid: Grid, blank: np.ndarray, doubtful: bool) -> int:
     """Where other names follow an empty row and have values under them; else the number of rows."""
     rows = grid.cells.num_rows
     starts = np.setdiff1d(blank + 1, blank)[:20]
@@ -82,7 +82,7 @@ def _second_table(grid: Grid, blank: np.ndarray) -> int:
                     f"Another table seems to start on {grid.noun} {grid.first_line + index}. It is left out; "
                     "to read it instead, make that the header row."
                 )
-                grid.decisions.append(Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=True))
+                grid.decisions.append(Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=doubtful))
                 return start
     return rows
 
@@ -107,7 +107,7 @@ def _above_footer(grid: Grid, end: int, blank: np.ndarray, options: ReadOptions)
         if not cells or is_rule(row):
             pass
         elif not pending and _is_total(grid, row, index):
-            grid.totals.insert(0, row)
+            grid.totals.insert(0, (next(cell for cell in cells if cell_kind(cell) == "word"), row))
         elif typed and cell_kind(cells[0]) == "word" and REMARK.match(cells[0]) and _lacks_values(row, typed):
             pending.insert(0, " ".join(cells))
         elif lone_text and typed:
@@ -169,7 +169,7 @@ def settle_totals(
     """Words the labelled totals, whose numbers are `totals`, or finds an unlabelled one by its sums."""
     numbers = frame.select_dtypes("number")
     if grid.totals:
-        labels = listed(quoted(next(c for c in row if cell_kind(c) == "word")) for row in grid.totals)
+        labels = names(label for label, _ in grid.totals)
         is_sum = any(_summed(numbers, row) for row in totals)
         if len(totals) > 1:
             note = f"The last rows ({labels}) sum up the others, and are left out."
@@ -178,14 +178,18 @@ def settle_totals(
                 f"The last row ({labels}) {'is the sum' if is_sum else 'looks like a summary'} "
                 "of the others, and is left out."
             )
-        grid.decisions.append(Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=not is_sum))
+        grid.decisions.append(
+            Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=not (is_sum or options.footer))
+        )
     elif options.footer != "keep" and len(frame) > 4 and len(numbers.columns):
         last = numbers.iloc[-1].to_numpy(float)
         matches = _summed(numbers.iloc[:-1], last)
         unlabelled = frame.iloc[-1].isna().any() and matches == np.count_nonzero(~np.isnan(last))
         if (matches > 1 and 2 * matches >= len(last)) or (matches and unlabelled):
             note = "The last row is the sum of the others, and is left out."
-            grid.decisions.append(Decision(note, "footer", "drop", _FOOTER_CHOICES))
+            grid.decisions.append(
+                Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=not (unlabelled or options.footer))
+            )
             frame = frame.iloc[:-1]
             for name in frame.select_dtypes("category"):
                 frame[name] = frame[name].cat.remove_unused_categories()

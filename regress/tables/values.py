@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from regress.tables import missing
 from regress.tables.cells import excerpt
-from regress.tables.dates import Dates, from_compact
+from regress.tables.dates import SPREADSHEET_ORIGIN, Dates, from_compact, from_days
 from regress.tables.numbers import Numbers
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
@@ -18,8 +18,9 @@ from regress.wording import listed, quoted, rows
 STRAY_CHOICES = (("missing", "Values, with the words missing"), ("keep", "Categories"))
 LIMIT_CHOICES = (("limit", "Use the limit"), ("half", "Use half the limit"), ("missing", "Leave the row out"))
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|datum|fecha|day|ymd|yyyymmdd)(?![a-z])|日期|(?-i:[a-z]Date)")
-_SERIAL_DAYS = (20_000, 60_000)  # 1954 to 2064 in a spreadsheet
+_DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|datum|fecha|ymd|yyyymmdd)(?![a-z])|日期|(?-i:[a-z]Date)")
+_TO_DATE = re.compile(r"(?i)to[\W_]?date")  # "sales to date" is an amount
+_SERIAL_DAYS = (33_000, 55_000)  # 1990 to 2050 in a spreadsheet, and past today in Stata's and R's counts
 
 
 @dataclass
@@ -111,13 +112,18 @@ def settle_numbers(
                 "Choose the limit, half the limit, or leaving the row out "
                 "(`below_limit=` in `read_table`, or `--below-limit`, with `limit`, `half` or `missing`)."
             )
-    if _DATE_NAME.search(name) and len(present := values[~np.isnan(values)]):
+    if (
+        _DATE_NAME.search(name)
+        and not (numbers.unit or _TO_DATE.search(name))
+        and len(present := values[~np.isnan(values)])
+    ):
         if not np.isnat(from_compact(present[:100])).any() and not np.isnat(from_compact(present)).any():
             return Settled(
                 pd.Series(from_compact(values)), decisions, [*remarks, "numbers such as 20240131 are dates"]
             )
         if _SERIAL_DAYS[0] < present.min() and present.max() < _SERIAL_DAYS[1]:
-            remarks.append("the numbers may be a spreadsheet's dates; as numbers they already count days")
+            remarks.append("numbers such as 45322 are a spreadsheet's dates")
+            return Settled(pd.Series(from_days(values - SPREADSHEET_ORIGIN)), decisions, remarks)
     return Settled(editable(whole_if_possible(values)), decisions, remarks, unsettled, decimal)
 
 
@@ -134,7 +140,14 @@ def whole_if_possible(values: np.ndarray) -> np.ndarray:
 
 
 def _likelier_decimal(numbers: Numbers, file: Conventions) -> str:
-    return "," if file.separator == ";" and set(numbers.two_way) == {","} else "."
+    """For cells that nothing settles. Beside a bare 950, 1.234 is more likely a number of thousands."""
+    if len(numbers.two_way) != 1 or file.separator == ",":
+        return "."
+    ((mark, positions),) = numbers.two_way.items()
+    bare = np.abs(np.delete(numbers.values, positions))
+    if not numbers.decimals and 100 <= np.fmax.reduce(bare, initial=0) < 1000:
+        return "," if mark == "." else "."
+    return mark if file.separator == ";" else "."
 
 
 def _two_way(

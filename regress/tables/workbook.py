@@ -18,7 +18,7 @@ from python_calamine import (
 )
 
 from regress.errors import RegressError
-from regress.tables.cells import excerpt
+from regress.tables.cells import cell_kind, excerpt
 from regress.tables.grid import Grid
 from regress.tables.header import HEAD_ROWS, find_header
 from regress.tables.options import ReadOptions
@@ -80,7 +80,11 @@ def _chosen_sheet(book: CalamineWorkbook, titles: list[str]) -> tuple[str, Any]:
         check_shape(sheet.height, sheet.width)
         if (
             sheet.width > 1
-            and sum(any(type(c) in (int, float) for c in row) for row in sheet.to_python(nrows=HEAD_ROWS)) > 2
+            and sum(
+                any(cell_kind(str(cell)) == "number" for cell in row[:100])
+                for row in sheet.to_python(nrows=HEAD_ROWS)
+            )
+            > 2
         ):
             return title, sheet
         fallback = fallback or (title, sheet)

@@ -167,6 +167,8 @@ def test_times_months_and_compact_dates():
     ]
     assert column_of(["20240131", "20240201"], name="date").diff()[2] == pd.Timedelta(days=1)
     assert column_of(["20240131", "20240201"], name="revenue").tolist() == [20240131, 20240201]
+    assert column_of(["45322", "45323.5"], name="Order date")[2] == pd.Timestamp("2024-02-01 12:00")
+    assert column_of(["45322", "45323"], name="sales to date").tolist() == [45322, 45323]
     assert column_of(["1.2.10", "1.3.11"]).tolist() == ["1.2.10", "1.3.11"]
 
 

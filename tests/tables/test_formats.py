@@ -69,7 +69,7 @@ def test_sheet_cells_keep_their_exact_values():
 
 
 def test_a_cover_sheet_is_passed_over_and_merged_cells_are_filled():
-    rows = [["site", "y"], ["A", 1], [None, 2], ["B", 4]]
+    rows = [["site", "y"], ["A", "1"], [None, "2"], ["B", "4"]]
     raw = workbook(merge="A2:A3", About=[["Read me first"]], Empty=[], Data=rows)
     table = read_table(raw)
     assert table.frame.to_dict("list") == {"site": ["A", "A", "B"], "y": [1, 2, 4]}

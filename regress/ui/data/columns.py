@@ -36,13 +36,15 @@ def show(analysis: Analysis) -> None:
     overview.insert(1, "Type", [ROLES[roles[name]] for name in names])
     overview.loc[overview["Type"].isin(["Row label", "Ignore"]), "Note"] = ""
 
+    key = f"overview-{table.digest[:8]}-{overview['Note'].any()}"  # else the old column widths stay
+
     def pick() -> None:
-        for row, _ in st.session_state["overview"].selection.cells:
+        for row, _ in st.session_state[key].selection.cells:
             st.session_state[_CHOSEN] = names[row]
 
     st.container(key="table-overview").dataframe(
         overview if overview["Note"].any() else overview.drop(columns="Note"),
-        key="overview",
+        key=key,
         hide_index=True,
         height="content" if len(names) <= 25 else 600,
         on_select=pick,
