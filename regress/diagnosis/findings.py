@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 # Within a level, findings come in the order in which to deal with them: an early remedy may cure the rest.
 PRECEDENCE: dict[Check, Plot] = {
     "linearity": "fitted",
-    "influence": "leverage",
     "variance": "scale",
+    "influence": "leverage",
     "independence": "order",
     "collinearity": "collinearity",
     "normality": "qq",

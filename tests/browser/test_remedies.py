@@ -10,7 +10,7 @@ def test_a_remedy_is_previewed_applied_undone_and_redone(app):
 
     app.click("Remedies")
     expect(dialog).to_contain_text(LOGS)
-    expect(dialog.get_by_role("row", name="Linearity")).to_contain_text("MattersClear")
+    expect(dialog.get_by_role("row", name="Linearity Matters Clear")).to_be_visible()
     expect(dialog).to_contain_text("Box–Cox profile")
     dialog.get_by_text("I(diameter^2)").first.click()
     expect(dialog).not_to_contain_text("Box–Cox profile")

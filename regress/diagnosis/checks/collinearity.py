@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import special
 
 from regress import wording
 from regress.core.blocks import Array
@@ -14,12 +15,14 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.dependencies import dependencies
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products
+from regress.diagnosis.search import alarms
 from regress.wording import number, quoted
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
-HIGH_VIF = 8.0  # beyond what unrelated covariates reach by chance
+HIGH_VIF = 8.0  # times what unrelated covariates reach on average
+USUAL_VIF = 10.0  # the textbooks' cut-off
 # A term's VIF divides the rows that inform it. With fewer than this left, its coefficient is vague.
 FEWEST_EFFECTIVE_ROWS = 30
 
@@ -62,15 +65,14 @@ def _aliased(fit: "Fit") -> Finding | None:
 
 
 def _near(fit: "Fit") -> Finding:
-    n, terms = fit.design.n, _estimated_terms(fit)
-    by_chance = (n - 1) / (fit.solution.df_residual + 1)
+    terms, high = _estimated_terms(fit), _high_vif(fit)
     plain = _plain_terms(terms)
     inflation = _inflation(fit, plain)
-    if inflation.max(initial=1) >= HIGH_VIF * by_chance:
+    if inflation.max(initial=1) >= high:
         return _dependency(fit, plain[int(np.argmax(inflation))], float(inflation.max()))
     if len(plain) < len(terms):
         inflation = _inflation(fit, terms)
-        if inflation.max() >= HIGH_VIF * by_chance:
+        if inflation.max() >= high:
             label = terms[int(np.argmax(inflation))].label
             return Finding(
                 "collinearity",
@@ -88,7 +90,17 @@ def _near(fit: "Fit") -> Finding:
     if len(inflation) > 1:
         largest = number(inflation.max(), 2)
         seen = f"No covariate is nearly a combination of the others. The largest VIF is {largest}."
+        if inflation.max() >= USUAL_VIF:
+            seen = f"The largest VIF is {largest}, but with so few rows unrelated covariates can reach that."
+            return Finding("collinearity", "unknown", "Too few rows to tell", seen, plot="collinearity")
     return Finding("collinearity", "clear", phrases.NOTHING_SEEN, seen, plot="collinearity")
+
+
+def _high_vif(fit: "Fit") -> float:
+    """With few rows for each coefficient, even unrelated covariates explain much of each other."""
+    others, df = max(fit.solution.rank - 2, 1), fit.solution.df_residual + 1
+    by_chance = 1 / special.betaincinv(df / 2, others / 2, alarms.COLLINEARITY / (others + 1))
+    return float(max(HIGH_VIF * (df + others) / df, by_chance))
 
 
 def _dependency(fit: "Fit", term: TermColumns, vif: float) -> Finding:
@@ -105,7 +117,7 @@ def _dependency(fit: "Fit", term: TermColumns, vif: float) -> Finding:
     seen = f"The other covariates explain {explained} of {quoted(term.label)} (VIF {number(vif, 3)})."
     consequence = f"That makes a standard error {phrases.times(vif**0.5)} as large"
     if more := len(report.near) - len(near[:1]):
-        seen += f" The model has {wording.count(more, 'more near dependency', 'more near dependencies')}."
+        seen += f" The model has {more} more near {'dependency' if more == 1 else 'dependencies'}."
     if vague:
         consequence += ", so the separate effects are hard to tell apart. Predictions for rows like these are unaffected."
     else:

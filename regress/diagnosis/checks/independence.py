@@ -19,7 +19,7 @@ FEWEST_DF = 15
 MOST_LAGS = 12  # far enough for a monthly season
 FIRST_LAG_SHARE = 0.8
 WRONG_ERROR = 1.3  # a slope's true standard error over the one shown, or the reverse
-WRONG_ROBUST_ERROR = 1.75  # Newey–West errors run small, and no number of lags cures that
+WRONG_ROBUST_ERROR = 2.0  # Newey–West errors run small, and no number of lags cures that
 WRONG_MEAN_ERROR = 2.5
 MOST_CORRELATION = 0.99
 

@@ -16,6 +16,7 @@ from regress.wording import number, percent, quoted
 
 FEWEST_DF = 15
 ROWS_PER_SQUARED_SKEWNESS = 25  # Cochran's rule for when a t interval can be trusted
+BEYOND_DOUBT = 1e-3  # on few rows, a skew that was barely seen is overestimated
 WRONG_WIDTH = 1.5  # a prediction interval's width over the width that the residuals call for
 # Another cause is never taken out perfectly. What it may leave behind is no finding of its own.
 LEFTOVER_SKEWNESS = 0.3
@@ -76,10 +77,14 @@ def normality(subject: Subject, causes: Causes) -> Finding:
         consequence += (
             f" The intervals are {phrases.times(2 * bound / (high - low))} as wide as they need be."
         )
-    too_few = skewed and len(residuals) < ROWS_PER_SQUARED_SKEWNESS * shape.skewness**2
+    too_few = (
+        skewed
+        and shape.skewed(BEYOND_DOUBT)
+        and len(residuals) < ROWS_PER_SQUARED_SKEWNESS * shape.skewness**2
+    )
     if too_few:
         consequence += f" With {len(residuals):,} rows the coefficients' intervals are only approximate too."
-    else:
+    elif len(residuals) >= ROWS_PER_SQUARED_SKEWNESS * shape.skewness**2 or not skewed:
         consequence += " The coefficients' intervals are hardly affected."
     return Finding(
         "normality",

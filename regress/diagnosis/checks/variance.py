@@ -19,6 +19,7 @@ FEWEST_COUNTED = 200
 # The SD of the widest and the narrowest fifth of the rows, over the pooled SD.
 TOO_WIDE = 1.25  # 95% intervals then cover 88%
 TOO_NARROW = 0.55
+BORNE_OUT = 0.6
 WRONG_ERROR = 1.3  # a standard error's true size over the one shown, or the reverse
 
 
@@ -34,7 +35,8 @@ def variance(subject: Subject, causes: Causes) -> Finding:
         return Finding("variance", "clear", phrases.NOTHING_SEEN, seen, plot="scale")
 
     residuals = bulk.standardized[bulk.judged]
-    sd = np.prod([spread.sd for spread in causes.spreads], axis=0)[bulk.judged]
+    everyone = np.prod([spread.sd for spread in causes.spreads], axis=0)
+    sd = everyone[bulk.judged]
     wide, narrow = _top_fifth(sd), _top_fifth(-sd)
     widest, narrowest = (float(np.sqrt(np.mean(residuals[rows] ** 2))) for rows in (wide, narrow))
     bound = special.stdtrit(bulk.df, (1 + fit.spec.confidence) / 2)
@@ -47,10 +49,13 @@ def variance(subject: Subject, causes: Causes) -> Finding:
         matters = False
         consequence = f"The robust standard errors in use allow for this. But {intervals}"
     else:
-        ratios = _error_ratios(subject, causes)
+        ratios = _error_ratios(subject, np.where(bulk.judged, bulk.standardized, 1))
         worst = phrases.most_changed(ratios)
-        wrong = not 1 / WRONG_ERROR < ratios[worst] < WRONG_ERROR
-        matters = wrong or widest >= TOO_WIDE or narrowest <= TOO_NARROW
+        matters = widest >= TOO_WIDE or narrowest <= TOO_NARROW
+        if not matters and not 1 / WRONG_ERROR < ratios[worst] < WRONG_ERROR:
+            # A few far rows can sway HC2 by chance, so the fitted course of the spread must bear it out.
+            expected = _error_ratios(subject, everyone / np.sqrt(np.mean(everyone**2)))[worst]
+            matters = np.log(expected) / np.log(max(ratios[worst], 1e-6)) > BORNE_OUT
         name = phrases.coefficient(fit, phrases.slopes(fit)[worst])
         if abs(ratios[worst] - 1) >= 0.1:
             consequence = f"The standard error of {name} is {phrases.of_shown(ratios[worst])}. {intervals}"
@@ -91,10 +96,9 @@ def _top_fifth(sd: Array) -> Mask:
     return sd > edge if rows.mean() > 0.7 and sd.max() > edge else rows
 
 
-def _error_ratios(subject: Subject, causes: Causes) -> Array:
-    """HC2 standard errors over classical ones, with the other causes taken out of the residuals."""
-    trial, bulk = subject.trial, causes.bulk
-    sizes = np.where(bulk.judged, bulk.standardized, 1)
+def _error_ratios(subject: Subject, sizes: Array) -> Array:
+    """The slopes' standard errors, were the errors of these relative sizes, over the classical ones."""
+    trial = subject.trial
     meat = sum(cross_products(trial.basis[:, rows] * sizes[rows]) for rows in trial.runs())
     loadings = subject.fit.parameters.basis[phrases.slopes(subject.fit)]
     return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings).clip(0) / (loadings**2).sum(axis=1))

@@ -29,7 +29,7 @@ def for_spread(fit: "Fit", driver: str | None, weights_to_blame: bool) -> tuple[
     robust = () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
     candidates = [*rescalings(fit), *_weightings(fit, driver)]
     if weights_to_blame:
-        reason = "Weights should be in proportion to 1 / variance, and the residuals say that these are not."
+        reason = "Weights should go with 1 / variance, and the residuals say that these do not."
         candidates.append(
             offer(fit, "weights", "Remove the weights", reason, weights=None, formula=fit.design.formula)
         )

@@ -5,12 +5,13 @@ import math
 from scipy import special
 
 # The chance that each search speaks up on sound data. Within a search, Bonferroni shares it out.
-LINEARITY = 0.010
+LINEARITY = 0.008
 VARIANCE = 0.010
-NORMALITY = 0.012
+NORMALITY = 0.025
 INDEPENDENCE = 0.010
-SCATTERED_ROWS = 0.010
-FAR_ROWS = 0.010
+COLLINEARITY = 0.002
+SCATTERED_ROWS = 0.008
+FAR_ROWS = 0.008
 TIGHT_GROUP = 0.003
 # For a pattern that the stray rows suggest and the other rows only have to confirm.
 CONFIRMATION = 0.01

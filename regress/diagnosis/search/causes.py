@@ -15,7 +15,7 @@ from regress.diagnosis.search.bends import Bend, BendSearch
 from regress.diagnosis.search.groups import Suspects
 from regress.diagnosis.search.spread import Spread, SpreadSearch
 from regress.diagnosis.search.strays import cutoff, find_strays
-from regress.diagnosis.search.subject import Subject
+from regress.diagnosis.search.subject import Covariate, Subject
 from regress.diagnosis.search.tails import tails
 from regress.diagnosis.search.trial import Positions, Trial
 
@@ -24,9 +24,12 @@ MOST_SPREADS = 2
 SLIGHT_BEND = 0.01  # as a share of the RSS: too little to disturb the other searches
 SLIGHT_SPREAD = 1.25  # likewise, as the largest relative SD
 CLEAR_BEND = 0.8  # the share of the RSS that the bends leave
+CLEAR_SPREAD = 1.75  # a relative SD
 END = 0.025  # of the rows, on either side
 CURVE_ADVANTAGE = 1.5  # in σ²: by how much a curve through all rows must beat a line without the strays
 PRICE_OF_A_STRAY = 4.0  # in σ²
+LEAST_GAIN = 8.0  # in σ²
+ISOLATED = 1.8  # times as far out as any other row
 UNCERTAIN_SD = 1.4  # a stray must stand out even if the local SD is this much larger than estimated
 CLEAR_OF_THE_TAIL = 3.0  # times the next residual
 DECISIVE_PULL = 2.5  # in standard errors
@@ -45,9 +48,28 @@ class Causes:
 
 def find_causes(subject: Subject) -> Causes:
     search = BendSearch(subject)
+    bends, strays, curved, bulk = _bends_and_strays(subject, search)
+    spreads, sd = _spreads(subject, bulk, strays)
+    rows = _unexplained(strays, curved, bulk, sd if spreads else None)
+    if len(rows) < len(strays.rows):
+        bulk = curved.without(rows)
+    if bends and not strays.together and curved.rss < CLEAR_BEND * subject.trial.rss:
+        rows = rows[~_at_an_end(bends[0].shape.covariates[0], rows)]
+    if spreads and not strays.together:
+        rows = rows[~(_at_an_end(spreads[0].driver, rows) & (spreads[0].sd[rows] > CLEAR_SPREAD))]
+    # On small data the errors of the wide rows leak, through the coefficients, into the narrow rows.
+    small = subject.n < 100_000 and subject.n * len(bulk.basis) ** 2 < 2e8
+    even = bulk.scaled(1 / sd) if sd.max() > SLIGHT_SPREAD and small else bulk
+    leftover = even.standardized * even.judged / (sd if even is bulk else 1)
+    if spreads:
+        leftover /= np.sqrt(leftover @ leftover / even.judged.sum()) or 1.0
+    return Causes(bends, search.testable, spreads, rows, curved, bulk, leftover)
+
+
+def _bends_and_strays(subject: Subject, search: BendSearch) -> tuple[list[Bend], Suspects, Trial, Trial]:
     bends: list[Bend] = []
     curved = subject.trial
-    strays = find_strays(subject, curved)
+    first = strays = find_strays(subject, curved)
     bulk = curved.without(strays.rows)
     while len(bends) < MOST_BENDS and (
         bend := search.best(bulk) or _through_strays(search, curved, bulk, bends)
@@ -59,27 +81,21 @@ def find_causes(subject: Subject) -> Causes:
         bulk = curved.without(strays.rows)
         if slight:
             break
-
-    spreads, sd = _spreads(subject, bulk)
-    rows = _unexplained(strays, curved, bulk, sd if spreads else None)
-    if len(rows) < len(strays.rows):
-        bulk = curved.without(rows)
-    if bends and not strays.together and curved.rss < CLEAR_BEND * subject.trial.rss:
-        rows = rows[~_at_an_end(bends[0], rows)]
-    # On small data the errors of the wide rows leak, through the coefficients, into the narrow rows.
-    small = subject.n < 100_000 and subject.n * len(bulk.basis) ** 2 < 2e8
-    even = bulk.scaled(1 / sd) if sd.max() > SLIGHT_SPREAD and small else bulk
-    leftover = even.standardized * even.judged / (sd if even is bulk else 1)
-    if spreads:
-        leftover /= np.sqrt(leftover @ leftover / even.judged.sum()) or 1.0
-    return Causes(bends, search.testable, spreads, rows, curved, bulk, leftover)
+    if not np.isin(strays.rows, first.rows).all():
+        # The bends have uncovered new strays, and may have been nothing but their pull.
+        straight = subject.trial.without(strays.rows)
+        if straight.rss - bulk.rss < (LEAST_GAIN + 2 * len(curved.added)) * bulk.sigma**2:
+            return [], strays, subject.trial, straight
+    return bends, strays, curved, bulk
 
 
-def _spreads(subject: Subject, bulk: Trial) -> tuple[list[Spread], Array]:
+def _spreads(subject: Subject, bulk: Trial, strays: Suspects) -> tuple[list[Spread], Array]:
     """What the spread changes with, and each row's relative SD."""
     search, sd = SpreadSearch(subject), np.ones(subject.n)
     spreads: list[Spread] = []
-    while len(spreads) < MOST_SPREADS and (spread := search.best(bulk, bulk.standardized / sd)):
+    # Wide spread throws rows far out, but not all to one spot.
+    residuals = bulk.standardized * (bulk.judged if strays.together and len(strays.rows) > 3 else 1)
+    while len(spreads) < MOST_SPREADS and (spread := search.best(bulk, residuals / sd)):
         spreads.append(spread)
         sd = sd * spread.sd
         if spread.sd.max() <= SLIGHT_SPREAD:
@@ -100,11 +116,10 @@ def _unexplained(strays: Suspects, curved: Trial, bulk: Trial, sd: Array | None)
     return _beyond_the_tail(rows, residuals, curved, bulk) if len(rows) and not strays.together else rows
 
 
-def _at_an_end(bend: Bend, rows: Positions) -> NDArray[np.bool_]:
-    """There a curve can do anything, and the few shapes that were tried prove no row wrong."""
-    along = bend.shape.covariates[0]
+def _at_an_end(along: Covariate, rows: Positions) -> NDArray[np.bool_]:
+    """There a curve or a growing spread can do anything, and the few shapes tried prove no row wrong."""
     low, high = along.quantiles(np.array([END, 1 - END]))
-    return ((along.values[rows] < low) | (along.values[rows] > high)) & (len(bend.shape.covariates) == 1)
+    return ((along.values[rows] < low) | (along.values[rows] > high)) & (not along.levels)
 
 
 def _through_strays(search: BendSearch, curved: Trial, bulk: Trial, bends: list[Bend]) -> Bend | None:
@@ -122,9 +137,10 @@ def _through_strays(search: BendSearch, curved: Trial, bulk: Trial, bends: list[
     for along in [bend.shape.covariates[0] for bend in bends[:1]] + [None]:
         for bend in search.through_all_rows(curved, along):
             advantage = (min(together, apart) - (curved.rss - bend.gain)) / bulk.sigma**2
-            if advantage > (
-                needed + PRICE_OF_A_STRAY * (bend.df - 1) if along is None else -PRICE_OF_A_STRAY
-            ):
+            distances = np.abs(bend.shape.covariates[0].standardized(slice(None)))
+            isolated = distances[aside].min() > ISOLATED * distances[~aside].max()
+            price = PRICE_OF_A_STRAY * (bend.df - 1 + 0.75 * isolated)
+            if advantage > (needed + price if along is None else -PRICE_OF_A_STRAY):
                 return bend
     return None
 

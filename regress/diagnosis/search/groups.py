@@ -16,6 +16,9 @@ from regress.diagnosis.search.trial import NO_ROWS, Positions, Trial
 PAIRED_ROWS = 24
 SEED_ROWS = 160
 LEAST_GAP = 0.4  # between a group and the other rows, in SDs of the direction in which it lies
+RUN_SIZES = np.unique(np.geomspace(4, 1_000, 30).round().astype(int))
+WIDEST_RUN = 0.5  # in SDs of the covariate
+NEAREST_RUN = 1.5  # to its median, likewise
 LEAST_OFFSET = 2.5  # of a group from the other rows' fit, in residual SDs
 
 
@@ -60,12 +63,18 @@ def far_rows(subject: Subject, trial: Trial) -> Suspects:
 
 
 def tight_group(subject: Subject, trial: Trial) -> Suspects:
-    """Rows beyond a gap, along a covariate or towards a far row, that lie off the fit by a common amount."""
+    """Far rows that lie close together, and off the fit by a common amount."""
     pool = subject.far
-    columns = trial.orthonormal(pool)
-    members = _beyond_gaps(subject, trial, columns)
-    if not len(members):
+    most = min(subject.n // 4, trial.df // 2, len(pool) - 1)
+    if most < 2:
         return NOBODY
+    columns = trial.orthonormal(pool)
+    along = np.reshape([number.standardized(pool) for number in subject.numbers], (-1, len(pool)))
+    along = np.vstack([along, -along])
+    separate = _beyond_gaps(subject, columns, along, most)
+    runs, runs_tried = _strongest_runs(along, trial.residuals[pool], most)
+    members = np.vstack([separate, runs])
+    allowances = alarms.TIGHT_GROUP / 2 / np.repeat([len(separate), runs_tried], [len(separate), len(runs)])
     members = subject.weighted(members, pool)
     sizes, pulls = np.einsum("ij,ij->i", members, members), members @ trial.residuals[pool]
     rooms = sizes - ((members @ columns.T) ** 2).sum(axis=1)
@@ -74,21 +83,33 @@ def tight_group(subject: Subject, trial: Trial) -> Suspects:
     gains = pulls**2 / rooms
     offsets = pulls**2 / rooms**2 * sizes / np.count_nonzero(members, axis=1)
     gains[offsets < LEAST_OFFSET**2 * (trial.rss - gains) / (trial.df - 1)] = 0
-    best, margin = _strongest(trial, gains, np.full(len(gains), alarms.TIGHT_GROUP / max(len(gains), 1)))
+    best, margin = _strongest(trial, gains, allowances[testable])
     return Suspects(pool[members[best] > 0], margin, together=True) if margin > 0 else NOBODY
 
 
-def _beyond_gaps(subject: Subject, trial: Trial, columns: Array) -> Array:
-    """Each distinct group as a row of zeros and ones over the far rows."""
-    pool = subject.far
-    most = min(subject.n // 4, trial.df // 2, len(pool) - 1)
-    if most < 2:
-        return np.empty((0, len(pool)))
+def _strongest_runs(along: Array, residuals: Array, most: int) -> tuple[Array, int]:
+    """Of the tight runs of rows near either end of a covariate: the likeliest, and how many there are."""
+    order = np.argsort(-along, axis=1, kind="stable")[:, :most]
+    places = np.take_along_axis(along, order, axis=1)
+    sums = np.cumsum(np.pad(residuals[order], [(0, 0), (1, 0)]), axis=1)
+    runs, tried = [], 0
+    for size in RUN_SIZES[most >= RUN_SIZES] if len(along) else ():
+        nearest = places[:, size - 1 :]
+        tight = (places[:, : most - size + 1] - nearest <= WIDEST_RUN) & (nearest >= NEAREST_RUN)
+        if tight.any():
+            tried += int(tight.sum())
+            strength = np.abs(sums[:, size:] - sums[:, :-size]) * tight
+            direction, first = np.unravel_index(np.argmax(strength), strength.shape)
+            runs.append(np.bincount(order[direction, first : first + size], minlength=along.shape[1]))
+    return np.reshape(runs, (-1, along.shape[1])), tried
+
+
+def _beyond_gaps(subject: Subject, columns: Array, along: Array, most: int) -> Array:
+    """Each distinct group beyond a gap, along a covariate or towards a far row, as zeros and ones."""
     seeds = columns[:, :SEED_ROWS]
     lengths = np.linalg.norm(seeds, axis=0)
     towards = (seeds * (subject.n**0.5 / np.where(lengths > 0, lengths, 1))).T @ columns
-    along = np.reshape([number.standardized(pool) for number in subject.numbers], (-1, len(pool)))
-    places = np.vstack([towards, along, -along])
+    places = np.vstack([towards, along])
     ordered = np.sort(places, axis=1)[:, : -most - 2 : -1]
     gaps = ordered[:, 1:-1] - ordered[:, 2:]  # after the second row, the third and so on
     direction, last = np.nonzero(gaps >= np.maximum(LEAST_GAP, 0.5 * gaps.max(axis=1, keepdims=True)))

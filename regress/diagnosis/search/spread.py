@@ -49,7 +49,7 @@ class SpreadSearch:
             return None
         screen, everyone = self.subject.screen, residuals != 0
         kinship = 1 / max(1 - bulk.whitener.shape[1] / bulk.n, 0.1)
-        for rows in [bulk.judged] + [everyone] * (bulk.n < self.subject.n):
+        for rows in [bulk.judged] + [everyone] * bool(everyone[bulk.aside].any()):
             sizes = _Sizes(residuals[screen], rows[screen], kinship)
             margins = np.log(self.allowances) - [sizes.log_p(features) for features in self.features]
             best = int(np.argmax(margins))

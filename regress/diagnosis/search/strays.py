@@ -12,6 +12,10 @@ from regress.diagnosis.search.subject import Subject, largest
 from regress.diagnosis.search.trial import Positions, Trial
 
 MOST_STEPS = 4
+WIDE_STEPS = 2
+MOST_ROWS_FOR_WIDE_STEPS = 5_000
+WIDE = 0.75  # times the cut-off
+LEAST_SHARE_OF_OFFSET = 0.4
 NORMAL_MAD = 0.6745
 
 
@@ -26,7 +30,7 @@ def find_strays(subject: Subject, trial: Trial) -> Suspects:
         return NOBODY
     sizes = np.abs(trial.standardized)
     typical = max(float(np.median(sizes[subject.screen])) / NORMAL_MAD, 0.05)
-    start = np.flatnonzero(sizes > min(0.8 * cutoff(trial.n, 1_000) * typical, 0.999 * sizes.max()))
+    start = np.flatnonzero(sizes > min(WIDE * cutoff(trial.n, 1_000) * typical, 0.999 * sizes.max()))
     scattered = _settle(trial, start, sizes)
     pulling = [found for found in (far_rows(subject, trial), tight_group(subject, trial)) if len(found.rows)]
     best = max([scattered, *pulling], key=lambda found: found.margin)
@@ -39,29 +43,43 @@ def find_strays(subject: Subject, trial: Trial) -> Suspects:
         return NOBODY
     groups = [found.rows for found in pulling if found.together]
     together = any(np.isin(best.rows, rows).mean() > 0.7 for rows in groups) and len(best.rows) > 2
-    return Suspects(np.sort(best.rows), best.margin, together)
+    rows = best.rows
+    if any(best is found for found in pulling):
+        rows = _completed(trial, rows, together)
+    return Suspects(np.sort(rows), best.margin, together)
+
+
+def _completed(trial: Trial, rows: Positions, together: bool) -> Positions:
+    """Rows chosen by their covariates may miss one of their kind, and a group may hold a sound one."""
+    rest = trial.without(rows)
+    if together and (middle := np.median(rest.errors[rows])):
+        rows = rows[rest.errors[rows] / middle > LEAST_SHARE_OF_OFFSET]
+    sizes = np.abs(rest.standardized)
+    missed = np.flatnonzero((sizes > cutoff(5 * trial.n, rest.df)) & rest.judged)
+    both = np.concatenate([rows, missed[np.argsort(-sizes[missed])]])
+    return _removable(trial, both[: max(trial.df // 2, len(rows))])
 
 
 def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
     """Refit without the suspects, let back those that fit, take out those that do not, and repeat."""
     most = max(min(trial.n // 4, trial.df // 2), 1)
-    for step in range(MOST_STEPS):
+    # Half a cluster left in would hide the other half, so the net is cast wide at first.
+    wide_steps = WIDE_STEPS if trial.n <= MOST_ROWS_FOR_WIDE_STEPS and len(rows) > 1 else 0
+    for step in range(-wide_steps, MOST_STEPS):
         rows = _removable(trial, rows[largest(sizes[rows], most)])
         if not len(rows):
             return NOBODY
         sizes, rss = _judged_without(trial, rows)
         # A doubtful row is not named for keeping company with a far worse one.
         usual, strict = (cutoff(times * trial.n, trial.df - len(rows)) for times in (1, 20))
-        beyond = np.flatnonzero(sizes > np.clip(sizes.max() / 2, usual, strict))
-        changed = len(np.setxor1d(beyond, rows, assume_unique=True))
-        if (
-            changed <= len(rows) // 20
-            or step == MOST_STEPS - 1
-            or (rss <= trial.noise**2 and len(beyond) >= len(rows))
-        ):
+        beyond = np.flatnonzero(
+            sizes > (WIDE * usual if step < 0 else np.clip(sizes.max() / 2, usual, strict))
+        )
+        settled = len(np.setxor1d(beyond, rows, assume_unique=True)) <= len(rows) // 20
+        if (settled and step >= 0) or step == MOST_STEPS - 1:
             break
         # Where none stands out from all the rest, the worst may still do so alone.
-        rows = beyond if len(beyond) or len(rows) == 1 else rows[[np.argmax(sizes[rows])]]
+        rows = beyond if len(beyond) else rows[[np.argmax(sizes[rows])]]
     # Bonferroni over every set of this size, with a share of the alarms for each size.
     k, df = len(rows), trial.df - len(rows)
     sets = math.lgamma(trial.n + 1) - math.lgamma(k + 1) - math.lgamma(trial.n - k + 1)
