@@ -1,5 +1,7 @@
 """Model: choose one, and read what it says."""
 
+from functools import partial
+
 import streamlit as st
 
 from regress.tables import prepare
@@ -49,16 +51,16 @@ with results:
     tabs(
         "model-tab",
         {
-            "Coefficients": lambda: coefficients.show(fit),
-            "Effects": lambda: effects.show(fit),
-            "Statistics": lambda: details.statistics(fit),
-            "ANOVA": lambda: details.sums_of_squares(fit),
-            "Tests": lambda: hypotheses.functions(fit),
-            "Levels": lambda: hypotheses.levels(fit),
-            "Bootstrap": lambda: resampling.show(fit),
-            "Correlations": lambda: details.correlations(fit),
-            "Rows": lambda: details.rows(table, fit),
-            "Cross-check": lambda: verdict.details(fit),
+            "Coefficients": partial(coefficients.show, fit),
+            "Effects": partial(effects.show, fit),
+            "Statistics": partial(details.statistics, fit),
+            "ANOVA": partial(details.sums_of_squares, fit),
+            "Tests": partial(hypotheses.functions, fit),
+            "Levels": partial(hypotheses.levels, fit),
+            "Bootstrap": partial(resampling.show, fit),
+            "Correlations": partial(details.correlations, fit),
+            "Rows": partial(details.rows, table, fit),
+            "Cross-check": partial(verdict.details, fit),
         },
     )
 

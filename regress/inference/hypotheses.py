@@ -36,7 +36,7 @@ class LinearTest:
         if np.isnan(self.f):
             return "There is no F test: the residuals hold too little information on these functions' errors."
         subject = "The hypothesis" if len(self.table) == 1 else f"The {len(self.table):,} hypotheses together"
-        statistic = f"F({self.df:,}, {self.df_residual:,}) = {number(self.f)}"
+        statistic = f"F({self.df}, {self.df_residual}) = {number(self.f)}"
         return f"{subject}: {statistic}, {wording.p_equals(self.p_value)}."
 
     def __str__(self) -> str:

@@ -86,8 +86,11 @@ class Typical:
 
     def estimable(self, columns: Array) -> NDArray[np.bool_]:
         """Whether each of these obeys the dependencies among the model's columns, as the fitted rows do."""
-        factors = self.fit.solution.factorization
-        sizes = np.sqrt(np.diag(factors.cross_products)[:-1] / factors.cross_products[0, 0])
+        factors, design = self.fit.solution.factorization, self.fit.design
+        if factors.kept.all():
+            return np.ones(columns.shape[1], dtype=bool)
+        total_weight = design.n if design.weights is None else design.weights.sum()
+        sizes = np.sqrt(np.diag(factors.cross_products)[:-1] / total_weight)
         allowed = (sizes[:, None] + np.abs(columns)).T @ np.abs(factors.null_space)
         return np.asarray((np.abs(columns.T @ factors.null_space) <= 1e-8 * allowed).all(axis=1))
 

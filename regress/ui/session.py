@@ -78,7 +78,9 @@ def give_back() -> None:
 
 def attempt(analysis: Analysis) -> bool:
     """Adopt it if its model fits. Otherwise the last good one stays, and the refusal is shown."""
-    if error := problem_with(analysis):
+    with st.spinner("Fitting the model", show_time=True):  # appears only if the fit is slow
+        error = problem_with(analysis)
+    if error:
         refuse(error, analysis)
         return False
     adopt(analysis)

@@ -71,13 +71,16 @@ def test_a_slow_verdict_arrives_by_itself_and_then_the_polling_stops(app, tmp_pa
     expect(app.widget("verdict")).to_contain_text("statsmodels agrees")
 
 
-def test_a_refused_formula_can_be_corrected(app):
+def test_a_refused_formula_can_be_corrected_and_then_weighted(app):
     app.open("/model?example=duncan").type("formula", "prestige ~ incom")
     app.shows("did you mean")
     expect(app.widget("formula").locator("input")).to_have_value("prestige ~ incom")
     shows_estimates(app, ["-6.0646", "0.5987", "0.5458"])
     app.type("formula", "prestige ~ income")
     shows_estimates(app, ["2.4565", "1.0803"])
+    app.choose("weights", "education")
+    app.choose("errors", "Robust (HC3)")
+    expect(app.widget("status")).to_contain_text(re.compile("weights education.*HC3"))
 
 
 def test_markup_in_names_is_shown_as_typed(app):

@@ -69,6 +69,12 @@ def test_what_is_not_estimable_is_not_drawn():
     assert constant.effect("x").curve["fitted"].notna().all()
 
 
+def test_a_first_column_of_zeros_without_an_intercept():
+    cars = frame("cars")
+    curve = regress.fit(cars, "mpg ~ 0 + shift:am").effect("am", "shift").curve
+    agree(curve["fitted"], [0, cars.loc[cars["am"] == 1, "mpg"].mean()])
+
+
 def test_dates_stay_dates():
     data = regress.read_table(PITFALLS / "dates.csv").frame
     curve = regress.fit(data, "level ~ date").effect("date").curve

@@ -30,7 +30,7 @@ def show(fit: Fit) -> None:
                 (column, st.selectbox("Split by", others, index=position, placeholder="Nothing", width=240))
             ]
         residuals = st.toggle("Partial residuals", True, key="partial-residuals", persist_state="session")
-    views, notes = views[:MOST_PLOTS], {}
+    views, notes = views[:MOST_PLOTS], dict[str, None]()
     with working("Drawing the effects"):
         for position, view in enumerate(views):
             if position % 2 == 0:

@@ -25,7 +25,7 @@ def statistics(fit: Fit) -> None:
         for key in ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic"):
             name, meaning = glossary.entry(key, fit)
             if key == "f":
-                name = f"F({found.df_model:,}, {fit.uncertainty.df:,})"
+                name = f"F({found.df_model}, {fit.uncertainty.df})"
             st.metric(
                 name, glossary.formatted(key, getattr(found, key)), help=message(meaning), width="content"
             )

@@ -128,16 +128,15 @@ def _time_order(columns: list[str], spec: Spec, fit: Fit | None) -> None:
 
 
 def _weights(numbers: list[str], spec: Spec) -> None:
-    weights = typed.shown(spec, "weights")
+    weights = typed.shown(spec, "weights") or ""
     bound(
         st.selectbox,
         "Weights",
         key="weights",
         value=weights,
-        change=lambda text: typed.enter("weights", text),
-        options=numbers if weights is None or weights in numbers else [weights, *numbers],
-        index=None,
+        change=lambda text: typed.enter("weights", text or None),
+        options=list(dict.fromkeys(["", *numbers, weights])),
+        format_func=lambda name: name or "No weights",  # not `index=None`: Escape would clear it
         accept_new_options=True,
-        placeholder="None",
         help="A row of weight w has error variance σ²/w. Choose a column, or type one such as `1 / x^2`.",
     )
