@@ -11,10 +11,10 @@ from playwright.sync_api import expect
 
 from regress.analysis import Analysis
 from regress.design.spec import Spec
-from regress.store import Store, read_project
+from regress.store import project_bytes, read_project
 from regress.tables import Table
 from tests.browser.driver import running_server
-from tests.browser.sharing import OWN_MODEL, add_own_work, leave_out_nothing, make_link, status
+from tests.browser.sharing import OWN_MODEL, add_own_work, make_link, status
 from tests.server.mock_provider import provider
 from tests.server.shared import free_port, shared_server
 from tests.support import ROOT, needs
@@ -159,9 +159,9 @@ def sign_in(app):
 def test_an_idle_tab_on_a_large_table_pauses_and_carries_on(visit, tmp_path):
     frame = pd.DataFrame(np.random.default_rng(1).normal(size=(10_000, 100))).add_prefix("x")
     analysis = Analysis(Table(frame.set_axis(pd.RangeIndex(1, 10_001))), Spec("x0 ~ x1", excluded=(1,)))
-    key = Store(tmp_path / "links", 10**8).save(analysis, "", None).key
+    (project := tmp_path / "large.regress").write_bytes(project_bytes(analysis))
     with shared_server(tmp_path, env={"REGRESS_MAX_IDLE_SECONDS": "3"}) as server:
-        app = visit(server.url).open(f"/share?link={key}")
-        leave_out_nothing(app)
+        app = visit(server.url).open(f"/share?token={server.token}")
+        app.widget("project").locator("input[type=file]").set_input_files(project)
         app.page.get_by_role("button", name="Carry on").click()
-        app.shows("10,000 of 10,000 rows in use")
+        app.shows("9,999 of 10,000 rows in use")
