@@ -154,9 +154,11 @@ def remarks_decision(remarks: list[str], fixed: bool = False) -> Decision:
 
 def _summed(numbers: pd.DataFrame, candidate: np.ndarray) -> int:
     """In how many columns `candidate` is the sum of `numbers`, allowing for rounded cells."""
+    first = np.nan_to_num(numbers.iloc[:100].to_numpy(float))
     with np.errstate(all="ignore"):
+        if len(numbers) > 10_000 and not np.any(np.abs(candidate) > 3 * np.abs(first).max(axis=0)):
+            return 0  # a sum of so many rows would dwarf them, and this spares a pass over the table
         sums = numbers.sum().to_numpy(float)
-        first = numbers.iloc[:100].fillna(0).to_numpy(float)
         slack = np.where((first == np.floor(first)).all(axis=0), 1e-12, 1e-3) * np.abs(sums)
         return int(
             np.sum((np.abs(candidate - sums) <= slack) & ((first != 0).sum(axis=0) >= 3) & (sums != 0))

@@ -195,6 +195,11 @@ def test_refusals_name_the_cause(text, cause):
         read(text)
 
 
+def test_a_total_under_many_rows():
+    lines = ["x,y", *(f"{i % 7},{i % 5}" for i in range(21_000)), "63000,42000"]
+    assert len(read("\n".join(lines)).frame) == 21_000
+
+
 def test_a_ragged_line_deep_in_a_large_file_is_found():
     lines = ["x,y", *(f"{i}.5,{i}" for i in range(500_000))]
     lines[480_000] += ",7"
