@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 POWERS = np.arange(-20, 21) / 10
 FINE_POWERS = np.arange(-2_000, 2_001) / 1_000
+CLOSE = 0.125
 ROUND_POWERS = (1.0, 0.0, 0.5, -1.0, 2.0, 1 / 3, -0.5, -2.0)  # the easiest to explain first
 
 
@@ -35,7 +36,7 @@ class Profile:
     @property
     def rounded(self) -> float:
         """The simplest power inside the interval or, where that is narrow, close to the best."""
-        low, high = min(self.low, self.best - 0.06), max(self.high, self.best + 0.06)
+        low, high = min(self.low, self.best - CLOSE), max(self.high, self.best + CLOSE)
         return next((power for power in ROUND_POWERS if low <= power <= high), round(self.best, 1))
 
 

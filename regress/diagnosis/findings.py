@@ -37,6 +37,7 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
     order = fit.spec.order if order is None else order
     if order is not None:
         column(fit.design.frame, order)
+    precedence = list(PRECEDENCE)
     if fit.solution.exact:
         seen = "Every residual is zero, so there is nothing to judge."
         findings = [
@@ -47,6 +48,8 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
     else:
         subject = Subject(fit, order)
         causes = find_causes(subject)
+        if len(causes.strays):  # rather than rows that a curve or the spread accounts for
+            precedence.insert(1, "influence")
         findings = [
             replace(finding, run_tests=partial(tests_of, finding.check, fit, order))
             for finding in (
@@ -54,9 +57,7 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
             )
         ]
     findings.append(collinearity(fit))
-    return sorted(
-        findings, key=lambda found: (LEVELS.index(found.level), list(PRECEDENCE).index(found.check))
-    )
+    return sorted(findings, key=lambda found: (LEVELS.index(found.level), precedence.index(found.check)))
 
 
 def verdict(findings: Sequence[Finding]) -> str:

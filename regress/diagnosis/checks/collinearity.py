@@ -112,14 +112,14 @@ def _dependency(fit: "Fit", term: TermColumns, vif: float) -> Finding:
         title = f"{quoted(term.label)} is nearly a combination of the other covariates"
     else:
         verb = "carry nearly the same information" if len(members) == 2 else "nearly determine each other"
-        title = f"{wording.names(members, 5 if len(members) == 5 else 4)} {verb}"
+        title = f"{wording.names(members, 4 + (len(members) == 5))} {verb}"
     explained = "over 99.9%" if vif > 1_000 else phrases.share(1 - 1 / vif, 1)
     seen = f"The other covariates explain {explained} of {quoted(term.label)} (VIF {number(vif, 3)})."
     consequence = f"That makes a standard error {phrases.times(vif**0.5)} as large"
     if more := len(report.near) - len(near[:1]):
         seen += f" The model has {more} more near {'dependency' if more == 1 else 'dependencies'}."
     if vague:
-        consequence += ", so the separate effects are hard to tell apart. Predictions for rows like these are unaffected."
+        consequence += ", so each separate effect is uncertain. Predictions for similar rows are unaffected."
     else:
         consequence += f", but {fit.design.n:,} rows make up for that."
     return Finding(

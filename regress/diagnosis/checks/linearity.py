@@ -7,6 +7,7 @@ import numpy as np
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.form import for_bends
+from regress.diagnosis.remedies.offers import apart_from
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Covariate, Subject
 from regress.wording import number, quoted
@@ -68,14 +69,15 @@ def linearity(subject: Subject, causes: Causes) -> Finding:
         consequence,
         tuple(one.label for one in named),
         plot="covariate" if len(covariates) == 1 and first.expression and subject.fitted else "fitted",
-        find_remedies=partial(for_bends, fit, involved),
+        find_remedies=partial(apart_from, causes.strays, for_bends, fit, involved),
     )
 
 
 def _where(subject: Subject, covariate: Covariate, row: int) -> str:
-    if covariate.levels:
+    frame, value = subject.fit.design.frame, float(covariate.values[row])
+    if covariate.levels or (covariate.label in frame and frame[covariate.label].dtype.kind == "M"):
         return f"at {phrases.rows(subject.fit, np.array([row]))}"
-    return f"where {phrases.name(covariate)} is {number(float(covariate.values[row]), 3)}"
+    return f"where {phrases.name(covariate)} is {f'{value:.0f}' if value.is_integer() else number(value, 3)}"
 
 
 def _no_bend(subject: Subject, causes: Causes) -> Finding:

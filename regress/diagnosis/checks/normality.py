@@ -8,6 +8,7 @@ from scipy import special
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.form import for_shape
+from regress.diagnosis.remedies.offers import apart_from
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Subject
@@ -34,7 +35,7 @@ def normality(subject: Subject, causes: Causes) -> Finding:
             "Prediction intervals mean nothing here. With robust errors the slopes still estimate changes in "
             "a proportion; logistic regression is the usual model.",
             plot="qq",
-            find_remedies=partial(for_shape, fit),
+            find_remedies=partial(apart_from, causes.strays, for_shape, fit),
         )
     if bulk.exact:
         return phrases.no_residuals("normality", "qq")
@@ -93,5 +94,5 @@ def normality(subject: Subject, causes: Causes) -> Finding:
         seen,
         consequence,
         plot="qq",
-        find_remedies=partial(for_shape, fit),
+        find_remedies=partial(apart_from, causes.strays, for_shape, fit),
     )

@@ -22,6 +22,7 @@ def name(covariate: Covariate) -> str:
 
 def rows(fit: "Fit", positions: Positions, most: int = 4) -> str:
     """ "row 7" or "rows `minister` and `conductor`"."""
+    most += len(positions) == most + 1  # a name takes no more room than "1 more"
     if fit.spec.label is None:
         return wording.rows(fit.design.index[positions], most)
     shown = map(wording.quoted, fit.design.row_names(positions[:most]))

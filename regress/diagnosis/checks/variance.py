@@ -9,6 +9,7 @@ from regress.core.blocks import Array, cross_products
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.errors import for_spread
+from regress.diagnosis.remedies.offers import apart_from
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.spread import WEIGHT, Mask, Spread
 from regress.diagnosis.search.subject import Subject
@@ -78,7 +79,12 @@ def variance(subject: Subject, causes: Causes) -> Finding:
         tuple(dict.fromkeys(one.driver.label for one in causes.spreads if one.driver.expression)),
         plot="covariate" if driver.expression and subject.fitted else "scale",
         find_remedies=partial(
-            for_spread, fit, driver.label if driver.expression else None, driver.label == WEIGHT
+            apart_from,
+            causes.strays,
+            for_spread,
+            fit,
+            driver.label if driver.expression else None,
+            driver.label == WEIGHT,
         ),
     )
 

@@ -37,7 +37,7 @@ def for_spread(fit: "Fit", driver: str | None, weights_to_blame: bool) -> tuple[
 
 
 def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
-    """A variance that is a power or an exponential of the driver or, failing one, of the likeliest covariate."""
+    """A variance that is a power or an exponential of the driver, or else of the likeliest covariate."""
     design = fit.design
     sizes = np.abs(np.nan_to_num(fit.influence.std_residual))[:: design.n // 50_000 | 1]
     numbers = [

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_TRIED = 2  # covariates, where the finding names none
 MOST_LEVELS = 8
+WAVY_DEGREE = 5
 
 
 def for_bends(fit: "Fit", bends: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
@@ -109,6 +110,14 @@ def _curves(fit: "Fit", label: str) -> Iterator[Remedy]:
         reason = f"Lets the effect of {quoted(label)} bend. A polynomial cannot be trusted beyond the data."
         names = wording.names(map(term_label, terms))
         yield offer(fit, "term", f"Add {names}", reason, formula=_with_terms(formula, terms))
+    if distinct > MOST_LEVELS and len(missing) == len(powers):
+        wavy = replace(factor, form="poly", degree=WAVY_DEGREE)
+        reason = (
+            f"Lets the effect of {quoted(label)} turn several times. It cannot be trusted beyond the data."
+        )
+        yield offer(
+            fit, "term", f"Use {quoted(wavy.text)}", reason, formula=_swapped(formula, {factor: wavy})
+        )
     if distinct <= MOST_LEVELS and isinstance(factor.expression, Name) and len(missing) == len(powers):
         reason = f"Gives each of its {distinct} values a mean of its own."
         as_category = _swapped(formula, {factor: replace(factor, form="factor")})

@@ -1,22 +1,24 @@
 """Nothing is offered untried: a change must fit, and a change of form must fit better."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from regress.design.formula import Formula
 from regress.design.response import original_response, response_transform
 from regress.diagnosis.finding import Kind, Remedy
+from regress.diagnosis.search.trial import Positions
 from regress.errors import RegressError
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
-MOST_FORMS = 4
+MOST_FORMS = 5
 LEAST_GAIN = 2.0  # in AIC
 PRICE_OF_A_COEFFICIENT = 2.0  # on top of the AIC's own
 LEAST_SHARE_OF_BEST = 0.35
+MORE_FOR_MORE = 1.4  # how many times the gain of a simpler remedy
 
 
 def offer(fit: "Fit", kind: Kind, label: str, reason: str, **changes: Any) -> Remedy:
@@ -45,19 +47,39 @@ def fitting(fit: "Fit", remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
 def improving(
     fit: "Fit", remedies: Iterable[Remedy], cures: Callable[["Fit"], bool] = bool
 ) -> tuple[Remedy, ...]:
-    """Those that lower the AIC, the best first. One that does far less than the best is no real choice."""
-    before, gains = _aic(fit), {}
+    """Those that lower the AIC, the best first."""
+    before, scores = _aic(fit), {}
     for remedy in {remedy.spec: remedy for remedy in remedies}.values():
         if (after := tried(fit, remedy)) is not None and cures(after):
             same_scale = after.design.formula.response == fit.design.formula.response
             gain = fit.statistics.aic - after.statistics.aic if same_scale else before - _aic(after)
-            # Each further coefficient must earn its place, so that a cube does not ride on a square.
-            gain -= PRICE_OF_A_COEFFICIENT * max(after.solution.rank - fit.solution.rank, 0)
-            if gain > LEAST_GAIN:
-                gains[remedy] = min(gain, 1e300)
-    least = LEAST_SHARE_OF_BEST * max(gains.values(), default=0)
-    ranked = sorted((remedy for remedy in gains if gains[remedy] >= least), key=lambda remedy: -gains[remedy])
-    return tuple(ranked[:MOST_FORMS])
+            added = max(after.solution.rank - fit.solution.rank, 0)
+            if (gain := gain - PRICE_OF_A_COEFFICIENT * added) > LEAST_GAIN:
+                scores[remedy] = _Score(min(gain, 1e300), max(added, 1), same_scale)
+    worthy = [remedy for remedy, score in scores.items() if not any(map(score.outclassed, scores.values()))]
+    return tuple(sorted(worthy, key=lambda remedy: -scores[remedy].gain)[:MOST_FORMS])
+
+
+class _Score(NamedTuple):
+    gain: float
+    coefficients: int
+    same_scale: bool
+
+    def outclassed(self, other: "_Score") -> bool:
+        """Another on the same scale does far more, or nearly as much with fewer coefficients."""
+        bar = MORE_FOR_MORE if other.coefficients < self.coefficients else LEAST_SHARE_OF_BEST
+        return other.same_scale == self.same_scale and self.gain < bar * other.gain
+
+
+def apart_from(
+    strays: Positions, find: Callable[..., Sequence[Remedy]], fit: "Fit", *details: Any
+) -> tuple[Remedy, ...]:
+    """Remedies chosen on the other rows, so that none is bent to suit a stray, and offered for all rows."""
+    excluded = (*fit.spec.excluded, *fit.design.index[strays].tolist())
+    if (rest := tried(fit, offer(fit, "rows", "", "", excluded=excluded))) is None:
+        return tuple(find(fit, *details))
+    found = (replace(one, spec=replace(one.spec, excluded=fit.spec.excluded)) for one in find(rest, *details))
+    return fitting(fit, found)
 
 
 def _aic(fit: "Fit") -> float:

@@ -25,7 +25,7 @@ SLIGHT_BEND = 0.01  # as a share of the RSS: too little to disturb the other sea
 SLIGHT_SPREAD = 1.25  # likewise, as the largest relative SD
 CLEAR_BEND = 0.8  # the share of the RSS that the bends leave
 CLEAR_SPREAD = 1.75  # a relative SD
-END = 0.025  # of the rows, on either side
+END = 0.025  # of the rows on either side, or about three on small data
 CURVE_ADVANTAGE = 1.5  # in σ²: by how much a curve through all rows must beat a line without the strays
 PRICE_OF_A_STRAY = 4.0  # in σ²
 LEAST_GAIN = 8.0  # in σ²
@@ -53,7 +53,7 @@ def find_causes(subject: Subject) -> Causes:
     rows = _unexplained(strays, curved, bulk, sd if spreads else None)
     if len(rows) < len(strays.rows):
         bulk = curved.without(rows)
-    if bends and not strays.together and curved.rss < CLEAR_BEND * subject.trial.rss:
+    if bends and len(rows) and bulk.rss < CLEAR_BEND * subject.trial.without(rows).rss:
         rows = rows[~_at_an_end(bends[0].shape.covariates[0], rows)]
     if spreads and not strays.together:
         rows = rows[~(_at_an_end(spreads[0].driver, rows) & (spreads[0].sd[rows] > CLEAR_SPREAD))]
@@ -118,7 +118,8 @@ def _unexplained(strays: Suspects, curved: Trial, bulk: Trial, sd: Array | None)
 
 def _at_an_end(along: Covariate, rows: Positions) -> NDArray[np.bool_]:
     """There a curve or a growing spread can do anything, and the few shapes tried prove no row wrong."""
-    low, high = along.quantiles(np.array([END, 1 - END]))
+    end = np.clip(3 / len(along.values), END, 0.15)
+    low, high = along.quantiles(np.array([end, 1 - end]))
     return ((along.values[rows] < low) | (along.values[rows] > high)) & (not along.levels)
 
 
@@ -160,4 +161,8 @@ def _beyond_the_tail(rows: Positions, residuals: Array, curved: Trial, bulk: Tri
     kept = np.arange(len(rows)) <= (gaps[-1] if len(gaps) else -1)
     leverage = curved.leverage[rows]
     pulls = np.abs(curved.standardized[rows]) * np.sqrt(leverage / (1 - leverage))
-    return np.sort(rows[kept | (pulls > DECISIVE_PULL * max(1, len(curved.basis) / 6) ** 0.25)])
+    rank = len(curved.basis)
+    kept |= pulls > min(
+        DECISIVE_PULL * max(1, rank / 6) ** 0.25, max(rank**0.5, 2)
+    )  # or Cook's distance is 1
+    return np.sort(rows[sizes >= sizes[kept].min(initial=np.inf)] if len(rows) <= 3 else rows[kept])

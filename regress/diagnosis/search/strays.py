@@ -16,6 +16,8 @@ WIDE_STEPS = 2
 MOST_ROWS_FOR_WIDE_STEPS = 5_000
 WIDE = 0.75  # times the cut-off
 LEAST_SHARE_OF_OFFSET = 0.4
+MOST_ROWS_FOR_CROWDS = 2_000
+GROSS = 3.0  # times the cut-off
 NORMAL_MAD = 0.6745
 
 
@@ -31,7 +33,7 @@ def find_strays(subject: Subject, trial: Trial) -> Suspects:
     sizes = np.abs(trial.standardized)
     typical = max(float(np.median(sizes[subject.screen])) / NORMAL_MAD, 0.05)
     start = np.flatnonzero(sizes > min(WIDE * cutoff(trial.n, 1_000) * typical, 0.999 * sizes.max()))
-    scattered = _settle(trial, start, sizes)
+    scattered = max(_settle(trial, start, sizes), _crowd(trial, sizes), key=lambda found: found.margin)
     pulling = [found for found in (far_rows(subject, trial), tight_group(subject, trial)) if len(found.rows)]
     best = max([scattered, *pulling], key=lambda found: found.margin)
     for found in pulling:
@@ -43,10 +45,25 @@ def find_strays(subject: Subject, trial: Trial) -> Suspects:
         return NOBODY
     groups = [found.rows for found in pulling if found.together]
     together = any(np.isin(best.rows, rows).mean() > 0.7 for rows in groups) and len(best.rows) > 2
-    rows = best.rows
+    together, rows = together or (best is scattered and best.together), best.rows
     if any(best is found for found in pulling):
         rows = _completed(trial, rows, together)
     return Suspects(np.sort(rows), best.margin, together)
+
+
+def _crowd(trial: Trial, sizes: Array) -> Suspects:
+    """So many gross errors that no residual stands out: found by fitting the best two thirds over and over."""
+    third = min(trial.n // 3, trial.df // 2)
+    if third < 3 or trial.n > MOST_ROWS_FOR_CROWDS or trial.n < 4 * len(trial.basis):
+        return NOBODY
+    for _ in range(MOST_STEPS):
+        rows = _removable(trial, largest(sizes, third))
+        sizes, _ = _judged_without(trial, rows)
+    gross = GROSS * cutoff(trial.n, trial.df - third)
+    if np.median(sizes[rows]) < gross:
+        return NOBODY
+    found = _settle(trial, np.flatnonzero(sizes > gross), sizes)
+    return Suspects(found.rows, found.margin, together=True)
 
 
 def _completed(trial: Trial, rows: Positions, together: bool) -> Positions:
@@ -62,7 +79,7 @@ def _completed(trial: Trial, rows: Positions, together: bool) -> Positions:
 
 def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
     """Refit without the suspects, let back those that fit, take out those that do not, and repeat."""
-    most = max(min(trial.n // 4, trial.df // 2), 1)
+    most = max(min(trial.n // 3, trial.df // 2), 1)
     # Half a cluster left in would hide the other half, so the net is cast wide at first.
     wide_steps = WIDE_STEPS if trial.n <= MOST_ROWS_FOR_WIDE_STEPS and len(rows) > 1 else 0
     for step in range(-wide_steps, MOST_STEPS):
