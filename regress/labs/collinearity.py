@@ -58,7 +58,7 @@ def variances(correlation: float, n: int, seed: int, own: OwnModel | None = None
         )
 
     formulas = [
-        rf"\mathrm{{VIF}}_{{{worst + 1}}} = 1/(1 - R_{{{worst + 1}}}^2) = 1/(1 - {1 - 1 / vif[worst]:.3f})"
+        rf"\mathrm{{VIF}}_{{{worst + 1}}} = 1/(1 - R_{{{worst + 1}}}^2) = 1/(1 - {1 - 1 / vif[worst]:.{3 + int(np.log10(vif[worst]))}f})"
         rf" = \mathbf{{{num(vif[worst])}}}",
         *map(variance, dict.fromkeys([worst, least])),
     ]

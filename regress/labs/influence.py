@@ -21,7 +21,7 @@ EXTRA_POINTS = {
     "influential": [(17.0, 4.0)],
     "outlier": [(4.0, 13.0)],
     "leverage": [(17.0, 16.8)],
-    "masked": [(19.0, 6.6), (18.4, 6.4)],
+    "masked": [(19.0, 6.7), (17.9, 6.4)],
     "none": [],
 }
 PRESETS = {
@@ -76,11 +76,11 @@ def drag(preset: str, points: Places, row: int, own: OwnModel | None = None) -> 
     labels = str(unusual_rows(fitted, everything=True).table.loc[i + 1, "kind"])
     without, slope = _without(fitted, i), fitted.parameters.estimates[1]
     formulas = [
-        rf"h_{{{i + 1}}} = \mathbf{{{num(leverage[i], 2)}}}",
-        rf"r_{{{i + 1}}} = \hat e/(\hat\sigma\sqrt{{1-h}})"
+        rf"\text{{leverage }} h_{{{i + 1}}} = \mathbf{{{num(leverage[i], 2)}}}",
+        rf"\text{{standardized }} r_{{{i + 1}}} = \hat e/(\hat\sigma\sqrt{{1-h}})"
         rf" = \mathbf{{{num(measures.std_residual[i])}}}",
-        rf"t_{{{i + 1}}} = {num(measures.student_residual[i])}",
-        rf"D_{{{i + 1}}} = r^2h/({fitted.solution.rank}(1-h))"
+        rf"\text{{studentized }} t_{{{i + 1}}} = {num(measures.student_residual[i])}",
+        rf"\text{{Cook }} D_{{{i + 1}}} = r^2h/({fitted.solution.rank}(1-h))"
         rf" = \mathbf{{{num(measures.cooks_distance[i], 2)}}}",
     ]
     notice = f"Point {i + 1} {MEANINGS['outlier' in labels, 'high leverage' in labels]}"

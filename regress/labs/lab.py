@@ -88,6 +88,7 @@ class Scene:
     own_rows: int = 0  # how many rows of the user's own model it can take
     one_covariate: bool = False  # of those of the user's own model
     random: bool = True
+    own_as_is: bool = False  # on the user's own model it draws nothing at random
 
     @property
     def name(self) -> str:

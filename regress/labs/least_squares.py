@@ -138,6 +138,7 @@ LAB = Lab(
                 "Give every row the same x. How many best lines are there now?",
             ),
             own_rows=100,
+            own_as_is=True,
             one_covariate=True,
         ),
         Scene(
@@ -150,6 +151,7 @@ LAB = Lab(
                 "Now tilt it until the second sum is zero too. Is any freedom left?",
             ),
             own_rows=100,
+            own_as_is=True,
             one_covariate=True,
         ),
     ),

@@ -81,7 +81,8 @@ def hat_matrix(n: int, far: float, seed: int, own: OwnModel | None = None) -> Le
         "Row i of H says how much each y counts in fitted value i. Projecting twice changes nothing."
         f" The diagonal is the leverage, and all rows share a total of {projector.rank}."
     )
-    _, data = world.replicate(normal(seed, (world.n, 1)))
+    y = own.response if own else world.responses(normal(seed, (world.n, 1)))[:, 0]
+    data = Dataset.of(world.matrix[:, 1:], y)
     return Lesson(Hat(hat, twice, projector.leverage, projector.rank), formulas, notice, data)
 
 
@@ -138,6 +139,7 @@ LAB = Lab(
                 "Add rows. Does the trace change?",
             ),
             own_rows=60,
+            own_as_is=True,
         ),
         Scene(
             residuals,

@@ -45,7 +45,10 @@ QUARTET = {
     "1": ("none", "The first set is what the summary leads one to expect."),
     "2": ("curve", "The second is a parabola: the line is the wrong shape."),
     "3": ("outlier", "The third is a perfect line but for one outlier, which tilts the fit."),
-    "4": ("influence", "In the fourth, one row of leverage 1 decides the slope, and its residual is zero."),
+    "4": (
+        "influence",
+        "In the fourth, one row of leverage 1 decides the slope. Its residual is 0, so it has no standardized one.",
+    ),
 }
 
 

@@ -154,6 +154,7 @@ LAB = Lab(
                 "Take 17 rows. By what factor do the last two slopes differ?",
             ),
             own_rows=200,
+            own_as_is=True,
             one_covariate=True,
         ),
         Scene(
@@ -181,6 +182,7 @@ LAB = Lab(
                 "In the table below, which scalings share their slopes, and which their intercept?",
             ),
             own_rows=500,
+            own_as_is=True,
         ),
     ),
 )

@@ -135,7 +135,7 @@ LAB = Lab(
             (15, 16),
             (Slider("added", "Noise covariates", 0, MOST_NOISE, 1, 20),),
             (
-                "Draw new samples until R² falls somewhere.",
+                "Draw new samples. Does R² ever fall? Does adjusted R²?",
                 "Add all the noise. With almost no rows to spare, can AIC and BIC be trusted?",
             ),
             own_rows=500,

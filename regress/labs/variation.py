@@ -128,6 +128,7 @@ LAB = Lab(
                 "Drop the intercept and make the slope negative. Can RSS exceed TSS?",
             ),
             own_rows=200,
+            own_as_is=True,
         ),
         Scene(
             around_zero,
@@ -139,6 +140,7 @@ LAB = Lab(
                 "Drop the intercept. Do the parts still add up?",
             ),
             own_rows=200,
+            own_as_is=True,
         ),
         Scene(
             r_squared,
@@ -147,6 +149,7 @@ LAB = Lab(
             (SLOPE, NOISE),
             ("Make the angle 45°. What is R²?", "Turn the slope negative. Can cor(y, ŷ) be negative?"),
             own_rows=500,
+            own_as_is=True,
         ),
     ),
 )

@@ -4,6 +4,7 @@ from regress.figures.labs.marks import INK, SIMULATED, THEORY, bars, cloud, dots
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import GREEN, PURPLE, axis, figure, plain
 from regress.labs.collinearity import CORRELATIONS, NEW_ROWS, Forecasts, Inflation
+from regress.wording import number
 
 
 def variances(result: Inflation) -> Picture:
@@ -16,7 +17,7 @@ def variances(result: Inflation) -> Picture:
         cloud(result.slopes, result.centre, result.covariance), x, y, "Estimates in repeated samples"
     )
     places = np.arange(len(result.vif))
-    text = [f"× {value:,.1f}" if len(places) <= 8 else "" for value in result.simulated]
+    text = [f"× {number(value, 2)}" if len(places) <= 8 else "" for value in result.simulated]
     traces = [
         bars(places, result.simulated, SIMULATED, text),
         line(np.ravel(places[:, None] + [-0.46, 0.46, np.nan]), np.repeat(result.vif, 3), THEORY, width=4),

@@ -10,9 +10,9 @@ from regress.inference.fit import Fit
 
 TITLES = {
     "fitted": ("Residuals", "Fitted", "Residual"),
-    "scale": ("Scale-location", "Fitted", "√|r|"),
-    "qq": ("Normal Q-Q", "Normal quantile", "r"),
-    "leverage": ("Leverage", "h", "r"),
+    "scale": ("Scale-location", "Fitted", "√|Std. resid.|"),
+    "qq": ("Normal Q-Q", "Normal quantile", "Std. residual"),
+    "leverage": ("Influence", "Leverage h", "Std. residual"),
 }
 
 

@@ -125,8 +125,8 @@ def heat_map(
         "ygap": 1,
         "hovertemplate": "Row %{y}, column %{x}: %{text}<extra></extra>",
     }
-    if size <= 6:
-        cells |= {"texttemplate": "%{text}", "textfont": {"size": 15, "color": INK}}
+    if size <= 8:
+        cells |= {"texttemplate": "%{text}", "textfont": {"size": 15 if size <= 5 else 11, "color": INK}}
     style: dict[str, Any] = {"showgrid": False, "constrain": "domain"}
     if labels:
         style |= {"tickvals": list(range(1, size + 1)), "ticktext": [plain(label, 10) for label in labels]}

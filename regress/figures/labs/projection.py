@@ -35,15 +35,20 @@ def _space(shadow: Shadow) -> go.Figure:
     low, high = np.floor(np.minimum(fitted[:2] - 0.5, -1)), np.ceil(np.maximum(fitted[:2] + 0.5, 3))
     floor = {"x": [low[0], high[0], high[0], low[0]], "y": [low[1], low[1], high[1], high[1]], "z": [0] * 4}
     look = {"i": [0, 0], "j": [1, 2], "k": [2, 3], "color": BLUE, "opacity": 0.2, "hoverinfo": "skip"}
-    origin, lift = np.zeros(3), np.array([0, 0, 0.12])
+    origin, lift = np.zeros(3), np.array([0, 0, 0.4])
     names = {
         "y": y + lift,
-        "ŷ": fitted * 1.12 - 3 * lift,
+        "ŷ": fitted * 1.13,
         "ê": (y + fitted * 1.16) / 2,
-        "1": one * 1.12,
-        "x": x * 1.15,
+        "1": one * 1.15,
+        "x": x * 1.25,
     }
-    text = {"mode": "text", "text": list(names), "textfont": {"size": 22, "color": INK}}
+    text = {
+        "mode": "text",
+        "text": list(names),
+        "textposition": "middle center",
+        "textfont": {"size": 22, "color": INK},
+    }
     traces = [
         {"type": "mesh3d"} | floor | look,
         _path([origin, y], GREEN, "Response y"),
@@ -55,7 +60,7 @@ def _space(shadow: Shadow) -> go.Figure:
         _path(list(names.values()), INK) | text,
     ]
     walls = {f"{name}axis": {"visible": False, "range": [-REACH, REACH]} for name in "xyz"}
-    camera = {"eye": {"x": 0.45, "y": -0.37, "z": 0.27}, "center": {"x": 0.09, "y": 0.08, "z": 0.06}}
+    camera = {"eye": {"x": 0.41, "y": -0.29, "z": 0.22}, "center": {"x": 0.09, "y": 0.08, "z": 0.04}}
     scene = walls | {"aspectmode": "cube", "camera": camera, "dragmode": "turntable"}
     return figure(
         traces, title="The plane is the column space of X. Drag to turn it.", scene=scene, uirevision="kept"

@@ -30,7 +30,7 @@ def noise(path: Path) -> Picture:
             figure(
                 fits,
                 x,
-                axis("Share explained", range=[min(0, path.adjusted.min()), 1.03]),
+                axis("Share explained", range=[np.clip(path.adjusted.min() - 0.03, -0.3, 0), 1.03]),
                 "Higher looks better",
             ),
             figure(criteria, x, axis("Criterion", range=[low - 3, high + 3]), "Lower is better"),

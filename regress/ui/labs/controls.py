@@ -57,14 +57,16 @@ def panel(scene: Scene, settings: Mapping[str, Any], own: OwnModel | None) -> No
         widget(control, settings[control.key], roomy=len(shown) <= MOST_WITH_RADIO)
 
 
-def buttons(scene: Scene, settings: Mapping[str, Any], actions: Mapping[str, Mapping[str, Any]]) -> None:
+def buttons(
+    scene: Scene, settings: Mapping[str, Any], actions: Mapping[str, Mapping[str, Any]], random: bool
+) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for label, changes in actions.items():
             if label != NEW_SAMPLE:
                 st.button(label, type="primary", on_click=address.change, kwargs=dict(changes))
         if scene.dragged:
             st.button("Start again", on_click=address.restart, disabled=not settings[scene.dragged.key])
-        if scene.random:
+        if random:
             st.button(
                 NEW_SAMPLE,
                 key="lab-sample",

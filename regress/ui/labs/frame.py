@@ -58,18 +58,22 @@ def _lab(lab: Lab, presenting: bool) -> None:
         lesson = scene.lesson(here, own)
         key = f"stage-{lab.name}-{scene.name}"
         stage.show(key, picture(lab, scene, lesson.result), lesson.handles, scene.dragged, presenting)
+    random = scene.random and not (own and scene.own_as_is)
     with panel:
-        controls.buttons(scene, settings, lesson.actions if lesson else {})
+        controls.buttons(scene, settings, lesson.actions if lesson else {}, random)
     if lesson:
         with beneath:
             _explain(lesson)
         with toolbar:
             tools.link(address.complete(scene, address.last()))
             tools.data(lab, lesson.data, own is not None)
-    with (beneath if presenting else panel).container(key="lab-tries"):
-        st.markdown(f"**Try**\n{bullets(list(scene.tries))}")
+    # The things to try call for the controls of the made-up data.
+    if not (own and any(control.made_up for control in scene.controls)):
+        (beneath if presenting else panel).container(key="lab-tries").markdown(
+            f"**Try**\n{bullets(list(scene.tries))}"
+        )
     results = " · ".join(f"{number}. {STATEMENTS[number]}" for number in scene.theory)
-    beneath.caption(f"Theory: {results}" + (f" · Seed {settings['seed']}" if scene.random else ""))
+    beneath.caption(f"Theory: {results}" + (f" · Seed {settings['seed']}" if random else ""))
     if own or session.visit().refusal:
         shell.status()
 
@@ -143,7 +147,7 @@ def _own_model(scene: Scene, here: Mapping[str, str]) -> OwnModel | None:
 
 def _explain(lesson: Lesson[Any]) -> None:
     st.container(key="lab-formulas").markdown(" ".join(f"${formula}$" for formula in lesson.formulas))
-    with st.container(key="lab-notice"):
+    with st.container(key="lab-notice", gap="xxsmall"):
         st.markdown(message(lesson.notice))
         if lesson.finding:
             st.markdown(f"**The Diagnostics page says:** {message(lesson.finding)}")

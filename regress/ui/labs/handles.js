@@ -139,6 +139,7 @@ class Handles {
       shapes.push(`<circle cx="${x}" cy="${y}" ${look} class="${plain ? "plain" : i === this.focus ? "focus" : ""}"/>`);
     });
     this.svg.style.setProperty("--yours", colours.yours);
+    this.svg.style.setProperty("--shade", Math.min(0.2, 2.5 / handles.squared.length));
     this.svg.innerHTML = shapes.join("");
   }
 }
