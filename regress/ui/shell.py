@@ -22,6 +22,7 @@ from regress.ui.widgets import working
 from regress.wording import quoted
 
 STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 LONGEST_FORMULA = 110
 
 
@@ -29,6 +30,7 @@ LONGEST_FORMULA = 110
 def surrounding() -> Iterator[None]:
     """Runs around each page. No traceback reaches the screen."""
     st.html(STYLE)
+    st.logo(LOGO, size="large")
     identity.require_sign_in()
     pause.stop_if_paused()
     bookmark.arrive()
