@@ -29,7 +29,7 @@ class Curve:
 
 def span_for(n: int) -> float:
     """The share of the rows behind each point of the curve. More rows can afford more detail."""
-    return float(np.clip(0.8 * (n / 40) ** -0.2, 0.1, 0.8))
+    return float(np.clip(0.8 * (n / 40) ** -0.2, 0.1, 1))
 
 
 class Smoother:
@@ -94,10 +94,14 @@ def _bins(x: Array) -> NDArray[np.intp]:
 
 
 def _grid(centres: Array, counts: Array) -> Array:
-    """Half of the points follow the rows and half the axis, so that skewed x gets a smooth curve too."""
+    """Half of the points follow the rows and half the axis, so that skewed x gets a smooth curve too.
+
+    Each stands on a bin: in a gap between rows, a local line would only extrapolate.
+    """
     share = np.cumsum(counts) - counts / 2
     progress = (share - share[0]) / np.ptp(share) + (centres - centres[0]) / np.ptp(centres)
-    return np.interp(np.linspace(0, 2, GRID_POINTS), progress, centres)
+    places = np.interp(np.linspace(0, 2, GRID_POINTS), progress, np.arange(len(centres)))
+    return centres[np.unique(np.round(places).astype(np.intp))]
 
 
 def _local_lines(centres: Array, counts: Array, grid: Array, span: float) -> Array:

@@ -70,7 +70,7 @@ def notable_rows(fit: "Fit", each: int) -> Positions:
     return np.unique(np.concatenate([*tops, influential_rows(fit)]))
 
 
-def unusual_rows(fit: "Fit", everything: bool = False, most: int = 100, fewest: int = 5) -> Unusual:
+def unusual_rows(fit: "Fit", everything: bool = False, most: int = 40, fewest: int = 5) -> Unusual:
     """The labelled rows: all influential ones and up to `most` of each other kind, or else `everything`.
 
     The `fewest` most influential rows are listed even without a label.

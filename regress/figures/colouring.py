@@ -67,21 +67,20 @@ def _fifths(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     starts = np.append(0, np.searchsorted(ordered, tops, side="right"))
     spans = [(ordered[start], ordered[stop - 1]) for start, stop in pairwise(starts)]
     ends = np.unique(spans)
-    words = dict(zip(ends, _dates(ends) if is_date else _numbers(ends), strict=True))
+    words = dict(
+        zip(ends, _dates(ends) if is_date else _numbers(ends, np.union1d(ordered[0], tops)), strict=True)
+    )
     labels = [words[low] if low == high else f"{words[low]} to {words[high]}" for low, high in spans]
     return np.where(np.isnan(values), -1, np.searchsorted(tops, values)), labels
 
 
-def _numbers(values: np.ndarray) -> list[str]:
-    """With as few digits as tell them apart."""
-    for digits in range(3, 17):
-        words = [
-            f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else wording.number(value, digits)
-            for value in values
-        ]
-        if len(set(words)) == len(words):
-            break
-    return words
+def _numbers(values: np.ndarray, bounds: np.ndarray) -> list[str]:
+    """With as few digits as tell the `bounds` apart."""
+    if (values == np.round(values)).all() and np.abs(values).max() < 1e15:
+        return [f"{value:.0f}" for value in values]
+    enough = (d for d in range(3, 17) if len({wording.number(bound, d) for bound in bounds}) == len(bounds))
+    digits = next(enough, 17)
+    return [wording.number(value, digits) for value in values]
 
 
 def _dates(values: np.ndarray) -> list[str]:

@@ -12,7 +12,7 @@ from regress.core.influence import cook_contour
 from regress.diagnosis.envelopes import Envelopes, normal_quantiles, spread_ranks
 from regress.diagnosis.smoother import Curve
 from regress.diagnosis.unusual import cutoffs
-from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, row_scatter, sentence, straight
+from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, notes, row_scatter, sentence, straight
 from regress.figures.theme import BLUE, VERMILION, Trace, faded, plain
 
 if TYPE_CHECKING:
@@ -128,6 +128,8 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
     leverage, residuals = fit.solution.leverage, fit.influence.std_residual
     widest = float(leverage[leverage < 1].max())
     tallest = max(float(np.nanmax(np.abs(residuals))), 2)
+    contours = _cook_contours(fit, widest, tallest)
+    distances = wording.listed(f"{distance:.2g}" for distance in contours)
     return row_scatter(
         fit,
         leverage,
@@ -135,11 +137,11 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
         "Leverage",
         STANDARDIZED,
         title=TITLES["leverage"],
-        guides=[straight(0, 0, np.array([0, widest])), *_cook_contours(fit, widest, tallest)],
+        guides=[straight(0, 0, np.array([0, widest])), *contours.values()],
         extremeness=fit.influence.cooks_distance,
         height=height,
         include=([0], [-tallest, tallest]),
-        note=_undefined_note(fit),
+        note=notes(_undefined_note(fit), f"Dotted: Cook's distance {distances}" if contours else ""),
     )
 
 
@@ -165,7 +167,7 @@ def cooks_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
         labels=5,
         height=height,
         include=((), [0]),
-        note="; ".join(filter(None, [f"Influential above {limit:.2g} ({where})", _undefined_note(fit)])),
+        note=notes(f"Influential above {limit:.2g} ({where})", _undefined_note(fit)),
     )
 
 
@@ -201,27 +203,19 @@ def _residuals(
     )
 
 
-def _cook_contours(fit: "Fit", widest: float, tallest: float) -> list[Trace]:
-    """At 0.5 and 1, and at the cut-off for an influential row where that is far lower."""
+def _cook_contours(fit: "Fit", widest: float, tallest: float) -> dict[float, Trace]:
+    """Those in view of 0.5 and 1, and of the cut-off for an influential row where that is far lower."""
     limit, rank = cutoffs(fit).cooks_distance, fit.solution.rank
     edge = min(1.06 * widest, 1.0)
-    traces = []
+    contours = {}
     for distance in (0.5, 1.0) if limit > 0.3 else (limit, 0.5, 1.0):
         entry = distance * rank / (distance * rank + (1.12 * tallest) ** 2)  # where it comes into view
-        if entry >= edge:
-            continue
-        leverage = np.geomspace(entry, edge, 40)
-        size = cook_contour(leverage, distance, rank)
-        x, y = np.concatenate([leverage, [np.nan], leverage]), np.concatenate([size, [np.nan], -size])
-        traces.append(guide(x, y, color=faded(VERMILION, 0.8), dash="dot", width=1.8) | {"meta": "contour"})
-        name = {
-            "mode": "text",
-            "text": [f"{distance:.2g}"],
-            "textposition": "middle right",
-            "cliponaxis": False,
-        }
-        traces.append(guide([edge], [-size[-1]]) | name | {"textfont": {"color": VERMILION, "size": 12}})
-    return traces
+        if entry < edge:
+            leverage = np.geomspace(entry, edge, 60)
+            size = cook_contour(leverage, distance, rank)
+            x, y = np.concatenate([leverage, [np.nan], leverage]), np.concatenate([size, [np.nan], -size])
+            contours[distance] = guide(x, y, color=VERMILION, dash="dot", width=1.8) | {"meta": "contour"}
+    return contours
 
 
 def _envelopes(fit: "Fit", envelopes: bool | Envelopes) -> Envelopes:

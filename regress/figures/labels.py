@@ -40,8 +40,10 @@ def point_labels(
     for name, point_x, point_y in zip(names, x, y, strict=True):
         half = CHARACTER * min(len(name), LONGEST) / 2
         middle_x, middle_y = point_x + _ACROSS * (half + GAP_ACROSS), point_y + _UP * (LINE / 2 + GAP_UP)
-        covered = (abs(other_x - middle_x[:, None]) < half) & (abs(other_y - middle_y[:, None]) < LINE / 2)
-        outside = (abs(middle_x - 0.5) + half > 0.51) | (abs(middle_y - 0.5) + LINE / 2 > 0.52)
+        covered = (abs(other_x - middle_x[:, None]) < half + GAP_ACROSS / 2) & (
+            abs(other_y - middle_y[:, None]) < (LINE + GAP_UP) / 2
+        )
+        outside = (abs(middle_x - 0.5) + half > 0.5) | (abs(middle_y - 0.5) + LINE / 2 > 0.52)
         clashes = np.zeros(len(SIDES), dtype=bool)
         for taken_x, taken_y, taken_half in placed:
             clashes |= (abs(middle_x - taken_x) < half + taken_half) & (abs(middle_y - taken_y) < LINE)

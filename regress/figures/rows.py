@@ -85,7 +85,7 @@ def row_scatter(
     shading: list[Trace] = []
     if len(drawn) > MOST_POINTS:
         summary = f"{'Density of' if thinned is None else 'Thinned from'} {len(drawn):,} rows"
-        note = "; ".join(filter(None, [f"{summary}, with every extreme row", note]))
+        note = notes(f"{summary}, with every extreme row", note)
         if thinned is None:
             heatmap, apart = density(known_x, known_y)
             shading, thinned = [heatmap], drawn[apart]
@@ -134,6 +134,10 @@ def band(curve: Curve) -> list[Trace]:
         return []
     outline = guide(np.append(curve.x, curve.x[::-1]), np.append(curve.low, curve.high[::-1]), width=0)
     return [outline | {"fill": "toself", "fillcolor": faded(GREY, 0.22), "meta": "envelope"}]
+
+
+def notes(*remarks: str) -> str:
+    return ". ".join(filter(None, remarks))
 
 
 def sentence(text: str, title: str | None, height: int = HEIGHT) -> go.Figure:

@@ -70,6 +70,7 @@ def number_table(
     explanations: Mapping[str, str] | None = None,
     p_values: Sequence[str] = (),
     digits: int = 4,
+    most_styled: int = 20_000,
     **options: Any,
 ) -> Any:
     """A sortable table with significant digits. Names stay text; `explanations` go on the column headers."""
@@ -78,7 +79,7 @@ def number_table(
     config = {str(name): st.column_config.Column(help=explanations.get(str(name))) for name in frame.columns}
     config |= options.pop("column_config", {})
     shown: Any = frame
-    if frame.size <= 20_000:  # a Styler formats every cell in Python
+    if frame.size <= most_styled:  # a Styler formats every cell in Python
         formats: dict[Any, Any] = dict.fromkeys(floats, lambda value: wording.number(value, digits))
         formats.update(dict.fromkeys(p_values, wording.p_value))
         shown = frame.style.format(formats)

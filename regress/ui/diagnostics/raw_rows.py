@@ -14,7 +14,9 @@ def raw_rows(fit: Fit, positions: Positions, key: str, tickable: bool = False) -
     shown = fit.design.frame.iloc[positions[:MOST_ROWS]]
     shown = shown[sorted(shown.columns, key=lambda name: name != fit.spec.label)[:MOST_COLUMNS]]
     ticking = {"on_select": "rerun", "selection_mode": "multi-row"} if tickable else {}
-    event = cell_table(shown, key=key, height="content" if len(shown) <= 8 else 315, **ticking)
+    event = cell_table(
+        shown, key=key, hide_index=False, height="content" if len(shown) <= 8 else 315, **ticking
+    )
     if len(positions) > MOST_ROWS:
         st.caption(f"The first {MOST_ROWS:,} of {len(positions):,} rows.")
     return list(event.selection.rows) if tickable else []

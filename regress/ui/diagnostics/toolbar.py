@@ -35,7 +35,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
             value=colour if colour in columns else "",
             change=selection.colour_by,
             options=["", *columns],
-            format_func=lambda name: f"Colour by {name}" if name else "Colour by nothing",
+            format_func=lambda name: f"Colour by {name}" if name else "Colour by (none)",
             label_visibility="collapsed",
             width=200,
         )

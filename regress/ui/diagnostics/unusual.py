@@ -21,34 +21,46 @@ EXPLANATIONS = {
     "Bonferroni p": "At most the chance that a sound model gives any row a studentized residual this large.",
 }
 KEYBOARD = "Tick rows to select them. By keyboard, move with the arrow keys and press Shift+Space."
+LISTED = " The most extreme rows of each kind are listed, and every influential one."
+MOST_STYLED_CELLS = 1_600  # more would slow every click down
 
 
 def show(fit: Fit) -> None:
+    above, everything = st.container(), False
     with st.container(horizontal=True, vertical_alignment="center"):
-        summary = st.empty()
-        everything = fit.design.n <= MOST_POINTS and st.toggle("List every row", key="every-row")
+        if fit.design.n <= MOST_POINTS:
+            everything = st.toggle("List every row", key="every-row")
+        st.caption(KEYBOARD + ("" if everything else LISTED))
     found = derived(unusual_rows, fit, everything)
-    summary.markdown(_summary(fit, found), width="stretch")
-    table = found.table
-    if table.empty:
-        return
+    with above:
+        st.markdown(_summary(fit, found))
+        if len(found.table):
+            # Row numbers sort as numbers.
+            _table(found.table if fit.spec.label else found.table.assign(row=found.table.index))
+
+
+def _table(table: pd.DataFrame) -> None:
     ticked = np.flatnonzero(table.index.isin(selection.view().rows)).tolist()
     if ticked != sorted(_ticks()):  # echoing the user's own ticks would undo any that came since
         st.session_state[KEY] = {"selection": {"rows": ticked}}
+    shown = table.rename(columns=HEADINGS | glossary.headings(table.columns))
+    explanations = EXPLANATIONS | glossary.explanations(table.columns)
+    in_browser = {
+        name: st.column_config.NumberColumn(help=explanations.get(name), format="%.4g")
+        for name in (shown.select_dtypes(float) if shown.size > MOST_STYLED_CELLS else ())
+    }
     number_table(
-        table.rename(columns=HEADINGS | glossary.headings(table.columns)),
+        shown,
         key=KEY,
-        explanations=EXPLANATIONS | glossary.explanations(table.columns),
+        explanations=explanations,
         p_values=["Bonferroni p"],
+        most_styled=MOST_STYLED_CELLS,
+        column_config=in_browser,
         hide_index=True,
         height="content" if len(table) <= 10 else 390,
         on_select=lambda: _take_ticks(table.index),
         selection_mode="multi-row",
     )
-    listed = (
-        "" if everything else " The most extreme rows of each kind are listed, and every influential one."
-    )
-    st.caption(KEYBOARD + listed)
 
 
 def _ticks() -> list[int]:

@@ -20,7 +20,7 @@ from regress.ui.linked.outline import rows_inside
 from regress.ui.linked.payload import Group, group_of
 
 _BROWSER = Path(__file__).with_name("browser")
-_SCRIPTS = ("shared", "painting", "layout", "gestures", "frame", "plot", "group", "mount")
+_SCRIPTS = ("shared", "painting", "layout", "gestures", "frame", "plot", "steady", "group", "mount")
 
 
 def _source(name: str) -> str:

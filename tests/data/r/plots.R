@@ -5,7 +5,7 @@ suppressMessages({ library(car); library(jsonlite) })
 example <- function(name) read.csv(file.path("regress", "examples", paste0(name, ".csv")))
 # The spans are those that the smoother takes for so many rows.
 curve <- function(x, y) {
-  span <- min(0.8, 0.8 * (length(x) / 40)^-0.2)
+  span <- min(1, 0.8 * (length(x) / 40)^-0.2)
   fit <- loess(y ~ x, span = span, degree = 1, surface = "direct")
   grid <- seq(min(x), max(x), length.out = 400)
   list(x = x, y = y, grid = grid, curve = unname(predict(fit, data.frame(x = grid))))

@@ -7,6 +7,9 @@ class Group {
     this.legend = element("div", "linked-legend", this.root);
     this.grid = element("div", "linked-grid", this.root);
     this.plots = [];
+    this.life = new AbortController();
+    const workbench = parent.closest(".st-key-workbench");
+    if (workbench) holdTabsStill(workbench, this.life.signal);
   }
 
   async show(payload) {
@@ -87,6 +90,7 @@ class Group {
 
   remove() {
     shared.groups.delete(this);
+    this.life.abort();
     for (const plot of this.plots) plot.remove();
     this.root.remove();
     if (!shared.groups.size) shared.unanswered = [];

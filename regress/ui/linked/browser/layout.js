@@ -6,7 +6,7 @@ function themeOf(node) {
 }
 
 // The title and the note stand in the frame's heading instead. `scale` enlarges all that is drawn.
-function fittedFigure(figure, { width, height, scale, theme, ranges }) {
+function fittedFigure(figure, { width, height, scale, theme, ranges, crowded }) {
   const { data, layout } = structuredClone(figure);
   enlarge(data, scale);
   enlarge(layout, scale);
@@ -14,10 +14,12 @@ function fittedFigure(figure, { width, height, scale, theme, ranges }) {
   layout.font = { ...layout.font, color: theme.text, family: theme.font };
   layout.annotations = layout.annotations?.filter((note) => note.name !== "note");
   // Wide enough for most ticks, which spares plotly a second pass to find its margins.
-  layout.margin = { l: 56 * scale, r: 32 * scale, t: 8 * scale, b: 46 * scale };
+  layout.margin = { l: 56 * scale, r: 20 * scale, t: 8 * scale, b: 46 * scale };
   if (ranges) [layout.xaxis.range, layout.yaxis.range] = ranges;
   for (const trace of data) if (trace.meta === "labels") trace.cliponaxis = Boolean(ranges);
-  return { data, layout };
+  // A rim of the page's own colour keeps the smoother clear of a dense cloud.
+  const rim = (trace) => ({ ...trace, meta: "rim", line: { color: theme.background, width: 2 * trace.line.width } });
+  return { data: data.flatMap((trace) => (trace.meta === "smoother" && crowded ? [rim(trace), trace] : trace)), layout };
 }
 
 function enlarge(settings, scale) {

@@ -15,6 +15,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
 }
 
 const MOST_MARKS_KEPT = 8;
+const SETTLING_MS = 250; // for the rest of the page to take its new shape before a scroll
 
 // Marks may come before their plots or after them.
 function receiveMarks(marks) {
@@ -27,7 +28,7 @@ function receiveMarks(marks) {
   for (const group of shared.groups) if (group.revision === marks.marksOf) group.takeMarks();
   if (marks.focus && marks.focus.stamp !== shared.focused) {
     shared.focused = marks.focus.stamp;
-    bringIntoView(CSS.escape(marks.focus.target));
+    setTimeout(bringIntoView, SETTLING_MS, CSS.escape(marks.focus.target));
   }
 }
 

@@ -1,3 +1,5 @@
+const CROWD = 500;
+
 // One plotly figure, with its rows painted beneath it and the selected ones above.
 class Plot {
   constructor(group, name) {
@@ -31,7 +33,8 @@ class Plot {
       const { points, ranges, group } = this;
       const enlarged = this.frame.matches(":popover-open");
       this.scale = enlarged ? Math.max(Math.min(this.size.width / 750, this.size.height / 460), 1) : 1;
-      const { data, layout } = fittedFigure(this.figure, { ...this.size, scale: this.scale, theme: group.theme, ranges });
+      const place = { ...this.size, scale: this.scale, theme: group.theme, ranges, crowded: group.rows.length > CROWD };
+      const { data, layout } = fittedFigure(this.figure, place);
       if (points) data.unshift({ ...this.rowTrace(), visible: false }); // shown only in a saved picture
       await Plotly.react(this.graph, data, layout, { ...group.config, staticPlot: true, responsive: false });
       if (points !== this.points) return;
