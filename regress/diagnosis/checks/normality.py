@@ -12,7 +12,7 @@ from regress.diagnosis.remedies.offers import apart_from
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.tails import tails
+from regress.diagnosis.search.tails import FEWEST_ROWS, tails
 from regress.wording import number, percent, quoted
 
 FEWEST_DF = 15
@@ -39,6 +39,8 @@ def normality(subject: Subject, causes: Causes) -> Finding:
         )
     if bulk.exact:
         return phrases.no_residuals("normality", "qq")
+    if bulk.df < FEWEST_ROWS:  # the design, not the errors, then shapes the residuals
+        return phrases.too_few("normality", bulk.df, "the errors' shape", "qq")
     leftover = causes.leftover
     residuals = leftover[bulk.judged]
     related = subject.clusters is not None or subject.order is not None

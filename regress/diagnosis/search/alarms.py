@@ -5,7 +5,7 @@ import math
 from scipy import special
 
 # The chance that each search speaks up on sound data. Within a search, Bonferroni shares it out.
-LINEARITY = 0.008
+LINEARITY = 0.012
 VARIANCE = 0.010
 NORMALITY = 0.025
 INDEPENDENCE = 0.010

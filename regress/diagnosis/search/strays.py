@@ -17,6 +17,7 @@ MOST_ROWS_FOR_WIDE_STEPS = 5_000
 WIDE = 0.75  # times the cut-off
 LEAST_SHARE_OF_OFFSET = 0.4
 MOST_ROWS_FOR_CROWDS = 2_000
+FEWEST_IN_A_CROWD = 6
 GROSS = 3.0  # times the cut-off
 NORMAL_MAD = 0.6745
 
@@ -52,9 +53,9 @@ def find_strays(subject: Subject, trial: Trial) -> Suspects:
 
 
 def _crowd(trial: Trial, sizes: Array) -> Suspects:
-    """So many gross errors that no residual stands out: found by fitting the best two thirds over and over."""
+    """So many gross errors that no residual stands out: found by refitting to the best two thirds."""
     third = min(trial.n // 3, trial.df // 2)
-    if third < 3 or trial.n > MOST_ROWS_FOR_CROWDS or trial.n < 4 * len(trial.basis):
+    if third < FEWEST_IN_A_CROWD or trial.n > MOST_ROWS_FOR_CROWDS or trial.n < 4 * len(trial.basis):
         return NOBODY
     for _ in range(MOST_STEPS):
         rows = _removable(trial, largest(sizes, third))
@@ -97,6 +98,8 @@ def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
             break
         # Where none stands out from all the rest, the worst may still do so alone.
         rows = beyond if len(beyond) else rows[[np.argmax(sizes[rows])]]
+    if rss <= trial.noise**2 and len(rows) > max(2, trial.n // 50):
+        return NOBODY  # most responses are tied, as with many zeros: that is a shape, not a few rows
     # Bonferroni over every set of this size, with a share of the alarms for each size.
     k, df = len(rows), trial.df - len(rows)
     sets = math.lgamma(trial.n + 1) - math.lgamma(k + 1) - math.lgamma(trial.n - k + 1)

@@ -23,10 +23,11 @@ from regress.ui.cache import derived, fit_of, queued
 from regress.ui.diagnostics.levels import BADGES
 from regress.ui.text import message
 from regress.ui.widgets import chart, number_table, refusals_shown, working
-from regress.wording import quoted
+from regress.wording import number, quoted
 
 OPEN = "previewing"  # the Spec and the check whose remedies are on show
 PLOT_HEIGHT = 270
+LONGEST_FORMULA = 42  # that fits on a line
 NO_REMEDY: dict[Check, str] = {
     "linearity": "No square, log or product that was tried fits clearly better. A covariate may be missing.",
     "variance": "No weights or transform that was tried fits clearly better. Robust errors keep the "
@@ -99,6 +100,8 @@ def _preview(
             st.markdown(f"**{title}** {message(_described(fit))}")
             chart(derived(_plot, fit, finding.plot, variable, remedy.spec.order), f"plot-{title.lower()}")
             _coefficients(fit, f"preview-{title.lower()}")
+            if finding.check == "collinearity" and len(fit.vif):
+                st.caption(f"Largest VIF: {number((fit.vif['se_inflation'] ** 2).max(), 3)}")
     with verdicts:
         levels = [{one.check: BADGES[one.level] for one in found} for found in findings]
         lines = [f"| {check.capitalize()} | {levels[0][check]} | {levels[1][check]} |" for check in levels[0]]
@@ -114,7 +117,7 @@ def _preview(
 
 def _described(fit: Fit) -> str:
     formula = fit.design.formula.text
-    return quoted(formula if len(formula) <= 42 else formula[:41] + "…")
+    return quoted(formula) if len(formula) <= LONGEST_FORMULA else ""
 
 
 def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> go.Figure:
