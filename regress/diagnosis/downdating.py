@@ -128,7 +128,8 @@ class Downdating:
             sizes = np.bincount(self._clusters)
             groups = int(np.count_nonzero(sizes - np.bincount(self._clusters[removed], minlength=len(sizes))))
             factor = groups / max(groups - 1, 1) * (n - 1) / df
-            return (factor * np.bincount(self._clusters, scores))[self._clusters], factor, groups - 1
+            totals: Array = np.asarray(np.bincount(self._clusters, scores), dtype=float)
+            return factor * totals[self._clusters], factor, groups - 1
         if self._order is not None:
             present = np.ones(len(scores), dtype=bool)
             present[removed] = False

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 
 from regress.core.blocks import Array
 from regress.diagnosis.deletion import covariance_ratio, dfbetas
-from regress.diagnosis.partial import added_variable, component
+from regress.diagnosis.partial import Component, added_variable, component
 from regress.figures.diagnostics import row_numbers
 from regress.figures.rows import guide, row_scatter, straight
-from regress.figures.theme import GREY, VERMILION, plain
+from regress.figures.theme import VERMILION, Trace, plain
 from regress.wording import number
 
 if TYPE_CHECKING:
@@ -51,14 +51,6 @@ def added_variable_plot(fit: "Fit", coefficient: str) -> go.Figure:
 
 def component_plot(fit: "Fit", covariate: str) -> go.Figure:
     part, name = component(fit, covariate), plain(covariate, LONGEST)
-    # One row from each stretch of the axis is enough to trace the model's own curve.
-    stretches = (
-        part.x if part.levels else ((part.x - part.x.min()) * (CURVE_POINTS / np.ptp(part.x))).astype(int)
-    )
-    rows = np.full(int(stretches.max()) + 1, -1)
-    rows[stretches] = np.arange(len(stretches))
-    rows = np.append(part.x.argmin(), rows[rows >= 0])
-    model = [] if part.levels else [guide(part.x[rows], part.component[rows], color=GREY, width=2.5)]
     return row_scatter(
         fit,
         part.x,
@@ -67,7 +59,7 @@ def component_plot(fit: "Fit", covariate: str) -> go.Figure:
         "Component + residual",
         title=name,
         smooth=True,
-        guides=model,
+        guides=[] if part.levels else [_model_curve(part)],
         extremeness=np.abs(fit.solution.residuals),
         labels=0 if fit.solution.exact else 3,
         levels=part.levels or None,
@@ -88,6 +80,15 @@ def dffits_plot(fit: "Fit") -> go.Figure:
 def covariance_ratio_plot(fit: "Fit") -> go.Figure:
     reach = 3 * fit.solution.rank / fit.design.n
     return _by_row(fit, covariance_ratio(fit), "Covariance ratio", "Without the row / with it", 1, reach)
+
+
+def _model_curve(part: Component) -> Trace:
+    """One row from each stretch of the axis is enough to trace it."""
+    stretches = ((part.x - part.x.min()) * (CURVE_POINTS / np.ptp(part.x))).astype(int)
+    rows = np.full(CURVE_POINTS + 1, -1)
+    rows[stretches] = np.arange(len(stretches))
+    rows = np.append(part.x.argmin(), rows[rows >= 0])
+    return guide(part.x[rows], part.component[rows], width=2.5)
 
 
 def _by_row(fit: "Fit", values: Array, title: str, y_title: str, centre: float, reach: float) -> go.Figure:

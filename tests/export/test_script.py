@@ -101,6 +101,7 @@ PLAIN = {
     "Newey-West": Spec("y ~ x + day", errors="HAC", order="day", weights="w"),
     "no lags": Spec("y ~ x", errors="HAC", order="g", lags=0),
     "aliased": Spec("y ~ x + z + total + g", errors="HC3"),
+    "aliased by level": Spec("y ~ x + poly(x, 2):g", references=(("g", "west"),)),
     "aliased and scaled": Spec("y ~ x + z + total + g", scaling="zscore"),
     "constant": Spec("y ~ one + x", scaling="zscore"),
     "leverage one": Spec("y ~ x + rare", errors="HC3", weights="x"),
@@ -139,7 +140,18 @@ FILES = {
     "huge_offset.csv": "",
     "tiny_scale.csv": "",
 }
-CASES = [*PLAIN, *TYPED, *FILES, "hostile", "hostile, written out", "longley", "duncan"]
+# Cells on which ordinary readers differ from ours or from each other: (a number, a level, the line's end).
+CELLS = {
+    "NA for missing": ("NA", "NA", "\r\n"),
+    "nan": ("nan", "c", "\n"),
+    "quoted numbers": ('"2.5"', '"c, ""d""\ne"', "\n"),
+    "inches": ("2", '5" pipe', "\n"),
+    "backslash": ("2", '"c\\"', "\n"),
+    "spaces": (" 2", " a", "\n"),
+    "hash and apostrophe": ("+2", "#1 it's", "\n"),
+    "blank lines": ("2", "c", "\n\n"),
+}
+CASES = [*CELLS, *PLAIN, *TYPED, *FILES, "hostile", "hostile, written out", "longley", "duncan"]
 
 
 def build(case, folder):
@@ -147,6 +159,13 @@ def build(case, folder):
     if case in PLAIN:
         survey().to_csv(path := folder / "survey.csv", index=False)
         return Analysis(read_table(path), PLAIN[case]), [path]
+    if case in CELLS:
+        number, level, end = CELLS[case]
+        rows = [
+            f"{i * i % 11 + i},{number if i == 2 else i % 7},{['a', 'b', level][i % 3]}" for i in range(1, 25)
+        ]
+        (path := folder / "cells.csv").write_bytes(end.join(["y,x,g", *rows, ""]).encode())
+        return Analysis(read_table(path), Spec("y ~ x + g", excluded=(4,))), [path]
     if case in TYPED:
         return Analysis(typed_table(), TYPED[case]), []
     if case in FILES:

@@ -137,6 +137,8 @@ def _same(cells: pa.ChunkedArray, marks: list[str], values: pd.Series, storage: 
     if storage != "number":
         return cells.equals(pa.chunked_array([arrow_column(values).cast(pa.large_string())]))
     try:
-        return np.array_equal(cells.cast(pa.float64()).to_numpy(), as_numbers(values), equal_nan=True)
+        numbers = cells.cast(pa.float64()).to_numpy()
     except pa.ArrowInvalid:
         return False
+    spelt_out = np.isnan(numbers).sum() > cells.null_count  # pandas takes no "nan" for a number
+    return not spelt_out and np.array_equal(numbers, as_numbers(values), equal_nan=True)

@@ -65,13 +65,13 @@ class R(Code):
 
     @property
     def written_out(self) -> bool:
-        """`lm` would drop a column of a fragile design, and stops at a category with one level."""
+        """`lm` may drop other columns than we do, and stops at a category with one level."""
         twice = [factor.columns[0] for factor in self.layout.formula.factors if factor.form == "factor"]
         return (
             self.numerics.fragile
             or any(variable.constant for variable in self.layout.variables)
             or any(self._used_as_number(name) for name in twice)
-            or (bool(self.aliased) and self.scaling is not None)
+            or bool(self.aliased)
         )
 
     def _used_as_number(self, name: str) -> bool:

@@ -9,12 +9,14 @@ import streamlit as st
 
 from regress import export
 from regress.analysis import Analysis
+from regress.design.spec import Spec
 from regress.export import tables, typeset
 from regress.export.script import script
 from regress.export.workbook import TOO_LARGE, holds_data
 from regress.inference.fit import Fit
-from regress.ui.cache import queued
-from regress.ui.widgets import expander, tabs
+from regress.tables import Table
+from regress.ui.cache import derived, fit_of, queued
+from regress.ui.widgets import expander, tabs, working
 
 CSV_LABELS = {
     "coefficients": "Coefficients",
@@ -78,7 +80,8 @@ def show(analysis: Analysis, fit: Fit) -> None:
         st.caption("The workbook holds every column of the data." if holds_data(fit) else TOO_LARGE)
 
     def code(suffix: str) -> str:
-        return script(analysis, fit, suffix, f"{stem}-model", f"{stem}.csv").text
+        with working("Writing the script"):
+            return derived(_script_text, analysis.table, fit.spec, stem, suffix)
 
     sources = {
         "Markdown": lambda: st.code(typeset.markdown(fit), "markdown"),
@@ -87,6 +90,10 @@ def show(analysis: Analysis, fit: Fit) -> None:
         "R": lambda: st.code(code(".R"), "r"),
     }
     expander("Copy the coefficient table or a script", "export-copy", lambda: tabs("export-sources", sources))
+
+
+def _script_text(table: Table, spec: Spec, stem: str, suffix: str) -> str:
+    return script(Analysis(table, spec), fit_of(table, spec), suffix, f"{stem}-model", f"{stem}.csv").text
 
 
 def _with_data(analysis: Analysis, fit: Fit, stem: str, suffix: str) -> bytes:
