@@ -15,7 +15,7 @@ from tests.browser.driver import Dashboard, chromium, running_server
 from tests.browser.plots import Plots
 
 COVARIATES = 20
-REPEATS = 5
+REPEATS = 3
 EXCLUDE_BOUNDS = {200: 0.5, 5_000: 0.5, 10_000: None, 1_000_000: 2.0}  # 10,000 is the most drawn as points
 
 # Starts at the next release of the mouse, and stops once the frame in which `done` first holds is painted.

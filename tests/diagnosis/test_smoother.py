@@ -5,9 +5,9 @@ from regress.diagnosis.smoother import Smoother, smooth
 from tests.support import r_answers
 
 
-@pytest.mark.parametrize(("name", "tolerance"), [("duncan", 1e-3), ("faithful", 1e-3), ("quakes", 5e-3)])
+@pytest.mark.parametrize(("name", "tolerance"), [("duncan", 1e-8), ("faithful", 1e-8), ("quakes", 5e-3)])
 def test_agrees_with_loess_in_r(name, tolerance):
-    """R's curve is interpolated to our grid. Only `quakes` has enough rows to be binned."""
+    """Only `quakes` has enough rows to be binned."""
     answer = r_answers("plots")["loess"][name]
     curve = smooth(np.array(answer["x"], dtype=float), np.array(answer["y"]))
     expected = np.interp(curve.x, answer["grid"], answer["curve"])

@@ -46,7 +46,7 @@ def _table(table: pd.DataFrame) -> None:
     shown = table.rename(columns=HEADINGS | glossary.headings(table.columns))
     explanations = EXPLANATIONS | glossary.explanations(table.columns)
     in_browser = {
-        name: st.column_config.NumberColumn(help=explanations.get(name), format="%.4g")
+        name: st.column_config.NumberColumn(help=explanations.get(str(name)), format="%.4g")
         for name in (shown.select_dtypes(float) if shown.size > MOST_STYLED_CELLS else ())
     }
     number_table(

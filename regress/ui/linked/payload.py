@@ -85,7 +85,7 @@ def _plot(name: str, figure: go.Figure, points: Points | None, sent: Positions) 
     content = figure.to_dict()
     layout = content["layout"]
     notes = [note["text"] for note in layout.get("annotations", ()) if note.get("name") == "note"]
-    plot = {"name": name, "title": _words(layout), "note": html.unescape("".join(notes))}
+    plot: dict[str, Any] = {"name": name, "title": _words(layout), "note": html.unescape("".join(notes))}
     if points is not None:
         markers = next(trace for trace in content["data"] if trace.get("meta") == "rows")
         content["data"] = [

@@ -7,7 +7,7 @@ example <- function(name) read.csv(file.path("regress", "examples", paste0(name,
 curve <- function(x, y) {
   span <- min(1, 0.8 * (length(x) / 40)^-0.2)
   fit <- loess(y ~ x, span = span, degree = 1, surface = "direct")
-  grid <- seq(min(x), max(x), length.out = 400)
+  grid <- sort(unique(x))
   list(x = x, y = y, grid = grid, curve = unname(predict(fit, data.frame(x = grid))))
 }
 plots <- function(fit) list(

@@ -19,7 +19,8 @@ function fittedFigure(figure, { width, height, scale, theme, ranges, crowded }) 
   for (const trace of data) if (trace.meta === "labels") trace.cliponaxis = Boolean(ranges);
   // A rim of the page's own colour keeps the smoother clear of a dense cloud.
   const rim = (trace) => ({ ...trace, meta: "rim", line: { color: theme.background, width: 2 * trace.line.width } });
-  return { data: data.flatMap((trace) => (trace.meta === "smoother" && crowded ? [rim(trace), trace] : trace)), layout };
+  const rimmed = (trace) => (trace.meta === "smoother" && crowded ? [rim(trace), trace] : trace);
+  return { data: data.flatMap(rimmed), layout };
 }
 
 function enlarge(settings, scale) {

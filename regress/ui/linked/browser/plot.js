@@ -96,7 +96,8 @@ class Plot {
       const { left, top, width, height } = label.getBoundingClientRect();
       return { left: left - corner.left, top: top - corner.top, width, height };
     });
-    paintNames(context, this.pixels, named, { area: this.axes.area, size: 14 * this.scale, theme: this.group.theme, taken });
+    const setting = { area: this.axes.area, size: 14 * this.scale, theme: this.group.theme, taken };
+    paintNames(context, this.pixels, named, setting);
   }
 
   inView(i) {
