@@ -1,7 +1,7 @@
 """Robust errors, ANOVA, hypotheses and the bootstrap, each with its fit, beside statsmodels and R.
 
 statsmodels gets a ready array, and its Wald tests in place of the slower `anova_lm`. R gets data already in
-memory, and `.lm.fit` inside `boot`. R is left out where one run of it would take a minute.
+memory, and `.lm.fit` inside `boot`. R, by far the slower peer at sandwiches, is left out of the largest.
 """
 
 import tempfile
@@ -121,7 +121,7 @@ def r_frame(frame: pd.DataFrame, path: Path) -> str:
 
 
 def run() -> Iterator[Result]:
-    yield from measure(1_000_000, 20, "HC3 cluster HAC anova test", without_r="HAC")
+    yield from measure(1_000_000, 20, "HC3 cluster HAC anova test", without_r="HC3 HAC")
     yield from measure(1_000_000, 4, "HC1 cluster HAC anova bootstrap")
     yield from measure(150_000, 5, "cluster anova", levels=60)
     yield from measure(20_000, 300, "HC1 anova", without_r="HC1")
