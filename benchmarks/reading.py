@@ -16,7 +16,7 @@ import pyarrow.csv
 from benchmarks.harness import Result, best_time
 from regress.tables import read_table
 
-COLUMNS = 20
+COLUMNS, FEW_ROWS, MANY_ROWS = 20, 100_000, 1_000_000
 
 # Run in a process of its own. Linux only: the high-water mark is read from /proc.
 _PEAK = """
@@ -79,7 +79,7 @@ def run() -> Iterator[Result]:
     seconds, megabytes = {}, {}
     with tempfile.TemporaryDirectory() as folder:
         clean, messy = Path(folder, "clean.csv"), Path(folder, "messy.csv")
-        for rows in (100_000, 1_000_000):
+        for rows in (FEW_ROWS, MANY_ROWS):
             table = clean_table(rows)
             pyarrow.csv.write_csv(table, clean, pyarrow.csv.WriteOptions(quoting_style="none"))
             write_messy(table, messy)
@@ -87,20 +87,20 @@ def run() -> Iterator[Result]:
             peers = {"pandas": best_time(lambda: pd.read_csv(clean), budget=3)}
             for kind, path, allowance in (("clean", clean, 1.2), ("messy", messy, 3.0)):
                 seconds[kind, rows] = best_time(lambda path=path: read_table(path), budget=3)
-                target = 1 / allowance if rows == 1_000_000 else None
+                target = 1 / allowance if rows == MANY_ROWS else None
                 yield Result(
                     f"Read a {kind} CSV", f"{rows:,} × {COLUMNS}", seconds[kind, rows], peers, speedup=target
                 )
-                if (kind, rows) == ("clean", 1_000_000):
+                if (kind, rows) == ("clean", MANY_ROWS):
                     yield _from_upload(path.read_bytes(), rows)
                 if sys.platform == "linux":
                     megabytes[kind, rows] = peak_megabytes(path)
     for what, figures in (("time", seconds), ("peak memory", megabytes)):
         for kind in ("clean", "messy") if figures else ():
-            growth = figures[kind, 1_000_000] / figures[kind, 100_000]
+            growth = figures[kind, MANY_ROWS] / figures[kind, FEW_ROWS]
             yield Result(
                 f"Read a {kind} CSV: {what} for ten times the rows",
-                "from 100,000",
+                f"from {FEW_ROWS:,}",
                 growth,
                 unit="x",
                 at_most=12,

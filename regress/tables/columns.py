@@ -32,7 +32,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     if dtype.kind == "M":
         column = column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")
     if column.dtype.kind == "m":
-        column = column / np.timedelta64(1, "D")
+        return column.to_numpy() / np.timedelta64(1, "D")
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
