@@ -29,7 +29,7 @@ def offer(fit: "Fit", kind: Kind, label: str, reason: str, **changes: Any) -> Re
 
 def tried(fit: "Fit", remedy: Remedy) -> "Fit | None":
     """None where the model is refused, or loses rows or coefficients that the remedy does not mean to."""
-    if remedy.spec == fit.spec:
+    if remedy.spec == fit.spec or (remedy.kind == "rows" and not fit.design.index.is_unique):
         return None
     try:
         after = type(fit)(fit.data, remedy.spec)

@@ -43,10 +43,10 @@ class BendSearch:
         """The bend with the strongest evidence, if that is strong enough."""
         return next(self._strong(trial, np.ones(len(self.shapes), dtype=bool), robust=True), None)
 
-    def through_all_rows(self, trial: Trial, along: Covariate | None) -> Iterator[Bend]:
-        """Bends whose evidence a few rows may carry: of any shape along one covariate, or simple ones."""
+    def through_all_rows(self, trial: Trial, along: Covariate | None, simple: bool) -> Iterator[Bend]:
+        """Bends whose evidence a few rows may carry: along one covariate, or else along any."""
         own = np.array([shape.covariates == (along,) for shape in self.shapes], dtype=bool)
-        return self._strong(trial, self.widths <= 2 if along is None else own, robust=False)
+        return self._strong(trial, (self.widths <= 2) | (not simple) if along is None else own, robust=False)
 
     def _strong(self, trial: Trial, allowed: NDArray[np.bool_], robust: bool) -> Iterator[Bend]:
         if self.columns is None or trial.exact:

@@ -7,15 +7,15 @@ rows show may then claim some of them back: a curve its far ends, wide spread or
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from regress.core.blocks import Array
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.bends import Bend, BendSearch
+from regress.diagnosis.search.far_ends import at_an_end, through_strays
 from regress.diagnosis.search.groups import Suspects
 from regress.diagnosis.search.spread import Spread, SpreadSearch
 from regress.diagnosis.search.strays import cutoff, find_strays
-from regress.diagnosis.search.subject import Covariate, Subject
+from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.tails import tails
 from regress.diagnosis.search.trial import Positions, Trial
 
@@ -25,11 +25,7 @@ SLIGHT_BEND = 0.01  # as a share of the RSS: too little to disturb the other sea
 SLIGHT_SPREAD = 1.25  # likewise, as the largest relative SD
 CLEAR_BEND = 0.8  # the share of the RSS that the bends leave
 CLEAR_SPREAD = 1.75  # a relative SD
-END = 0.025  # of the rows on either side, or about three on small data
-CURVE_ADVANTAGE = 1.5  # in σ²: by how much a curve through all rows must beat a line without the strays
-PRICE_OF_A_STRAY = 4.0  # in σ²
 LEAST_GAIN = 8.0  # in σ²
-ISOLATED = 1.8  # times as far out as any other row
 UNCERTAIN_SD = 1.4  # a stray must stand out even if the local SD is this much larger than estimated
 CLEAR_OF_THE_TAIL = 3.0  # times the next residual
 DECISIVE_PULL = 2.5  # in standard errors
@@ -54,9 +50,9 @@ def find_causes(subject: Subject) -> Causes:
     if len(rows) < len(strays.rows):
         bulk = curved.without(rows)
     if bends and len(rows) and bulk.rss < CLEAR_BEND * subject.trial.without(rows).rss:
-        rows = rows[~_at_an_end(bends[0].shape.covariates[0], rows)]
+        rows = rows[~at_an_end(bends[0].shape.covariates[0], rows)]
     if spreads and not strays.together:
-        rows = rows[~(_at_an_end(spreads[0].driver, rows) & (spreads[0].sd[rows] > CLEAR_SPREAD))]
+        rows = rows[~(at_an_end(spreads[0].driver, rows) & (spreads[0].sd[rows] > CLEAR_SPREAD))]
     # On small data the errors of the wide rows leak, through the coefficients, into the narrow rows.
     small = subject.n < 100_000 and subject.n * len(bulk.basis) ** 2 < 2e8
     even = bulk.scaled(1 / sd) if sd.max() > SLIGHT_SPREAD and small else bulk
@@ -72,7 +68,7 @@ def _bends_and_strays(subject: Subject, search: BendSearch) -> tuple[list[Bend],
     first = strays = find_strays(subject, curved)
     bulk = curved.without(strays.rows)
     while len(bends) < MOST_BENDS and (
-        bend := search.best(bulk) or _through_strays(search, curved, bulk, bends)
+        bend := search.best(bulk) or through_strays(search, curved, bulk, bends)
     ):
         bends.append(bend)
         slight = bend.gain < SLIGHT_BEND * bulk.rss
@@ -114,36 +110,6 @@ def _unexplained(strays: Suspects, curved: Trial, bulk: Trial, sd: Array | None)
         beyond = np.abs(residuals[rows]) > UNCERTAIN_SD * cutoff(bulk.n, bulk.df)
         rows = rows if strays.together and beyond.mean() > 0.5 else rows[beyond]
     return _beyond_the_tail(rows, residuals, curved, bulk) if len(rows) and not strays.together else rows
-
-
-def _at_an_end(along: Covariate, rows: Positions) -> NDArray[np.bool_]:
-    """There a curve or a growing spread can do anything, and the few shapes tried prove no row wrong."""
-    end = np.clip(3 / len(along.values), END, 0.15)
-    low, high = along.quantiles(np.array([end, 1 - end]))
-    return ((along.values[rows] < low) | (along.values[rows] > high)) & (not along.levels)
-
-
-def _through_strays(search: BendSearch, curved: Trial, bulk: Trial, bends: list[Bend]) -> Bend | None:
-    """A curve that takes the strays in, and suits all the rows better than setting them aside does."""
-    if bulk.scale is None or bulk.exact:
-        return None
-    aside = bulk.scale == 0
-    strays = int(aside.sum())
-    # The strays may each be off by an amount of their own, at a price, or all by the same amount.
-    offset = curved.unexplained(search.subject.weighted(aside.astype(float)))
-    together = curved.rss - (offset @ curved.residuals) ** 2 / (offset @ offset)
-    apart = bulk.rss + PRICE_OF_A_STRAY * (strays - 1) * bulk.sigma**2
-    needed = CURVE_ADVANTAGE * (min(strays, 5) if together < apart else 1)
-    # A curve that is there anyway may well need another turn at its far end.
-    for along in [bend.shape.covariates[0] for bend in bends[:1]] + [None]:
-        for bend in search.through_all_rows(curved, along):
-            advantage = (min(together, apart) - (curved.rss - bend.gain)) / bulk.sigma**2
-            distances = np.abs(bend.shape.covariates[0].standardized(slice(None)))
-            isolated = distances[aside].min() > ISOLATED * distances[~aside].max()
-            price = PRICE_OF_A_STRAY * (bend.df - 1 + 0.75 * isolated)
-            if advantage > (needed + price if along is None else -PRICE_OF_A_STRAY):
-                return bend
-    return None
 
 
 def _beyond_the_tail(rows: Positions, residuals: Array, curved: Trial, bulk: Trial) -> Positions:
