@@ -63,6 +63,7 @@ def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Pro
         except RegressError as error:
             raise RegressError(f"The new rows lack a column that the model needs. {error}") from None
     frame = frame[list(dict.fromkeys(needed + [name for name in weight_columns(design) if name in frame]))]
+    frame.attrs = {}  # an unsettled cell such as <0.01 is missing, and need not hold up the other rows
     preparation = design.spec.preparation
     codes = Preparation(tuple(entry for entry in preparation.missing_codes if entry[0] in frame))
     frame, problems = prepare(frame, codes), []

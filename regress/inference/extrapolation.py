@@ -58,7 +58,7 @@ def extrapolation(
                 Problem(f"Extrapolation: {quoted(name)} is outside its fitted range, {span}.", rows)
             )
     fitted = fit.solution.leverage if design.weights is None else fit.solution.leverage / design.weights
-    hidden = (leverage > fitted.max() * (1 + 1e-8)) & ~outside
+    hidden = (leverage > fitted.max() * (1 + 1e-4)) & ~outside
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
 
 
@@ -90,7 +90,7 @@ class Estimability:
         total_weight = fit.design.n if fit.design.weights is None else fit.design.weights.sum()
         typical = np.sqrt(np.diag(factors.cross_products)[:-1] / total_weight)
         # Centring hides how large a value was, and so how much of it is rounding.
-        rounding = typical * np.maximum(ESTIMABLE_WITHIN, ROUNDING * np.array(layout.magnification()))
+        rounding = typical * np.maximum(ESTIMABLE_WITHIN, 10 * ROUNDING * np.array(layout.magnification()))
         for position, pieces in enumerate(layout.columns):
             if len(pieces) == 1 and (variable := layout.variables[pieces[0][0]]).constant:
                 rounding[position] += ROUNDING * abs(variable.centre)

@@ -12,6 +12,7 @@ from regress.design.suggest import MOST_LEVELS
 from regress.design.syntax import quote_name, write
 from regress.inference.fit import Fit
 from regress.inference.search import MOST_EXACT_TERMS
+from regress.inference.term_spaces import missing_margins
 from regress.limits import limit
 from regress.tables import identifier_columns
 
@@ -24,7 +25,7 @@ def term_pool(fit: Fit) -> dict[str, bool]:
     """
     design, spec = fit.design, fit.spec
     formula, frame = design.formula, design.frame
-    pool = dict.fromkeys(map(term_text, formula.terms), True)
+    pool = dict.fromkeys(map(term_text, [*formula.terms, *missing_margins(design.layout)]), True)
     barred = {*formula.response_columns, spec.label, *frame.attrs.get("unsettled", ())}
     taken = {*formula.covariate_columns, *weight_columns(design), spec.cluster, *identifier_columns(frame)}
     columns, terms = design.n // 2 - design.layout.width, MOST_EXACT_TERMS - len(pool)

@@ -7,19 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress.core.blocks import Array
-from regress.core.candidates import Candidates, Model, Submodels, leaders, span, submodels
-from regress.core.factorization import triangular_inverse
+from regress.core.candidates import Model, Submodels, leaders, submodels
 from regress.core.stepwise import backward
 from regress.core.stepwise import stepwise as greedy_steps
 from regress.core.subsets import branch_and_bound
 from regress.core.validation import leave_one_out_blocks
-from regress.design.layout import Layout, Part
-from regress.design.scaling import user_map
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.inference.fit import fit as fit_model
 from regress.inference.statistics import adjusted_r_squared, information_criteria, log_likelihood
+from regress.inference.term_spaces import candidates, missing_margins
 from regress.wording import quoted
 
 MOST_EXACT_TERMS = 30
@@ -111,8 +108,9 @@ def winners(models: pd.DataFrame) -> dict[str, int]:
 def simpler_models(fit: Fit) -> dict[str, str]:
     """Formulas that are worth a look beside any model, with what each is."""
     formula, found = fit.design.formula, {}
-    if len(formula.terms) > 1 and fit.design.layout.width <= MOST_COLUMNS_TO_SIMPLIFY:
-        weakest = fit.design.layout.terms[next(backward(candidates(fit)))]
+    layout = fit.design.layout
+    if len(formula.terms) > 1 and layout.width <= MOST_COLUMNS_TO_SIMPLIFY and not missing_margins(layout):
+        weakest = layout.terms[next(backward(candidates(fit)))]
         rest = replace(formula, terms=tuple(term for term in formula.terms if term != weakest.term))
         found[rest.text] = f"without the weakest term, {quoted(weakest.label)}"
     if not formula.intercept:
@@ -120,62 +118,6 @@ def simpler_models(fit: Fit) -> dict[str, str]:
     if formula.terms:
         found[replace(formula, terms=(), intercept=True).text] = "the mean alone"
     return found
-
-
-def candidates(fit: Fit) -> Candidates:
-    """Each term as the space that it brings to any model that also has the terms it requires."""
-    layout, always = fit.design.layout, int(fit.design.formula.intercept)
-    requires, working = hierarchy(layout), _working_columns(fit)
-    pivots = np.abs(np.diag(working[:, fit.parameters.kept]))
-    smallest = (pivots / np.linalg.norm(working[:, fit.parameters.kept], axis=0)).min()
-    tolerance = float(np.clip(smallest / 100, 1e-14, 1e-8))
-    shared = any(variable.separate_powers for variable in layout.variables)
-    uncentring = np.linalg.inv(user_map(layout, {})) if shared else None
-    factors = [term for term in layout.terms if _is_plain_category(layout, term.parts)]
-    blocks = []
-    for term, required in zip(layout.terms, requires, strict=True):
-        block = working[:, term.columns]
-        if uncentring is not None:  # I(x^2) was computed from the centred x, which it may now go without
-            others = np.repeat(~required, [len(other.columns) for other in layout.terms])
-            block = working[:, always:][:, others] @ uncentring[always:, term.columns][others]
-        if not always and term in factors[1:]:  # whichever category comes first stands in for the intercept
-            block = np.column_stack([block, working[:, factors[0].columns].sum(axis=1)])
-        lengths = np.linalg.norm(block, axis=0)
-        blocks.append(span(block[always:] / np.where(lengths > 0, lengths, 1), tolerance))
-    solution = fit.solution
-    return Candidates(blocks, solution.effects[always:], solution.rss, requires, tolerance, fit.design.n)
-
-
-def hierarchy(layout: Layout) -> np.ndarray:
-    """[t, s] is True where term t may enter only with term s: an interaction with each of its parts."""
-    sets = [frozenset(term.term) for term in layout.terms]
-    requires = np.zeros((len(sets), len(sets)), dtype=bool)
-    for position, term in enumerate(layout.terms):
-        if len(term.parts) == 1:
-            continue
-        requires[position] = [other < sets[position] for other in sets]
-        # In `a:b + a:f`, R codes f by contrasts because of a:b, so a:f would be another term without it.
-        for part in term.parts:
-            rest = sets[position] - {part.factor}
-            if len(part.pieces) < len(layout.variables[part.variable].levels) and rest not in sets:
-                holder = next(index for index, other in enumerate(sets) if rest <= other)
-                requires[position, holder] = True
-        requires[position] |= requires[requires[position]].any(axis=0)
-    return requires
-
-
-def _is_plain_category(layout: Layout, parts: tuple[Part, ...]) -> bool:
-    return len(parts) == 1 and layout.variables[parts[0].variable].kind == "category"
-
-
-def _working_columns(fit: Fit) -> Array:
-    """Q'X, for aliased columns too."""
-    factors = fit.solution.factorization
-    kept, null_space = factors.kept, factors.null_space
-    columns = np.empty((fit.solution.rank, len(kept)))
-    columns[:, kept] = triangular_inverse(factors.whitener[kept])
-    columns[:, ~kept] = -columns[:, kept] @ null_space[kept] @ np.linalg.inv(null_space[~kept])
-    return columns
 
 
 def _table(fit: Fit, models: Submodels) -> pd.DataFrame:

@@ -166,9 +166,9 @@ def test_a_new_file_is_read_as_the_fitted_one_was():
 
 def test_a_value_below_a_limit_in_a_new_file_spoils_only_its_row():
     table = regress.read_table(PITFALLS / "log_nonpositive.csv")
-    new = read_new_rows(b"id,conc\n1,2.5\n2,<0.01\n3,4\n4,5\n", table).frame
-    fitted = regress.fit(table.frame, "y ~ conc").predict(new)["fitted"]
-    assert fitted.isna().tolist() == [False, True, False, False]
+    raw, fit = b"id,conc\n1,2.5\n2,<0.01\n3,4\n4,5\n", regress.fit(table.frame, "y ~ conc")
+    for new in (read_new_rows(raw, table), regress.read_table(raw)):
+        assert fit.predict(new.frame)["fitted"].isna().tolist() == [False, True, False, False]
 
 
 def test_no_rows_and_no_covariates_are_no_trouble():

@@ -144,6 +144,11 @@ def test_a_row_of_leverage_one_leaves_only_its_own_models_without_a_leave_one_ou
     assert table["loo_rmse"].isna().tolist() == ["site" in terms for terms in table["terms"]]
 
 
+def test_interactions_whose_coding_would_shift_are_refused_with_the_way_out():
+    with pytest.raises(regress.RegressError, match="Add `a` and `f` to the candidates"):
+        regress.best_subsets(random_frame(0), "y ~ b + a:b + a:f")
+
+
 def test_a_model_without_terms_is_refused():
     with pytest.raises(regress.RegressError, match="no terms"):
         regress.best_subsets(wide_frame(2), "y ~ 1")

@@ -98,6 +98,7 @@ def test_the_search_adopts_a_model_with_a_reminder_and_keeps_its_candidates():
         ("perfect_fit", "fahrenheit ~ celsius"),
         ("leverage_one", "y ~ x + site"),
         ("no_intercept", "y ~ 0 + x"),
+        ("gvif_factor", "y ~ size:age + size:grade"),
         ("names_awkward", "`crop yield` ~ ."),
         ("dates", "level ~ 1"),
     ],

@@ -43,7 +43,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
     try:
         found = searched(analysis.table, spec)
     except RegressError as error:
-        raise RegressError(f"The search needs the model with every candidate to fit. {error}") from None
+        raise RegressError(f"These candidates cannot be searched together. {error}") from None
     specs = [
         analysis.spec if formula == fit.design.formula.text else replace(analysis.spec, formula=formula)
         for formula in found.models["formula"]
