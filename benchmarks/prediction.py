@@ -1,4 +1,4 @@
-"""Prediction, comparison and cross-validation. Each peer gets ready-made arrays and fitted models."""
+"""Prediction, comparison and cross-validation. Every model is fitted before the clock starts."""
 
 from collections.abc import Iterator
 
@@ -42,13 +42,13 @@ def predictions() -> Iterator[Result]:
             predicted = peer.get_prediction(columns)
             return predicted.conf_int(), predicted.conf_int(obs=True)
 
-        peers = {
-            "statsmodels": best_time(lambda: their_intervals(sm.add_constant(covariates))),
-            "statsmodels on a ready matrix": best_time(lambda: their_intervals(new_columns)),
-        }
+        ours, task = best_time(lambda fit=fit: fit.predict(new)), f"Predict with intervals, {errors} errors"
+        peers = {"statsmodels": best_time(lambda: their_intervals(sm.add_constant(covariates)))}
         peers |= r_peer(R_DATA.format(n=ROWS, p=COLUMNS), both) if errors == "classical" else {}
-        ours = best_time(lambda fit=fit: fit.predict(new))
-        yield Result(f"Predict with both intervals, {errors} errors", shape, ours, peers, speedup=2)
+        yield Result(task, shape, ours, peers, speedup=2)
+        # Less work: the peer neither builds its matrix nor checks a row for gaps or extrapolation.
+        peers = {"statsmodels": best_time(lambda: their_intervals(new_columns))}
+        yield Result(f"{task}, against a ready matrix", shape, ours, peers)
 
 
 def comparisons() -> Iterator[Result]:

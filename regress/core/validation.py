@@ -55,7 +55,7 @@ def _solve(information: Array, score: Array) -> tuple[Array, Array]:
         shares, axes = np.linalg.eigh(information)
         known = shares > NO_INFORMATION
         return axes[:, known] @ (score @ axes[:, known] / shares[known]), axes[:, ~known].T
-    return np.linalg.solve(information, score), information[:0]
+    return np.linalg.solve(information, score).astype(float, copy=False), information[:0]
 
 
 def leave_one_out_blocks(solution: Solution, models: Submodels, always: int) -> Iterator[tuple[slice, Array]]:

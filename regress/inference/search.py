@@ -123,7 +123,7 @@ def simpler_models(fit: Fit) -> dict[str, str]:
 def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
     design, full = fit.design, fit.statistics
     formula, n = design.formula, design.n
-    rss, rank = models.rss, models.rank + float(formula.intercept)
+    rss, rank = models.rss, (models.rank + formula.intercept).astype(float)
     likelihood = log_likelihood(rss, n, 0.0 if design.weights is None else np.log(design.weights).sum())
     aic, bic = information_criteria(likelihood, n, rank)
     press = np.zeros(len(rss))

@@ -85,7 +85,7 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
         headings[key]: st.column_config.NumberColumn(format=style, help=meaning)
         for key, (_, meaning) in entries.items()
     }
-    config |= {name: st.column_config.NumberColumn(format="%.10g") for name in own.select_dtypes(float)}
+    config |= {str(name): st.column_config.NumberColumn(format="%.10g") for name in own.select_dtypes(float)}
     if result.remarks:
         notes = result.row_notes[:MOST_ROWS_SHOWN]
         shown[unused_name("Note", names)] = [note.replace("`", "") for note in notes]
