@@ -44,6 +44,7 @@ class Remedy:
     reason: str
     spec: Spec  # the whole changed Spec: `Fit(fit.data, remedy.spec)` is the remedied fit
     kind: Kind = "term"
+    tuned: int = 0  # how many numbers in the formula were chosen to suit the data
 
 
 @dataclass(frozen=True)

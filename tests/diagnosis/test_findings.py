@@ -156,3 +156,11 @@ def test_a_two_valued_response_has_no_outliers():
     frame = sound()
     findings = by_check(regress.fit(frame.assign(y=(frame["e"] > 1.8) * 1), "y ~ a + b"))
     assert (findings["normality"].level, findings["influence"].level) == ("matters", "clear")
+
+
+def test_a_quarter_of_gross_errors_are_found_and_a_crowd_of_zeros_is_not():
+    frame = sound(24).eval("y = t + e")
+    frame.loc[14:19, "y"] += 150
+    assert sorted(regress.diagnose(regress.fit(frame, "y ~ t"))[0].rows) == list(range(14, 20))
+    zeros = sound().eval("y = (e > 0.8) * exp(b)")
+    assert [check for check, _ in remarks(regress.fit(zeros, "y ~ a + g"))] == ["normality"]

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -90,3 +92,19 @@ def test_a_remedy_keeps_the_rest_of_the_spec():
 
 def test_the_row_that_a_slope_rests_on_is_not_offered_for_removal():
     assert regress.diagnose(example("anscombe", "y4 ~ x4"))[0].remedies == ()
+
+
+def test_a_change_of_slope_is_offered_where_it_happens():
+    fit = regress.fit(sound(400).eval("y = y + 2 * abs(a - 3)"), "y ~ a + b")
+    remedy = regress.diagnose(fit)[0].remedies[0]
+    assert float(re.fullmatch(r"y ~ a \+ b \+ abs\(a - (.*)\)", remedy.spec.formula)[1]) == pytest.approx(
+        3, abs=0.3
+    )
+    assert remarks(applied(fit, remedy)) == []
+
+
+def test_a_swapped_value_bends_no_other_remedy():
+    frame = sound(400).eval("y = b + e * a")
+    frame.loc[5, ["a", "y"]] = 1, 500
+    remedies = by_check(regress.fit(frame, "y ~ a + b"))["variance"].remedies
+    assert ("1 / a^2", ()) in [(remedy.spec.weights, remedy.spec.excluded) for remedy in remedies]

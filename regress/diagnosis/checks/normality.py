@@ -42,7 +42,7 @@ def normality(subject: Subject, causes: Causes) -> Finding:
     if bulk.df < FEWEST_ROWS:  # the design, not the errors, then shapes the residuals
         return phrases.too_few("normality", bulk.df, "the errors' shape", "qq")
     leftover = causes.leftover
-    residuals = leftover[bulk.judged]
+    residuals = leftover[leftover != 0] if causes.bends else leftover[bulk.judged]
     related = subject.clusters is not None or subject.order is not None
     shape = tails(residuals, subject.dependence(leftover * (leftover**2 - 3)) if related else 1.0)
     others = bool(causes.bends or causes.spreads)

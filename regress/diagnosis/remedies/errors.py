@@ -52,7 +52,8 @@ def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
     )
     written, present = write(variable.expression, 9), weights_of(design.frame, fit.spec)
     choices = []
-    if least > 0 and 0 < abs(power := round(4 * _slope(np.log(x), sizes)) / 2) <= 6:
+    estimate = 2 * _slope(np.log(x), sizes) if least > 0 else 0
+    if 0 < abs(power := round(estimate) or round(2 * estimate) / 2) <= 6:
         raised = written if abs(power) == 1 else f"{written}^{abs(power):g}"
         choices.append(f"1 / {raised}" if power > 0 else f"{written}^{-power:g}")
     if rate := float(f"{-2 * _slope(x, sizes):.2g}"):

@@ -1,5 +1,6 @@
 """Changes of form: a power, a log or a product among the terms, or another scale for the response."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -10,7 +11,7 @@ import numpy as np
 from regress import wording
 from regress.design.expression import label_of
 from regress.design.formula import Factor, Formula, Term, term_label
-from regress.design.syntax import Call, Name, Node, Number, Power
+from regress.design.syntax import Call, Chain, Name, Node, Number, Power
 from regress.diagnosis.boxcox import box_cox, power_of
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, improving, offer
@@ -111,6 +112,7 @@ def _curves(fit: "Fit", label: str) -> Iterator[Remedy]:
         names = wording.names(map(term_label, terms))
         yield offer(fit, "term", f"Add {names}", reason, formula=_with_terms(formula, terms))
     if distinct > MOST_LEVELS and len(missing) == len(powers):
+        yield _kink(fit, label)
         wavy = replace(factor, form="poly", degree=WAVY_DEGREE)
         reason = (
             f"Lets the effect of {quoted(label)} turn several times. It cannot be trusted beyond the data."
@@ -122,6 +124,27 @@ def _curves(fit: "Fit", label: str) -> Iterator[Remedy]:
         reason = f"Gives each of its {distinct} values a mean of its own."
         as_category = _swapped(formula, {factor: replace(factor, form="factor")})
         yield offer(fit, "term", f"Treat {quoted(label)} as a category", reason, formula=as_category)
+
+
+def _kink(fit: "Fit", label: str) -> Remedy:
+    """Two straight lines that meet, at the round number where the residuals turn most."""
+    index, factor = _variable(fit, label)
+    sample = slice(None, None, fit.design.n // 20_000 | 1)
+    x, residuals = fit.design.values[index][sample], fit.residuals[sample]
+    digits = 1 - math.floor(math.log10(x.std() or 1))
+    knots = np.unique(np.quantile(x, np.linspace(0.1, 0.9, 17)).round(digits))
+    kinks, line = np.abs(x - knots[:, None]), np.linalg.qr(np.vander(x - x.mean(), 2))[0]
+    kinks -= kinks @ line @ line.T
+    knot = float(knots[np.argmax(np.abs(kinks @ residuals) / (np.linalg.norm(kinks, axis=1) + 1e-300))])
+    shifted = Chain(factor.expression, (("-" if knot > 0 else "+", Number(abs(knot))),))
+    term = (Factor(Call("abs", (shifted if knot else factor.expression,))),)
+    reason = (
+        f"Adds {quoted(term_label(term))}: two straight lines that meet. The data chose the point, so its "
+        "p-value is too small."
+    )
+    formula = _with_terms(fit.design.formula, [term])
+    label = f"Let the slope of {quoted(label)} change at {knot:.12g}"
+    return replace(offer(fit, "term", label, reason, formula=formula), tuned=1)
 
 
 def _product(fit: "Fit", labels: Sequence[str]) -> Remedy:

@@ -18,7 +18,7 @@ MOST_FORMS = 5
 LEAST_GAIN = 2.0  # in AIC
 PRICE_OF_A_COEFFICIENT = 2.0  # on top of the AIC's own
 LEAST_SHARE_OF_BEST = 0.35
-MORE_FOR_MORE = 1.4  # how many times the gain of a simpler remedy
+MORE_FOR_MORE = 1.15  # how many times the gain of a simpler remedy
 
 
 def offer(fit: "Fit", kind: Kind, label: str, reason: str, **changes: Any) -> Remedy:
@@ -53,7 +53,7 @@ def improving(
         if (after := tried(fit, remedy)) is not None and cures(after):
             same_scale = after.design.formula.response == fit.design.formula.response
             gain = fit.statistics.aic - after.statistics.aic if same_scale else before - _aic(after)
-            added = max(after.solution.rank - fit.solution.rank, 0)
+            added = max(after.solution.rank - fit.solution.rank, 0) + remedy.tuned
             if (gain := gain - PRICE_OF_A_COEFFICIENT * added) > LEAST_GAIN:
                 scores[remedy] = _Score(min(gain, 1e300), max(added, 1), same_scale)
     worthy = [remedy for remedy, score in scores.items() if not any(map(score.outclassed, scores.values()))]
@@ -67,8 +67,10 @@ class _Score(NamedTuple):
 
     def outclassed(self, other: "_Score") -> bool:
         """Another on the same scale does far more, or nearly as much with fewer coefficients."""
-        bar = MORE_FOR_MORE if other.coefficients < self.coefficients else LEAST_SHARE_OF_BEST
-        return other.same_scale == self.same_scale and self.gain < bar * other.gain
+        bar = LEAST_SHARE_OF_BEST * other.gain
+        if other.coefficients < self.coefficients:
+            bar = max(MORE_FOR_MORE * other.gain, other.gain + 2 * PRICE_OF_A_COEFFICIENT)
+        return other.same_scale == self.same_scale and self.gain < bar
 
 
 def apart_from(

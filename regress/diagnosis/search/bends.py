@@ -15,6 +15,7 @@ from regress.diagnosis.search.trial import Trial, orthonormalize
 SHORTLIST = 2
 # Below this margin on the screening rows, a shape is too slight to change anything.
 WORTH_ALL_ROWS = -3.0
+AMPLE = 25.0  # a margin that uneven spread could hardly fake
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,7 @@ class BendSearch:
         sample = trial.on(self.subject.screen)
         left, lengths = sample.unexplained(self.columns), sample.lengths(self.columns)
         starts, margins = np.cumsum(self.widths) - self.widths, np.full(len(self.shapes), -np.inf)
+        on_sample = {}
         for width in np.unique(self.widths[allowed]):
             alike = np.flatnonzero(allowed & (self.widths == width))
             members = starts[alike, None] + np.arange(width)
@@ -63,10 +65,18 @@ class BendSearch:
                 if 0 < df < sample.df - 1:
                     self.testable = True
                     log_p = alarms.log_p(_f(sample, gain, df), df, sample.df - df)
+                    on_sample[position] = gain, df, log_p
                     margins[position] = alarms.margin(log_p, alarms.LINEARITY * self.shapes[position].share)
         for position in np.argsort(-margins, kind="stable")[:SHORTLIST]:
-            if margins[position] > (0 if sample is trial or len(trial.added) else WORTH_ALL_ROWS):
-                bend = self._test(trial, self.shapes[position], robust)
+            shape = self.shapes[position]
+            if sample is not trial and robust and len(trial.added):
+                # Further bends only tidy up after the first, so the sample is evidence enough.
+                if margins[position] > AMPLE:
+                    columns = self.subject.weighted(shape.columns(slice(None)))
+                    gain, df, log_p = on_sample[position]
+                    yield Bend(shape, columns, gain * trial.rss / sample.rss, df, log_p)
+            elif margins[position] > (0 if sample is trial or len(trial.added) else WORTH_ALL_ROWS):
+                bend = self._test(trial, shape, robust)
                 if bend.margin > 0:
                     yield bend
 

@@ -20,6 +20,7 @@ from regress.diagnosis.search.tails import tails
 from regress.diagnosis.search.trial import Positions, Trial
 
 MOST_BENDS = 4
+MOST_BENDS_ON_LARGE_DATA = 3
 MOST_SPREADS = 2
 SLIGHT_BEND = 0.01  # as a share of the RSS: too little to disturb the other searches
 SLIGHT_SPREAD = 1.25  # likewise, as the largest relative SD
@@ -49,7 +50,8 @@ def find_causes(subject: Subject) -> Causes:
     rows = _unexplained(strays, curved, bulk, sd if spreads else None)
     if len(rows) < len(strays.rows):
         bulk = curved.without(rows)
-    if bends and len(rows) and bulk.rss < CLEAR_BEND * subject.trial.without(rows).rss:
+    bent = bool(bends) and bulk.rss < CLEAR_BEND * subject.trial.without(rows).rss
+    if bent:
         rows = rows[~at_an_end(bends[0].shape.covariates[0], rows)]
     if spreads and not strays.together:
         rows = rows[~(at_an_end(spreads[0].driver, rows) & (spreads[0].sd[rows] > CLEAR_SPREAD))]
@@ -57,8 +59,10 @@ def find_causes(subject: Subject) -> Causes:
     small = subject.n < 100_000 and subject.n * len(bulk.basis) ** 2 < 2e8
     even = bulk.scaled(1 / sd) if sd.max() > SLIGHT_SPREAD and small else bulk
     leftover = even.standardized * even.judged / (sd if even is bulk else 1)
-    if spreads:
-        leftover /= np.sqrt(leftover @ leftover / even.judged.sum()) or 1.0
+    if bent and subject.n > 200:
+        leftover[at_an_end(bends[0].shape.covariates[0], slice(None))] = 0
+    if spreads or bent:
+        leftover /= np.sqrt(leftover @ leftover / max(np.count_nonzero(leftover), 1)) or 1.0
     return Causes(bends, search.testable, spreads, rows, curved, bulk, leftover)
 
 
@@ -75,7 +79,7 @@ def _bends_and_strays(subject: Subject, search: BendSearch) -> tuple[list[Bend],
         curved = curved.extended(bend.columns)
         strays = strays if slight else find_strays(subject, curved)
         bulk = curved.without(strays.rows)
-        if slight:
+        if slight or (len(bends) == MOST_BENDS_ON_LARGE_DATA and subject.n > 200_000):
             break
     if not np.isin(strays.rows, first.rows).all():
         # The bends have uncovered new strays, and may have been nothing but their pull.

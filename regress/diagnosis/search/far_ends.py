@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from regress.diagnosis.search.bends import Bend, BendSearch
 from regress.diagnosis.search.subject import Covariate, Subject
-from regress.diagnosis.search.trial import Positions, Trial
+from regress.diagnosis.search.trial import Positions, Rows, Trial
 
 # Prices, in σ² of the RSS.
 PRICE_OF_A_STRAY = 4.0  # past the first, where each is off by an amount of its own
@@ -51,7 +51,7 @@ def _in_one_spot(subject: Subject, rows: Positions) -> bool:
     return len(rows) == 1
 
 
-def at_an_end(along: Covariate, rows: Positions) -> NDArray[np.bool_]:
+def at_an_end(along: Covariate, rows: Rows) -> NDArray[np.bool_]:
     """There a curve or a growing spread can do anything, and the few shapes tried prove no row wrong."""
     end = np.clip(3 / len(along.values), END, 0.15)
     low, high = along.quantiles(np.array([end, 1 - end]))

@@ -36,9 +36,11 @@ class Trial:
     def extended(self, columns: Array) -> "Trial":
         """Of a trial on all rows."""
         assert self.solved and self.whole_leverage is not None
-        (new,), _ = orthonormalize(self.unexplained(columns)[None], self.lengths(columns)[None])
+        lengths = self.lengths(columns)
+        (new,), _ = orthonormalize(self.unexplained(columns)[None], lengths[None])
         new = new[new.any(axis=1)]
-        (new,), _ = orthonormalize(self.unexplained(new)[None], np.ones((1, len(new))))  # twice is enough
+        if np.linalg.svd(new @ columns.T / lengths, compute_uv=False).min(initial=1) < 1e-3:  # much cancelled
+            (new,), _ = orthonormalize(self.unexplained(new)[None], np.ones((1, len(new))))
         return replace(
             self,
             added=np.vstack([self.added, new]),
