@@ -49,6 +49,7 @@ def install(target: str) -> None:
         sys.exit("Could not make .venv. On Debian or Ubuntu, first run: sudo apt install python3-venv")
     if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target):
         sys.exit("Could not install the packages. Check the network, then run this again.")
+    succeeds(PYTHON, "-m", "compileall", "-q", "regress")  # pip leaves this to the first start
     for earlier in VENV.glob("installed-*"):
         if earlier.read_text() == target:
             earlier.unlink()
