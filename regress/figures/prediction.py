@@ -25,12 +25,12 @@ def prediction_plot(
 
     A back-transform can run off to infinity, so the axis stays near the response's `observed` range.
     """
+    y_axis = axis(plain(response, 50))
     if observed is not None:
         low, high = np.nanmin([*observed, own[1]]), np.nanmax([*observed, own[1]])
-        table = table.assign(**table[VALUES].clip(2 * low - high, 2 * high - low))
-        table["fitted"] = table["fitted"].where(
-            table["fitted"].between(2 * low - high, 2 * high - low, "neither")
-        )
+        span = high - low
+        y_axis["autorangeoptions"] = {"clipmin": low - span, "clipmax": high + span}
+        table = table.assign(**table[VALUES].clip(low - 2 * span, high + 2 * span))  # well out of view
     names = {"pred": f"{percent(level)} prediction interval", "conf": f"{percent(level)} confidence interval"}
     x_axis = axis(plain(along.column, 60))
     if along.kind == "category":
@@ -45,7 +45,7 @@ def prediction_plot(
     marker = {"color": VERMILION, "size": 13, "symbol": "diamond", "line": {"color": "white", "width": 1}}
     own_point = {"x": [own_x], "y": [own[1]], "hovertemplate": "%{y:,.5~g}<extra>Your values</extra>"}
     traces.append({"type": "scatter", "mode": "markers", "name": "Your values", "marker": marker} | own_point)
-    return figure(traces, x_axis, plain(response, 50), shapes=shapes, showlegend=True, height=400)
+    return figure(traces, x_axis, y_axis, shapes=shapes, showlegend=True, height=400)
 
 
 def _bands(x: list[Any], table: pd.DataFrame, names: dict[str, str]) -> list[Trace]:

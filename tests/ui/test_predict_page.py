@@ -117,6 +117,16 @@ def test_the_download_has_both_scales_and_keeps_text_as_text():
     assert "is missing" in saved["note"][9]
 
 
+def test_a_band_that_runs_to_infinity_leaves_the_plot():
+    fit = regress.fit(example_frame("trees"), "I(1 / volume) ~ diameter")
+    (field,) = inputs(fit)
+    rows = varied({"diameter": 12.0}, field)
+    table = fit.predict(rows, scale="original")
+    plot = validated(prediction_plot(field, rows["diameter"], table, (12, 20), "volume", 0.95, (10, 77)))
+    assert table["pred_high"].max() == float("inf") > max(plot.data[0].y)
+    assert max(plot.data[0].y) > plot.layout.yaxis.autorangeoptions.clipmax == 144
+
+
 def test_the_plot_shades_where_it_extrapolates():
     fit = regress.fit(example_frame("mtcars"), "mpg ~ wt + factor(am)")
     fields = inputs(fit)
