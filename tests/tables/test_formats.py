@@ -259,3 +259,8 @@ def test_the_digest_follows_every_cell_name_and_type():
         changed[-1].loc[31_337, name] = value
     assert len({Table(each).digest for each in (frame, *changed)}) == 7
     assert Table(frame).digest == Table(frame.copy(), "another name").digest
+
+
+def test_sas_data_set():
+    """The sample is CELLS, written by R's `haven::write_sas`."""
+    assert read_table(DATA / "formats" / "small.sas7bdat").frame.to_dict("list") == CELLS
