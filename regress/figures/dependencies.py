@@ -27,7 +27,7 @@ def proportions_figure(found: Dependencies) -> go.Figure:
         "z": shares,
         "zmin": 0,
         "zmax": 1,
-        "colorscale": [[0, faded(BLUE, 0.04)], [1, faded(BLUE, 0.75)]],
+        "colorscale": [[0, faded(BLUE, 0.04)], [1, faded(BLUE, 0.55)]],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,

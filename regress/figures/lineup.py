@@ -21,7 +21,7 @@ TITLES = {
 def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = False) -> go.Figure:
     """All panels share one pair of axes, each in a unit cell, which draws far faster than twenty pairs."""
     panels, down = lineup.panels, -(-len(lineup.panels) // ACROSS)
-    x_range = _extent([panel.x for panel in panels])
+    x_range = _extent([values for panel in panels for values in (panel.x, panel.trend.x)])
     y_range = _extent([values for panel in panels for values in (panel.y, panel.trend.y)])
     points, trends, shapes, numbers = [], [], [], []
     for place, panel in enumerate(panels):
