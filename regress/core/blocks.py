@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 BLOCK_CELLS = 65_536
+FILLED_CELLS = 350_000
 FEWEST_BLOCK_ROWS = 2_032  # below this, BLAS and the Python loop cost more than the cache saves
 # OpenBLAS multiplies without repacking, two or three times as fast, up to this many multiplications.
 SMALL_PRODUCT = 1_000_000
@@ -51,12 +52,15 @@ class RowSource:
     def blocks(self) -> Iterator[tuple[slice, Array]]:
         """Each block is overwritten by the next."""
         step = max(1, min(self.n, block_rows(self.width)))
-        buffer = np.empty(self.width * step)
-        for start in range(0, self.n, step):
-            rows = slice(start, min(start + step, self.n))
-            block = buffer[: self.width * (rows.stop - start)].reshape(self.width, -1)
-            self.fill(rows, block)
-            yield rows, block
+        # Several are filled at once: on short columns, the calls cost as much as the numbers.
+        batch = step * (max(FILLED_CELLS // (step * self.width), 1) | 1)
+        buffer = np.empty((self.width, min(batch, self.n)))
+        for first in range(0, self.n, batch):
+            filled = buffer[:, : self.n - first]
+            self.fill(slice(first, first + filled.shape[1]), filled)
+            for offset in range(0, filled.shape[1], step):
+                block = filled[:, offset : offset + step]
+                yield slice(first + offset, first + offset + block.shape[1]), block
 
     def matrix(self) -> Array:
         """All rows at once, n × width, in column-major order."""

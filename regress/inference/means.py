@@ -1,20 +1,18 @@
 """The model's mean at any rows, and how uncertain it is, in one pass over them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from regress.core.blocks import FEWEST_BLOCK_ROWS, Array, RowSource
+from regress.core.blocks import Array, RowSource
 from regress.core.solver import Solution
 from regress.inference.extrapolation import Estimability
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
-
-FILLED_CELLS = 350_000
 
 
 def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
@@ -30,25 +28,13 @@ def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[n
     fitted, sums, estimable = np.empty(source.n), np.empty((2, source.n)), np.ones(source.n, dtype=bool)
     check = None if fit.parameters.kept.all() else Estimability(fit)
     with np.errstate(over="ignore", invalid="ignore"):
-        for rows, block in _blocks(source):
+        for rows, block in source.blocks():
             if check is not None:
                 estimable[rows] = check(block)
             loadings = loadings_of(block)
             np.matmul(effects, loadings, out=fitted[rows])
             np.matmul(summing, np.square(loadings, out=loadings), out=sums[:, rows])
     return fitted, sums[0], sums[1], estimable
-
-
-def _blocks(source: RowSource) -> Iterator[tuple[slice, Array]]:
-    """Filled several at a time: for short columns, the calls that fill them cost as much as the numbers."""
-    step = max(FILLED_CELLS // source.width, FEWEST_BLOCK_ROWS)
-    buffer = np.empty((source.width, min(step, source.n)))
-    for start in range(0, source.n, step):
-        filled = buffer[:, : source.n - start]
-        source.fill(slice(start, start + step), filled)
-        for offset in range(0, filled.shape[1], FEWEST_BLOCK_ROWS):
-            block = filled[:, offset : offset + FEWEST_BLOCK_ROWS]
-            yield slice(start + offset, start + offset + block.shape[1]), block
 
 
 def _loadings(solution: Solution, axes: Array | None) -> Callable[[Array], Array]:

@@ -15,6 +15,8 @@ from regress.design.scaling import user_map
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 
+MOST_CANCELLATION = 1e5
+
 
 def candidates(fit: Fit) -> Candidates:
     """Each term as the space that it brings to any model that also has the terms it requires."""
@@ -47,11 +49,23 @@ def candidates(fit: Fit) -> Candidates:
 
 def hierarchy(layout: Layout) -> NDArray[np.bool_]:
     """[t, s] is True where term t may enter only with term s: an interaction with each of its parts."""
-    sets = [frozenset(term.term) for term in layout.terms]
+    sets = [
+        frozenset(piece for part in term.parts for piece in _with_lower_powers(layout, part))
+        for term in layout.terms
+    ]
     requires = np.zeros((len(sets), len(sets)), dtype=bool)
     for row, own in zip(requires, sets, strict=True):
         row[:] = len(own) > 1 and [other < own for other in sets]
     return requires
+
+
+def _with_lower_powers(layout: Layout, part: Part) -> list[tuple[int, int]]:
+    """A power of a timestamp is parallel to it to many digits, so it goes only with its lower powers."""
+    variable, power = layout.variables[part.variable], part.pieces[0]
+    if not variable.separate_powers:
+        return [(part.variable, 0)]
+    tied = variable.magnification > MOST_CANCELLATION ** (1 / max(power - 1, 1))
+    return [(part.variable, lower) for lower in range(1 if tied else power, power + 1)]
 
 
 def missing_margins(layout: Layout) -> list[Term]:

@@ -152,3 +152,16 @@ def test_interactions_whose_coding_would_shift_are_refused_with_the_way_out():
 def test_a_model_without_terms_is_refused():
     with pytest.raises(regress.RegressError, match="no terms"):
         regress.best_subsets(wide_frame(2), "y ~ 1")
+
+
+@pytest.mark.parametrize("spacing", [1, 3_600, 86_400])
+def test_powers_of_a_timestamp_are_scored_as_their_refits_are(spacing):
+    rng, ticks = np.random.default_rng(0), np.arange(80.0)
+    frame = pd.DataFrame({"t": 1.7e9 + spacing * ticks, "a": rng.normal(size=80), "b": rng.normal(size=80)})
+    frame["y"] = ((ticks - 30) / 20) ** 2 + frame.a + rng.normal(size=80)
+    best = regress.best_subsets(frame, "y ~ (t + I(t^2) + I(t^3)) * a + b")
+    refits = [regress.fit(frame, formula).statistics for formula in best.formula]
+    np.testing.assert_allclose(best.rss, [refit.rss for refit in refits], rtol=1e-8)
+    assert best["rank"].tolist() == [refit.rank for refit in refits]
+    by_hand = np.linalg.lstsq(np.column_stack([ticks**0, ticks, ticks**2, frame.a]), frame.y)[1]
+    assert best.rss[3] <= by_hand[0] * (1 + 1e-8)
