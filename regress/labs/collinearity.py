@@ -57,8 +57,9 @@ def variances(correlation: float, n: int, seed: int, own: OwnModel | None = None
             rf" = {num(world.covariance[j + 1, j + 1])}\;(\text{{simulated }} {num(slopes[j].var())})"
         )
 
+    explained = f"{1 - 1 / vif[worst]:.{3 + int(np.log10(vif[worst]))}f}"
     formulas = [
-        rf"\mathrm{{VIF}}_{{{worst + 1}}} = 1/(1 - R_{{{worst + 1}}}^2) = 1/(1 - {1 - 1 / vif[worst]:.{3 + int(np.log10(vif[worst]))}f})"
+        rf"\mathrm{{VIF}}_{{{worst + 1}}} = 1/(1 - R_{{{worst + 1}}}^2) = 1/(1 - {explained})"
         rf" = \mathbf{{{num(vif[worst])}}}",
         *map(variance, dict.fromkeys([worst, least])),
     ]

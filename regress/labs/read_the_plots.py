@@ -47,7 +47,7 @@ QUARTET = {
     "3": ("outlier", "The third is a perfect line but for one outlier, which tilts the fit."),
     "4": (
         "influence",
-        "In the fourth, one row of leverage 1 decides the slope. Its residual is 0, so it has no standardized one.",
+        "In the fourth, one row of leverage 1 decides the slope. It has no standardized residual.",
     ),
 }
 

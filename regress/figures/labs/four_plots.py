@@ -8,6 +8,8 @@ from regress.figures.rows import points_of
 from regress.figures.theme import figure
 from regress.inference.fit import Fit
 
+# Fixed, since plotly draws a figure twice to find its margins.
+MARGIN = {"l": 48, "r": 10, "t": 28, "b": 40}
 TITLES = {
     "fitted": ("Residuals", "Fitted", "Residual"),
     "scale": ("Scale-location", "Fitted", "√|Std. resid.|"),
@@ -30,9 +32,15 @@ def small_plots(fit: Fit, envelopes: bool, focus: int | None = None) -> list[go.
             traces.append(dots([points.x[focus]], [points.y[focus]], YOURS, size=12))
         x, y = layout["xaxis"], layout["yaxis"]
         for each, text in zip((x, y), axis_titles, strict=True):
-            each["title"] = {"text": text, "font": {"size": 13}, "standoff": 2}
-        margin = {"l": 6, "r": 22, "t": 28, "b": 6}
+            each |= {
+                "title": {"text": text, "font": {"size": 13}, "standoff": 4},
+                "nticks": 5,
+                "automargin": False,
+            }
+
+        if points:  # long tick labels do need the room
+            y["automargin"] = not 0.1 < y["range"][1] - y["range"][0] < 200
         plots.append(
-            figure(traces, x, y, title, margin=margin, annotations=[] if points else layout["annotations"])
+            figure(traces, x, y, title, margin=MARGIN, annotations=[] if points else layout["annotations"])
         )
     return plots

@@ -26,7 +26,7 @@ class Picture:
         for figure in figures:
             layout = figure["layout"]
             layout.pop("height", None)
-            layout["margin"]["t"] *= scale
+            layout["margin"] = {side: scale * width for side, width in layout["margin"].items()}
         return figures
 
 

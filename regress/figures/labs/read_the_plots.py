@@ -1,4 +1,4 @@
-from regress.figures.labs.four_plots import TITLES, small_plots
+from regress.figures.labs.four_plots import MARGIN, TITLES, small_plots
 from regress.figures.labs.marks import INK, dots, straight
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import BLUE, GREY, axis, figure
@@ -20,10 +20,10 @@ def anscombe(reading: Reading) -> Picture:
                 straight(each.line, [2, 20], INK, width=2),
                 dots(each.x, each.y, BLUE if k == reading.chosen else GREY, size=9),
             ],
-            axis("x", range=[2, 20]),
-            axis("y", range=[2, 14]),
+            axis("x", range=[2, 20], automargin=False),
+            axis("y", range=[2, 14], automargin=False),
             f"Set {k + 1}",
-            margin={"l": 6, "r": 22, "t": 28, "b": 6},
+            margin=MARGIN,
         )
         for k, each in enumerate(reading.quartet)
     ]

@@ -55,7 +55,8 @@ class Stage {
     cell.drawn = wanted;
     const { data, layout } = JSON.parse(json.replaceAll(`"${this.data.colours.ink}"`, JSON.stringify(ink)));
     Object.assign(layout.font, { color: ink, family: style.getPropertyValue("--st-font") });
-    const staticPlot = !layout.scene && !data.some((trace) => trace.hovertemplate);
+    // A static plot redraws sooner. Only a space is turned, and only a map has values to hover over.
+    const staticPlot = !layout.scene && !data.some((trace) => trace.type === "heatmap");
     const config = { ...this.data.config, responsive: false, displayModeBar: false, scrollZoom: false, staticPlot };
     await Plotly.react(cell.plot, data, { ...layout, ...size, dragmode: false }, config);
   }
