@@ -23,7 +23,7 @@ class Result:
 
     @property
     def ratio(self) -> float | None:
-        return min(self.peers.values()) / self.ours if self.peers else None
+        return min(self.peers.values()) / self.ours if self.peers and self.ours else None
 
     @property
     def met(self) -> bool:
