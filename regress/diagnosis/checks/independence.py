@@ -48,7 +48,7 @@ def independence(subject: Subject, causes: Causes) -> Finding:
         if (df := min(bulk.df, len(order) - 1)) < FEWEST_DF:
             return phrases.too_few("independence", df, "the errors' independence", "order")
         seen = f"Residuals that are neighbours along {name} are no more alike than chance allows."
-        return Finding("independence", "clear", phrases.NOTHING_SEEN, seen, variables=variables, plot="order")
+        return phrases.nothing_seen("independence", seen, causes, "order", variables)
 
     # Were the errors and a coefficient's loadings both AR(1), its variance would grow by (1 + ρr) / (1 − ρr).
     slopes = phrases.slopes(fit)

@@ -165,9 +165,8 @@ def _no_strays(subject: Subject, causes: Causes) -> Finding:
     fit, trial, row = subject.fit, subject.trial, subject.far[:1]
     leverage = float(trial.leverage[row[0]])
     if leverage < max(HIGH_LEVERAGE, 4 * len(trial.basis) / subject.n):
-        aside = ", once the other findings are allowed for" if causes.bends or causes.spreads else ""
-        seen = f"No row, pair or tight group lies further from the fit than chance allows{aside}."
-        return Finding("influence", "clear", phrases.NOTHING_SEEN, seen, plot="leverage")
+        seen = "No row, pair or tight group lies further from the fit than chance allows."
+        return phrases.nothing_seen("influence", seen, causes, "leverage")
     slopes, named = phrases.slopes(fit), phrases.rows(fit, row)
     loadings = fit.parameters.basis[slopes]
     moves = loadings @ trial.basis[:, row[0]] * trial.residuals[row[0]] / (1 - leverage)

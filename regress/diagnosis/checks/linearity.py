@@ -93,4 +93,4 @@ def _no_bend(subject: Subject, causes: Causes) -> Finding:
     if causes.bulk.df < FEWEST_DF:
         return phrases.too_few("linearity", causes.bulk.df, "the model's form", "fitted")
     seen = "The residuals show no curve along a covariate or the fitted value, and no missing interaction."
-    return Finding("linearity", "clear", phrases.NOTHING_SEEN, seen)
+    return phrases.nothing_seen("linearity", seen, causes, "fitted")

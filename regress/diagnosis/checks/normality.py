@@ -51,9 +51,8 @@ def normality(subject: Subject, causes: Causes) -> Finding:
     if not skewed and not (odd and abs(shape.kurtosis) > others * LEFTOVER_KURTOSIS):
         if bulk.df < FEWEST_DF:
             return phrases.too_few("normality", bulk.df, "the errors' shape", "qq")
-        aside = ", once the other findings are allowed for" if others or len(causes.strays) else ""
-        seen = f"The residuals are neither lopsided nor long-tailed{aside}."
-        return Finding("normality", "clear", phrases.NOTHING_SEEN, seen, plot="qq")
+        seen = "The residuals are neither lopsided nor long-tailed."
+        return phrases.nothing_seen("normality", seen, causes, "qq")
 
     tail = (1 - fit.spec.confidence) / 2
     bound = -special.stdtrit(bulk.df, tail)

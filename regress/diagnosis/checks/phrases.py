@@ -7,6 +7,7 @@ import numpy as np
 from regress import wording
 from regress.core.blocks import Array
 from regress.diagnosis.finding import Check, Finding, Plot
+from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Covariate
 from regress.diagnosis.search.trial import Positions
 
@@ -24,7 +25,9 @@ def rows(fit: "Fit", positions: Positions, most: int = 4) -> str:
     """ "row 7" or "rows `minister` and `conductor`"."""
     most += len(positions) == most + 1  # a name takes no more room than "1 more"
     if fit.spec.label is None:
-        return wording.rows(fit.design.index[positions], most)
+        return wording.rows(
+            fit.design.index[np.sort(positions) if len(positions) <= most else positions], most
+        )
     shown = map(wording.quoted, fit.design.row_names(positions[:most]))
     return f"{'row' if len(positions) == 1 else 'rows'} {wording.listed(shown, most, len(positions))}"
 
@@ -60,6 +63,15 @@ def most_changed(ratios: Array) -> int:
     """The ratio farthest from 1, either way."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return int(np.argmax(np.nan_to_num(np.abs(np.log(ratios)), posinf=0)))
+
+
+def nothing_seen(
+    check: Check, seen: str, causes: Causes, plot: Plot, variables: tuple[str, ...] = ()
+) -> Finding:
+    """Says so where the plots, which take nothing out, may seem to disagree."""
+    if causes.bends or causes.spreads or len(causes.strays):
+        seen += " This allows for the other findings; the plots do not."
+    return Finding(check, "clear", NOTHING_SEEN, seen, variables=variables, plot=plot)
 
 
 def too_few(check: Check, df: int, what: str, plot: Plot) -> Finding:

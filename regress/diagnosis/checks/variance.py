@@ -33,7 +33,7 @@ def variance(subject: Subject, causes: Causes) -> Finding:
             return phrases.too_few("variance", bulk.df, "the spread", "scale")
         weighted = "weighted " if fit.design.weights is not None else ""
         seen = f"The {weighted}residuals' spread changes with no covariate, nor with the fitted value."
-        return Finding("variance", "clear", phrases.NOTHING_SEEN, seen, plot="scale")
+        return phrases.nothing_seen("variance", seen, causes, "scale")
 
     residuals = bulk.standardized[bulk.judged]
     everyone = np.prod([spread.sd for spread in causes.spreads], axis=0)
