@@ -15,7 +15,7 @@ from regress.design.design import row_names
 from regress.errors import RegressError
 from regress.examples import EXAMPLES, open_example
 from regress.inference.fit import Fit
-from regress.ui import bookmark, identity, pause, session
+from regress.ui import bookmark, components, identity, pause, session
 from regress.ui.cache import fit_of
 from regress.ui.text import message
 from regress.ui.widgets import working
@@ -55,6 +55,9 @@ def surrounding() -> Iterator[None]:
         pause.watch()
     st.session_state["runs"] = st.session_state.get("runs", 0) + 1
     marker.html(f'<span data-run="{st.session_state["runs"]}"></span>')
+    if st.session_state["runs"] == 1:
+        with marker:
+            components.preload()
 
 
 class _PageEnded(BaseException):

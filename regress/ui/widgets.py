@@ -2,18 +2,24 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
+from plotly.io.json import to_json_plotly
 
 from regress import wording
 from regress.errors import RegressError
 from regress.figures.theme import CONFIG
+from regress.server.internals import displayed_as
+from regress.ui.components import component
 from regress.ui.text import message
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+_chart = component("chart", "chart.js")
 
 
 def bound(
@@ -30,8 +36,16 @@ def bound(
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
 
 
-def chart(figure: "go.Figure", key: str) -> None:
-    st.plotly_chart(figure, key=key, config=CONFIG | {"displayModeBar": "hover"})
+def chart(figure: "go.Figure", key: str, clicked: Callable[[int], object] | None = None) -> None:
+    """`clicked` is a callback that gets the point's position in its trace. Such a chart has no tools."""
+
+    def click() -> None:
+        if clicked and (event := st.session_state[key].get("click")):
+            clicked(event["point"])
+
+    config = CONFIG | {"displayModeBar": False if clicked else "hover", "clickable": bool(clicked)}
+    data = to_json_plotly(figure.to_dict() | {"config": config}).encode()
+    _chart(key=key, data=data, on_click_change=click)
 
 
 def tabs(key: str, panels: Mapping[str, Callable[[], object]]) -> None:
@@ -75,14 +89,23 @@ def number_table(
 ) -> Any:
     """A sortable table with significant digits. Names stay text; `explanations` go on the column headers."""
     explanations = explanations or {}
-    floats = [name for name, dtype in frame.dtypes.items() if dtype.kind == "f"]
     config = {str(name): st.column_config.Column(help=explanations.get(str(name))) for name in frame.columns}
     config |= options.pop("column_config", {})
     shown: Any = frame
-    if frame.size <= most_styled:  # a Styler formats every cell in Python
-        formats: dict[Any, Any] = dict.fromkeys(floats, lambda value: wording.number(value, digits))
-        formats.update(dict.fromkeys(p_values, wording.p_value))
-        shown = frame.style.format(formats)
+    if frame.size <= most_styled:  # every cell is formatted in Python
+        shown = displayed_as(frame, _texts(frame, p_values, digits))
     options.setdefault("height", "content" if len(frame) <= 25 else 420)
     box = st.container(key=f"table-{key}")  # a dataframe gets no CSS class from its own key
     return box.dataframe(shown, key=key, column_config=config, placeholder=wording.UNDEFINED, **options)
+
+
+def _texts(frame: pd.DataFrame, p_values: Sequence[str], digits: int) -> pd.DataFrame:
+    cells = frame.to_numpy(dtype=object, copy=True)
+    for position, (name, dtype) in enumerate(frame.dtypes.items()):
+        write: Callable[[Any], str] = str
+        if name in p_values:
+            write = wording.p_value
+        elif dtype.kind == "f":
+            write = partial(wording.number, digits=digits)
+        cells[:, position] = [write(cell) for cell in cells[:, position]]
+    return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)

@@ -142,4 +142,4 @@ def test_every_tab_copes(analysis):
     page = app_test("data", analysis)
     for tab in TABS:
         on_tab(page, tab)
-        assert page.dataframe or page.get("plotly_chart") or page.warning
+        assert page.dataframe or page.get("bidi_component") or page.warning

@@ -60,9 +60,7 @@ def test_every_view_draws_or_says_why_not(make):
         for view in views:
             test.session_state["deeper-choices"] = {key: view}
             (panel,) = (panel for panel in run_on(test, tab).tabs if panel.label == tab)
-            assert any(panel.get(kind) for kind in ("bidi_component", "plotly_chart", "info", "warning")), (
-                view
-            )
+            assert any(panel.get(kind) for kind in ("bidi_component", "info", "warning")), view
 
 
 def test_the_collinear_covariates_are_named():
@@ -82,10 +80,10 @@ def test_fragile_rows_can_be_selected_and_do_flip_the_result():
 
 def test_the_lineup_tells_nothing_until_it_is_revealed():
     test = opened(open_example("trees"), "Lineup")
-    assert "your data" not in test.get("plotly_chart")[0].proto.spec
+    assert b"your data" not in test.get_by_key("lineup").proto.bytes
     first = test.session_state["lineup-round"]
     next(button for button in test.button if button.label == "Reveal").click()
-    assert "your data" in run_on(test, "Lineup").get("plotly_chart")[0].proto.spec
+    assert b"your data" in run_on(test, "Lineup").get_by_key("lineup").proto.bytes
     next(button for button in test.button if button.label == "New lineup").click()
     assert not run_on(test, "Lineup").session_state["lineup-round"].revealed and first.revealed
 

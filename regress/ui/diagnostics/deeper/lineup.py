@@ -8,11 +8,10 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.diagnosis.lineup import PANELS, Kind, Lineup, lineup
 from regress.figures.lineup import lineup_figure
-from regress.figures.theme import CONFIG
 from regress.inference.fit import Fit
 from regress.ui.cache import derived
 from regress.ui.diagnostics.deeper.choosing import view
-from regress.ui.widgets import bound, working
+from regress.ui.widgets import bound, chart, working
 
 KINDS: dict[str, Kind] = {"Residuals against fitted": "fitted", "Scale-location": "scale", "Normal Q-Q": "qq"}
 
@@ -65,17 +64,12 @@ def show(analysis: Analysis, fit: Fit) -> None:
 
 
 def _grid(panels: Lineup, current: Round) -> None:
-    def clicked() -> None:
-        if (points := st.session_state["lineup"]["selection"]["points"]) and not current.revealed:
-            current.pick = points[0]["point_index"] + 1
+    def clicked(panel: int) -> None:
+        if not current.revealed:
+            current.pick = panel + 1
 
-    st.plotly_chart(
-        lineup_figure(panels, None if current.pick is None else current.pick - 1, current.revealed),
-        key="lineup",
-        on_select=clicked,
-        selection_mode="points",
-        config=CONFIG | {"displayModeBar": False},
-    )
+    picked = None if current.pick is None else current.pick - 1
+    chart(lineup_figure(panels, picked, current.revealed), "lineup", clicked)
 
 
 def _verdict(panels: Lineup, pick: int | None) -> str:

@@ -1,0 +1,62 @@
+// One plotly figure, redrawn in place. `plotlyLoaded` and `element` come from the linked plots' shared.js.
+// st.plotly_chart would load a second copy of plotly.js, and build its plot anew for each change.
+
+const CORNERS = { width: 24, height: 24, path: "M2 2h8v3H5v5H2zM22 2v8h-3V5h-5V2zM2 22v-8h3v5h5v3zM22 22h-8v-3h5v-5h3z" };
+
+class Chart {
+  constructor(parent) {
+    this.root = element("div", "chart", parent);
+    this.graph = element("div", "", this.root);
+    this.watcher = new ResizeObserver(() => this.draw());
+    this.watcher.observe(this.root);
+  }
+
+  receive(json, clicked) {
+    if (json !== this.json) delete this.root.dataset.ready;
+    Object.assign(this, { json, clicked });
+    this.root.style.height = `${JSON.parse(json).layout.height}px`;
+    this.draw();
+  }
+
+  async draw() {
+    await plotlyLoaded();
+    const style = getComputedStyle(this.root);
+    const [ink, paper, family] = ["text-color", "background-color", "font"].map((name) =>
+      style.getPropertyValue(`--st-${name}`).trim(),
+    );
+    const size = { width: this.root.clientWidth, height: this.root.clientHeight };
+    const wanted = [ink, size.width, size.height, this.json].join();
+    if (!size.width || wanted === this.wanted) return;
+    this.wanted = wanted;
+    const { data, layout, config } = JSON.parse(this.json);
+    layout.font = { ...layout.font, color: ink, family };
+    layout.hoverlabel = { bgcolor: paper, font: { color: ink, family, size: 13 }, ...layout.hoverlabel };
+    layout.modebar = { bgcolor: paper, color: "#8592A0", activecolor: ink };
+    for (const axis of ["xaxis", "yaxis"]) layout.template.layout[axis] = { ticklabelstandoff: 5 };
+    const enlarge = { name: "Enlarge", icon: CORNERS, click: () => this.enlarge() };
+    const buttons = { modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d", enlarge]] };
+    await Plotly.react(this.graph, data, { ...layout, ...size }, { ...config, ...buttons, responsive: false });
+    this.graph.removeAllListeners("plotly_click");
+    this.graph.on("plotly_click", ({ points }) => config.clickable && this.clicked({ point: points[0].pointIndex }));
+    if (wanted === this.wanted) this.root.dataset.ready = "";
+  }
+
+  enlarge() {
+    document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen();
+  }
+
+  close() {
+    this.watcher.disconnect();
+    window.Plotly?.purge(this.graph);
+    this.root.remove();
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const chart = (parentElement.chart ??= new Chart(parentElement));
+  chart.receive(new TextDecoder().decode(data), (click) => setTriggerValue("click", click));
+  return () => {
+    chart.close();
+    delete parentElement.chart;
+  };
+}
