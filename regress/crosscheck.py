@@ -125,12 +125,12 @@ def _compare(fit: "Fit") -> pd.DataFrame:
         in_residuals = rounding * length / math.sqrt(ours.rss)
         defined = fit.solution.leverage[order] < 1
         in_deletion = in_residuals / (1 - fit.solution.leverage[order][defined].max())
-        sandwiched = fit.uncertainty.clusters or fit.uncertainty.lags is not None
-        in_errors = (
-            in_deletion
-            if fit.spec.errors in ("HC2", "HC3")
-            else in_residuals + bool(sandwiched) * rounding * condition
-        )
+        # These errors go through its (X'X)⁻¹, which squares the condition number.
+        in_errors = in_residuals
+        if fit.spec.errors in ("HC2", "HC3"):
+            in_errors = in_deletion * (1 + rounding * condition / in_residuals)
+        elif fit.uncertainty.clusters or fit.uncertainty.lags is not None:
+            in_errors = 10 * (in_residuals + rounding * condition)
         classical = np.sqrt(np.diag(theirs.normalized_cov_params)) * ours.sigma
         rows["Coefficients"] = (
             _gap(table["estimate"], theirs.params, classical),
@@ -152,6 +152,14 @@ def _compare(fit: "Fit") -> pd.DataFrame:
 
 def _matrix(fit: "Fit") -> Array:
     design = fit.design
+    if (
+        fit.spec.scaling != "none"
+    ):  # a timestamp's mean does not fit in a double; its distance from a row does
+        shifted = [
+            values - values[0] if variable.kind == "number" and not variable.separate_powers else values
+            for variable, values in zip(design.layout.variables, design.values, strict=True)
+        ]
+        design = replace(design, values=shifted)
 
     def moments(piece: Piece) -> tuple[float, float, float]:
         return 0.0, *design.moments(design.values[piece[0]] ** piece[1])

@@ -20,6 +20,8 @@ from regress.errors import RegressError
 ROUNDING = 16 * EPSILON
 # A pivot below this share of its diagonal is lost in the cross-products' own rounding.
 SMALLEST_PIVOT = 1e-11
+# However few digits the data have, a combination that misses a column by more than this share is not it.
+MOST_MISS = 1e-4
 MOST_PASSES = 12
 PANEL_COLUMNS = 64
 
@@ -31,10 +33,18 @@ class Factorization:
     null_space: Array  # columns × aliased: each is a combination of columns that equals zero
     effects: Array  # Q'y
     cross_products: Array  # of the columns and then the response
+    noise: Array  # how long each column's rounding error may be
     resolution: float  # the rounding error of a leverage
     # Where XT cancels too much for doubles: T's two factors, and the extra precision that the first needs.
     stages: tuple[Array, Array] | None = None
     slices: int = 0
+
+    @property
+    def slack(self) -> Array:
+        """By dependency: the share of its largest column by which rounding lets it miss zero."""
+        amounts = np.abs(self.null_space)
+        largest = (amounts * np.sqrt(np.diag(self.cross_products))[:-1, None]).max(axis=0)
+        return self.noise @ amounts / np.where(largest > 0, largest, 1)
 
     def whiten(self, columns: Array) -> Array:
         """T' · columns: any rows of the design, transposed as in a block, in the orthonormal coordinates."""
@@ -53,10 +63,13 @@ class Factorization:
         return orthonormal
 
 
-def factorize(source: RowSource, magnification: Array, goal: float) -> Factorization:
+def factorize(
+    source: RowSource, magnification: Array, goal: float, rounding: Array | None = None
+) -> Factorization:
     """`source` holds the columns and then the response. `goal` is the relative error aimed at.
 
     `magnification` is each column's size before centring over its size now: its rounding error stayed.
+    `rounding` is the share of each column that is rounding error, for data saved with fewer digits.
     """
     width = source.width - 1
     cross_products = gram = _gram(source, None, 0)
@@ -64,9 +77,19 @@ def factorize(source: RowSource, magnification: Array, goal: float) -> Factoriza
         raise RegressError("The model's columns are too large to square. Use larger units or lower powers.")
     sizes = np.sqrt(np.diag(gram)[:width])
     noise = ROUNDING * sizes * magnification[:width]
+    coarse = noise if rounding is None else np.maximum(noise, sizes * rounding)
+
+    def allowance(transform: Array) -> Array:
+        """How long rounding alone could make each column of XT."""
+        amounts = np.abs(transform)
+        if rounding is None:
+            return noise @ amounts
+        own = MOST_MISS * sizes * np.diag(amounts)
+        return np.maximum(noise @ amounts, np.minimum(coarse @ amounts, own))
+
     transform, kept, slices = np.eye(width), np.ones(width, dtype=bool), 0
     for attempt in range(MOST_PASSES):
-        vanishing = kept & (np.sqrt(np.diag(gram)[:width]) <= noise @ np.abs(transform))
+        vanishing = kept & (np.sqrt(np.diag(gram)[:width]) <= allowance(transform))
         # A combination that leans on another vanishing column proves nothing; it starts afresh.
         leaning = kept & (np.triu(transform, 1)[vanishing] != 0).any(axis=0) if vanishing.any() else vanishing
         kept &= ~vanishing | leaning
@@ -83,7 +106,7 @@ def factorize(source: RowSource, magnification: Array, goal: float) -> Factoriza
         cancellation = float((sizes @ lengths).max(initial=1))
         inflation = np.diag(live_gram) * np.einsum("ij,ij->i", step, step)
         needed = slices_for(cancellation, goal)
-        decided = resolved.all() and not leaning.any() and (noise @ lengths).max(initial=0) < 1
+        decided = resolved.all() and not leaning.any() and allowance(transform)[live].max(initial=0) < 1
         if decided and inflation.max(initial=1) * EPSILON <= 10 * goal and (slices >= needed or not attempt):
             return Factorization(
                 kept,
@@ -91,6 +114,7 @@ def factorize(source: RowSource, magnification: Array, goal: float) -> Factoriza
                 null_space=transform[:, ~kept],
                 effects=step.T @ gram[live, width],
                 cross_products=cross_products,
+                noise=coarse,
                 resolution=8 * EPSILON * float(inflation.sum() + (0 if slices else cancellation)),
                 stages=(measured, step) if slices else None,
                 slices=slices,

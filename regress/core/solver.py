@@ -65,7 +65,11 @@ def least_squares(matrix: Array, response: Array) -> Solution:
 
 
 def solve(
-    source: RowSource, magnification: Array | None = None, centre: float = 0.0, refine: bool = False
+    source: RowSource,
+    magnification: Array | None = None,
+    centre: float = 0.0,
+    refine: bool = False,
+    rounding: Array | None = None,
 ) -> Solution:
     """`source` holds the columns and then the response, less `centre` times the first column.
 
@@ -74,7 +78,7 @@ def solve(
     if magnification is None:
         magnification = np.ones(source.width)
     small = source.n * source.width <= SMALL_CELLS
-    factors = factorize(source, magnification, SMALL_GOAL if small else LARGE_GOAL)
+    factors = factorize(source, magnification, SMALL_GOAL if small else LARGE_GOAL, rounding)
     effects = factors.effects.copy()
     coefficients = factors.whitener @ effects
     total = factors.cross_products[-1, -1]

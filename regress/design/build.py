@@ -1,5 +1,6 @@
 """From a frame and a Spec to a Design, or to a refusal that names the cause."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from regress.design.expression import columns_of, label_of
 from regress.design.formula import Factor, Formula, parse_formula
 from regress.design.layout import lay_out, shared_powers
 from regress.design.levels import Codes, is_category
+from regress.design.rounding import is_only_rounding
 from regress.design.rows import Cells, column, select_rows
 from regress.design.scaling import unshiftable
 from regress.design.spec import Spec
@@ -102,6 +104,10 @@ def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
         if factor.form == "poly":
             variables[factor] = polynomial(factor.expression, numbers[factor], factor.degree)
             continue
+        if len(factor.columns) > 1:
+            inputs = {name: cells.numbers(Name(name)) for name in factor.columns}
+            if is_only_rounding(factor.expression, inputs, values[factor], positions):
+                location = Location(float(values[factor][0]), 1.0, True)
         if location.constant:  # its last bits may differ, and must not be fitted
             values[factor] = np.broadcast_to(location.centre, n)
         variables[factor] = Variable(
@@ -157,7 +163,25 @@ def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
     if not frame.columns.is_unique:
         twice = wording.names(frame.columns[frame.columns.duplicated()].unique())
         raise RegressError(f"More than one column is called {twice}. Give each its own name.")
+    for name, dtype in zip(frame.columns, frame.dtypes.tolist(), strict=True):
+        if dtype.kind in "OM" and (dates := _as_dates(frame[name])) is not None:
+            frame[name] = dates
     return frame
+
+
+def _as_dates(cells: pd.Series) -> pd.Series | None:
+    """Python's and Arrow's dates, as from `.dt.date` or a database, and periods by their first day."""
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        return cells.dt.to_timestamp()
+    if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.type is datetime.date:
+        return cells.astype("datetime64[s]")
+    # The first cells spare a pass over a long column of text.
+    if cells.dtype == object and all(
+        pd.api.types.infer_dtype(part) in kinds
+        for part, kinds in ((cells.iloc[:100], ("date", "datetime", "empty")), (cells, ("date", "datetime")))
+    ):
+        return pd.to_datetime(cells, utc=True).dt.tz_localize(None)
+    return None
 
 
 def _category(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -85,16 +85,9 @@ class Design:
     def source(self) -> RowSource:
         """What the solver sees: the working columns and then the centred response, times √w."""
         # No reference to self: a cycle would keep a large fit in memory until the collector runs.
-        layout, values, response, roots = self.layout, self.values, self.response, self.root_weights
         centre = self.response_location.centre
-
-        def fill(rows: slice, out: Array) -> None:
-            layout.fill(values, rows, out)
-            np.subtract(response[rows], centre, out=out[-1])
-            if roots is not None:
-                out *= roots[rows]
-
-        return RowSource(self.n, layout.width + 1, fill)
+        fill = partial(_fill, self.layout, self.values, self.response, centre, self.root_weights)
+        return RowSource(self.n, self.layout.width + 1, fill)
 
     def matrix(self, scales: Mapping[Piece, Scale], rows: slice = slice(None)) -> Array:
         """X itself, in the user's units or as `scales` says, and unweighted. The solver never needs it."""
@@ -141,6 +134,21 @@ class Design:
         missing = [Problem(f"{quoted(name)} is missing", rows) for name, rows in cells.missing.items()]
         source = RowSource(len(frame), layout.width, lambda rows, out: layout.fill(values, rows, out))
         return source, missing + cells.problems
+
+
+def _fill(
+    layout: Layout,
+    values: Sequence[Values],
+    response: Array,
+    centre: float,
+    roots: Array | None,
+    rows: slice,
+    out: Array,
+) -> None:
+    layout.fill(values, rows, out)
+    np.subtract(response[rows], centre, out=out[-1])
+    if roots is not None:
+        out *= roots[rows]
 
 
 def row_names(frame: pd.DataFrame, label: str | None, positions: NDArray[np.intp]) -> list[str]:

@@ -2,10 +2,14 @@
 
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from regress.errors import RegressError
+from regress.wording import quoted
 
 Codes = NDArray[np.integer]
 
@@ -18,7 +22,7 @@ def is_category(column: pd.Series) -> bool:
             "mixed-integer-float",
             "decimal",
         )
-    return column.dtype.kind not in "fiuMm"
+    return column.dtype.kind not in "fiuMm" and column.dtype.type is not Decimal
 
 
 def level_label(value: object) -> str:
@@ -34,7 +38,12 @@ def encode_levels(column: pd.Series) -> tuple[Codes, list[str]]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.codes.to_numpy(), [level_label(value) for value in column.cat.categories]
     is_text = is_category(column)
-    codes, values = pd.factorize(column, sort=not is_text)
+    try:
+        codes, values = pd.factorize(column, sort=not is_text)
+    except (TypeError, NotImplementedError):
+        raise RegressError(
+            f"{quoted(column.name)} holds lists or the like. Give it one value in each cell."
+        ) from None
     labels = [level_label(value) for value in values.tolist()]
     if not is_text:
         return codes, labels

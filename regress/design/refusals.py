@@ -10,6 +10,9 @@ from regress.errors import RegressError
 from regress.limits import limit
 from regress.wording import count, quoted
 
+# Up to here, finding the rank of a model with more columns than rows keeps nobody waiting.
+MOST_COLUMNS_TRIED = 500
+
 
 def check_rows(n: int, left_out: Sequence[LeftOut]) -> None:
     if n < 2:
@@ -26,10 +29,9 @@ def check_response(label: str, location: Location) -> None:
 
 def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
     width = layout.width
-    if width >= n:
-        problem = f"{_rows_in_use(n, left_out)} for {width:,} coefficients, so the error cannot be estimated."
-        advice = "More rows or fewer covariates are needed."
-    elif width > (most := limit(variable := "REGRESS_MAX_MODEL_COLUMNS")):
+    if width >= n and not _may_be_aliased(layout, n):
+        raise too_few_rows(layout, n, left_out)
+    if width > (most := limit(variable := "REGRESS_MAX_MODEL_COLUMNS")):
         problem = f"The model has {width:,} columns, past the limit of {most:,} ({variable})."
         advice = "Use fewer covariates or interactions."
     elif width * n > (most := limit(variable := "REGRESS_MAX_MODEL_CELLS")):
@@ -38,13 +40,32 @@ def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
         advice = "Use fewer covariates, or filter the rows."
     else:
         return
+    raise _too_large(layout, problem, advice)
+
+
+def too_few_rows(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> RegressError:
+    size = f"{_rows_in_use(n, left_out)} for {layout.width:,} coefficients"
+    return _too_large(
+        layout, f"{size}, so the error cannot be estimated.", "More rows or fewer covariates are needed."
+    )
+
+
+def _may_be_aliased(layout: Layout, n: int) -> bool:
+    """Empty cells, nested categories and constants can leave fewer coefficients than columns."""
+    if layout.width > MOST_COLUMNS_TRIED:
+        return False
+    numeric = [variable.kind != "category" and not variable.constant for variable in layout.variables]
+    return sum(all(numeric[index] for index, _ in column) for column in layout.columns) <= n
+
+
+def _too_large(layout: Layout, problem: str, advice: str) -> RegressError:
     largest = max(layout.variables, key=lambda candidate: len(candidate.levels), default=None)
-    if largest is not None and len(largest.levels) > max(width // 4, 5):
+    if largest is not None and len(largest.levels) > max(layout.width // 4, 5):
         advice = (
             f"{quoted(largest.label)} has {len(largest.levels):,} levels. If it names the rows, leave it "
             "out; otherwise merge its rare levels, or use it as the cluster column instead."
         )
-    raise RegressError(f"{problem} {advice}")
+    return RegressError(f"{problem} {advice}")
 
 
 def scaling_refusal(layout: Layout, blamed: int) -> RegressError:

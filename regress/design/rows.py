@@ -25,6 +25,8 @@ class LeftOut:
 
 
 def column(frame: pd.DataFrame, name: str) -> pd.Series:
+    if not isinstance(name, str):
+        raise RegressError('Give the name of a column as text, such as `"year"`.')
     if name not in frame.columns:
         raise RegressError(no_such("column", name, frame.columns))
     return frame[name]
@@ -63,7 +65,7 @@ class Cells:
 
     def _read_numbers(self, name: str, role: str) -> Array:
         series = self.series(name)
-        if is_category(series):
+        if is_category(series) and pd.api.types.infer_dtype(series) != "boolean":
             held = wording.names(series.dropna().head(200).unique()[:3].tolist())
             raise RegressError(
                 f"{role} needs numbers, but {quoted(name)} is a category, with values such as {held}. "

@@ -1,6 +1,7 @@
 """The one frozen description of a model: cache key, undo step, shared link and source of exported code."""
 
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Literal, get_args
 
 from regress.errors import RegressError
@@ -31,17 +32,17 @@ class Spec:
     def __post_init__(self) -> None:
         if not isinstance(self.formula, str):
             raise RegressError("The formula must be text, such as `y ~ a + b`.")
-        if self.scaling not in SCALINGS:
+        if not isinstance(self.scaling, str) or self.scaling not in SCALINGS:
             raise RegressError(no_such("scaling", str(self.scaling), SCALINGS))
-        if self.errors not in ERROR_TYPES:
+        if not isinstance(self.errors, str) or self.errors not in ERROR_TYPES:
             raise RegressError(no_such("error type", str(self.errors), ERROR_TYPES))
         for role in ("weights", "cluster", "order", "label"):
             if not isinstance(getattr(self, role), str | None):
                 raise RegressError(f"Give `{role}` as the name of a column.")
-        if not 0 < self.confidence < 1:
+        if not isinstance(self.confidence, Real) or not 0 < self.confidence < 1:
             raise RegressError("The confidence level must lie between 0 and 1, such as 0.95.")
-        if self.lags is not None and self.lags < 0:
-            raise RegressError("The number of lags cannot be negative.")
+        if self.lags is not None and (not isinstance(self.lags, Integral) or self.lags < 0):
+            raise RegressError("The number of lags must be a whole number, and cannot be negative.")
         if self.errors == "HAC" and self.order is None:
             raise RegressError("Newey–West errors need the rows' order in time. Name an `order` column.")
         if self.cluster is not None and self.errors not in ("classical", "HC1"):

@@ -20,6 +20,8 @@ Values = NDArray[Any]  # doubles, or a category's codes
 SAMPLE_ROWS = 256
 # However large an offset is, a column that varies in more than its last bits is never mere rounding.
 MOST_MAGNIFICATION = 1e10
+# Past this, a wild row that the sample missed could make real differences pass for rounding.
+MOST_SAMPLED_MAGNIFICATION = 1e3
 EXTREME = 1e100
 
 
@@ -80,7 +82,9 @@ def locate(labels: Sequence[str], columns: Sequence[Array]) -> list[Location]:
     for label, values, mean, spread in zip(labels, columns, means.tolist(), spreads.tolist(), strict=True):
         if spread <= 1e-12 * abs(mean):
             low, high = float(values.min()), float(values.max())
-            if high - low <= 4 * EPSILON * max(-low, high):
+            # Whole numbers are exact; others may be 15 digits of a sum, such as 0.999999999999999.
+            last_bits = 4 if low.is_integer() and high.is_integer() else 64
+            if high - low <= last_bits * EPSILON * max(-low, high):
                 locations.append(Location(float(values[0]), 1.0, True))
                 continue
             mean = float(values.mean())
@@ -93,6 +97,9 @@ def locate(labels: Sequence[str], columns: Sequence[Array]) -> list[Location]:
         # Few significant bits keep the centred values, their powers and the way back exact where they can be.
         grid = 2.0 ** (math.frexp(spread)[1] - 2)
         centre = round(mean / grid) * grid
+        if abs(centre) > MOST_SAMPLED_MAGNIFICATION * spread:
+            with np.errstate(over="ignore"):
+                spread = max(spread, float(np.linalg.norm(values - centre)) / math.sqrt(len(values)))
         locations.append(Location(centre, min(1 + abs(centre) / spread, MOST_MAGNIFICATION), False))
     return locations
 

@@ -31,7 +31,7 @@ SMALLEST_SHARE = 1e-9
 
 def anova(fit: "Fit", type: int | str = 2) -> pd.DataFrame:
     """A row per term and then `Residuals`. A term that adds nothing to the others has 0 df and no test."""
-    if not isinstance(type, int | str) or type not in TYPES:
+    if not isinstance(type, int | np.integer | str) or type not in TYPES:
         raise RegressError(f"There is no ANOVA of type {quoted(type)}. Choose 1, 2 or 3.")
     solution, rows = fit.solution, []
     for lost, tested in {1: _sequential, 2: _hierarchical, 3: _marginal}[TYPES[type]](fit):

@@ -90,7 +90,7 @@ class Estimability:
         total_weight = fit.design.n if fit.design.weights is None else fit.design.weights.sum()
         typical = np.sqrt(np.diag(factors.cross_products)[:-1] / total_weight)
         # Centring hides how large a value was, and so how much of it is rounding.
-        rounding = typical * np.maximum(ESTIMABLE_WITHIN, 10 * ROUNDING * np.array(layout.magnification()))
+        rounding = typical * ESTIMABLE_WITHIN + 10 * factors.noise / np.sqrt(total_weight)
         for position, pieces in enumerate(layout.columns):
             if len(pieces) == 1 and (variable := layout.variables[pieces[0][0]]).constant:
                 rounding[position] += ROUNDING * abs(variable.centre)

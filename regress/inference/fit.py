@@ -1,7 +1,7 @@
 """A fitted model. Its tables are computed on first use and kept; other modules do the asking."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import pandas as pd
 from regress import wording
 from regress.core.blocks import Array
 from regress.core.influence import Influence, influence
-from regress.core.solver import Solution, solve
+from regress.core.solver import Solution
 from regress.design.build import build_design
 from regress.design.design import Design
 from regress.design.levels import level_label
@@ -27,6 +27,7 @@ from regress.inference.notes import notes
 from regress.inference.pairwise import pairwise
 from regress.inference.parameters import Parameters, parameters
 from regress.inference.prediction import predict
+from regress.inference.solving import solve_design
 from regress.inference.statistics import Statistics, statistics
 from regress.inference.uncertainty import Uncertainty, uncertainty
 from regress.tables.preparation import Preparation
@@ -40,15 +41,7 @@ class Fit:
         self.spec = spec
         self.design: Design = build_design(data, spec)
         self.data = self.design.frame if spec.preparation == Preparation() else data.copy(deep=False)
-        location = self.design.response_location
-        magnification = np.array([*self.design.layout.magnification(), location.magnification])
-        self.solution: Solution = solve(
-            self.design.source, magnification, location.centre, self.design.layout.has_high_powers
-        )
-        if self.solution.rank == 0:
-            raise RegressError(
-                "Every covariate is zero in every row in use. Add the intercept or another covariate."
-            )
+        self.solution: Solution = solve_design(self.design)
         self.parameters: Parameters = parameters(self.design, self.solution, spec.scaling)
         self.uncertainty: Uncertainty = uncertainty(self.design, self.solution)
 
@@ -57,6 +50,11 @@ class Fit:
 
     def refit(self, **changes: Any) -> "Fit":
         """The same data under a changed Spec."""
+        for name in changes.keys() - (known := [field.name for field in fields(Spec)]):
+            raise RegressError(wording.no_such("setting", name, known))
+        for name, tidy in (("references", _references), ("excluded", _rows)):
+            if name in changes:
+                changes[name] = tidy(changes[name])
         return Fit(self.data, replace(self.spec, **changes))
 
     @cached_property
@@ -161,8 +159,7 @@ def fit(
     label: str | None = None,
 ) -> Fit:
     """Fit a linear model by least squares. docs/library.md describes each argument and each table."""
-    levels = tuple((name, level_label(level)) for name, level in (references or {}).items())
-    excluded: tuple[Any, ...] = tuple(exclude)
+    levels, excluded = _references(references), _rows(exclude)
     fitted = Fit(
         frame,
         Spec(formula, scaling, weights, errors, cluster, order, lags, confidence, levels, excluded, label),
@@ -174,3 +171,18 @@ def fit(
             f"The data has no {wording.rows(strangers)} to exclude. Name rows by the frame's index."
         )
     return fitted
+
+
+def _references(given: Any) -> tuple[tuple[str, str], ...]:
+    try:
+        return tuple((str(name), level_label(level)) for name, level in dict(given or {}).items())
+    except (TypeError, ValueError):
+        raise RegressError('Give reference levels by column, as in `{"type": "prof"}`.') from None
+
+
+def _rows(given: Any) -> tuple[Any, ...]:
+    """One label stands for itself."""
+    rows = tuple(given) if pd.api.types.is_list_like(given) else () if given is None else (given,)
+    if any(isinstance(row, bool | np.bool_) or not isinstance(row, Hashable) for row in rows):
+        raise RegressError("Name the rows to exclude by their labels, as in `frame.index[mask]`.")
+    return rows

@@ -68,7 +68,8 @@ def _require_estimable(fit: "Fit", function: Function) -> None:
     """c'β is estimable when c is in the row space of X, that is, at right angles to its null space."""
     null_space, names = fit.parameters.null_space, fit.design.names
     sizes = np.abs(function.weights) @ np.abs(null_space)
-    broken = np.abs(function.weights @ null_space) > TOLERANCE * sizes
+    allowed = np.maximum(TOLERANCE, fit.solution.factorization.slack) * sizes
+    broken = np.abs(function.weights @ null_space) > allowed
     if broken.any():
         tied = [names[j] for j in np.flatnonzero(null_space[:, broken.argmax()])]
         cause = (

@@ -17,7 +17,14 @@ MOST_NOTES_OF_A_KIND = 8
 
 
 def notes(fit: "Fit") -> list[str]:
-    return [*_rows(fit), *fit.design.notes, *_aliased(fit), *_degenerate(fit), *scaling_notes(fit), *_errors(fit)]
+    return [
+        *_rows(fit),
+        *fit.design.notes,
+        *_aliased(fit),
+        *_degenerate(fit),
+        *scaling_notes(fit),
+        *_errors(fit),
+    ]
 
 
 def _rows(fit: "Fit") -> Iterator[str]:
@@ -115,6 +122,12 @@ def _errors(fit: "Fit") -> Iterator[str]:
             f"(under about {FEW_CLUSTERS}), clustered errors tend to be too small."
         )
     if uncertainty.robust and not fit.solution.exact:
+        if len(blind := fit.coefficients.index[fit.coefficients["std_error"] == 0]):
+            cause = "cancel within each cluster" if uncertainty.clusters else "are zero"
+            yield (
+                f"These errors say nothing of {wording.names(blind)}: the residuals that bear on "
+                f"{'it' if len(blind) == 1 else 'them'} {cause}. There is no test and no interval."
+            )
         if np.isnan(fit.statistics.f) and fit.statistics.df_model:
             yield "These errors have too little information for an F test of all the coefficients together."
         if (fit.solution.leverage == 1).any():

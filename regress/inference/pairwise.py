@@ -22,7 +22,7 @@ def pairwise(fit: "Fit", category: str, by: str | None = None) -> pd.DataFrame:
 
     `by` compares within each level of a second category. A difference that is not estimable is NaN.
     """
-    varying = [covariate(fit, name) for name in dict.fromkeys([category, by or category])]
+    varying = [covariate(fit, name) for name in dict.fromkeys([str(category), str(by or category)])]
     for each in varying:
         if len(each.levels) < 2:
             raise RegressError(

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.core.factorization import Factorization
 from regress.core.precise import product_parts
 from regress.core.solver import Solution
 from regress.design.design import Design
@@ -46,8 +47,7 @@ def parameters(design: Design, solution: Solution, scaling: Scaling) -> Paramete
     basis, null_space = mapping @ factors.whitener, mapping @ factors.null_space
     if not factors.kept.all():
         aliased = ~factors.kept
-        null_space = mapping @ _without_rounding(factors.null_space, factors.cross_products)
-        null_space = _without_cancellation(null_space, np.abs(mapping) @ np.abs(factors.null_space))
+        null_space = _dependencies(factors, mapping)
         null_space = np.asarray(np.linalg.solve(null_space[aliased].T, null_space.T).T, dtype=float)
         estimates = estimates - null_space @ estimates[aliased]
         basis = basis - null_space @ basis[aliased]
@@ -55,14 +55,21 @@ def parameters(design: Design, solution: Solution, scaling: Scaling) -> Paramete
     return Parameters(scaled, mapping, factors.kept, estimates, basis, null_space)
 
 
-def _without_rounding(null_space: Array, cross_products: Array) -> Array:
-    """Columns that take part in a dependency only by rounding error take no part in it."""
-    shares = np.abs(null_space) * np.sqrt(np.diag(cross_products))[:-1, None]
-    return np.where((shares < 1e-11 * shares.max(axis=0)) & (shares > 0), 0.0, null_space)
-
-
-def _without_cancellation(values: Array, sizes: Array) -> Array:
-    return np.where(np.abs(values) < 1e-12 * sizes, 0.0, values)
+def _dependencies(factors: Factorization, mapping: Array) -> Array:
+    """The null space in the user's columns. What rounding alone put there is taken out again."""
+    working, sizes = factors.null_space, np.sqrt(np.diag(factors.cross_products))[:-1, None]
+    noise = (np.abs(working) * sizes).max(axis=0) * np.maximum(factors.slack, 1e-11)
+    doubt = noise / np.where(sizes > 0, sizes, np.inf)
+    doubt[~factors.kept] = 0
+    # An amount of 1.00000002 is 1: times a large centre, its error would pass for a constant.
+    rounded = np.round(working, 3)
+    tidy = np.where((np.abs(working - rounded) < doubt) & (doubt < 1e-4), rounded, working)
+    tidy[np.abs(working) < doubt] = 0
+    null_space = mapping @ tidy
+    cancelled = np.abs(null_space) < 1e-12 * (np.abs(mapping) @ np.abs(tidy))
+    return np.where(
+        cancelled | (np.abs(null_space) < doubt * np.abs(np.diag(mapping))[:, None]), 0.0, null_space
+    )
 
 
 class _Moments:

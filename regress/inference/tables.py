@@ -58,6 +58,8 @@ def vif_table(fit: "Fit") -> pd.DataFrame:
     unchanged = all(len(term.parts) == 1 for term in layout.terms) and not any(
         variable.separate_powers for variable in layout.variables
     )
+    if any(term.parts[0].factor.form == "raw" and not kept[term.columns[0]] for term in layout.terms):
+        unchanged = False  # a square without its own first power depends on the centre
     parameters = (fit.standardized if unchanged else None) or fit.parameters
     inverse = parameters.basis[kept][skipped:, skipped:]
     place = (np.cumsum(kept) - 1 - skipped).tolist()

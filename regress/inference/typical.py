@@ -92,7 +92,8 @@ class Typical:
         total_weight = design.n if design.weights is None else design.weights.sum()
         sizes = np.sqrt(np.diag(factors.cross_products)[:-1] / total_weight)
         allowed = (sizes[:, None] + np.abs(columns)).T @ np.abs(factors.null_space)
-        return np.asarray((np.abs(columns.T @ factors.null_space) <= 1e-8 * allowed).all(axis=1))
+        allowed *= np.maximum(1e-8, factors.slack)
+        return np.asarray((np.abs(columns.T @ factors.null_space) <= allowed).all(axis=1))
 
     def estimates(self, columns: Array) -> Array:
         """NaN where not estimable."""

@@ -1,6 +1,7 @@
 """The chosen kind of standard error. Every test and interval of a fit goes through here."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,14 @@ from scipy import special
 
 from regress.core import covariance
 from regress.core.blocks import Array
+from regress.core.precise import EPSILON
 from regress.core.solver import Solution
 from regress.design.design import Design
 from regress.errors import RegressError
 from regress.wording import count, quoted
 
 ESTIMATE_COLUMNS = ["estimate", "std_error", "t", "p_value", "conf_low", "conf_high"]
+VANISHING = 1e-20  # a robust variance below this share of the classical one is zero
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Uncertainty:
     robust: bool = True
     clusters: int | None = None
     lags: int | None = None
+    pooled: float = 0.0  # σ̂², beside which a robust variance can be mere rounding
 
     @property
     def critical_t(self) -> float:
@@ -36,13 +40,19 @@ class Uncertainty:
     def std_errors(self, loadings: Array) -> Array:
         if not self.robust:
             return np.sqrt(np.einsum("ij,ij->i", loadings, loadings) * self.covariance[0, 0])
-        return np.sqrt(np.maximum(np.einsum("ij,ij->i", loadings @ self.covariance, loadings), 0))
+        variances = np.einsum("ij,ij->i", loadings @ self.covariance, loadings)
+        # Residuals can cancel exactly, as within a cluster that has its own dummy; what is left is rounding.
+        rounding = 16 * EPSILON * (np.abs(loadings) @ np.sqrt(np.diag(self.covariance))) ** 2
+        rounding += VANISHING * self.pooled * np.einsum("ij,ij->i", loadings, loadings)
+        return np.sqrt(np.where(variances <= rounding, 0, variances))
 
     def t_table(self, estimates: Array, loadings: Array) -> Array:
         """A row for each function, with ESTIMATE_COLUMNS. A standard error of zero gives no t and no p."""
         errors = self.std_errors(loadings)
         t = estimates / np.where(errors > 0, errors, np.nan)
         p, margin = 2 * special.stdtr(self.df, -np.abs(t)), self.critical_t * errors
+        if self.pooled:  # the fit is not exact, so neither is the estimate
+            margin[errors == 0] = np.nan
         return np.array([estimates, errors, t, p, estimates - margin, estimates + margin]).T
 
     def f_test(self, directions: Array, departures: Array | None = None) -> tuple[float, float]:
@@ -50,7 +60,8 @@ class Uncertainty:
         departures = directions @ self.effects if departures is None else departures
         if self.robust:
             within = directions @ self.covariance @ directions.T
-            f = covariance.wald_f(departures, within, float(np.diag(self.covariance).max()))
+            scale = max(float(np.diag(self.covariance).max()), 1e13 * VANISHING * self.pooled)
+            f = covariance.wald_f(departures, within, scale)
         elif len(departures) and self.covariance[0, 0] > 0:
             f = float(departures @ departures / len(departures) / self.covariance[0, 0])
         else:
@@ -60,6 +71,7 @@ class Uncertainty:
 
 def uncertainty(design: Design, solution: Solution) -> Uncertainty:
     spec, effects, df = design.spec, solution.effects, solution.df_residual
+    robust = partial(Uncertainty, effects=effects, confidence=spec.confidence, pooled=solution.rss / df)
     if spec.cluster is not None:
         codes, groups = pd.factorize(design.column(spec.cluster))
         if len(groups) < 2:
@@ -68,7 +80,7 @@ def uncertainty(design: Design, solution: Solution) -> Uncertainty:
             )
         label = f"clustered by {quoted(spec.cluster)} ({count(len(groups), 'cluster')})"
         meat = covariance.clustered(solution, codes)
-        return Uncertainty(label, effects, meat, len(groups) - 1, spec.confidence, clusters=len(groups))
+        return robust(label, covariance=meat, df=len(groups) - 1, clusters=len(groups))
     if spec.errors == "HAC" and spec.order is not None:
         lags = covariance.default_lags(design.n) if spec.lags is None else spec.lags
         if lags >= design.n:
@@ -77,11 +89,9 @@ def uncertainty(design: Design, solution: Solution) -> Uncertainty:
             )
         label = f"Newey–West along {quoted(spec.order)} ({count(lags, 'lag')})"
         meat = covariance.newey_west(solution, design.row_order(spec.order), lags)
-        return Uncertainty(label, effects, meat, df, spec.confidence, lags=lags)
+        return robust(label, covariance=meat, df=df, lags=lags)
     if spec.errors == "classical":
         return Uncertainty(
             "classical", effects, covariance.classical(solution), df, spec.confidence, robust=False
         )
-    return Uncertainty(
-        spec.errors, effects, covariance.heteroskedastic(solution, spec.errors), df, spec.confidence
-    )
+    return robust(spec.errors, covariance=covariance.heteroskedastic(solution, spec.errors), df=df)

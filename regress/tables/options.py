@@ -48,6 +48,9 @@ class ReadOptions:
         for _, option, choice in (*general, *self.columns):
             if choice is not None and choice not in CHOICES[option]:
                 raise RegressError(no_such(f"choice for `{option}` called", str(choice), CHOICES[option]))
+        for option in ("encoding", "separator"):
+            if not isinstance(getattr(self, option), str | None):
+                raise RegressError(f"Give `{option}` as text.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
             raise RegressError("The separator must be one character, such as `,` or `;`, or the word `tab`.")
         if self.header_row is not None and (not isinstance(self.header_row, int) or self.header_row < 0):
