@@ -65,7 +65,7 @@ class Cells:
 
     def _read_numbers(self, name: str, role: str) -> Array:
         series = self.series(name)
-        if is_category(series) and pd.api.types.infer_dtype(series) != "boolean":
+        if is_category(series):
             held = wording.names(series.dropna().head(200).unique()[:3].tolist())
             raise RegressError(
                 f"{role} needs numbers, but {quoted(name)} is a category, with values such as {held}. "

@@ -40,11 +40,6 @@ def test_arrow_decimals_are_numbers():
     assert_allclose(estimates, np.polyfit(FRAME.x, FRAME.y, 1)[::-1])
 
 
-def test_a_true_or_false_response_is_one_or_zero():
-    model = regress.fit(FRAME.assign(y=FRAME.y > 3), "y ~ x")
-    assert_allclose(model.coefficients.estimate, np.polyfit(FRAME.x, FRAME.y > 3, 1)[::-1], atol=1e-12)
-
-
 def test_more_columns_than_rows_but_empty_cells():
     frame = FRAME.assign(g=[*"aabbccaa"], h=[*"ppqqrrqq"])
     model = regress.fit(frame, "y ~ g * h")
