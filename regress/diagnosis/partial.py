@@ -61,7 +61,7 @@ def row_shares(fit: "Fit", loadings: Array) -> Array:
     else:
         combinations = loadings @ solution.whitener.T
         for rows, block in solution.source.blocks():
-            shares[:, rows] = combinations @ block[:-1]
+            np.matmul(combinations, block[:-1], out=shares[:, rows])
     return shares
 
 

@@ -28,7 +28,7 @@ def test_the_report_says_what_was_fitted_to_what():
         "0.8674",  # R's slope of income without those two
         "Variance inflation",
         "statsmodels agrees",
-        "Linearity:",
+        "Linearity.",
         "The plots hold the occupation, fitted value, residual and leverage of every row in use",
         "Regress 0.",
     ]
