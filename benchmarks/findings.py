@@ -52,7 +52,7 @@ def races(rows, covariates) -> Iterator[Result]:
         ),
         "Breusch–Godfrey": (
             lambda: named_tests.breusch_godfrey(fit, order),
-            lambda: diagnostic.acorr_breusch_godfrey(theirs, 1),
+            lambda: diagnostic.acorr_breusch_godfrey(theirs, 1, result_object=True),
             "bgtest(fit)",
         ),
         # statsmodels gives no p-value for the first of these, and refits for every row in the second.

@@ -54,7 +54,8 @@ def _powers(number: Covariate, degree: int, rows: Rows) -> Array:
 def _spline(number: Covariate, knots: Array, rows: Rows) -> Array:
     """The curved part of a natural cubic spline (Hastie, Tibshirani and Friedman, 2009, section 5.2.1)."""
     beyond = np.maximum(number.standardized(rows) - knots[:, None], 0)
-    beyond *= beyond * beyond
+    for row in beyond:
+        row *= row * row
     steps = (beyond[:-1] - beyond[-1]) / (knots[-1] - knots[:-1, None])
     return steps[:-1] - steps[-1]
 

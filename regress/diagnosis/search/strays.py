@@ -12,6 +12,7 @@ from regress.diagnosis.search.subject import Subject, largest
 from regress.diagnosis.search.trial import Positions, Trial
 
 MOST_STEPS = 4
+MOST_ROWS_FOR_ALL_STEPS = 200_000
 WIDE_STEPS = 2
 MOST_ROWS_FOR_WIDE_STEPS = 5_000
 WIDE = 0.75  # times the cut-off
@@ -83,7 +84,8 @@ def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
     most = max(min(trial.n // 3, trial.df // 2), 1)
     # Half a cluster left in would hide the other half, so the net is cast wide at first.
     wide_steps = WIDE_STEPS if trial.n <= MOST_ROWS_FOR_WIDE_STEPS and len(rows) > 1 else 0
-    for step in range(-wide_steps, MOST_STEPS):
+    steps = MOST_STEPS if trial.n <= MOST_ROWS_FOR_ALL_STEPS else 2
+    for step in range(-wide_steps, steps):
         rows = _removable(trial, rows[largest(sizes[rows], most)])
         if not len(rows):
             return NOBODY
@@ -94,7 +96,7 @@ def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
             sizes > (WIDE * usual if step < 0 else np.clip(sizes.max() / 2, usual, strict))
         )
         settled = len(np.setxor1d(beyond, rows, assume_unique=True)) <= len(rows) // 20
-        if (settled and step >= 0) or step == MOST_STEPS - 1:
+        if (settled and step >= 0) or step == steps - 1:
             break
         # Where none stands out from all the rest, the worst may still do so alone.
         rows = beyond if len(beyond) else rows[[np.argmax(sizes[rows])]]

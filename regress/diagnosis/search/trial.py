@@ -19,6 +19,7 @@ Rows = Positions | slice
 
 NO_ROWS: Positions = np.empty(0, dtype=np.intp)
 SINGULAR = 1e-13
+SAFE_DOWNDATE = 1e-4  # the least share of any direction that the remaining rows must hold
 NEGLIGIBLE = 1e-3  # a relative change in leverage
 ALONE = 1e-12  # a row whose leverage is this close to 1 has no residual to judge
 
@@ -67,7 +68,8 @@ class Trial:
         return NO_ROWS if self.scale is None else np.flatnonzero(self.scale == 0)
 
     def lengths(self, columns: Array) -> Array:
-        return np.maximum(np.linalg.norm(self.times_scale(columns), axis=1), 1e-300)
+        scaled = self.times_scale(columns)
+        return np.maximum(np.sqrt(np.einsum("ij,ij->i", scaled, scaled)), 1e-300)
 
     def on(self, rows: Rows) -> "Trial":
         """Refitted to these rows alone."""
@@ -97,7 +99,7 @@ class Trial:
         if self.whole_leverage is not None:
             gone = self.columns(self.aside)
             sizes, directions = np.linalg.eigh(np.eye(width) - gone @ gone.T)
-            if sizes[0] > 1e-4:  # otherwise the subtraction has lost too many digits
+            if sizes[0] > SAFE_DOWNDATE:  # otherwise the subtraction has lost too many digits
                 return sizes, directions
         blocks = (self.times_scale(self.columns(rows), rows) for rows in self.runs())
         return np.linalg.eigh(sum(map(cross_products, blocks)))
@@ -129,10 +131,16 @@ class Trial:
 
     def unexplained(self, columns: Array) -> Array:
         """What is left of new columns, with the scale, once this trial's columns are taken out."""
-        return self.times_scale(columns - self.predict(self.regress(self.times_scale(columns))))
+        left = self.predict(self.regress(self.times_scale(columns)))
+        np.subtract(columns, left, out=left)
+        return left if self.scale is None else np.multiply(left, self.scale, out=left)
 
     @cached_property
     def coefficients(self) -> Array:
+        if (
+            self.whole_leverage is not None and self._spectrum[0][0] > SAFE_DOWNDATE
+        ):  # all the rows' products add up to zero
+            return -(self.columns(self.aside) @ self.response[self.aside]) @ self.whitener @ self.whitener.T
         return self.regress(self.times_scale(self.response))
 
     @cached_property
@@ -149,7 +157,7 @@ class Trial:
         """The variance of each row's prediction over σ². Times scale², it is the leverage."""
         sizes, directions = self._spectrum
         start, transform = np.zeros(len(self.response)), self.whitener
-        if self.whole_leverage is not None and sizes[0] > 1e-4:
+        if self.whole_leverage is not None and sizes[0] > SAFE_DOWNDATE:
             # Only the few directions that the rows set aside had a real part in.
             changed = sizes < 1 - NEGLIGIBLE
             start, transform = self.whole_leverage, directions[:, changed] * np.sqrt(1 / sizes[changed] - 1)
@@ -202,8 +210,8 @@ def orthonormalize(left: Array, lengths: Array) -> tuple[Array, Array]:
 
     `lengths` are those of the whole columns. One that the model holds already comes back as zeros.
     """
-    left = left / lengths[:, :, None]
-    sizes, rotations = np.linalg.eigh(left @ left.transpose(0, 2, 1))
+    products = left @ left.transpose(0, 2, 1) / lengths[:, :, None] / lengths[:, None, :]
+    sizes, rotations = np.linalg.eigh(products)
     new = sizes > 1e-11
-    whiteners = rotations / np.sqrt(np.where(new, sizes, np.inf))[:, None, :]
+    whiteners = rotations / np.sqrt(np.where(new, sizes, np.inf))[:, None, :] / lengths[:, :, None]
     return whiteners.transpose(0, 2, 1) @ left, new.sum(axis=1)
