@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
-from plotly.io.json import to_json_plotly
 
 from regress import wording
 from regress.errors import RegressError
+from regress.figures.sending import as_json, contents
 from regress.figures.theme import CONFIG
 from regress.server.internals import displayed_as
 from regress.ui.components import component
@@ -44,8 +44,7 @@ def chart(figure: "go.Figure", key: str, clicked: Callable[[int], object] | None
             clicked(event["point"])
 
     config = CONFIG | {"displayModeBar": False if clicked else "hover", "clickable": bool(clicked)}
-    data = to_json_plotly(figure.to_dict() | {"config": config}).encode()
-    _chart(key=key, data=data, on_click_change=click)
+    _chart(key=key, data=as_json(contents(figure) | {"config": config}), on_click_change=click)
 
 
 def tabs(key: str, panels: Mapping[str, Callable[[], object]]) -> None:

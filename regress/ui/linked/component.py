@@ -15,23 +15,16 @@ from regress.diagnosis.unusual import Positions
 from regress.figures.colouring import Colouring, colouring
 from regress.inference.fit import Fit
 from regress.ui.cache import derived
+from regress.ui.components import component
 from regress.ui.linked import selection
 from regress.ui.linked.outline import rows_inside
 from regress.ui.linked.payload import Group, group_of
 
-_BROWSER = Path(__file__).with_name("browser")
-_SCRIPTS = ("shared", "painting", "layout", "gestures", "frame", "plot", "steady", "group", "mount")
-
-
-def _source(name: str) -> str:
-    return (_BROWSER / name).read_text(encoding="utf-8")
-
-
-_component = st.components.v2.component(
+_SCRIPTS = ("painting", "layout", "gestures", "frame", "plot", "steady", "group", "mount")
+_component = component(
     "linked_plots",
-    js="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
-    css=_source("plots.css"),
-    isolate_styles=False,  # plotly's own styles do not reach a shadow root
+    *(f"linked/browser/{name}.js" for name in _SCRIPTS),
+    css=(Path(__file__).with_name("browser") / "plots.css").read_text(encoding="utf-8"),
 )
 
 

@@ -10,11 +10,11 @@ from typing import Any
 import msgspec
 import numpy as np
 import plotly.graph_objects as go
-from plotly.io.json import to_json_plotly
 
 from regress.diagnosis.unusual import Positions
 from regress.figures.colouring import Colouring
 from regress.figures.rows import MOST_POINTS, Points, points_of
+from regress.figures.sending import as_json, contents
 from regress.figures.theme import CONFIG
 from regress.inference.fit import Fit
 
@@ -82,7 +82,7 @@ def _pack(fit: Fit, figures: Mapping[str, go.Figure], settings: dict[str, Any]) 
 
 def _plot(name: str, figure: go.Figure, points: Points | None, sent: Positions) -> dict[str, Any]:
     """The rows leave the figure: the browser paints them on a canvas, many times faster than plotly does."""
-    content = figure.to_dict()
+    content = contents(figure)
     layout = content["layout"]
     notes = [note["text"] for note in layout.get("annotations", ()) if note.get("name") == "note"]
     plot: dict[str, Any] = {"name": name, "title": _words(layout), "note": html.unescape("".join(notes))}
@@ -98,7 +98,7 @@ def _plot(name: str, figure: go.Figure, points: Points | None, sent: Positions) 
             "marker": markers["marker"],
             "titles": [_words(layout["xaxis"]), _words(layout["yaxis"])],
         }
-    return plot | {"figure": msgspec.Raw(to_json_plotly(content))}
+    return plot | {"figure": msgspec.Raw(as_json(content))}
 
 
 def _words(titled: dict[str, Any]) -> str:
