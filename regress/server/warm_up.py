@@ -6,7 +6,8 @@ import pkgutil
 import threading
 from contextlib import suppress
 
-LATER = ("regress.crosscheck",)  # statsmodels takes a second, and no page waits for it
+# The first page needs neither. statsmodels takes a second, and no page waits for it.
+LATER = ("pandas.io.formats.style", "regress.crosscheck")
 
 _loading = threading.Lock()
 
