@@ -27,7 +27,7 @@ BIASED = 0.25
 INFLATED = 1.2  # the residual SD with the rows over that without them
 SOLE_SUPPORT = 0.98  # one row's share of a covariate's variation
 HIGH_LEVERAGE = 0.5
-OVERWHELMING = 25.0  # Cook's distance
+OVERWHELMING = 10.0  # Cook's distance
 
 
 def influence(subject: Subject, causes: Causes) -> Finding:

@@ -138,7 +138,7 @@ def _relative_sd(features: Array, residuals: Array, rows: Mask, screen: Rows) ->
 def log_sd_curve(x: Array, sizes: Array, degree: int) -> Array:
     """A polynomial for the log of the residuals' mean size, by Fisher scoring for a gamma model."""
     powers, curve = np.vander(x, degree + 1), np.zeros(degree + 1)
-    solver, curve[-1] = np.linalg.pinv(powers), np.log(sizes.mean())
+    solver, curve[-1] = np.linalg.pinv(powers), np.log(sizes.mean() or 1)
     for _ in range(12):
         curve += solver @ (np.minimum(sizes / np.exp((powers @ curve).clip(-30, 30)), 4) - 1)
     return curve
