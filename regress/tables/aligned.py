@@ -1,10 +1,13 @@
 """Text whose columns are set apart by blanks, rewritten so that one character separates its cells."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from regress.tables.cells import cell_kind
 
 _SPACE, _TAB, _NEWLINE, _RETURN = b" \t\n\r"
+_JUDGED_LINES = 200
 _MOST_PADDING = 4  # how many times larger than the text its rectangle may be
 
 
@@ -51,7 +54,26 @@ def cut_at_gutters(lines: list[str]) -> list[str] | None:
     named = np.logical_or.reduceat(inked[0], starts)
     has_values = np.logical_or.reduceat(inked[1:].any(axis=0), starts)
     # A gap that only happens to run through `Shop A`, or through a name of two words, is no gutter.
-    cuts = starts[1:][named[1:] & has_values[1:]] - 1
+    whole = [0, *(1 + np.flatnonzero(named[1:] & has_values[1:])).tolist()]
+    stops = np.flatnonzero(used & ~np.concatenate([used[1:], [False]])) + 1
+    cuts = []
+    for left, right in pairwise(whole):
+        cells = [line[starts[left] : stops[left]] for line in table[:_JUDGED_LINES]]
+        between = inked[:, stops[left] : starts[right]].any(axis=1)
+        runs_on = inked[between][:, [starts[right] - 2, starts[right]]].all()
+        # Words between two columns open the next one if it is laid against the right, as R prints text.
+        opens = right > left + 1 and runs_on and _is_complete(cells, has_values[left + 1])
+        cuts.append(starts[left + 1 if opens else right] - 1)
     characters[:, cuts] = _TAB
     characters[characters == 0] = _SPACE
     return [*lines[:start], *block.tolist(), *lines[stop:]]
+
+
+def _is_complete(cells: list[str], values_follow: bool) -> bool:
+    """Whether a column, given with its name first, can take no more words on its right."""
+    if values_follow and all(cell_kind(cell.strip()) != "word" for cell in cells[1:]):
+        return True
+    flush_right = all(len(cell.rstrip()) == len(cells[0]) for cell in cells if cell.strip())
+    return (
+        flush_right and bool(cells[0].strip()) and any(cell.startswith(" ") for cell in cells if cell.strip())
+    )

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pyarrow as pa
@@ -18,12 +19,13 @@ from regress.wording import count, quoted
 BLOCK_BYTES = 4_000_000  # also the longest line
 RAGGED_ADVICE = "Mend that line, or choose another separator or header row."
 _MOST_ODD_ROWS = 50
+_COMMENT = re.compile(r"\s*#(?!\d|[A-Z/0]+[!?]|N/A)")  # but no `#12` and no spreadsheet error
 
 
 def cut(
     text: bytes, start: int, stop: int, first_line: int, dialect: Dialect, plain: PlainColumns
-) -> pa.Table:
-    """The cells between two offsets: text, but for the plain columns if all their cells fit."""
+) -> tuple[pa.Table, list[str]]:
+    """The cells between two offsets (text, but for plain columns whose cells all fit), and any comments."""
     body = pa.py_buffer(text).slice(start, stop - start)
     has_quotes = text.find(dialect.quote.encode(), start, stop) >= 0
     line_ends = _occurrences(body, b"\n") or _occurrences(body, b"\r")
@@ -31,9 +33,12 @@ def cut(
     if not has_quotes or line_ends > 2 * limit("REGRESS_MAX_ROWS"):
         check_rows(line_ends)
     odd_rows: list[tuple[str, int]] = []
+    comments: list[str] = []
 
     def on_odd_row(row: arrow_csv.InvalidRow) -> str:
-        if row.text.strip(f" \t{dialect.separator}"):
+        if _COMMENT.match(row.text) and "\n" not in row.text:
+            comments.append(row.text.strip())
+        elif row.text.strip(f" \t{dialect.separator}"):
             odd_rows.append((row.text, row.actual_columns))
         return "skip" if len(odd_rows) < _MOST_ODD_ROWS else "error"
 
@@ -51,6 +56,7 @@ def cut(
     reading = arrow_csv.ReadOptions(column_names=columns, block_size=block, use_threads=len(body) > block)
     cells = _read(body, reading, parsing, plain)
     if cells is None and plain.types and not odd_rows:
+        comments.clear()
         cells = _read(body, reading, parsing, PlainColumns())
     if has_quotes and (
         cells is None or odd_rows or _may_span_lines(text, start, stop, line_ends - cells.num_rows)
@@ -61,7 +67,7 @@ def cut(
     if cells is None:
         raise RegressError("A line of this file is megabytes long, so it holds no table.")
     check_rows(cells.num_rows)
-    return cells
+    return cells, comments
 
 
 def _read(

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from regress.errors import RegressError
 from regress.tables import aligned, dialect
-from regress.tables.cells import cell_kind, filled, has_cells, is_rule
+from regress.tables.cells import cell_kind, excerpt, filled, has_cells, is_rule
 from regress.tables.cutting import BLOCK_BYTES, RAGGED_ADVICE, check_quotes, cut
 from regress.tables.grid import Grid
 from regress.tables.header import HEAD_ROWS, Header, find_header
@@ -14,7 +14,7 @@ from regress.tables.plain import PlainColumns, plain_columns
 from regress.tables.sizes import check_columns
 from regress.tables.table import Decision
 from regress.tables.trimming import REMARK, remarks_decision
-from regress.wording import count, quoted
+from regress.wording import count, listed, quoted
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 LARGE_BYTES = 500_000
@@ -48,9 +48,14 @@ def read_delimited(text: bytes, options: ReadOptions) -> Grid:
     if stop - start > LARGE_BYTES:
         may_hold_hex = any(text.find(x, start) >= 0 and text.find(b"0" + x, start) >= 0 for x in (b"x", b"X"))
         plain = plain_columns([row for row in rows[header.body_start :] if len(row) == width], may_hold_hex)
-    cells = cut(text, start, stop, first_line, dialect.Dialect(separator, quote, width), plain)
+    cells, comments = cut(text, start, stop, first_line, dialect.Dialect(separator, quote, width), plain)
 
     grid = Grid(names, cells, first_line, "line", [*decisions, *header.decisions], separator, plain)
+    if comments:
+        shown = listed((quoted(excerpt(line)) for line in comments), most=3, total=len(comments))
+        grid.decisions.append(
+            Decision(f"Skipped {count(len(comments), 'comment')} inside the table: {shown}.")
+        )
     if remarks:
         grid.decisions.append(remarks_decision(remarks, fixed=True))
     if re.search(r'"[^\W\d]\w*(?: \w+)*"', "".join(lines[first_line - 1 :])):

@@ -205,3 +205,27 @@ def test_a_ragged_line_deep_in_a_large_file_is_found():
     lines[480_000] += ",7"
     with pytest.raises(RegressError, match="Line 480,001 has 3 cells"):
         read("\r\n".join(lines))
+
+
+def test_comments_among_the_rows_are_skipped():
+    table = read(PLAIN.replace("Cy,", "# second day\n#new probe\nCy,"))
+    assert table.frame.to_dict("list") == EXPECTED
+    assert any("2 comments" in note and "second day" in note for note in table.notes)
+    with pytest.raises(RegressError, match="Line 4"):
+        read(PLAIN.replace("Cy,4.5,22", "#N/A,4.5"))
+
+
+def test_words_laid_against_the_right_as_r_prints_them():
+    lines = [
+        "  Price            AirBags Murder HS Grad",
+        "1  15.9               None   15.1    41.3",
+        "2  33.9 Driver & Passenger   11.3    66.7",
+        "3   9.1        Driver only    7.8    58.1",
+        "4  37.7 Driver & Passenger   10.1    39.9",
+    ]
+    assert read("\n".join(lines)).frame.iloc[:, 1:].to_dict("list") == {
+        "Price": [15.9, 33.9, 9.1, 37.7],
+        "AirBags": ["None", "Driver & Passenger", "Driver only", "Driver & Passenger"],
+        "Murder": [15.1, 11.3, 7.8, 10.1],
+        "HS Grad": [41.3, 66.7, 58.1, 39.9],
+    }
