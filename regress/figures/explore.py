@@ -12,7 +12,6 @@ from regress.tables.columns import as_numbers, column_kind
 from regress.tables.conversion import value_text
 
 MOST_BOXES = 15
-_MOST_SVG_POINTS = 600
 _HOVER = "%{text}<br>%{x}, %{y}<extra></extra>"
 
 
@@ -64,7 +63,7 @@ def response_against(response: pd.Series, candidate: pd.Series, row_names: Seque
         }
     else:
         points = {
-            "type": "scatter" if len(y) <= _MOST_SVG_POINTS else "scattergl",
+            "type": "scatter",
             "mode": "markers",
             "x": _coordinates(candidate),
             "y": y,
@@ -72,7 +71,7 @@ def response_against(response: pd.Series, candidate: pd.Series, row_names: Seque
             "hovertemplate": _HOVER,
             "marker": _marker(len(y), BLUE),
         }
-        traces = [points, *({"type": points["type"]} | line for line in _line(candidate, y))]
+        traces = [points, *_line(candidate, y)]
     return figure(traces, x_axis, plain(response.name, 30), height=290)
 
 
@@ -127,6 +126,7 @@ def _line(candidate: pd.Series, y: np.ndarray) -> list[Trace]:
     line = {"color": VERMILION, "width": 2}
     return [
         {
+            "type": "scatter",
             "mode": "lines",
             "x": _coordinates(candidate.iloc[used[ends]]),
             "y": fitted,

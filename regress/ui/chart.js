@@ -3,6 +3,18 @@
 
 const CORNERS = { width: 24, height: 24, path: "M2 2h8v3H5v5H2zM22 2v8h-3V5h-5V2zM2 22v-8h3v5h5v3zM22 22h-8v-3h5v-5h3z" };
 
+function dress(layout, ink, paper, family) {
+  layout.font = { ...layout.font, color: ink, family };
+  layout.hoverlabel = { bgcolor: paper, font: { color: ink, family, size: 13 }, ...layout.hoverlabel };
+  layout.modebar = { bgcolor: paper, color: "#8592A0", activecolor: ink };
+  for (const [axis, side, room] of [["xaxis", "b", 52], ["yaxis", "l", 68]]) {
+    layout.template.layout[axis] = { ticklabelstandoff: 5 };
+    // Wide enough for most ticks, which spares plotly a second pass to find its margins.
+    const { title, showticklabels = true } = layout[axis];
+    if (title?.text && showticklabels) layout.margin[side] = Math.max(layout.margin[side], room);
+  }
+}
+
 class Chart {
   constructor(parent) {
     this.root = element("div", "chart", parent);
@@ -29,16 +41,22 @@ class Chart {
     if (!size.width || wanted === this.wanted) return;
     this.wanted = wanted;
     const { data, layout, config } = JSON.parse(this.json);
-    layout.font = { ...layout.font, color: ink, family };
-    layout.hoverlabel = { bgcolor: paper, font: { color: ink, family, size: 13 }, ...layout.hoverlabel };
-    layout.modebar = { bgcolor: paper, color: "#8592A0", activecolor: ink };
-    for (const axis of ["xaxis", "yaxis"]) layout.template.layout[axis] = { ticklabelstandoff: 5 };
+    dress(layout, ink, paper, family);
+    const save = { name: "Save as a picture", icon: Plotly.Icons.camera, click: () => this.save() };
     const enlarge = { name: "Enlarge", icon: CORNERS, click: () => this.enlarge() };
-    const buttons = { modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d", enlarge]] };
-    await Plotly.react(this.graph, data, { ...layout, ...size }, { ...config, ...buttons, responsive: false });
-    this.graph.removeAllListeners("plotly_click");
+    const tools = { modeBarButtons: [[save, "zoom2d", "pan2d", "resetScale2d", enlarge]], responsive: false };
+    const drawing = Plotly.react(this.graph, withoutClouds(data), { ...layout, ...size }, { ...config, ...tools });
+    for (const event of ["plotly_click", "plotly_afterplot"]) this.graph.removeAllListeners(event);
     this.graph.on("plotly_click", ({ points }) => config.clickable && this.clicked({ point: points[0].pointIndex }));
+    this.graph.on("plotly_afterplot", () => paintClouds(this.graph));
+    await drawing;
     if (wanted === this.wanted) this.root.dataset.ready = "";
+  }
+
+  save() {
+    const { data, layout } = JSON.parse(this.json);
+    const size = { width: this.root.clientWidth, height: this.root.clientHeight, scale: 2.5 };
+    Plotly.downloadImage({ data, layout: { ...layout, paper_bgcolor: "white" } }, { filename: "plot", ...size });
   }
 
   enlarge() {

@@ -14,12 +14,12 @@ from regress.figures.sending import as_json, contents
 from regress.figures.theme import CONFIG
 from regress.server.internals import displayed_as
 from regress.ui.components import component
-from regress.ui.text import message
+from regress.ui.text import message, signed
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-_chart = component("chart", "chart.js")
+_chart = component("chart", "clouds.js", "chart.js")
 
 
 def bound(
@@ -105,6 +105,10 @@ def _texts(frame: pd.DataFrame, p_values: Sequence[str], digits: int) -> pd.Data
         if name in p_values:
             write = wording.p_value
         elif dtype.kind == "f":
-            write = partial(wording.number, digits=digits)
+            write = partial(_signed_number, digits=digits)
         cells[:, position] = [write(cell) for cell in cells[:, position]]
     return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
+
+
+def _signed_number(value: float, digits: int) -> str:
+    return signed(wording.number(value, digits))

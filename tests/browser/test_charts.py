@@ -1,0 +1,32 @@
+import numpy as np
+from playwright.sync_api import expect
+
+ROWS = 900
+DOTS = """chart => [...chart.querySelectorAll(".cloud")].flatMap(
+    path => [...path.getAttribute("d").matchAll(/M(.+?),(.+?)h0/g)].map(dot => [+dot[1], +dot[2]]))"""
+
+
+def test_a_large_cloud_has_every_row_in_its_place_and_follows_a_zoom(app, tmp_path):
+    x = np.arange(ROWS) % 300 / 7
+    np.savetxt(path := tmp_path / "bent.csv", np.c_[x, x**2], delimiter=",", header="x,y", comments="")
+    app.open().upload(path)
+    app.tab("Against the response")
+    chart = app.page.locator(".chart[data-ready]")
+    dots = np.array(sorted(chart.evaluate(DOTS)))
+    shares = (dots - dots[0]) / (dots[-1] - dots[0])
+    np.testing.assert_allclose(shares, np.sort(x / x.max())[:, None] ** [1, 2], atol=0.002)
+
+    chart.scroll_into_view_if_needed()
+    area = chart.locator(".nsewdrag").bounding_box()
+    app.page.mouse.move(*(dots[ROWS // 2] + [area["x"], area["y"]]))
+    expect(chart.locator(".hovertext")).to_contain_text("Row")
+    app.page.mouse.down()
+    app.page.mouse.move(*(dots[-30] + [area["x"], area["y"]]), steps=3)
+    app.page.mouse.up()
+    app.page.wait_for_function(f"chart => ({DOTS})(chart).some(([x]) => x < 0)", arg=chart.element_handle())
+
+    with app.page.expect_download() as saved:
+        chart.get_by_role("button", name="Save as a picture").click()
+    assert saved.value.path().read_bytes().startswith(b"\x89PNG")
+    chart.get_by_role("button", name="Enlarge").click()
+    expect(chart.locator(".main-svg").first).to_have_attribute("width", str(app.page.viewport_size["width"]))
