@@ -22,7 +22,7 @@ from regress.design.syntax import Name, Node, parse_expression
 from regress.design.variables import Location, Values, Variable, locate, polynomial
 from regress.errors import RegressError
 from regress.limits import limit
-from regress.tables.columns import identifier_columns
+from regress.tables.columns import identifier_columns, sounds_like_identifier
 from regress.tables.preparation import prepare
 from regress.wording import no_such, quoted
 
@@ -33,8 +33,12 @@ def formula_of(frame: pd.DataFrame, spec: Spec, notes: list[str] | None = None) 
     def dot_columns() -> list[str]:
         columns = frame.columns.tolist()
         kinds = zip(columns, frame.dtypes.tolist(), strict=True)
-        text = [name for name, dtype in kinds if dtype.kind not in "fiu" and is_category(frame[name])]
-        identifiers = identifier_columns(frame[text]) if text else []
+        suspects = [
+            name
+            for name, dtype in kinds
+            if (sounds_like_identifier(name) if dtype.kind in "fiu" else is_category(frame[name]))
+        ]
+        identifiers = identifier_columns(frame[suspects]) if suspects else []
         roles = dict.fromkeys([*identifiers, spec.label], "names the rows")
         roles[spec.weights] = "holds the weights"
         if notes is not None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from regress.design.rows import column
 from regress.diagnosis.checks.collinearity import collinearity
 from regress.diagnosis.checks.independence import independence
-from regress.diagnosis.checks.influence import influence
+from regress.diagnosis.checks.influence import influence, sole_support
 from regress.diagnosis.checks.linearity import linearity
 from regress.diagnosis.checks.normality import normality
 from regress.diagnosis.checks.variance import variance
@@ -16,6 +16,7 @@ from regress.diagnosis.finding import LEVELS, Check, Finding, Plot
 from regress.diagnosis.named_tests import tests_of
 from regress.diagnosis.search.causes import find_causes
 from regress.diagnosis.search.subject import Subject
+from regress.errors import RegressError
 from regress.wording import count
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ PRECEDENCE: dict[Check, Plot] = {
 
 def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
     """`order` names the column that puts the rows in time order; it defaults to the fit's own."""
+    if not hasattr(fit, "solution"):
+        raise RegressError("Give `diagnose` a fitted model, as in `diagnose(fit(frame, formula))`.")
     order = fit.spec.order if order is None else order
     if order is not None:
         column(fit.design.frame, order)
@@ -50,6 +53,8 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
         causes = find_causes(subject)
         if len(causes.strays):  # rather than rows that a curve or the spread accounts for
             precedence.insert(1, "influence")
+        if (lone := sole_support(subject)) and lone.level == "matters":  # the rest may be its doing
+            precedence.insert(0, "influence")
         findings = [
             replace(finding, run_tests=partial(tests_of, finding.check, fit, order))
             for finding in (

@@ -41,6 +41,10 @@ def identifier_columns(frame: pd.DataFrame) -> list[str]:
     return [str(name) for name, column in frame.items() if _is_identifier(str(name), column)]
 
 
+def sounds_like_identifier(name: str) -> bool:
+    return _IDENTIFIER_NAME.search(name) is not None
+
+
 def suggest_label(frame: pd.DataFrame) -> str | None:
     """The column that best names the rows: a complete identifier, and words before numbers."""
     complete = [name for name in identifier_columns(frame) if not frame[name].hasnans]
@@ -50,7 +54,7 @@ def suggest_label(frame: pd.DataFrame) -> str | None:
 
 def _is_identifier(name: str, column: pd.Series) -> bool:
     kind = column_kind(column)
-    if kind == "date" or len(column) < 3 or (kind == "number" and not _IDENTIFIER_NAME.search(name)):
+    if kind == "date" or len(column) < 3 or (kind == "number" and not sounds_like_identifier(name)):
         return False
     if not column.iloc[:_FIRST_LOOK].dropna().is_unique:
         return False

@@ -49,6 +49,21 @@ def test_more_columns_than_rows_but_empty_cells():
         regress.fit(frame[::2], "y ~ g * h")
 
 
+def test_a_dot_leaves_out_the_row_names_that_r_wrote():
+    model = regress.fit(regress.read_table(PITFALLS / "r_write_table.txt").frame, "mass ~ .")
+    assert_allclose(model.coefficients.estimate, [3.127883, 1.019282, 2.659641], rtol=6e-7)
+    assert "`row` names the rows" in model.notes[0]
+
+
+@pytest.mark.parametrize("code", [999_999_999, 1e12])
+def test_a_missing_value_code_in_a_covariate_is_the_first_finding(code):
+    x, noise = np.random.default_rng(0).normal(size=(2, 50))
+    frame = pd.DataFrame({"x": x, "y": x + noise / 4})
+    frame.loc[1, "x"] = code
+    first = regress.diagnose(regress.fit(frame, "y ~ x"))[0]
+    assert (first.check, first.level, first.rows) == ("influence", "matters", (1,))
+
+
 def test_a_fit_can_be_pickled():
     copy = pickle.loads(pickle.dumps(regress.fit(FRAME, "y ~ x")))
     assert_allclose(copy.predict(FRAME).fitted, np.polyval(np.polyfit(FRAME.x, FRAME.y, 1), FRAME.x))
@@ -69,6 +84,7 @@ def test_refit_takes_the_forms_that_fit_takes():
         lambda model: model.refit(references="g"),
         lambda model: model.refit(excluded=FRAME.x > 3),
         lambda model: model.refit(exclude=[1]),
+        lambda model: regress.diagnose(model.data),
         lambda model: model.pairwise(["g"]),
         lambda model: regress.diagnose(model, order=FRAME.x),
         lambda model: regress.fit(FRAME.assign(g=[[1]] * 8), "y ~ g"),

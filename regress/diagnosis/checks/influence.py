@@ -31,7 +31,7 @@ OVERWHELMING = 10.0  # Cook's distance
 
 
 def influence(subject: Subject, causes: Causes) -> Finding:
-    found = [_strays(subject, causes), _sole_support(subject), _alone(subject)]
+    found = [_strays(subject, causes), sole_support(subject), _alone(subject)]
     if findings := [finding for finding in found if finding]:
         return min(findings, key=lambda finding: finding.level != "matters")
     if causes.bulk.df < FEWEST_DF:
@@ -113,7 +113,7 @@ def _strays(subject: Subject, causes: Causes) -> Finding | None:
     )
 
 
-def _sole_support(subject: Subject) -> Finding | None:
+def sole_support(subject: Subject) -> Finding | None:
     """A slope that one row decides. The fit passes through that row, so no residual can give it away."""
     fit, leverage = subject.fit, subject.trial.leverage
     rows = subject.far[leverage[subject.far] >= SOLE_SUPPORT]
