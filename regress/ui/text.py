@@ -5,6 +5,13 @@ import re
 from regress.wording import CODE_SPAN, quoted
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+# Before a number or in an exponent, and not in a date, a range or a name.
+_MINUS = re.compile(r"(?:(?<![\w)\]%-])|(?<=\de))-(?=[\d∞])")
+
+
+def signed(text: str) -> str:
+    """With true minus signs, as on the plots' axes. The terminal and the exports keep the hyphen."""
+    return _MINUS.sub("−", text) if "-" in text else text
 
 
 def message(sentence: str) -> str:
@@ -12,7 +19,7 @@ def message(sentence: str) -> str:
     pieces = CODE_SPAN.split(" ".join(sentence.split()))
     prose, names = pieces[::3], [quoted(name) for name in pieces[2::3]]
     return "".join(
-        _PUNCTUATION.sub(r"\\\1", text) + name for text, name in zip(prose, [*names, ""], strict=True)
+        _PUNCTUATION.sub(r"\\\1", signed(text)) + name for text, name in zip(prose, [*names, ""], strict=True)
     )
 
 

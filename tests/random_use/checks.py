@@ -36,7 +36,7 @@ def matches_a_fresh_fit(test):
     if "headline" in keyed:
         keys = ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic")
         expected = [glossary.formatted(key, getattr(fit.statistics, key)) for key in keys]
-        assert [metric.value for metric in keyed["headline"].metric] == expected
+        assert [metric.value.replace("−", "-") for metric in keyed["headline"].metric] == expected
     if "coefficients" in keyed:
         shown = keyed["coefficients"].value
         assert shown.iloc[:, 0].tolist() == fit.coefficients.index.tolist()

@@ -18,7 +18,7 @@ from regress.ui import session
 from regress.ui.cache import derived, fit_of
 from regress.ui.compare import pins
 from regress.ui.compare.tables import criteria_table
-from regress.ui.text import bullets, message
+from regress.ui.text import bullets, message, signed
 from regress.ui.widgets import number_table, working
 from regress.wording import number
 
@@ -114,14 +114,14 @@ def _criteria(comparison: Comparison) -> None:
         message(f"★ marks the best. A difference under about 2 in AIC or BIC is too small to go by.{folds}")
     )
     if comparison.notes:
-        st.info(bullets(comparison.notes))
+        st.info(bullets(comparison.notes) if len(comparison.notes) > 1 else message(comparison.notes[0]))
 
 
 def _coefficients(comparison: Comparison) -> None:
     st.markdown("**Coefficients**, with standard errors in brackets")
     columns = {
         name: {
-            label: "aliased" if pd.isna(estimate) else f"{number(estimate)} ({number(error, 3)})"
+            label: "aliased" if pd.isna(estimate) else signed(f"{number(estimate)} ({number(error, 3)})")
             for label, estimate, error in fit.coefficients[["estimate", "std_error"]].itertuples()
         }
         for name, fit in comparison.fits.items()

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from regress.inference import glossary
+from regress.ui.text import signed
 from regress.ui.widgets import number_table
 
 
@@ -25,7 +26,7 @@ def criteria_table(
         name, meaning = glossary.entry(criterion)
         shown[name] = [
             ("★ " if model in best.get(criterion, ()) else "")
-            + glossary.formatted(criterion, value)
+            + signed(glossary.formatted(criterion, value))
             + (" (uncentred)" if criterion.endswith("r_squared") and model in uncentred else "")
             for model, value in models[criterion].items()
         ]

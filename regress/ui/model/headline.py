@@ -12,7 +12,7 @@ from regress.tables import Table, identifier_columns
 from regress.ui.cache import derived
 from regress.ui.model import edits
 from regress.ui.model.pickers import use
-from regress.ui.text import bullets, message
+from regress.ui.text import bullets, message, signed
 from regress.wording import quoted
 
 MOST_NOTES = 3
@@ -26,9 +26,8 @@ def statistics(fit: Fit) -> None:
             name, meaning = glossary.entry(key, fit)
             if key == "f":
                 name = f"F({found.df_model}, {fit.uncertainty.df})"
-            st.metric(
-                name, glossary.formatted(key, getattr(found, key)), help=message(meaning), width="content"
-            )
+            value = signed(glossary.formatted(key, getattr(found, key)))
+            st.metric(name, value, help=message(meaning), width="content")
 
 
 def notes(table: Table, fit: Fit) -> None:

@@ -19,7 +19,7 @@ from regress.inference.prediction import Prediction, assumptions, prediction
 from regress.inference.scenario import Input, inputs, varied
 from regress.ui.cache import derived
 from regress.ui.predict.results import download, scale_of
-from regress.ui.text import message
+from regress.ui.text import message, signed
 from regress.ui.widgets import bound, chart
 from regress.wording import UNDEFINED, number, percent, quoted
 
@@ -103,12 +103,12 @@ def _answer(fit: Fit, result: Prediction) -> None:
 
     def interval(values: pd.Series, which: str) -> str:
         low, high = (number(values[f"{which}_{end}"], digits) for end in ("low", "high"))
-        return UNDEFINED if low == UNDEFINED else f"{low} to {high}"
+        return UNDEFINED if low == UNDEFINED else signed(f"{low} to {high}")
 
     with st.container(horizontal=True, key="prediction"):
         st.metric(
             message(f"Predicted {kind} of {quoted(response)}"),
-            number(row["fitted"], digits),
+            signed(number(row["fitted"], digits)),
             help=f"The model's estimate of the {kind} over all rows with these values.",
             border=True,
             width="content",
