@@ -25,7 +25,7 @@ filters.in_force(analysis)
 tabs(
     "data-tab",
     {
-        "Columns": partial(columns.show, analysis),
+        "Overview": partial(columns.show, analysis),
         "Rows and filters": partial(filters.show, analysis),
         "Against the response": partial(plots.against_response, analysis),
         "Scatterplot matrix": partial(plots.pairs, analysis),

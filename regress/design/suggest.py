@@ -12,7 +12,9 @@ from regress.tables import column_kind, identifier_columns, suggest_label
 MOST_COLUMNS = 30
 MOST_LEVELS = 12
 ROWS_PER_COLUMN = 3
-_RESPONSE_NAME = re.compile(r"y|response|outcome|output|target|price|sales|revenue|yield|score", re.IGNORECASE)
+_RESPONSE_NAME = re.compile(  # with or without a unit in brackets
+    r"(y|response|outcome|output|target|price|sales|revenue|yield|score)\s*([(\[].*)?", re.IGNORECASE
+)
 
 
 def suggest_spec(frame: pd.DataFrame) -> Spec:

@@ -15,7 +15,7 @@ from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.wording import listed, quoted, rows
 
-STRAY_CHOICES = (("missing", "Values, with the words missing"), ("keep", "Categories"))
+STRAY_CHOICES = (("missing", "Read as missing"), ("keep", "Make it a category"))
 LIMIT_CHOICES = (("limit", "Use the limit"), ("half", "Use half the limit"), ("missing", "Leave the row out"))
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _DATE_NAME = re.compile(r"(?i)(?<![a-z])(date|datum|fecha|ymd|yyyymmdd)(?![a-z])|日期|(?-i:[a-z]Date)")

@@ -10,7 +10,7 @@ from regress.examples import open_example
 from regress.tables import Filter, Preparation, Table, read_table
 from tests.support import PITFALLS, app_test, faultless
 
-TABS = ["Columns", "Rows and filters", "Against the response", "Scatterplot matrix", "Correlations"]
+TABS = ["Overview", "Rows and filters", "Against the response", "Scatterplot matrix", "Correlations"]
 
 
 def current(page):
@@ -48,6 +48,13 @@ def test_an_upload_gets_a_model_and_a_refused_one_changes_nothing():
     upload(page, "broken.csv", b"x,y\n1,2\n3,4,5\n6,7\n")
     assert "Line 3 has 3 cells" in page.error[0].value
     assert current(page) is good
+
+
+def test_an_upload_shows_its_first_rows_and_owns_up_to_guessing_the_model():
+    page = upload(app_test(), "flats.csv", b"Price (EUR),area\n9,20\n12,31\n11,28\n19,45\n14,33\n30,80\n")
+    assert page.dataframe[0].value["area"].tolist() == [20, 31, 28, 45, 33]
+    assert any("first guess" in said.value and "`Price (EUR)`" in said.value for said in page.caption)
+    assert not any("first guess" in said.value for said in treat(page, "area", "ignore").caption)
 
 
 def test_a_refused_file_can_be_tried_another_way():
@@ -97,7 +104,7 @@ def test_types_labels_and_ignoring():
 def test_a_code_for_missing_is_offered():
     page = upload(app_test(), "ages.csv", b"age,y\n20,1.5\n31,2.5\n-999,2\n45,4.5\n28,3\n33,3.5\n")
     assert current(click(page, "Mark as missing")).spec.preparation.missing_codes == (("age", -999),)
-    assert page.dataframe[0].value["Missing"].tolist() == [1, 0]
+    assert page.dataframe[1].value["Missing"].tolist() == [1, 0]
 
 
 def test_a_filter_is_added_and_removed():

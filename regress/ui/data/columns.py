@@ -1,4 +1,4 @@
-"""The overview of the columns, and the controls for one column's type and missing codes."""
+"""The first rows, the overview of the columns, and the controls for one column's type and missing codes."""
 
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ from regress.tables import Preparation, Table, column_kind, identifier_columns
 from regress.tables.conversion import value_text
 from regress.tables.summary import summarize, suspect_code
 from regress.ui.cache import derived
+from regress.ui.cells import cell_table
 from regress.ui.data import changes
 from regress.ui.data.filters import commonest_values
 from regress.ui.text import message
@@ -19,10 +20,13 @@ from regress.wording import quoted
 
 ROLES = {"number": "Number", "category": "Category", "date": "Date", "label": "Row label", "ignore": "Ignore"}
 _CHOSEN = "data-chosen-column"
+_FIRST_ROWS, _FIRST_COLUMNS = 5, 200
 
 
 def show(analysis: Analysis) -> None:
     table, spec = analysis.table, analysis.spec
+    first_rows = changes.prepared(table, spec.preparation).iloc[:_FIRST_ROWS, :_FIRST_COLUMNS]
+    cell_table(first_rows, key="first-rows", row_height=28)
     names = [str(name) for name in table.frame.columns]
     roles = {name: str(column_kind(table.frame[name])) for name in names} | dict(spec.preparation.types)
     roles |= {spec.label: "label"} if spec.label else {}
@@ -46,6 +50,7 @@ def show(analysis: Analysis) -> None:
         overview if overview["Note"].any() else overview.drop(columns="Note"),
         key=key,
         hide_index=True,
+        row_height=28,
         height="content" if len(names) <= 25 else 600,
         on_select=pick,
         selection_mode="single-cell",

@@ -3,9 +3,14 @@
 import streamlit as st
 
 from regress.analysis import Analysis
+from regress.design.suggest import suggest_spec
 from regress.examples import EXAMPLES
+from regress.tables import Table
 from regress.ui import session
+from regress.ui.cache import derived
 from regress.ui.shell import fit_or_explain
+from regress.ui.text import message
+from regress.wording import count, names
 
 
 def to_model(analysis: Analysis) -> None:
@@ -19,8 +24,21 @@ def to_model(analysis: Analysis) -> None:
 
 
 def about(analysis: Analysis) -> None:
-    """Why there is no fit, if there is none; and an example's story and credit."""
+    """Why there is no fit, if there is none; an example's story and credit; or that the model is our guess."""
     with st.container(gap="xsmall"):
-        fit_or_explain(analysis)
+        fit = fit_or_explain(analysis)
         if example := EXAMPLES.get(analysis.example or ""):
             st.caption(f"{example.about}. {example.shows} Data: {example.credit}.")
+        elif fit and analysis.spec.formula == derived(_guess, analysis.table):
+            formula = fit.design.formula
+            st.caption(
+                message(
+                    f"The model is a first guess: it explains {names(formula.response_columns)} by "
+                    f"{count(len(formula.covariate_columns), 'other column')}. "
+                    "Change it if your question is another."
+                )
+            )
+
+
+def _guess(table: Table) -> str:
+    return suggest_spec(table.frame).formula

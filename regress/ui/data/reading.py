@@ -61,8 +61,8 @@ def notes(table: Table) -> None:
     on_top = pressing[:_MOST_ON_TOP]
     rest = sorted((d for d in decisions if d not in on_top), key=lambda d: not d.doubtful)
     with st.container(key="reading-notes", gap="xsmall"):
-        for decision in on_top:
-            with st.container(border=True):
+        with st.container(key="pressing-notes", border=True, gap="xsmall") if on_top else st.empty():
+            for decision in on_top:
                 _note(table, decision, decisions.index(decision))
         # A few short notes are quicker read than opened.
         brief = (
