@@ -23,7 +23,7 @@ from regress.wording import quoted
 
 STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
 LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
-LONGEST_FORMULA = 110
+LONGEST_FORMULA = 80
 
 
 @contextmanager
@@ -107,7 +107,7 @@ def require_analysis() -> Analysis:
         st.caption("Or open an example here:")
         with st.container(horizontal=True):
             for name, example in EXAMPLES.items():
-                st.button(name, help=f"{example.about}. {example.shows}", on_click=_open_example, args=[name])
+                st.button(example.about, help=example.shows, on_click=_open_example, args=[name])
         end_page()
     return analysis
 

@@ -94,3 +94,20 @@ def test_markup_in_names_is_shown_as_typed(app):
     )
     expect(app.widget("sentences").locator("li > code:first-child")).to_have_text(["Intercept", *names])
     expect(app.widget("coefficient-plot").locator(".ytick text")).to_have_text(names)
+
+
+def test_a_larger_model_keeps_its_vifs_on_the_first_screen(app):
+    app.open("/model?example=mtcars")
+    app.type("formula", "mpg ~ wt + hp + disp + drat + qsec + vs + am")
+    expect(app.widget("table-coefficients").locator("thead")).to_contain_text("VIF")
+    for key in ("table-coefficients", "verdict"):
+        expect(app.widget(key)).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_phone_shows_the_results_before_the_finer_options(visit):
+    phone = visit(width=390, height=844).open("/model?example=duncan")
+    for key in ("covariates", "headline", "verdict"):
+        expect(phone.widget(key)).to_be_in_viewport(ratio=0.99)
+    expect(phone.widget("weights")).to_be_hidden()
+    phone.press("more-options", "More options")
+    expect(phone.widget("weights")).to_be_visible()

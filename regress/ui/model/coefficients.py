@@ -1,4 +1,4 @@
-"""The first tab: the equation, the coefficients as a table, a plot and sentences, and the VIFs."""
+"""The first tab: the coefficients as a table, an equation, a plot and sentences, and the VIFs."""
 
 import numpy as np
 import pandas as pd
@@ -22,15 +22,17 @@ HIGH_SE_INFLATION = 5**0.5  # a VIF of 5
 
 
 def show(fit: Fit) -> None:
-    st.container(key="equation").markdown(message(equation(fit, MOST_IN_EQUATION)))
     with working("Computing the coefficients and VIFs"):
         table, vif = fit.coefficients.copy(), fit.vif
     if fit.design.formula.intercept:
         table.loc[table.index[0], "std_estimate"] = np.nan  # only the response's mean in SDs, which misleads
     standardizable = bool(table["std_estimate"].notna().any())
-    result_table(
-        table if standardizable else table.drop(columns="std_estimate"), fit, "coefficients", "Coefficient"
-    )
+    if not standardizable:
+        del table["std_estimate"]
+    if not vif.empty:
+        table["vif"] = _vif_by_coefficient(fit)
+    result_table(table, fit, "coefficients", "Coefficient")
+    st.container(key="equation").markdown(message(equation(fit, MOST_IN_EQUATION)))
     if said := derived(_scaling, fit):
         st.caption(message(said))
     plot, inflation = st.container(key="plot-and-vif").columns([6, 5], gap="medium")
@@ -49,12 +51,20 @@ def show(fit: Fit) -> None:
     _sentences(fit)
 
 
+def _vif_by_coefficient(fit: Fit) -> np.ndarray:
+    """Each coefficient has its term's VIF, so that however many there are, the VIFs are in view with them."""
+    values = np.full(len(fit.coefficients), np.nan)
+    for term, vif in zip(fit.design.layout.terms, fit.vif["vif"], strict=True):
+        values[term.columns] = vif
+    return np.where(fit.parameters.kept, values, np.nan)
+
+
 def _scaling(fit: Fit) -> str:
     return " ".join([*scaling_sentences(fit), *scaling_notes(fit)])
 
 
 def _vif(fit: Fit, vif: pd.DataFrame) -> None:
-    st.container(key="vif-heading").markdown("**Variance inflation**")
+    st.container(key="vif-heading").markdown("**Variance inflation, by term**")
     if vif.empty:
         st.caption("The model has no covariates yet.")
         return

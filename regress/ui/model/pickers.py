@@ -25,6 +25,8 @@ def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
     _response(formula, [name for name, kind in kinds.items() if kind != "category"])
     if formula is not None:
         _covariates(formula, kinds)
+        # Seen only on a narrow screen, where style.css folds away what follows so that the results show.
+        st.toggle("More options", key="more-options")
         focus = _form(formula, kinds)
         if fit is not None:
             _references(fit, focus)

@@ -229,3 +229,10 @@ def test_every_tab_copes(file, formula, options):
         outside_code = re.sub(r"(`+).+?\1", "", markdown(run(page, tab)))
         assert not [name for name in names if name in outside_code]
         assert not page.error
+
+
+def test_each_coefficient_stands_beside_the_vif_of_its_term():
+    page = example(formula="prestige ~ type + income + education + I(2 * income)")
+    # car::vif(lm(prestige ~ type + income + education, Duncan))
+    expected = [np.nan, 5.098592, 5.098592, 2.209178, 5.297584, np.nan]
+    np.testing.assert_allclose(table(page)["VIF"], expected, rtol=1e-6)
