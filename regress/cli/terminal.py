@@ -57,8 +57,8 @@ def _coefficients(fit: "Fit") -> str:
             "Std. error": precise["std_error"],
             "t": table["t"].map(number),
             "p": table["p_value"].map(wording.p_value),
-            f"{level} low": table["conf_low"].map(number),
-            f"{level} high": table["conf_high"].map(number),
+            f"Lower {level}": table["conf_low"].map(number),
+            f"Upper {level}": table["conf_high"].map(number),
         }
     )
 
