@@ -196,9 +196,11 @@ LAB = Lab(
             "Intervals",
             (7, 12),
             (
-                Choice("fault", "Break an assumption", FAULTS),
-                Slider("strength", "How badly", 0.0, 1.0, 0.05, 0.8),
                 ROWS,
+                Choice("fault", "Break an assumption", FAULTS),
+                Slider(
+                    "strength", "How badly", 0.0, 1.0, 0.05, 0.8, help="It acts once something is broken."
+                ),
                 Switch("robust", "Show robust intervals"),
             ),
             (
