@@ -1,9 +1,11 @@
 """Work that no visitor asks for: letting go of what has expired."""
 
 import asyncio
+import ctypes
 import gc
 import importlib
 import logging
+import platform
 from collections.abc import Callable
 
 from regress.errors import RegressError
@@ -30,3 +32,5 @@ def _tidy() -> None:
         except RegressError as error:
             logging.getLogger("regress").warning("%s", str(error))
     importlib.import_module("pyarrow").default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # which otherwise keeps freed memory for itself
+        ctypes.CDLL(None).malloc_trim(0)

@@ -14,6 +14,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import memory_media_file_storage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
+from streamlit.runtime.state import SessionState
 from streamlit.web.server.server_util import AUTH_COOKIE_NAME, get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
 
@@ -62,8 +63,15 @@ def frontend_modules(names: Iterable[str]) -> list[str]:
 
 
 def drop_expired_sessions() -> None:
-    """A closed tab's session expires only when the list is next touched, which a quiet server never does."""
-    runtime.get_instance()._session_mgr.list_sessions()
+    """A closed tab's session is dropped only when another tab closes, which on a quiet server is never."""
+    manager: Any = runtime.get_instance()._session_mgr
+    closed = manager._session_storage._cache
+    for session in [info.session for key, info in closed._data.items() if key not in closed]:
+        # Streamlit's main loop holds on to the last session that it served, so that one must be emptied.
+        session.shutdown()
+        session._session_state = SessionState()
+        session._fragment_storage.clear()
+    closed.expire()
 
 
 def drop_uploads() -> None:
@@ -76,6 +84,15 @@ def came_by_history() -> bool:
     """Whether the browser's Back or Forward button started this run."""
     context = get_script_run_ctx()
     return context is not None and context.is_history_navigation
+
+
+def browser_holds(key: str, value: object) -> bool:
+    """Whether the click that started this run reported this value for the widget."""
+    if (context := get_script_run_ctx()) is None:
+        return False
+    state = context.session_state._state
+    reported, widget = state._new_widget_state, state._key_id_mapper.get_id_from_key(key)
+    return widget in reported.states and widget in reported.widget_metadata and state[key] == value
 
 
 def stop_polling() -> None:

@@ -31,7 +31,6 @@ def _load() -> None:
             with suppress(Exception):  # the page that needs the module will report it
                 importlib.import_module(module.name)
     finally:
-        gc.freeze()
         gc.enable()
         _loading.release()
     for name in LATER:

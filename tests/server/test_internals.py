@@ -1,11 +1,18 @@
+import weakref
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit import runtime
 from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
 from streamlit.elements import arrow
 from streamlit.proto.ArrowData_pb2 import ArrowData
 from streamlit.runtime import memory_media_file_storage
 from streamlit.runtime.media_file_storage import MediaFileKind
+from streamlit.runtime.memory_session_storage import MemorySessionStorage
+from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 
 from regress.server import internals
 from regress.ui.components import ELEMENTS
@@ -36,3 +43,18 @@ def test_texts_reach_the_browser_as_a_styler_would_send_them(index):
 @pytest.mark.parametrize("name", ELEMENTS)
 def test_each_module_to_preload_is_found(name):
     assert len(internals.frontend_modules([name])) == 1
+
+
+def test_an_expired_session_is_let_go_with_no_other_visitor_about(monkeypatch):
+    class Closed:
+        session = Mock(id="closed")
+
+    storage, closed = MemorySessionStorage(ttl_seconds=0), Closed()
+    storage.save(closed)
+    closed = weakref.ref(closed)
+    sessions = WebsocketSessionManager(storage, Mock(), Mock(), None)
+    monkeypatch.setattr(runtime, "get_instance", lambda: SimpleNamespace(_session_mgr=sessions))
+    assert closed() is not None
+    internals.drop_expired_sessions()
+    assert closed() is None
+    assert len(Closed.session._session_state) == 0
