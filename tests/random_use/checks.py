@@ -43,6 +43,11 @@ def matches_a_fresh_fit(test):
         np.testing.assert_array_equal(shown.iloc[:, 1:7], fit.coefficients.iloc[:, :6])
 
 
+def computes_only_open_tabs(test):
+    for tabs in test.get("tab_container"):
+        assert sum(bool(tab.children) for tab in tabs.children.values()) == 1
+
+
 def survives_forgetting(test):
     """Draws the page again with every result computed anew. Nothing on it may change."""
     before, analysis = _screen(test), test.session_state["visit"].analysis

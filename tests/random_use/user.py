@@ -43,6 +43,7 @@ class User:
             act()
         faultless(self.test)
         checks.matches_a_fresh_fit(self.test)
+        checks.computes_only_open_tabs(self.test)
         checks.survives_forgetting(self.test)
 
     @property

@@ -114,9 +114,11 @@ def _winners(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec]
 
 def _table(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec], centred: bool) -> None:
     models = found.models
+    # Keys of this very list, or a late click on an earlier one would land on whichever model took the row.
+    use_key, pin_key = (f"{action}-row-{hash(tuple(models['formula'])):x}" for action in ("use", "pin"))
 
     def toggle_pin() -> None:
-        spec = specs[st.session_state["pin-row"]["row"]]
+        spec = specs[st.session_state[pin_key]["row"]]
         pins.unpin(spec) if spec in analysis.pinned else pins.pin(spec)
 
     leading = pd.DataFrame(
@@ -131,10 +133,10 @@ def _table(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec], 
         "Use": st.column_config.ButtonColumn(
             "",
             width=70,
-            key="use-row",
-            on_click=lambda: _adopt(choice, specs[st.session_state["use-row"]["row"]]),
+            key=use_key,
+            on_click=lambda: _adopt(choice, specs[st.session_state[use_key]["row"]]),
         ),
-        "Pin": st.column_config.ButtonColumn("", width=70, key="pin-row", on_click=toggle_pin),
+        "Pin": st.column_config.ButtonColumn("", width=70, key=pin_key, on_click=toggle_pin),
         "Terms": st.column_config.TextColumn(width="large", help="Double-click a cell to see all of it."),
     }
     best = {criterion: [model] for criterion, model in winners(models).items()}

@@ -69,7 +69,7 @@ def _ticks() -> list[int]:
 
 def _take_ticks(listed: pd.Index) -> None:
     """Selected rows that the table does not list stay selected."""
-    ticked = listed[_ticks()]
+    ticked = listed[[line for line in _ticks() if line < len(listed)]]  # a late tick may be of a longer list
     selection.select(np.union1d(np.setdiff1d(selection.view().rows, listed), ticked))
 
 
