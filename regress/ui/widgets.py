@@ -12,7 +12,7 @@ from regress import wording
 from regress.errors import RegressError
 from regress.figures.sending import as_json, contents
 from regress.figures.theme import CONFIG
-from regress.server.internals import displayed_as
+from regress.server.internals import browser_holds, displayed_as
 from regress.ui.components import component
 from regress.ui.text import message, signed
 
@@ -32,8 +32,18 @@ def bound(
     **options: Any,
 ) -> None:
     """A widget that only shows `value`. What the user enters goes to `change`, before the next draw."""
-    st.session_state[key] = value
+    # Setting a value has the browser draw the widget again, which for a whole page is a third of a click.
+    looks, earlier = _looks(widget, label, options), st.session_state.setdefault("bound-looks", {})
+    if earlier.get(key) != looks or not browser_holds(key, value):
+        st.session_state[key] = value
+    earlier[key] = looks
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
+
+
+def _looks(widget: Callable[..., Any], label: str, options: Mapping[str, Any]) -> list[object]:
+    """When any of this changes, the browser may take it for a new widget, which has no value yet."""
+    choices = map(options.get("format_func", str), options.get("options", ()))
+    return [widget, label, *choices, *(option for option in options.values() if not callable(option))]
 
 
 def chart(figure: "go.Figure", key: str, clicked: Callable[[int], object] | None = None) -> None:

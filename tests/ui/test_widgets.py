@@ -1,0 +1,18 @@
+from regress.examples import open_example
+from tests.support import app_test, faultless
+
+
+def told(test):
+    """The pickers whose value the browser was told to set."""
+    return {widget.key for widget in (*test.selectbox, *test.button_group) if widget.proto.set_value}
+
+
+def test_the_browser_is_told_a_value_only_where_it_does_not_hold_it():
+    test = app_test("model", open_example("duncan"))
+    assert {"response", "errors", "scaling"} <= told(test)
+    assert told(faultless(test.selectbox("errors").select("HC3").run())) == set()
+    undo = next(button for button in test.button if button.label == "Undo")
+    assert told(faultless(undo.click().run())) == {"errors"}
+    assert test.selectbox("errors").value == "classical"
+    test.switch_page("pages/share.py").run()
+    assert {"response", "errors", "scaling"} <= told(test.switch_page("pages/model.py").run())
