@@ -13,6 +13,8 @@ import pandas as pd
 UNDEFINED = "–"
 # Finds what `quoted` fenced: splitting by it gives prose, fence, user text, prose, and so on.
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
+# Before a number or in an exponent, and not in a date, a range or a name.
+_MINUS = re.compile(r"(?:(?<![\w)\]%-])|(?<=\de))-(?=[\d∞])")
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -27,6 +29,11 @@ def number(value: float, digits: int = 4) -> str:
     if not -4 <= exponent < 9:
         return f"{value:.{digits - 1}e}"
     return f"{value:,.{max(digits - 1 - exponent, 0)}f}"
+
+
+def signed(text: str) -> str:
+    """With true minus signs, as on the plots' axes. The terminal and data files keep the hyphen."""
+    return _MINUS.sub("−", text) if "-" in text else text
 
 
 def p_value(value: float) -> str:

@@ -23,6 +23,7 @@ from regress.inference import glossary
 from regress.inference.equation import equation
 from regress.inference.fit import Fit
 from regress.inference.sentences import sentences
+from regress.inference.tables import coefficients_to_show
 
 HEADLINE = ("n", "r_squared", "adj_r_squared", "sigma")
 MOST_SENTENCES = 12
@@ -34,9 +35,12 @@ def report(analysis: Analysis, fit: Fit) -> str:
     drawn = [points.drawn for points in map(points_of, plots.values()) if points is not None]
     crosscheck = fit.crosscheck()
     data_notes = provenance.data_notes(analysis, fit)
-    coefficients = fit.coefficients.dropna(axis=1, how="all")
+    coefficients = coefficients_to_show(fit).dropna(axis=1, how="all")
     statistics = {
-        key: (*glossary.entry(key, fit), glossary.formatted(key, getattr(fit.statistics, key)))
+        key: (
+            *glossary.entry(key, fit),
+            wording.signed(glossary.formatted(key, getattr(fit.statistics, key))),
+        )
         for key in glossary.STATISTICS
     }
     return render(
@@ -50,7 +54,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
         headline=[statistics[key] for key in HEADLINE],
         statistics=statistics.values(),
         equation=equation(fit, MOST_SENTENCES),
-        coefficients=readable(coefficients, fit),
+        coefficients=readable(coefficients, fit).map(wording.signed),
         sentences=sentences(fit, MOST_SENTENCES).values(),
         notes=[note for note in fit.notes if note not in data_notes],
         findings=diagnose(fit),
@@ -76,7 +80,9 @@ def prose(sentence: str) -> Markup:
     """A note as HTML: what `wording.quoted` fenced becomes code, and all of it is escaped."""
     pieces = wording.CODE_SPAN.split(sentence)
     names = [Markup("<code>{}</code>").format(name.strip()) for name in pieces[2::3]]
-    return Markup().join(escape(text) + name for text, name in zip(pieces[::3], [*names, ""], strict=True))
+    return Markup().join(
+        escape(wording.signed(text)) + name for text, name in zip(pieces[::3], [*names, ""], strict=True)
+    )
 
 
 def _left_out(fit: Fit) -> list[tuple[str, str, str]]:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from regress.diagnosis.boxcox import Profile
 from regress.figures.theme import BLUE, GREY, VERMILION, axis, faded, figure, plain
-from regress.wording import percent
+from regress.wording import percent, signed
 
 TICKS = {-2: "−2", -1: "−1<br>inverse", 0: "0<br>log", 0.5: "½<br>root", 1: "1<br>as is", 2: "2<br>square"}
 
@@ -29,7 +29,7 @@ def box_cox_plot(profile: Profile, height: int = 300) -> go.Figure:
         "mode": "markers+text",
         "x": [profile.best],
         "y": [top],
-        "text": [f"{profile.best:.2f}"],
+        "text": [signed(f"{profile.best:.2f}")],
         "textposition": "top center",
         "marker": {"color": VERMILION, "size": 9},
         "cliponaxis": False,

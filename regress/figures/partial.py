@@ -12,7 +12,7 @@ from regress.diagnosis.partial import Component, added_variable, component
 from regress.figures.diagnostics import row_numbers
 from regress.figures.rows import guide, row_scatter, straight
 from regress.figures.theme import VERMILION, Trace, plain
-from regress.wording import number
+from regress.wording import number, signed
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -42,7 +42,7 @@ def added_variable_plot(fit: "Fit", coefficient: str) -> go.Figure:
         added.y,
         f"{name}, given the others",
         f"{plain(fit.design.response_label, 18)}, given the others",
-        title=f"{name}: slope {number(added.slope)}",
+        title=f"{name}: slope {signed(number(added.slope))}",
         guides=[straight(0, added.slope, added.x, color=VERMILION, dash="solid", width=2.5)],
         extremeness=pull / np.maximum(1 - fit.solution.leverage, 1e-12),
         labels=0 if fit.solution.exact else 3,

@@ -51,6 +51,14 @@ def observation_table(fit: "Fit") -> pd.DataFrame:
     )
 
 
+def coefficients_to_show(fit: "Fit") -> pd.DataFrame:
+    """Without the standardized intercept, which is only the response's mean in SDs, and misleads."""
+    table = fit.coefficients.copy()
+    if fit.design.formula.intercept:
+        table.loc[table.index[0], "std_estimate"] = np.nan
+    return table
+
+
 def vif_table(fit: "Fit") -> pd.DataFrame:
     layout, kept = fit.design.layout, fit.parameters.kept
     skipped = int(layout.formula.intercept)

@@ -40,7 +40,7 @@ class OwnModel:
 
     @property
     def scatter_names(self) -> tuple[str, str]:
-        suffix = " | others" if len(self.names) > 1 else ""
+        suffix = ", given the others" if len(self.names) > 1 else ""
         return self.covariate_name + suffix, self.response_name + suffix
 
 

@@ -51,7 +51,8 @@ def summarize(column: pd.Series) -> ColumnSummary:
     whole = bool(np.all(np.floor(first) == first)) and max(-low, high) < 1e15
     if whole and 2 < len(first) <= min(_FEW_VALUES, len(finite) / 3) and not advice:
         advice = f"Only {len(first)} values: codes of a category?"
-    ends = (f"{end:.0f}" if whole and end == int(end) else wording.number(end) for end in (low, high))
+    style = ",.0f" if max(-low, high) >= 10_000 else ".0f"  # a year takes no comma
+    ends = (format(end, style) if whole and end == int(end) else wording.number(end) for end in (low, high))
     return ColumnSummary(missing, f"{' to '.join(ends)}, {spread}", bars, advice)
 
 

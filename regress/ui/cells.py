@@ -22,4 +22,5 @@ def cell_table(frame: pd.DataFrame, *, key: str, **options: Any) -> Any:
         elif column.dtype.kind == "f" and 0 < column.abs().max() < 0.01:  # four decimals would show zeros
             config[position] = st.column_config.NumberColumn(format="%.4g")
     box = st.container(key=f"table-{key}")
-    return box.dataframe(shown, key=key, column_config=config, placeholder="", **options)
+    # Stretched over few columns, a number would stand nearer to the next heading than to its own.
+    return box.dataframe(shown, key=key, column_config=config, placeholder="", width="content", **options)

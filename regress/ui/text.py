@@ -2,16 +2,9 @@
 
 import re
 
-from regress.wording import CODE_SPAN, quoted
+from regress.wording import CODE_SPAN, quoted, signed
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
-# Before a number or in an exponent, and not in a date, a range or a name.
-_MINUS = re.compile(r"(?:(?<![\w)\]%-])|(?<=\de))-(?=[\d∞])")
-
-
-def signed(text: str) -> str:
-    """With true minus signs, as on the plots' axes. The terminal and the exports keep the hyphen."""
-    return _MINUS.sub("−", text) if "-" in text else text
 
 
 def message(sentence: str) -> str:

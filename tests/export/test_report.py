@@ -28,7 +28,7 @@ def test_the_report_says_what_was_fitted_to_what():
         "0.8674",  # R's slope of income without those two
         "Variance inflation",
         "statsmodels agrees",
-        "Linearity.",
+        "Linearity: ",
         "The plots hold the occupation, fitted value, residual and leverage of every row in use",
         "Regress 0.",
     ]
@@ -44,3 +44,9 @@ def test_markup_stays_text_and_unused_columns_stay_out():
 def test_large_data_makes_a_small_report_that_counts_its_rows():
     page = ours(report(*large()))
     assert len(page) < 1_000_000 and re.search(r"[\d,]+ of the rows in use", page)
+
+
+def test_the_coefficients_read_as_on_the_model_page():
+    intercept = re.search(r"<th>Intercept</th>(.*)</tr>", report(*fitted(open_example("duncan"))))[1]
+    cells = re.findall(r"<td>(.*?)</td>", intercept)
+    assert (cells[0], cells[-1]) == ("−6.065", "–")  # R's estimate, and no standardized intercept

@@ -1,6 +1,7 @@
 import pytest
 
-from regress.ui.text import message, signed
+from regress.ui.text import message
+from regress.wording import signed
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,9 @@ from regress.ui import session
 from regress.ui.cache import derived, fit_of
 from regress.ui.compare import pins
 from regress.ui.compare.tables import criteria_table
-from regress.ui.text import bullets, message, signed
+from regress.ui.text import bullets, message
 from regress.ui.widgets import number_table, working
-from regress.wording import number
+from regress.wording import number, signed
 
 FOLDS = (5, 10, 20)
 

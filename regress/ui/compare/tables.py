@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from regress.inference import glossary
-from regress.ui.text import signed
 from regress.ui.widgets import number_table
+from regress.wording import signed
 
 
 def criteria_table(

@@ -56,7 +56,7 @@ def _view_of(analysis: Analysis, least: int) -> _View:
     if len(view.numbers) < least:
         needed = "a column" if least == 1 else "two columns"
         raise RegressError(
-            f"This needs {needed} of numbers. If one was read as a category, change its type under Columns."
+            f"This needs {needed} of numbers. If one was read as a category, change its type under Overview."
         )
     return view
 
@@ -96,7 +96,7 @@ def against_response(analysis: Analysis) -> None:
     if not responses:
         raise RegressError("This needs a column of numbers as the response.")
     with st.container(horizontal=True):
-        response = _picker(st.selectbox, "Response", "explore-response", responses, width=240)
+        response = _picker(st.selectbox, "Plot", "explore-response", responses, width=240)
         ranked = derived(_ranked, analysis.table, analysis.spec.preparation, analysis.spec.label, response)
         label = "Against (the closest related first)"
         shown = _picker(

@@ -10,6 +10,7 @@ from regress.inference.equation import equation
 from regress.inference.fit import Fit
 from regress.inference.notes import scaling_notes
 from regress.inference.sentences import scaling_sentences, sentences
+from regress.inference.tables import coefficients_to_show
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
@@ -23,9 +24,7 @@ HIGH_SE_INFLATION = 5**0.5  # a VIF of 5
 
 def show(fit: Fit) -> None:
     with working("Computing the coefficients and VIFs"):
-        table, vif = fit.coefficients.copy(), fit.vif
-    if fit.design.formula.intercept:
-        table.loc[table.index[0], "std_estimate"] = np.nan  # only the response's mean in SDs, which misleads
+        table, vif = coefficients_to_show(fit), fit.vif
     standardizable = bool(table["std_estimate"].notna().any())
     if not standardizable:
         del table["std_estimate"]

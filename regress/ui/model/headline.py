@@ -12,8 +12,8 @@ from regress.tables import Table, identifier_columns
 from regress.ui.cache import derived
 from regress.ui.model import edits
 from regress.ui.model.pickers import use
-from regress.ui.text import bullets, message, signed
-from regress.wording import quoted
+from regress.ui.text import bullets, message
+from regress.wording import quoted, signed
 
 MOST_NOTES = 3
 MOST_CODES = 8

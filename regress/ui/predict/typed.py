@@ -19,9 +19,9 @@ from regress.inference.prediction import Prediction, assumptions, prediction
 from regress.inference.scenario import Input, inputs, varied
 from regress.ui.cache import derived
 from regress.ui.predict.results import download, scale_of
-from regress.ui.text import message, signed
+from regress.ui.text import message
 from regress.ui.widgets import bound, chart
-from regress.wording import UNDEFINED, number, percent, quoted
+from regress.wording import UNDEFINED, number, percent, quoted, signed
 
 MOST_IN_VIEW = 12
 
