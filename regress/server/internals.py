@@ -45,7 +45,7 @@ def displayed_as(frame: "pd.DataFrame", texts: "pd.DataFrame") -> Any:
     """
     styler: Any = frame.style
     styler.texts = texts
-    arrow.marshall_styler = _marshall_texts  # type: ignore[attr-defined]
+    arrow.marshall_styler = _marshall_texts
     return styler
 
 
