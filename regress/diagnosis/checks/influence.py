@@ -94,7 +94,7 @@ def _strays(subject: Subject, causes: Causes) -> Finding | None:
     if not matters:
         consequence += " No coefficient moves more."
     if inflation >= 1.1 and not bulk.exact:
-        consequence += f" With {them}, intervals are {phrases.times(inflation)} as wide."
+        consequence += f" With {them}, prediction intervals are {phrases.times(inflation)} as wide."
     who = phrases.capital(named) if len(rows) <= 2 else count(len(rows), "row")
     if moved or (matters and inflation < INFLATED):
         title = f"{who} pull{s} the fit"
