@@ -14,7 +14,7 @@ from regress.figures.sending import as_json, contents
 from regress.figures.theme import CONFIG
 from regress.server.internals import browser_holds, displayed_as
 from regress.ui.components import component
-from regress.ui.text import message, signed
+from regress.ui.text import message
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -121,4 +121,4 @@ def _texts(frame: pd.DataFrame, p_values: Sequence[str], digits: int) -> pd.Data
 
 
 def _signed_number(value: float, digits: int) -> str:
-    return signed(wording.number(value, digits))
+    return wording.signed(wording.number(value, digits))
