@@ -114,6 +114,21 @@ def scaling_notes(fit: "Fit") -> Iterator[str]:
         )
 
 
+def _levels_in_one_cluster(fit: "Fit") -> Iterator[str]:
+    design, cluster = fit.design, fit.spec.cluster
+    for variable, codes in zip(design.layout.variables, design.values, strict=True):
+        if cluster is not None and len(variable.levels) > 1:
+            clusters, last = pd.factorize(design.column(cluster))[0], np.empty(len(variable.levels), np.intp)
+            last[codes] = clusters
+            confined = np.bincount(codes, clusters != last[codes]) == 0
+            if confined.any():
+                yield (
+                    f"In {quoted(variable.label)}, {wording.names(np.array(variable.levels)[confined], 3)} "
+                    f"{'lies' if confined.sum() == 1 else 'each lie'} within one cluster, so the clustered "
+                    "errors of comparisons with such a level are too small."
+                )
+
+
 def _errors(fit: "Fit") -> Iterator[str]:
     uncertainty, spec = fit.uncertainty, fit.spec
     if uncertainty.clusters is not None and uncertainty.clusters < FEW_CLUSTERS:
@@ -122,6 +137,7 @@ def _errors(fit: "Fit") -> Iterator[str]:
             f"(under about {FEW_CLUSTERS}), clustered errors tend to be too small."
         )
     if uncertainty.robust and not fit.solution.exact:
+        yield from _levels_in_one_cluster(fit)
         if len(blind := fit.coefficients.index[fit.coefficients["std_error"] == 0]):
             cause = "cancel within each cluster" if uncertainty.clusters else "are zero"
             yield (

@@ -89,6 +89,13 @@ def test_clustering_by_the_only_covariate_tests_nothing(n):
     assert any("cancel within each cluster" in note for note in model.notes)
 
 
+def test_one_treated_cluster_is_named():
+    firm = np.arange(60) % 6
+    frame = pd.DataFrame({"y": draws()[0], "firm": firm, "arm": np.where(firm == 2, "treated", "control")})
+    notes = regress.fit(frame, "y ~ arm", cluster="firm").notes
+    assert any("In `arm`, `treated` lies within one cluster" in note for note in notes)
+
+
 @pytest.mark.parametrize(
     ("formula", "options"),
     [
