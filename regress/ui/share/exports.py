@@ -83,11 +83,12 @@ def show(analysis: Analysis, fit: Fit) -> None:
         with working("Writing the script"):
             return derived(_script_text, analysis.table, fit.spec, stem, suffix)
 
+    # Without colours: Streamlit takes over half a second to load its highlighter.
     sources = {
-        "Markdown": lambda: st.code(typeset.markdown(fit), "markdown"),
-        "LaTeX": lambda: st.code(typeset.latex(fit), "latex"),
-        "Python": lambda: st.code(code(".py"), "python"),
-        "R": lambda: st.code(code(".R"), "r"),
+        "Markdown": lambda: st.code(typeset.markdown(fit), None),
+        "LaTeX": lambda: st.code(typeset.latex(fit), None),
+        "Python": lambda: st.code(code(".py"), None),
+        "R": lambda: st.code(code(".R"), None),
     }
     expander("Copy the coefficient table or a script", "export-copy", lambda: tabs("export-sources", sources))
 

@@ -29,6 +29,34 @@ function paintDiscs(context, { x, y }, indices, radius, colourOf, outline) {
   }
 }
 
+// Thousands of discs on an empty canvas: one is drawn for each colour, and copied pixel by pixel.
+function stampDiscs(context, { x, y }, indices, radius, colourOf) {
+  const [{ width, height }, ratio] = [context.canvas, window.devicePixelRatio];
+  const side = 2 * Math.ceil(radius * ratio) + 1;
+  const [image, stamps] = [context.createImageData(width, height), {}];
+  const stampOf = (colour) => {
+    const pad = new OffscreenCanvas(side, side).getContext("2d", { willReadFrequently: true });
+    pad.globalAlpha = context.globalAlpha;
+    paintDiscs(pad, { x: [side / 2], y: [side / 2] }, [0], radius * ratio, () => colour);
+    return pad.getImageData(0, 0, side, side).data;
+  };
+  const pixels = image.data;
+  for (const i of indices) {
+    const stamp = (stamps[colourOf(i)] ??= stampOf(colourOf(i)));
+    const corner = Math.round(y[i] * ratio - side / 2) * width + Math.round(x[i] * ratio - side / 2);
+    for (let cell = 0; cell < side * side; cell++) {
+      const from = 4 * cell;
+      const to = 4 * (corner + Math.floor(cell / side) * width + (cell % side));
+      const over = stamp[from + 3];
+      if (!over) continue;
+      const under = pixels[to + 3] * (1 - over / 255);
+      for (let c = 0; c < 3; c++) pixels[to + c] = (stamp[from + c] * over + pixels[to + c] * under) / (over + under);
+      pixels[to + 3] = over + under;
+    }
+  }
+  context.putImageData(image, 0, 0);
+}
+
 function paintSquares(context, { x, y }, indices, side, colourOf) {
   let current = null;
   for (const i of indices) {

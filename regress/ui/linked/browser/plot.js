@@ -63,7 +63,8 @@ class Plot {
     this.visible = indicesWhere(drawn.length, (i) => wanted(i) && this.inView(i));
     const context = freshContext(this.pointLayer, this.size.width, this.size.height, axes.area);
     context.globalAlpha = group.colours ? Math.max(marker.opacity, 0.7) : marker.opacity;
-    paintDiscs(context, pixels, this.visible, (marker.size / 2) * this.scale, colourOf);
+    const paint = this.visible.length > MOST_DISCS ? stampDiscs : paintDiscs;
+    paint(context, pixels, this.visible, (marker.size / 2) * this.scale, colourOf);
     context.globalAlpha = 1;
     paintDiscs(context, pixels, prominent, 4 * this.scale, colourOf);
     this.frame.classList.toggle("linked-coloured", Boolean(group.colours));
