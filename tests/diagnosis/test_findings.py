@@ -44,6 +44,12 @@ def test_duncans_pair_is_found_though_each_passes_the_outlier_test():
     assert finding.tests[0].p_value > 0.05
 
 
+def test_an_influential_row_that_is_no_outlier_is_named():
+    """R's `cooks.distance` gives the largest tree 0.605."""
+    finding = by_check(example("trees", "volume ~ diameter + height"))["influence"]
+    assert finding.rows == (31,) and "Cook's distance of 0.61" in finding.seen
+
+
 def test_libya_and_the_elephants_are_named():
     savings, mammals = example("savings"), example("mammals")
     assert named_rows(savings, by_check(savings)["influence"]) == {"Libya"}

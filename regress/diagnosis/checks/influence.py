@@ -13,6 +13,7 @@ from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.strays import cutoff
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.trial import ALONE, NO_ROWS, Positions
+from regress.diagnosis.unusual import influential_rows
 from regress.wording import count, number, quoted
 
 if TYPE_CHECKING:
@@ -163,19 +164,31 @@ def _alone(subject: Subject) -> Finding | None:
 
 def _no_strays(subject: Subject, causes: Causes) -> Finding:
     fit, trial, row = subject.fit, subject.trial, subject.far[:1]
+    # The table of unusual rows lists these, so the finding must not deny them.
+    if len(pulling := influential_rows(fit)):
+        row = pulling[[np.argmax(fit.influence.cooks_distance[pulling])]]
     leverage = float(trial.leverage[row[0]])
-    if leverage < max(HIGH_LEVERAGE, 4 * len(trial.basis) / subject.n):
+    if not len(pulling) and leverage < max(HIGH_LEVERAGE, 4 * len(trial.basis) / subject.n):
         seen = "No row, pair or tight group lies further from the fit than chance allows."
         return phrases.nothing_seen("influence", seen, causes, "leverage")
     slopes, named = phrases.slopes(fit), phrases.rows(fit, row)
     loadings = fit.parameters.basis[slopes]
     moves = loadings @ trial.basis[:, row[0]] * trial.residuals[row[0]] / (1 - leverage)
     pulls = np.abs(moves) / (np.linalg.norm(loadings, axis=1) * trial.sigma)
+    title = f"No outlier, but {named} has high leverage"
+    seen = (
+        f"{phrases.capital(named)} lies far from the others (leverage {leverage:.2f}), but agrees with them."
+    )
+    if len(pulling):
+        title = f"No clear outlier, but {named} is influential"
+        excuse = "Another finding" if causes.bends or causes.spreads else "Chance"
+        cooks = number(fit.influence.cooks_distance[row[0]], 2)
+        seen = f"{phrases.capital(named)} has a Cook's distance of {cooks}. {excuse} may account for it."
     return Finding(
         "influence",
         "clear",
-        f"No outlier, but {named} has high leverage",
-        f"{phrases.capital(named)} lies far from the others (leverage {leverage:.2f}), but agrees with them.",
+        title,
+        seen,
         f"Without it, the coefficient of {phrases.coefficient(fit, slopes[np.argmax(pulls)])} moves by "
         f"{number(pulls.max(), 2)} standard errors.",
         rows=_labels(fit, row),
