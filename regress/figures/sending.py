@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import plotly.graph_objects as go
-from _plotly_utils.utils import to_typed_array_spec
+from _plotly_utils.utils import to_typed_array_spec  # type: ignore[import-untyped]
 from plotly.utils import PlotlyJSONEncoder
 
 
