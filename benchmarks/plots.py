@@ -74,7 +74,7 @@ def _selecting(plots: Plots, shape: str) -> Iterator[Result]:
             for _ in range(REPEATS):
                 plots.drag("fitted", *outline)
                 times.append(_timed(plots, plots.page.mouse.up, done))
-                plots.app.click("Clear")
+                plots.app.click("Deselect")
                 plots.expect_highlighted(0)
             yield Result(f"{tool} to {task}", shape, statistics.median(times), at_most=bound)
 

@@ -48,4 +48,4 @@ def _selected(fit: Fit, chosen: Positions) -> None:
         names = ": " + (wording.names(shown) if fit.spec.label else wording.listed(shown))
     st.markdown(f"**{wording.count(len(chosen), 'row')} selected**{message(names)}", width="content")
     exclude_button(fit, "exclude-rows", "primary")
-    st.button("Clear", key="clear-selection", type="tertiary", on_click=selection.clear)
+    st.button("Deselect", key="clear-selection", type="tertiary", on_click=selection.clear)
