@@ -45,6 +45,7 @@ def test_random_clicks_meet_no_fault_and_no_stale_number(app):
         if random.random() < 0.4:
             continue
         settle(page)
+        assert app.script_errors == app.outside_requests == []
         assert not page.get_by_text("a fault of its own").count()
         assert not page.get_by_test_id("stException").count()
         assert not page.get_by_text("BidiComponent Error").count()
