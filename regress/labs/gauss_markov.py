@@ -16,7 +16,6 @@ BANDS = 10  # of rows, in the order of x; each has one weight
 WINDOW = Window((0.5, BANDS + 0.5), (0, 1.1))
 FIRST_WEIGHTS = np.array([0.1, 0.2, 0.5, 0.8, 1, 1, 0.8, 0.5, 0.2, 0.1])
 LIGHTEST = 1e-4  # a bar dragged to the floor still counts a little, so that the slope stays estimable
-SLOPE = np.array([0.0, 1.0])
 
 
 @dataclass(frozen=True)

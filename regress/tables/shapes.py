@@ -43,7 +43,6 @@ class Shape:
     bound: str = ""  # "<" or ">"
     grouped: bool = False
     accounting: bool = False
-    infinite: bool = False
 
 
 def shape_of(cell: str) -> str:
@@ -57,7 +56,7 @@ def number_shape(shape: str) -> Shape | None:
         return None
     if infinity := _INFINITY.fullmatch(shape):
         sign = 1.0 if infinity[1] in "+" else -1.0
-        return Shape(b"1".ljust(len(shape.encode()), b"\0"), sign * float("inf"), infinite=True)
+        return Shape(b"1".ljust(len(shape.encode()), b"\0"), sign * float("inf"))
     match = _NUMBER.fullmatch(shape)
     if not match or (match["before"] and match["after"]):
         return None
