@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from regress.core.blocks import Array
 from regress.design.syntax import Call, Chain, Dot, Name, Negative, Node, Number, Power, write
 from regress.errors import RegressError
-from regress.tables.columns import as_numbers as as_numbers
 from regress.wording import no_such, quoted
 
 FUNCTIONS: dict[str, Callable[[Array], Array]] = {
@@ -70,7 +69,7 @@ def label_of(node: Node) -> str:
 
 
 def evaluate(node: Node, numbers: Mapping[str, Array], problems: list[Problem]) -> Any:
-    """The expression on finite or missing numbers. Rows where it is undefined come back NaN, in `problems`."""
+    """The expression on finite or missing numbers. Undefined rows come back NaN, and are in `problems`."""
     with np.errstate(all="ignore"):
         match node:
             case Name(name):

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from regress.core.blocks import Array
 from regress.core.factorization import ROUNDING
 from regress.design.design import Design
-from regress.design.expression import as_numbers, columns_of, evaluate
+from regress.design.expression import columns_of, evaluate
 from regress.design.syntax import Node
+from regress.tables.columns import as_numbers
 
 SAMPLE_ROWS = 128
 # Fewer digits than this are a measurement's own, and a sum that misses by so much is only collinear.

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from regress import wording
 from regress.core.blocks import Array
-from regress.design.expression import Problem, as_numbers, columns_of, evaluate
+from regress.design.expression import Problem, columns_of, evaluate
 from regress.design.levels import Codes, encode_levels, is_category
 from regress.design.syntax import Name, Node, write
 from regress.errors import RegressError
+from regress.tables.columns import as_numbers
 from regress.wording import no_such, quoted
 
 EXCLUDED = "excluded by you"

@@ -7,13 +7,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regress.core.blocks import Array
-from regress.design.expression import as_numbers
 from regress.design.levels import encode_levels, is_category
 from regress.diagnosis.envelopes import Envelopes
 from regress.figures.diagnostics import residual_plot, row_numbers
 from regress.figures.rows import row_scatter, straight
 from regress.figures.theme import VERMILION, plain
 from regress.tables import identifier_columns
+from regress.tables.columns import as_numbers
 from regress.wording import number
 
 if TYPE_CHECKING:

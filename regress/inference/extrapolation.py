@@ -11,8 +11,9 @@ from regress import wording
 from regress.core.blocks import Array
 from regress.core.factorization import ROUNDING
 from regress.design.design import Design
-from regress.design.expression import Problem, as_numbers, columns_of
+from regress.design.expression import Problem, columns_of
 from regress.design.levels import level_label
+from regress.tables.columns import as_numbers
 from regress.wording import quoted
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from regress.design.expression import as_numbers
 from regress.design.new_rows import weight_columns
 from regress.inference.extrapolation import from_days, ranges
 from regress.inference.fit import Fit
+from regress.tables.columns import as_numbers
 
 STEPS = 120
 MARGIN = 0.08  # of the range, on each side, to show where extrapolation begins

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
-from regress.design.expression import as_numbers, columns_of, evaluate
+from regress.design.expression import columns_of, evaluate
 from regress.design.layout import Part
 from regress.design.variables import Values
 from regress.errors import RegressError
+from regress.tables.columns import as_numbers
 from regress.wording import no_such, quoted
 
 if TYPE_CHECKING:

@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from regress.design.build import weights_of
-from regress.design.expression import as_numbers, columns_of
+from regress.design.expression import columns_of
 from regress.design.levels import encode_levels, level_label
 from regress.export.spreadsheet import arrow_column, as_written, csv_bytes, unused_name
 from regress.inference.fit import Fit
 from regress.tables import Preparation, Table, prepare
+from regress.tables.columns import as_numbers
 from regress.tables.conversion import comparable
 
 Storage = Literal["number", "date", "text"]

@@ -9,7 +9,6 @@ import streamlit as st
 
 from regress.analysis import Analysis
 from regress.core.blocks import Array
-from regress.design.expression import as_numbers
 from regress.diagnosis.boxcox import box_cox
 from regress.diagnosis.finding import Check, Finding, Remedy
 from regress.diagnosis.findings import diagnose
@@ -18,6 +17,7 @@ from regress.figures import diagnostics
 from regress.figures.boxcox import box_cox_plot
 from regress.figures.theme import plain
 from regress.inference.fit import Fit
+from regress.tables.columns import as_numbers
 from regress.ui import session
 from regress.ui.cache import derived, fit_of, queued
 from regress.ui.diagnostics.levels import BADGES
