@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+Positions = NDArray[np.intp]
 
 BLOCK_CELLS = 65_536
 FILLED_CELLS = 350_000

@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.core.covariance import default_lags
-from regress.diagnosis.unusual import Positions
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 
 from regress import wording
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis.downdating import Downdating, Reduced
 from regress.diagnosis.partial import position_of
-from regress.diagnosis.unusual import Positions, largest
+from regress.diagnosis.unusual import largest
 from regress.errors import RegressError
 from regress.wording import number, p_equals, quoted
 

@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
-Positions = NDArray[np.intp]
 KINDS = ("outlier", "high leverage", "influential")
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regress.core.blocks import Array
-from regress.diagnosis.unusual import Positions, largest
+from regress.core.blocks import Array, Positions
+from regress.diagnosis.unusual import largest
 from regress.figures.theme import BLUE, CLEAR, Trace, faded
 
 COLUMNS, ROWS = 110, 70

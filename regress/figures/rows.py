@@ -8,10 +8,10 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis import smoother
 from regress.diagnosis.smoother import Curve
-from regress.diagnosis.unusual import Positions, influential_rows, largest, notable_rows
+from regress.diagnosis.unusual import influential_rows, largest, notable_rows
 from regress.figures.density import density
 from regress.figures.labels import point_labels
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, faded, figure, plain

@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.errors import for_autocorrelation
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.trial import Positions, Trial
+from regress.diagnosis.search.trial import Trial
 from regress.wording import number, quoted
 
 FEWEST_DF = 15

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regress.core.blocks import Positions
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.strays import cutoff
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.trial import ALONE, NO_ROWS, Positions
+from regress.diagnosis.search.trial import ALONE, NO_ROWS
 from regress.diagnosis.unusual import influential_rows
 from regress.wording import count, number, quoted
 

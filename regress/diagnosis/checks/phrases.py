@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regress import wording
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis.finding import Check, Finding, Plot
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Covariate
-from regress.diagnosis.search.trial import Positions
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit

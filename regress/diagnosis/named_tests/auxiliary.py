@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from regress.core.blocks import Array, RowSource
+from regress.core.blocks import Array, Positions, RowSource
 from regress.core.solver import Solution, solve
 from regress.diagnosis.finding import NamedTest
-from regress.diagnosis.search.trial import Positions
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis.finding import NamedTest
-from regress.diagnosis.search.trial import Positions
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from regress.core.blocks import Positions
 from regress.design.formula import Formula
 from regress.design.response import original_response, response_transform
 from regress.diagnosis.finding import Kind, Remedy
-from regress.diagnosis.search.trial import Positions
 from regress.errors import RegressError
 
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regress.core.blocks import Positions
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.form import logs, rescalings
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.diagnosis.search.strays import cutoff
-from regress.diagnosis.search.trial import Positions
 from regress.wording import count
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.bends import Bend, BendSearch
 from regress.diagnosis.search.far_ends import at_an_end, through_strays
@@ -17,7 +17,7 @@ from regress.diagnosis.search.spread import Spread, SpreadSearch
 from regress.diagnosis.search.strays import cutoff, find_strays
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.tails import tails
-from regress.diagnosis.search.trial import Positions, Trial
+from regress.diagnosis.search.trial import Trial
 
 MOST_BENDS = 4
 MOST_BENDS_ON_LARGE_DATA = 3

@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from regress.core.blocks import Positions
 from regress.diagnosis.search.bends import Bend, BendSearch
 from regress.diagnosis.search.subject import Covariate, Subject
-from regress.diagnosis.search.trial import Positions, Rows, Trial
+from regress.diagnosis.search.trial import Rows, Trial
 
 # Prices, in σ² of the RSS.
 PRICE_OF_A_STRAY = 4.0  # past the first, where each is off by an amount of its own

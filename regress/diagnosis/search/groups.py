@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.trial import NO_ROWS, Positions, Trial
+from regress.diagnosis.search.trial import NO_ROWS, Trial
 
 PAIRED_ROWS = 24
 SEED_ROWS = 160

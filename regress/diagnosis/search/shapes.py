@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from regress.core.blocks import Array
-from regress.diagnosis.search.subject import Covariate, Subject, largest
+from regress.diagnosis.search.subject import Covariate, Subject
 from regress.diagnosis.search.trial import Rows
+from regress.diagnosis.unusual import largest
 
 MOST_CURVED = 24
 MOST_CROSSED = 6

@@ -5,11 +5,12 @@ import math
 import numpy as np
 from scipy import special
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.groups import NOBODY, Suspects, far_rows, tight_group
-from regress.diagnosis.search.subject import Subject, largest
-from regress.diagnosis.search.trial import Positions, Trial
+from regress.diagnosis.search.subject import Subject
+from regress.diagnosis.search.trial import Trial
+from regress.diagnosis.unusual import largest
 
 MOST_STEPS = 4
 MOST_ROWS_FOR_ALL_STEPS = 200_000

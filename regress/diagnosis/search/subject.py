@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.design.syntax import Node
 from regress.design.variables import Values
-from regress.diagnosis.search.trial import Positions, Rows, Trial
+from regress.diagnosis.search.trial import Rows, Trial
+from regress.diagnosis.unusual import largest
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -142,9 +143,3 @@ class Subject:
             correlation = min(series[1:] @ series[:-1] / total, 0.98)
             inflation = max(inflation, (1 + correlation) / (1 - correlation))
         return float(inflation)
-
-
-def largest(values: Array, most: int) -> Positions:
-    """The positions of the largest values, the largest first."""
-    top = np.arange(len(values)) if len(values) <= most else np.argpartition(values, -most)[-most:]
-    return top[np.argsort(-values[top], kind="stable")]

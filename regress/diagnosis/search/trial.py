@@ -12,9 +12,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from regress.core.blocks import Array, block_rows, cross_products
+from regress.core.blocks import Array, Positions, block_rows, cross_products
 
-Positions = NDArray[np.intp]
 Rows = Positions | slice
 
 NO_ROWS: Positions = np.empty(0, dtype=np.intp)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from regress.diagnosis.unusual import Positions
+from regress.core.blocks import Positions
 from regress.inference.fit import Fit
 from regress.ui.cells import cell_table
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from regress import wording
 from regress.analysis import Analysis
-from regress.diagnosis.unusual import Positions
+from regress.core.blocks import Positions
 from regress.inference.fit import Fit
 from regress.ui.diagnostics.excluded import largest_move
 from regress.ui.diagnostics.selected import exclude_button

@@ -11,7 +11,7 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from regress.diagnosis.unusual import Positions
+from regress.core.blocks import Positions
 from regress.figures.colouring import Colouring, colouring
 from regress.inference.fit import Fit
 from regress.ui.cache import derived

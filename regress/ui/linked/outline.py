@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from regress.core.blocks import Array
-from regress.diagnosis.unusual import Positions
+from regress.core.blocks import Array, Positions
 
 
 def rows_inside(outline: Array, x: Array, y: Array) -> Positions:

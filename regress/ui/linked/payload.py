@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import plotly.graph_objects as go
 
-from regress.diagnosis.unusual import Positions
+from regress.core.blocks import Positions
 from regress.figures.colouring import Colouring
 from regress.figures.rows import MOST_POINTS, Points, points_of
 from regress.figures.sending import as_json, contents

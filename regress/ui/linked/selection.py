@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from regress.diagnosis.unusual import Positions
+from regress.core.blocks import Positions
 from regress.inference.fit import Fit
 from regress.ui import session
 
