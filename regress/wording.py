@@ -55,6 +55,10 @@ def count(amount: int, noun: str, plural: str | None = None) -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
+def excerpt(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def quoted(text: object) -> str:
     """User text inside a message, fenced as in Markdown so that a page can tell it from ours."""
     words = " ".join(str(text).split())

@@ -6,6 +6,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from regress.wording import excerpt
+
 # Okabe and Ito's colour-blind-safe palette, with the blue lightened to stand out on a dark page too.
 BLUE = "#1F86C9"
 VERMILION = "#D55E00"
@@ -31,8 +33,8 @@ def faded(colour: str, opacity: float) -> str:
 def plain(text: object, most: int | None = None) -> str:
     """User text for any title, label or hover: plotly reads tags, `%{…}` and `$…$`. `most` shortens it."""
     words = " ".join(str(text).split())
-    if most is not None and len(words) > most:
-        words = words[: most - 1] + "…"
+    if most is not None:
+        words = excerpt(words, most)
     return html.escape(words, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 

@@ -8,11 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress.tables import missing
-from regress.tables.cells import excerpt
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.tables.trimming import TOTAL
-from regress.wording import listed, names, quoted
+from regress.wording import excerpt, listed, names, quoted
 
 _NA_CHOICES = (("missing", "Missing"), ("keep", "A category"))
 _SPELLING_CHOICES = (("merge", "Merge them"), ("split", "Keep them apart"))

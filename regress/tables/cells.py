@@ -54,7 +54,3 @@ def has_cells(row: list[str]) -> bool:
 
 def filled(row: list[str]) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
-
-
-def excerpt(text: str, most: int = 60) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"

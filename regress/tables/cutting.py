@@ -10,11 +10,10 @@ import pyarrow.csv as arrow_csv
 
 from regress.errors import RegressError
 from regress.limits import limit
-from regress.tables.cells import excerpt
 from regress.tables.dialect import Dialect
 from regress.tables.plain import PlainColumns
 from regress.tables.sizes import check_rows
-from regress.wording import count, quoted
+from regress.wording import count, excerpt, quoted
 
 BLOCK_BYTES = 4_000_000  # also the longest line
 RAGGED_ADVICE = "Mend that line, or choose another separator or header row."

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from regress.errors import RegressError
 from regress.tables import aligned, dialect
-from regress.tables.cells import cell_kind, excerpt, filled, has_cells, is_rule
+from regress.tables.cells import cell_kind, filled, has_cells, is_rule
 from regress.tables.cutting import BLOCK_BYTES, RAGGED_ADVICE, check_quotes, cut
 from regress.tables.grid import Grid
 from regress.tables.header import HEAD_ROWS, Header, find_header
@@ -14,7 +14,7 @@ from regress.tables.plain import PlainColumns, plain_columns
 from regress.tables.sizes import check_columns
 from regress.tables.table import Decision
 from regress.tables.trimming import REMARK, remarks_decision
-from regress.wording import count, listed, quoted
+from regress.wording import count, excerpt, listed, quoted
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 LARGE_BYTES = 500_000

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 
 from regress.errors import RegressError
-from regress.tables.cells import cell_kind, excerpt, filled
+from regress.tables.cells import cell_kind, filled
 from regress.tables.head import Head
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
-from regress.wording import names, quoted
+from regress.wording import excerpt, names, quoted
 
 HEAD_ROWS = 150
 _UNDER_HEADER = (("data", "Data"), ("units", "Units: leave it out"), ("names", "More of the names"))

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from regress import wording
-from regress.tables.cells import excerpt
 from regress.tables.columns import as_numbers, column_kind
 from regress.tables.conversion import value_text
+from regress.wording import excerpt
 
 BARS = 16
 MANY_LEVELS = 50

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress.errors import RegressError
-from regress.tables.cells import VALUES, cell_kind, excerpt, filled, is_rule
+from regress.tables.cells import VALUES, cell_kind, filled, is_rule
 from regress.tables.grid import Grid
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
-from regress.wording import count, names
+from regress.wording import count, excerpt, names
 
 REMARK = re.compile(
     r"""["']?([#*†©]|```|\(\d+ rows?|\[\d+ rows"""

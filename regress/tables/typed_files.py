@@ -7,14 +7,13 @@ import pyarrow.compute as pc
 
 from regress.errors import RegressError
 from regress.tables.categories import as_categories, parse_levels
-from regress.tables.cells import excerpt
 from regress.tables.interpret import interpret
 from regress.tables.naming import unique_names
 from regress.tables.options import ReadOptions
 from regress.tables.sizes import check_bytes, check_shape
 from regress.tables.table import Decision
 from regress.tables.values import Settled, editable, whole_if_possible
-from regress.wording import quoted
+from regress.wording import excerpt, quoted
 
 
 def read_parquet(raw: bytes, options: ReadOptions) -> tuple[dict[str, Settled], list[Decision]]:

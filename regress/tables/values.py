@@ -8,12 +8,11 @@ import pandas as pd
 import pyarrow as pa
 
 from regress.tables import missing
-from regress.tables.cells import excerpt
 from regress.tables.dates import SPREADSHEET_ORIGIN, Dates, from_compact, from_days
 from regress.tables.numbers import Numbers
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
-from regress.wording import listed, quoted, rows
+from regress.wording import excerpt, listed, quoted, rows
 
 STRAY_CHOICES = (("missing", "Read as missing"), ("keep", "Make it a category"))
 LIMIT_CHOICES = (("limit", "Use the limit"), ("half", "Use half the limit"), ("missing", "Leave the row out"))

@@ -18,13 +18,13 @@ from python_calamine import (
 )
 
 from regress.errors import RegressError
-from regress.tables.cells import cell_kind, excerpt
+from regress.tables.cells import cell_kind
 from regress.tables.grid import Grid
 from regress.tables.header import HEAD_ROWS, find_header
 from regress.tables.options import ReadOptions
 from regress.tables.sizes import check_shape
 from regress.tables.table import Decision
-from regress.wording import names, no_such, quoted
+from regress.wording import excerpt, names, no_such, quoted
 
 
 def read_workbook(raw: bytes, options: ReadOptions) -> Grid:

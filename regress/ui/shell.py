@@ -148,9 +148,7 @@ def _describe(analysis: Analysis) -> None:
     table, spec = analysis.table, analysis.spec
     parts, rows = [quoted(table.name)], wording.count(len(table.frame), "row")
     if spec.formula:
-        parts.append(
-            quoted(spec.formula[:LONGEST_FORMULA] + ("…" if len(spec.formula) > LONGEST_FORMULA else ""))
-        )
+        parts.append(quoted(wording.excerpt(spec.formula, LONGEST_FORMULA)))
         try:
             with working("Fitting the model") if table.frame.size > 1_000_000 else nullcontext():
                 fit = fit_of(table, spec)

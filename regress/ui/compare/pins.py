@@ -67,7 +67,7 @@ def button(analysis: Analysis, spec: Spec, key: str, before: tuple[Spec, ...] = 
 
 def formula_text(spec: Spec) -> str:
     """As Markdown."""
-    return message(quoted(spec.formula[:LONGEST_FORMULA] + ("…" if spec.formula[LONGEST_FORMULA:] else "")))
+    return message(quoted(wording.excerpt(spec.formula, LONGEST_FORMULA)))
 
 
 def settings(spec: Spec, others: list[Spec]) -> str:
