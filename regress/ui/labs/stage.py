@@ -1,7 +1,6 @@
 """A scene's figures in the browser, and the handles that are dragged on the first of them."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -12,13 +11,10 @@ from regress.figures.labs.picture import ENLARGED, Picture, legend
 from regress.figures.theme import BLUE, CONFIG
 from regress.labs.controls import Dragged
 from regress.labs.lab import Handles
+from regress.ui.components import component
 from regress.ui.labs import address
 
-_FILES = ("../linked/browser/shared.js", "handles.js", "stage.js")
-_SCRIPT = "\n".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in _FILES)
-_stage = st.components.v2.component(
-    "lab_stage", html='<div class="lab-stage"></div>', js=_SCRIPT, isolate_styles=False
-)
+_stage = component("lab_stage", "labs/handles.js", "labs/stage.js", html='<div class="lab-stage"></div>')
 
 
 def show(
