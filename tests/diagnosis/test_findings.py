@@ -170,3 +170,9 @@ def test_a_quarter_of_gross_errors_are_found_and_a_crowd_of_zeros_is_not():
     assert sorted(regress.diagnose(regress.fit(frame, "y ~ t"))[0].rows) == list(range(14, 20))
     zeros = sound().eval("y = (e > 0.8) * exp(b)")
     assert [check for check, _ in remarks(regress.fit(zeros, "y ~ a + g"))] == ["normality"]
+
+
+def test_an_overlap_short_of_a_fault_is_not_called_nothing():
+    finding = by_check(example("mtcars", "mpg ~ wt + hp + disp"))["collinearity"]
+    assert (finding.level, finding.title) == ("clear", "Some overlap")
+    assert "`disp`" in finding.seen and "VIF 7.3" in finding.seen  # car::vif gives 7.324517

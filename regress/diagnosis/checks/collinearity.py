@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 HIGH_VIF = 8.0  # times what unrelated covariates reach on average
 USUAL_VIF = 10.0  # the textbooks' cut-off
+VISIBLE_VIF = 5.0  # from about here, the Model page and the Collinearity tab remark on an overlap
 # A term's VIF divides the rows that inform it. With fewer than this left, its coefficient is vague.
 FEWEST_EFFECTIVE_ROWS = 30
 
@@ -93,6 +94,10 @@ def _near(fit: "Fit") -> Finding:
         if inflation.max() >= USUAL_VIF:
             seen = f"The largest VIF is {largest}, but with so few rows unrelated covariates can reach that."
             return Finding("collinearity", "unknown", "Too few rows to tell", seen, plot="collinearity")
+        if inflation.max() >= VISIBLE_VIF:
+            label = quoted(terms[int(np.argmax(inflation))].label)
+            seen = f"{label} overlaps with the others (VIF {largest}), but too little to count as a fault."
+            return Finding("collinearity", "clear", "Some overlap", seen, plot="collinearity")
     return Finding("collinearity", "clear", phrases.NOTHING_SEEN, seen, plot="collinearity")
 
 
