@@ -1,4 +1,6 @@
-"""Seeded tables of any shape."""
+"""Seeded tables of any shape, and their way into R."""
+
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,16 @@ def table(
         frame["y"] += rng.normal(size=levels)[codes]
         frame["g"] = pd.Categorical.from_codes(codes, [f"level {level:04}" for level in range(levels)])
     return frame
+
+
+def r_frame(frame: pd.DataFrame, path: Path) -> str:
+    """Writes the frame to `path`, and gives the R code that reads it as `d`."""
+    numbers = frame.assign(g=frame["g"].cat.codes) if "g" in frame else frame
+    numbers.to_numpy(float).T.tofile(path)
+    return f"""d <- readBin("{path.as_posix()}", "double", {numbers.size})
+        d <- as.data.frame(matrix(d, {len(frame)}))
+        names(d) <- strsplit("{" ".join(numbers.columns)}", " ")[[1]]
+        if ("g" %in% names(d)) d$g <- factor(d$g)"""
 
 
 def shape(rows: int, columns: int, *remarks: str) -> str:

@@ -13,7 +13,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 import regress
-from benchmarks.data import shape, table
+from benchmarks.data import r_frame, shape, table
 from benchmarks.harness import Result, best_time, r_peer
 from regress.diagnosis.deletion import deletion_table
 from regress.diagnosis.dependencies import dependencies
@@ -53,9 +53,7 @@ def their_dependencies(fit: sm.regression.linear_model.RegressionResults) -> obj
 def beside_peers(frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
     fit, size = regress.fit(frame, "y ~ ."), shape(len(frame), frame.shape[1] - 1)
     theirs = sm.OLS(frame["y"].to_numpy(), sm.add_constant(frame.drop(columns="y").to_numpy())).fit()
-    frame.to_numpy().T.tofile(path := folder / "data")
-    setup = f"""d <- as.data.frame(matrix(readBin("{path.as_posix()}", "double", {frame.size}), {len(frame)}))
-        fit <- lm(V1 ~ ., d); X <- model.matrix(fit)"""
+    setup = r_frame(frame, folder / "data") + "; fit <- lm(y ~ ., d); X <- model.matrix(fit)"
 
     def deletion() -> object:
         vars(fit).pop("influence", None)
@@ -72,7 +70,7 @@ def beside_peers(frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
             "An added-variable plot's points",
             lambda: added_variable(fit, "x0"),
             their_added_variable,
-            "lsfit(X[, -2], cbind(X[, 2], d$V1), intercept = FALSE)$residuals",
+            "lsfit(X[, -2], cbind(X[, 2], d$y), intercept = FALSE)$residuals",
         ),
         ("A component plot's points", lambda: component(fit, "x0"), None, 'residuals(fit, "partial")[, 1]'),
         (

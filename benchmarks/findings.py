@@ -9,7 +9,7 @@ import statsmodels.api as sm
 from statsmodels.stats import diagnostic
 
 import regress
-from benchmarks.data import shape, table
+from benchmarks.data import r_frame, shape, table
 from benchmarks.harness import Result, best_time, r_peer
 from regress.diagnosis import named_tests
 
@@ -64,10 +64,7 @@ def races(rows, covariates) -> Iterator[Result]:
         ),
     }
     with tempfile.TemporaryDirectory() as folder:
-        frame.to_numpy().T.tofile(path := Path(folder, "data"))
-        setup = f"""library(lmtest); library(car)
-            cells <- readBin("{path.as_posix()}", "double", {frame.size})
-            fit <- lm(V1 ~ ., as.data.frame(matrix(cells, {rows})))"""
+        setup = f"library(lmtest); library(car); {r_frame(frame, Path(folder, 'data'))}; fit <- lm(y ~ ., d)"
         for name, (ours, in_python, in_r) in tests.items():
             peers = ({"statsmodels": best_time(in_python, 0.5)} if in_python else {}) | r_peer(setup, in_r)
             speedup = 2 if min(peers.values(), default=0) > WORTH_RACING else None

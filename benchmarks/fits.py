@@ -18,7 +18,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import regress
-from benchmarks.data import shape, table
+from benchmarks.data import r_frame, shape, table
 from benchmarks.harness import Result, best_time, r_peer
 
 TASK = "Fit with diagnostics and VIFs"
@@ -56,12 +56,8 @@ def peers(frame: pd.DataFrame, with_r: bool = True) -> dict[str, float]:
     if not with_r:
         return times
     with tempfile.TemporaryDirectory() as folder:
-        numbers = frame.assign(w=frame.get("w", 1.0), **({"g": frame["g"].cat.codes} if "g" in frame else {}))
-        numbers.to_numpy(float).T.tofile(path := Path(folder, "data"))
-        setup = f"""library(car); weighted <- {str("w" in frame).upper()}
-            d <- as.data.frame(matrix(readBin("{path.as_posix()}", "double", {numbers.size}), {len(frame)}))
-            names(d) <- strsplit("{" ".join(numbers.columns)}", " ")[[1]]
-            if ("g" %in% names(d)) d$g <- factor(d$g)"""
+        load = r_frame(frame.assign(w=frame.get("w", 1.0)), Path(folder, "data"))
+        setup = f"library(car); weighted <- {str('w' in frame).upper()}; {load}"
         return times | r_peer(setup, R_WORK)
 
 

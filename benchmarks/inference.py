@@ -14,7 +14,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 import regress
-from benchmarks.data import shape, table
+from benchmarks.data import r_frame, shape, table
 from benchmarks.harness import Result, best_time, r_peer
 
 LAGS = 10
@@ -108,16 +108,6 @@ def measure(
                 peers,
                 speedup=2,
             )
-
-
-def r_frame(frame: pd.DataFrame, path: Path) -> str:
-    """Writes the frame to `path`, and gives the R code that reads it as `d`."""
-    numbers = frame.assign(g=frame["g"].cat.codes) if "g" in frame else frame
-    numbers.to_numpy(float).T.tofile(path)
-    return f"""d <- readBin("{path.as_posix()}", "double", {numbers.size})
-        d <- as.data.frame(matrix(d, {len(frame)}))
-        names(d) <- strsplit("{" ".join(numbers.columns)}", " ")[[1]]
-        if ("g" %in% names(d)) d$g <- factor(d$g)"""
 
 
 def run() -> Iterator[Result]:

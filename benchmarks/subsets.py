@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import regress
+from benchmarks.data import r_frame
 from benchmarks.harness import Result, best_time, r_peer
 from regress.inference.search import Search
 
@@ -31,9 +32,8 @@ def simulated(rows: int, terms: int, kind: str = "a few real effects") -> pd.Dat
 
 def leaps(frame: pd.DataFrame, method: str = "exhaustive") -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        frame.to_numpy().T.tofile(path := Path(folder) / "columns")
-        setup = f"""library(leaps); d <- readBin("{path.as_posix()}", "double", {frame.size})
-            dim(d) <- c{frame.shape}; x <- d[, -ncol(d)]; y <- d[, ncol(d)]"""
+        load = r_frame(frame, Path(folder, "data"))
+        setup = f"library(leaps); {load}; x <- as.matrix(d[, -ncol(d)]); y <- d[, ncol(d)]"
         times = r_peer(setup, f'regsubsets(x, y, nvmax = ncol(x), method = "{method}", really.big = TRUE)')
     return {"R leaps": times["R"]} if times else {}
 
