@@ -1,25 +1,25 @@
-"""Bytes to UTF-8."""
+"""Bytes to UTF-8, from the encoding that the user names or chardet finds."""
 
 import codecs
-import re
-
-import pyarrow as pa
 
 from regress.errors import RegressError
 from regress.tables.sources import SAVE_AS
 from regress.tables.table import Decision
 from regress.wording import quoted
 
-_LEAD_IN, _WINDOW = 1_000, 200_000
-
 
 def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
-    if encoding is None and raw.isascii() and b"\0" not in raw:
-        return raw, []
     chosen = encoding or _detect(raw)
+    if chosen is None:
+        raise RegressError(
+            f"This file holds control bytes, not text. {SAVE_AS} If it is text, name its encoding."
+        )
+    if encoding is None and chosen == "ascii":  # already UTF-8, so a large file is spared a copy
+        return raw, []
     try:
-        is_utf8 = codecs.lookup(chosen).name in ("utf-8", "utf-8-sig")
-        text = raw if is_utf8 and _is_utf8(raw) else raw.decode(chosen).encode()
+        text = raw.decode(chosen)
+        is_utf8 = codecs.lookup(chosen).name in ("ascii", "utf-8", "utf-8-sig")
+        utf8 = raw if is_utf8 else text.encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise RegressError(
@@ -32,29 +32,16 @@ def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
         ) from None
     note = f"The text is read as {quoted(chosen)}. If letters look wrong, choose another encoding."
     decisions = [] if is_utf8 and encoding is None else [Decision(note, "encoding", chosen)]
-    return text.removeprefix(codecs.BOM_UTF8), decisions
+    return utf8.removeprefix(codecs.BOM_UTF8), decisions
 
 
-def _detect(raw: bytes) -> str:
+def _detect(raw: bytes) -> str | None:
+    """From the whole file, less DOS's end mark: megabytes of digits may precede the first accent."""
     import chardet
 
-    # Plain digits say nothing of the encoding, and megabytes of them may precede the first accent.
-    telling = re.match(rb"[\x01-\x7f]*+", raw)
-    start = max(telling.end() - _LEAD_IN, 0) if telling else 0
-    era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(raw[start : start + _WINDOW], encoding_era=era, prefer_superset=True)["encoding"]
-    if found is None:
-        raise RegressError(
-            f"This file holds control bytes, not text. {SAVE_AS} If it is text, name its encoding."
-        )
-    return found
-
-
-def _is_utf8(raw: bytes) -> bool:
-    """Checked in place: decoding a large file would take twice its memory."""
-    offsets = pa.array([0, len(raw)], pa.int64()).buffers()[1]
-    try:
-        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(raw)).validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
+    return chardet.detect(
+        raw.removesuffix(b"\x1a"),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(raw) + 1,
+        prefer_superset=False,
+    )["encoding"]
