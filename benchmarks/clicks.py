@@ -105,6 +105,7 @@ def _clicks(app: Dashboard, page: str) -> Iterator[Click]:
     elif page == "Compare":
         yield "pin", button("pin-B")
         yield "use", button("use-B")
+        yield "undo", app.widget("status").get_by_role("button", name="Undo")
     elif page == "Predict":
         yield "vary", option("vary", 1)
     elif page == "Learn":
