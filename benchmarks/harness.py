@@ -52,7 +52,8 @@ def r_peer(setup: str, work: str) -> dict[str, float]:
     program = f"""suppressMessages({{{setup}}})
         times <- c()
         while (length(times) < 20 && sum(times) < (if (length(times) > 1) 1.5 else 5)) {{
-          start <- Sys.time(); invisible({{{work}}}); times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
+          start <- Sys.time(); invisible({{{work}}})
+          times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
         }}
         cat("\\n", min(times))"""
     done = subprocess.run(["Rscript", "-"], input=program, capture_output=True, text=True, check=True)

@@ -37,7 +37,7 @@ def needs(program):
 
 
 def app_test(page="data", analysis=None):
-    """The app without a browser, on one page. `faultless(test)` checks a later run as this checks the first."""
+    """The app without a browser, on one page. `faultless(test)` checks later runs in the same way."""
     from streamlit.runtime.pages_manager import PagesManager
     from streamlit.testing.v1 import AppTest
 

@@ -17,7 +17,7 @@ def browser():
 
 @pytest.fixture
 def visit(server, browser):
-    """Makes visitors, each with a browser profile of their own. None may reach outside or hit a script error."""
+    """Makes visitors, each with their own browser profile. None may reach outside or hit a script error."""
     visitors = []
 
     def new_visitor(url=None, **options):

@@ -93,7 +93,8 @@ class Dashboard:
 
     def _wait_for_run_after(self, before):
         self.page.wait_for_function(
-            """before => [...document.querySelectorAll("[data-run]")].some(marker => +marker.dataset.run > before)
+            """before => [...document.querySelectorAll("[data-run]")]
+                .some(marker => +marker.dataset.run > before)
                 && document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]")""",
             arg=before,
         )

@@ -24,7 +24,7 @@ def to_model(analysis: Analysis) -> None:
 
 
 def about(analysis: Analysis) -> None:
-    """Why there is no fit, if there is none; an example's story and credit; or that the model is our guess."""
+    """Why the fit is refused; an example's story and credit; or that the model is our guess."""
     with st.container(gap="xsmall"):
         fit = fit_or_explain(analysis)
         if example := EXAMPLES.get(analysis.example or ""):
