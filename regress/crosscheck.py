@@ -15,7 +15,7 @@ from statsmodels.regression.linear_model import OLS, WLS
 from statsmodels.stats.outliers_influence import OLSInfluence
 from statsmodels.tools.sm_exceptions import SingularMatrixWarning
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, sample_positions
 from regress.core.precise import EPSILON
 from regress.design.layout import Piece
 from regress.design.scaling import scales
@@ -75,7 +75,7 @@ def _subsample(fit: "Fit") -> "Fit":
     size = max(min(MOST_ROWS, MOST_CELLS // width), 2 * width)
     if design.n <= size:
         return fit
-    chosen = np.sort(np.random.default_rng(0).choice(design.n, size, replace=False))
+    chosen = sample_positions(design.n, size)
     frame = design.frame.iloc[chosen if design.positions is None else design.positions[chosen]]
     lags = None if fit.spec.lags is None else min(fit.spec.lags, size // 10)
     spec = replace(

@@ -20,6 +20,13 @@ FEWEST_BLOCK_ROWS = 2_032  # below this, BLAS and the Python loop cost more than
 SMALL_PRODUCT = 1_000_000
 
 
+def sample_positions(rows: int, most: int) -> Positions:
+    """The same random rows every time, in order. Every n-th row could fall in step with a cycle."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
 def cross_products(block: Array) -> Array:
     """block · block'."""
     width = len(block)

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress import wording
-from regress.core.blocks import Array
+from regress.core.blocks import Array, sample_positions
 from regress.design.variables import Values
 from regress.errors import RegressError
 from regress.inference.typical import Covariate, Typical, covariate
@@ -138,7 +138,7 @@ def _sample(fit: "Fit", along: Covariate, notes: list[str]) -> NDArray[np.intp]:
     if n <= MOST_POINTS:
         return np.arange(n)
     extreme = np.argpartition(np.abs(fit.residuals), -EXTREME_POINTS)[-EXTREME_POINTS:]
-    random = np.random.default_rng(0).choice(n, MOST_POINTS - EXTREME_POINTS - 2, replace=False)
+    random = sample_positions(n, MOST_POINTS - EXTREME_POINTS - 2)
     notes.append(
         f"The curve uses all {wording.count(n, 'row')}. The points are a random sample, with the "
         f"{EXTREME_POINTS} largest residuals added."

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, sample_positions
 from regress.core.solver import least_squares
 from regress.errors import RegressError
 from regress.inference.fit import Fit
@@ -56,7 +56,7 @@ def own_model(fit: Fit, most_rows: int) -> OwnModel:
         )
     rows: Any = slice(None)
     if design.n > most_rows:
-        rows = np.sort(np.random.default_rng(0).choice(design.n, most_rows, replace=False))
+        rows = sample_positions(design.n, most_rows)
         notes.append(f"The lab uses {most_rows} of your {count(design.n, 'row')}, drawn at random.")
     skipped, response = int(design.formula.intercept), design.response[rows]
     matrix = np.column_stack(

@@ -86,15 +86,6 @@ def suspect_code(column: pd.Series) -> float | None:
     return None
 
 
-def sample_positions(rows: int, most: int = _SAMPLE_ROWS) -> np.ndarray:
-    """The same random rows every time, in order. Every n-th row could fall in step with a cycle."""
-    return (
-        np.arange(rows)
-        if rows <= most
-        else np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-    )
-
-
 def correlations(frame: pd.DataFrame) -> pd.DataFrame:
     """Pearson's r, each pair on the rows where both are finite."""
     numbers = pd.DataFrame({name: as_numbers(column) for name, column in frame.items()})

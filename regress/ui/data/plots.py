@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from regress.analysis import Analysis
+from regress.core.blocks import sample_positions
 from regress.design.build import formula_of
 from regress.design.design import row_names
 from regress.errors import RegressError
 from regress.figures.explore import response_against, scatter_matrix
 from regress.tables import Preparation, Table, column_kind, identifier_columns
-from regress.tables.summary import association, correlations, sample_positions
+from regress.tables.summary import association, correlations
 from regress.ui.cache import derived
 from regress.ui.data.changes import prepared
 from regress.ui.widgets import chart, working

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 import plotly.graph_objects as go
 
-from regress.core.blocks import Positions
+from regress.core.blocks import Positions, sample_positions
 from regress.figures.colouring import Colouring
 from regress.figures.rows import MOST_POINTS, Points, points_of
 from regress.figures.sending import as_json, contents
@@ -65,7 +65,7 @@ def _pack(fit: Fit, figures: Mapping[str, go.Figure], settings: dict[str, Any]) 
     points = {name: found for name, figure in figures.items() if (found := points_of(figure))}
     sent = np.arange(min(design.n, MOST_POINTS))
     if design.n > MOST_POINTS:
-        sample = np.random.default_rng(0).choice(design.n, SAMPLE, replace=False)
+        sample = sample_positions(design.n, SAMPLE)
         sent = np.unique(np.concatenate([sample, *(plot.drawn for plot in points.values())]))
     body = msgspec.json.encode(
         settings
