@@ -52,6 +52,12 @@ def adjusted_r_squared(
     return np.asarray(1 - (rss / (n - rank)) / (tss / (n - intercept)))
 
 
+def uncentred_squares(solution: Solution) -> tuple[float, float, float]:
+    """y'y, and its two parts ŷ'ŷ and ê'ê."""
+    explained = float(solution.effects @ solution.effects)
+    return explained + solution.rss, explained, solution.rss
+
+
 def statistics(design: Design, solution: Solution, uncertainty: Uncertainty) -> Statistics:
     n, rank, df, rss = design.n, solution.rank, solution.df_residual, solution.rss
     intercept = design.formula.intercept

@@ -11,6 +11,7 @@ from regress.figures.correlation import correlation_map
 from regress.inference import glossary
 from regress.inference.anova import anova
 from regress.inference.fit import Fit
+from regress.inference.statistics import uncentred_squares
 from regress.tables import Table
 from regress.ui.cache import derived
 from regress.ui.model.headline import all_notes
@@ -25,7 +26,7 @@ MOST_CORRELATIONS_LISTED = 300
 
 def statistics(fit: Fit) -> None:
     found, intercept = fit.statistics, fit.design.formula.intercept
-    total, explained, left = derived(_uncentred_squares, fit)
+    total, explained, left = uncentred_squares(fit.solution)
     lines = [f"y'y = ŷ'ŷ + ê'ê:  {number(total, 6)} = {number(explained, 6)} + {number(left, 6)}"]
     if intercept:
         lines.insert(
@@ -48,11 +49,6 @@ def statistics(fit: Fit) -> None:
     st.container(key="statistics").markdown(
         "\n".join(["| Statistic | Value | Meaning |", "|---|--:|---|", *rows])
     )
-
-
-def _uncentred_squares(fit: Fit) -> tuple[float, float, float]:
-    explained = float(fit.solution.effects @ fit.solution.effects)
-    return explained + fit.solution.rss, explained, fit.solution.rss
 
 
 def sums_of_squares(fit: Fit) -> None:
