@@ -41,6 +41,12 @@ def cutoffs(fit: "Fit") -> Cutoffs:
     )
 
 
+def bonferroni_p(fit: "Fit", student: Array | float) -> Array:
+    """Of studentized residuals. As in `car::outlierTest`, a row of leverage 1 counts as no test."""
+    tested = np.count_nonzero(~np.isnan(fit.influence.student_residual))
+    return np.asarray(np.minimum(2 * tested * stdtr(fit.solution.df_residual - 1, -np.abs(student)), 1))
+
+
 def largest(scores: Array, count: int) -> Positions:
     """The positions of the largest scores, largest first. NaN is never among them."""
     if count <= 0:
@@ -95,9 +101,7 @@ def unusual_rows(fit: "Fit", everything: bool = False, most: int = 40, fewest: i
             "row": fit.design.row_names(rows),
             "kind": [", ".join(kind for kind, on in zip(KINDS, mark, strict=True) if on) for mark in marks],
             "student_residual": student,
-            "bonferroni_p": np.minimum(
-                2 * fit.design.n * stdtr(fit.solution.df_residual - 1, -abs(student)), 1
-            ),
+            "bonferroni_p": bonferroni_p(fit, student),
             "leverage": leverage[rows],
             "cooks_distance": influence.cooks_distance[rows],
             "observed": fit.design.response[rows],

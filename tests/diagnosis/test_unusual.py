@@ -60,3 +60,14 @@ def test_largest_is_a_sort_without_nan(values, count):
 def test_largest_misses_nothing_in_a_long_vector():
     scores = np.random.default_rng(1).normal(size=300_000)
     assert largest(scores, 40).tolist() == np.argsort(-scores)[:40].tolist()
+
+
+def test_a_row_of_leverage_one_counts_as_no_outlier_test():
+    frame = example_frame("duncan")
+    fit = regress.fit(
+        frame.assign(alone=frame.index == frame.index[0]), "prestige ~ income + education + alone"
+    )
+    without = regress.fit(frame.iloc[1:], "prestige ~ income + education")
+    smallest = [unusual_rows(each).table["bonferroni_p"].min() for each in (fit, without)]
+    assert smallest[0] == pytest.approx(smallest[1])
+    assert smallest[0] < 1

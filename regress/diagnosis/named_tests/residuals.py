@@ -9,6 +9,7 @@ from scipy import special
 
 from regress.diagnosis.finding import NamedTest
 from regress.diagnosis.search.tails import FEWEST_ROWS, tails
+from regress.diagnosis.unusual import bonferroni_p
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -68,9 +69,9 @@ def jarque_bera(fit: "Fit") -> NamedTest | None:
 def outlier_test(fit: "Fit") -> NamedTest | None:
     """As in `car::outlierTest`, but capped at 1 where that gives NA."""
     studentized = fit.influence.student_residual
-    if not (tested := int(np.count_nonzero(~np.isnan(studentized)))):
+    if np.isnan(studentized).all():
         return None
     t, df = float(studentized[np.nanargmax(np.abs(studentized))]), fit.solution.df_residual - 1
-    p = min(2 * tested * float(special.stdtr(df, -abs(t))), 1.0)
+    p = float(bonferroni_p(fit, t))
     asks = "Is the largest studentized residual too large, given how many rows there are?"
     return NamedTest("Bonferroni outlier test", "t", t, (df,), p, asks)
