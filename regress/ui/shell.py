@@ -171,8 +171,12 @@ def _describe(analysis: Analysis) -> None:
             key="restore-rows",
             type="tertiary",
             icon=":material/restore:",
-            on_click=lambda: session.edit(excluded=()),
+            on_click=_restore_rows,
         )
+
+
+def _restore_rows() -> None:
+    session.edit(excluded=())
 
 
 def _show_refusal(refusal: session.Refusal, dismissable: bool) -> None:

@@ -45,7 +45,8 @@ def test_a_reload_keeps_each_tabs_work_and_the_address_gives_a_stranger_nothing(
     assert status(app) == before and "31 of 31 rows" in before
     stranger = visit(app.page.url).open("")
     stranger.shows("belongs to another browser")
-    assert "trees" not in stranger.page.content().replace(">trees<", "")  # but for the example's button
+    assert "trees.csv" in before and "diameter" in before
+    assert "trees.csv" not in stranger.page.content() and "diameter" not in stranger.page.content()
 
 
 def test_work_survives_a_restart_of_the_server_with_no_reload(visit, tmp_path):

@@ -175,7 +175,7 @@ def _inflation(fit: "Fit", terms: list[TermColumns]) -> Array:
         for columns in [_constant_columns(fit), *(term.columns for term in terms)]
     )
     columns = triangular_inverse(fit.parameters.basis[kept])[:, np.concatenate([constant, *groups])]
-    factor = np.linalg.qr(columns, mode="r")[len(constant) :, len(constant) :]
+    factor = np.asarray(np.linalg.qr(columns, mode="r"))[len(constant) :, len(constant) :]
     sizes = np.array([len(group) for group in groups])
     ranges = [range(stop - size, stop) for size, stop in zip(sizes, np.cumsum(sizes), strict=True)]
     return generalized_vif(factor, triangular_inverse(factor), ranges) ** (1 / sizes)

@@ -39,9 +39,7 @@ def breusch_pagan(fit: "Fit") -> NamedTest | None:
     squares *= design.n / solution.rss
     squares -= 1
     if design.weights is None and design.formula.intercept:
-        effects = solution.whiten(
-            sum(block[:-1] @ squares[rows, None] for rows, block in solution.source.blocks())
-        )
+        effects = _effects(solution, squares[None])
         explained, df = float((effects**2).sum()), solution.rank - 1
     else:
         constant = int(not design.formula.intercept)
@@ -73,11 +71,17 @@ def breusch_godfrey(fit: "Fit", order: Positions) -> NamedTest | None:
     return NamedTest("Breusch–Godfrey", "χ²", statistic, (1,), float(special.chdtrc(1, statistic)), asks)
 
 
+def _effects(solution: Solution, columns: Array) -> Array:
+    """Q' times each row of `columns`."""
+    products = np.zeros((solution.source.width - 1, len(columns)))
+    for rows, block in solution.source.blocks():
+        products += block[:-1] @ columns[:, rows].T
+    return solution.whiten(products)
+
+
 def _gain(solution: Solution, columns: Array) -> tuple[float, int]:
     """By how much these further columns would lower the RSS, and how many of them are new."""
-    effects = solution.whiten(
-        sum(block[:-1] @ columns[:, rows].T for rows, block in solution.source.blocks())
-    )
+    effects = _effects(solution, columns)
     products = columns @ columns.T
     lengths = np.sqrt(np.maximum(np.diag(products), 1e-300))
     sizes, directions = np.linalg.eigh((products - effects.T @ effects) / np.outer(lengths, lengths))

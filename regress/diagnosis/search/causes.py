@@ -62,7 +62,7 @@ def find_causes(subject: Subject) -> Causes:
     if bent and subject.n > 200:
         leftover[at_an_end(bends[0].shape.covariates[0], slice(None))] = 0
     if spreads or bent:
-        leftover /= np.sqrt(leftover @ leftover / max(np.count_nonzero(leftover), 1)) or 1.0
+        leftover /= np.sqrt(leftover @ leftover / (np.count_nonzero(leftover) or 1)) or 1.0
     return Causes(bends, search.testable, spreads, rows, curved, bulk, leftover)
 
 

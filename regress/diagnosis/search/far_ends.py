@@ -25,7 +25,7 @@ def through_strays(search: BendSearch, curved: Trial, bulk: Trial, bends: list[B
     aside = np.bincount(rows, minlength=curved.n)
     offset = curved.unexplained(search.subject.weighted(aside.astype(float)))
     as_one = curved.rss - (offset @ curved.residuals) ** 2 / (offset @ offset)
-    rival = min(as_one, bulk.rss + PRICE_OF_A_STRAY * (len(rows) - 1) * bulk.sigma**2)
+    rival = min(float(as_one), bulk.rss + PRICE_OF_A_STRAY * (len(rows) - 1) * bulk.sigma**2)
     one_spot = _in_one_spot(search.subject, rows)
     # A curve that is there anyway may well need another turn at its far end.
     for along in [bend.shape.covariates[0] for bend in bends[:1]] + [None]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.design.variables import Values
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.subject import Covariate, Subject
 from regress.diagnosis.search.trial import Rows, Trial
@@ -86,7 +87,7 @@ class _Sizes:
         self.sizes = sizes - sizes.mean()
         self.total = float(self.sizes @ self.sizes)
 
-    def log_p(self, features: Array, subject: Subject | None = None) -> float:
+    def log_p(self, features: Values, subject: Subject | None = None) -> float:
         """With `subject`, dependent rows are allowed for."""
         if self.total < 1e-12 * len(self.sizes):
             return 0.0
@@ -118,7 +119,7 @@ class _Sizes:
         return alarms.log_p(gain / max(df, 1) / (self.total / len(pattern)) / doubt, df, 20 * df_residual)
 
 
-def _relative_sd(features: Array, residuals: Array, rows: Mask, screen: Rows) -> Array:
+def _relative_sd(features: Values, residuals: Array, rows: Mask, screen: Rows) -> Array:
     """Mean sizes by level, or a log-quadratic in the scores. Sizes are capped afresh at each step."""
     if features.dtype.kind == "i":
         codes, sizes = features[rows], np.abs(residuals[rows])
