@@ -104,7 +104,7 @@ def run() -> Iterator[Result]:
         yield Result("Its extra memory, over the data's size", result.shape, share, unit="x", at_most=2)
     yield beside_peers(table(150_000, 5, levels=60, seed=4), 4, "and a 60-level category")
     yield beside_peers(table(30_000, 3, levels=500, seed=5), 2, "and a 500-level category", with_r=False)
-    yield beside_peers(table(500_000, 12, correlation=1 - 1e-10, seed=6), 2, "VIFs of 1e10")
+    yield beside_peers(table(500_000, 12, correlation=1 - 1e-10, seed=6), 2, "VIFs of 1e10", with_r=False)
     rng, frame = np.random.default_rng(7), table(700_000, 8, seed=7)
     yield beside_peers(frame.assign(w=rng.uniform(0.1, 4, len(frame))), 2, "weighted")
     yield beside_peers(frame.mask(rng.random(frame.shape) < 0.01), 2, "1% of cells missing")

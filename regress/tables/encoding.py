@@ -1,11 +1,16 @@
 """Bytes to UTF-8, from the encoding that the user names or chardet finds."""
 
 import codecs
+import re
+
+import pyarrow as pa
 
 from regress.errors import RegressError
 from regress.tables.sources import SAVE_AS
 from regress.tables.table import Decision
 from regress.wording import quoted
+
+_LEAD_IN, _SAMPLE = 1_000, 200_000
 
 
 def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
@@ -17,9 +22,8 @@ def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
     if encoding is None and chosen == "ascii":  # already UTF-8, so a large file is spared a copy
         return raw, []
     try:
-        text = raw.decode(chosen)
-        is_utf8 = codecs.lookup(chosen).name in ("ascii", "utf-8", "utf-8-sig")
-        utf8 = raw if is_utf8 else text.encode()
+        is_utf8 = codecs.lookup(chosen).name in ("utf-8", "utf-8-sig")
+        utf8 = raw if is_utf8 and _is_valid(raw) else raw.decode(chosen).encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise RegressError(
@@ -36,12 +40,23 @@ def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
 
 
 def _detect(raw: bytes) -> str | None:
-    """From the whole file, less DOS's end mark: megabytes of digits may precede the first accent."""
+    """Megabytes of digits may precede the first accent, so chardet's sample starts just before it."""
     import chardet
 
-    return chardet.detect(
-        raw.removesuffix(b"\x1a"),
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(raw) + 1,
-        prefer_superset=False,
-    )["encoding"]
+    accent = None if raw.isascii() else re.search(rb"[\x80-\xff]", raw)
+    start = max(accent.start() - _LEAD_IN, 0) // 4 * 4 if accent else 0
+    sample = raw[start : start + _SAMPLE + 1].removesuffix(b"\x1a")  # less DOS's end mark
+    era = chardet.EncodingEra.MODERN_WEB
+    return chardet.detect(sample, encoding_era=era, max_bytes=_SAMPLE, prefer_superset=accent is not None)[
+        "encoding"
+    ]
+
+
+def _is_valid(utf8: bytes) -> bool:
+    """Arrow checks in place; Python would decode a large file into several times its size."""
+    offsets = pa.array([0, len(utf8)], pa.int64()).buffers()[1]
+    try:
+        pa.LargeStringArray.from_buffers(1, offsets, pa.py_buffer(utf8)).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True

@@ -264,3 +264,12 @@ def test_the_digest_follows_every_cell_name_and_type():
 def test_sas_data_set():
     """The sample is CELLS, written by R's `haven::write_sas`."""
     assert read_table(DATA / "formats" / "small.sas7bdat").frame.to_dict("list") == CELLS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("cp1251", "Северный район города"), ("gbk", "北方地区的天气情况"), ("utf-8", "Zürich und Köln")],
+)
+def test_another_script_far_down_a_file(encoding, words):
+    text = "x,place\n" + "1,plain\n" * 60_000 + f"2,{words}\n" * 30_000
+    assert read_table(text.encode(encoding)).frame.place.iloc[-1] == words
