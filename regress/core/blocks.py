@@ -5,7 +5,7 @@ The whole design matrix never has to exist.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,23 +52,32 @@ class RowSource:
     n: int
     width: int
     fill: Callable[[slice, Array], None]
+    whole: Array | None = None  # see `held`
 
     @classmethod
     def of(cls, matrix: Array) -> "RowSource":
         return cls(len(matrix), matrix.shape[1], lambda rows, out: np.copyto(out, matrix[rows].T))
 
     def blocks(self) -> Iterator[tuple[slice, Array]]:
-        """Each block is overwritten by the next."""
+        """Each block is overwritten by the next, and is not the caller's to change."""
         step = max(1, min(self.n, block_rows(self.width)))
-        # Several are filled at once: on short columns, the calls cost as much as the numbers.
+        for first, filled in self._batches(step) if self.whole is None else [(0, self.whole)]:
+            for offset in range(0, filled.shape[1], step):
+                block = filled[:, offset : offset + step]
+                yield slice(first + offset, first + offset + block.shape[1]), block
+
+    def _batches(self, step: int) -> Iterator[tuple[int, Array]]:
+        """Several blocks are filled at once: on short columns, the calls cost as much as the numbers."""
         batch = step * (max(FILLED_CELLS // (step * self.width), 1) | 1)
         buffer = np.empty((self.width, min(batch, self.n)))
         for first in range(0, self.n, batch):
             filled = buffer[:, : self.n - first]
             self.fill(slice(first, first + filled.shape[1]), filled)
-            for offset in range(0, filled.shape[1], step):
-                block = filled[:, offset : offset + step]
-                yield slice(first + offset, first + offset + block.shape[1]), block
+            yield first, filled
+
+    def held(self) -> "RowSource":
+        """The same rows for several passes: few enough to stay in cache are filled only once."""
+        return replace(self, whole=self.matrix().T) if self.n * self.width <= FILLED_CELLS else self
 
     def matrix(self) -> Array:
         """All rows at once, n × width, in column-major order."""

@@ -75,7 +75,7 @@ def factorize(
     cross_products = gram = _gram(source, None, 0)
     if not np.isfinite(gram).all():
         raise RegressError("The model's columns are too large to square. Use larger units or lower powers.")
-    sizes = np.sqrt(np.diag(gram)[:width])
+    sizes = np.sqrt(gram.diagonal()[:width])
     noise = ROUNDING * sizes * magnification[:width]
     coarse = noise if rounding is None else np.maximum(noise, sizes * rounding)
 
@@ -89,11 +89,11 @@ def factorize(
 
     transform, kept, slices = np.eye(width), np.ones(width, dtype=bool), 0
     for attempt in range(MOST_PASSES):
-        vanishing = kept & (np.sqrt(np.diag(gram)[:width]) <= allowance(transform))
+        vanishing = kept & (np.sqrt(gram.diagonal()[:width]) <= allowance(transform))
         # A combination that leans on another vanishing column proves nothing; it starts afresh.
         leaning = kept & (np.triu(transform, 1)[vanishing] != 0).any(axis=0) if vanishing.any() else vanishing
         kept &= ~vanishing | leaning
-        live = np.flatnonzero(kept & ~leaning)
+        live = (kept & ~leaning).nonzero()[0]
         live_gram = gram[np.ix_(live, live)] if len(live) < width else gram[:width, :width]
         step, resolved = _inverse_cholesky(live_gram)
         measured = transform[:, live]
@@ -101,10 +101,10 @@ def factorize(
             transform[:, live] = measured @ step
             transform[:, leaning] = np.eye(width)[:, leaning]
         else:
-            transform[np.ix_(live, live)] = step
+            transform[live[:, None], live] = step
         lengths = np.abs(transform[:, live[resolved]])
         cancellation = float((sizes @ lengths).max(initial=1))
-        inflation = np.diag(live_gram) * np.einsum("ij,ij->i", step, step)
+        inflation = live_gram.diagonal() * np.einsum("ij,ij->i", step, step)
         needed = slices_for(cancellation, goal)
         decided = resolved.all() and not leaning.any() and allowance(transform)[live].max(initial=0) < 1
         if decided and inflation.max(initial=1) * EPSILON <= 10 * goal and (slices >= needed or not attempt):
@@ -129,7 +129,7 @@ def _gram(source: RowSource, transform: Array | None, slices: int) -> Array:
     with np.errstate(over="ignore", invalid="ignore"):
         for _, block in source.blocks():
             if transform is not None:
-                block[:-1] = product(transform.T, block[:-1], slices)
+                block = np.vstack([product(transform.T, block[:-1], slices), block[-1:]])
             gram += blocks.cross_products(block)
     return gram
 
@@ -140,10 +140,10 @@ def _inverse_cholesky(gram: Array) -> tuple[Array, NDArray[np.bool_]]:
     An unresolved column is only cleared of the columns before it, and no later column builds on it.
     """
     resolved = np.ones(len(gram), dtype=bool)
-    floor = SMALLEST_PIVOT * np.diag(gram)
+    floor = SMALLEST_PIVOT * gram.diagonal()
     try:
         factor = np.asarray(np.linalg.cholesky(gram, upper=True), dtype=float)
-        if (np.diag(factor) ** 2 > floor).all():
+        if (factor.diagonal() ** 2 > floor).all():
             return triangular_inverse(factor), resolved
     except np.linalg.LinAlgError:
         pass

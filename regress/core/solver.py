@@ -78,19 +78,20 @@ def solve(
     if magnification is None:
         magnification = np.ones(source.width)
     small = source.n * source.width <= SMALL_CELLS
-    factors = factorize(source, magnification, SMALL_GOAL if small else LARGE_GOAL, rounding)
+    held = source.held()
+    factors = factorize(held, magnification, SMALL_GOAL if small else LARGE_GOAL, rounding)
     effects = factors.effects.copy()
     coefficients = factors.whitener @ effects
     total = factors.cross_products[-1, -1]
     residuals, leverage = np.empty(source.n), np.empty(source.n)
-    correction = np.zeros_like(coefficients)
+    correction = np.zeros(len(coefficients))
     refine = refine or small or factors.slices > 0 or total - effects @ effects < CLOSE_FIT * total
     if refine:
         missed = _refine(
-            source, factors, coefficients, residuals, MOST_SLICES if small else max(factors.slices, 1)
+            held, factors, coefficients, residuals, MOST_SLICES if small else max(factors.slices, 1)
         )
         correction = factors.whitener @ missed
-    for rows, block in source.blocks():
+    for rows, block in held.blocks():
         columns = block[:-1]
         orthonormal = factors.whiten(columns)
         np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
@@ -103,7 +104,7 @@ def solve(
         alone = leverage > 1 - factors.resolution
         leverage[alone], residuals[alone] = 1, 0
     rss = float(residuals @ residuals)
-    sizes = np.sqrt(np.diag(factors.cross_products)) * magnification
+    sizes = np.sqrt(factors.cross_products.diagonal()) * magnification
     exact = bool(np.sqrt(rss) <= _rounding_in_fit(sizes, coefficients))
     if exact:
         residuals[:], rss = 0, 0.0

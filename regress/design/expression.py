@@ -70,10 +70,10 @@ def label_of(node: Node) -> str:
 
 def evaluate(node: Node, numbers: Mapping[str, Array], problems: list[Problem]) -> Any:
     """The expression on finite or missing numbers. Undefined rows come back NaN, and are in `problems`."""
+    if isinstance(node, Name):
+        return numbers[node.name]
     with np.errstate(all="ignore"):
         match node:
-            case Name(name):
-                return numbers[name]
             case Number(value):
                 return np.float64(value)
             case Negative(operand):

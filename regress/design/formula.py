@@ -1,8 +1,8 @@
 """A formula's terms, expanded and ordered as in R."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from regress.design.expression import columns_of, label_of
@@ -15,6 +15,7 @@ from regress.design.syntax import (
     Node,
     Number,
     Power,
+    has_dot,
     parse_formula_tree,
     write,
 )
@@ -44,7 +45,7 @@ class Factor:
             return f"poly({inner}, {self.degree}{', raw=TRUE' if self.form == 'raw' else ''})"
         return f"factor({inner})" if self.form == "factor" else inner
 
-    @property
+    @cached_property
     def label(self) -> str:
         return label_of(self.expression) if self.form == "plain" else self.text
 
@@ -95,11 +96,17 @@ class Formula:
 
 def parse_formula(text: str, dot_columns: Callable[[], Iterable[str]] = tuple) -> Formula:
     """`dot_columns` gives what `.` may stand for; the response's columns are taken out of it."""
+    columns = tuple(dot_columns()) if has_dot(text) else ()
+    return _expanded(text, columns, limit("REGRESS_MAX_MODEL_COLUMNS"))
+
+
+@lru_cache(maxsize=32)  # a refit, and each fit of a loop, has the formula of the one before
+def _expanded(text: str, dot_columns: tuple[str, ...], most_terms: int) -> Formula:
     response, right = parse_formula_tree(text)
     response_columns = columns_of(response)
     if not response_columns:
         raise RegressError("The left side of the formula names no column. Put the response there.")
-    expansion = _Expansion(lambda: [name for name in dot_columns() if name not in response_columns])
+    expansion = _Expansion([name for name in dot_columns if name not in response_columns], most_terms)
     terms = sorted(expansion.terms(right), key=len)
     factors = tuple(expansion.factors)
     formula = Formula(
@@ -118,11 +125,11 @@ def parse_formula(text: str, dot_columns: Callable[[], Iterable[str]] = tuple) -
 class _Expansion:
     """Terms are sets of factors, numbered by first appearance."""
 
-    def __init__(self, dot_columns: Callable[[], Sequence[str]]) -> None:
+    def __init__(self, dot_columns: list[str], most_terms: int) -> None:
         self.dot_columns = dot_columns
         self.factors: dict[Factor, int] = {}
         self.intercept = True
-        self.most_terms = limit("REGRESS_MAX_MODEL_COLUMNS")
+        self.most_terms = most_terms
         self.steps = 0
 
     def terms(self, node: Node, adding: bool = True) -> list[frozenset[int]]:
@@ -133,7 +140,7 @@ class _Expansion:
             case Number():
                 raise RegressError(f"A number such as {write(node)} is no term. Do arithmetic inside `I()`.")
             case Dot():
-                return self.distinct(self.single(Factor(Name(name))) for name in self.dot_columns())
+                return self.distinct(self.single(Factor(Name(name))) for name in self.dot_columns)
             case Negative(operand):
                 self.terms(operand, not adding)
                 return []

@@ -77,6 +77,28 @@ class Layout:
             names[position] = name if seen[name] == 1 else f"{name} ({seen[name]})"
         return names
 
+    @cached_property
+    def positions(self) -> dict[frozenset[Piece], int]:
+        return {frozenset(column): position for position, column in enumerate(self.columns)}
+
+    def sum_for(self, pieces: frozenset[Piece]) -> list[tuple[int, int]] | None:
+        """The signed columns that add up to this product, or None where the model lacks them."""
+        if pieces in self.positions:
+            return [(self.positions[pieces], 1)]
+        for index, level in pieces:
+            variable = self.variables[index]
+            if variable.kind == "category" and level == variable.reference:
+                # The reference level's dummy is one less all the other dummies.
+                rest = pieces - {(index, level)}
+                others = [rest | {(index, other)} for other in range(len(variable.levels)) if other != level]
+                total: list[tuple[int, int]] = []
+                for sign, product in [(1, rest), *((-1, other) for other in others)]:
+                    if (found := self.sum_for(product)) is None:
+                        return None
+                    total += [(position, sign * inner) for position, inner in found]
+                return total
+        return None
+
     def piece_name(self, part: Part, piece: int) -> str:
         variable = self.variables[part.variable]
         if variable.kind == "category":

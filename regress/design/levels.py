@@ -15,14 +15,17 @@ Codes = NDArray[np.integer]
 
 
 def is_category(column: pd.Series) -> bool:
-    if column.dtype == object:
+    dtype = column.dtype
+    if dtype.kind in "fiuMm":
+        return False
+    if dtype == object:
         return pd.api.types.infer_dtype(column) not in (
             "integer",
             "floating",
             "mixed-integer-float",
             "decimal",
         )
-    return column.dtype.kind not in "fiuMm" and column.dtype.type is not Decimal
+    return dtype.type is not Decimal
 
 
 def level_label(value: object) -> str:

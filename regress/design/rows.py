@@ -1,5 +1,6 @@
 """Which rows a model uses, and why it leaves the others out."""
 
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -61,26 +62,24 @@ class Cells:
         """NaN where missing or unusable. `role` says what needs numbers, where a column has none."""
         for name in columns_of(node):
             if name not in self._numbers:
-                self._numbers[name] = self._read_numbers(name, role or quoted(write(node)))
+                self._numbers[name] = self._read_numbers(name, role, node)
         return evaluate(node, self._numbers, self.problems)
 
-    def _read_numbers(self, name: str, role: str) -> Array:
+    def _read_numbers(self, name: str, role: str, node: Node) -> Array:
         series = self.series(name)
         if is_category(series):
             held = wording.names(series.dropna().head(200).unique()[:3].tolist())
             raise RegressError(
-                f"{role} needs numbers, but {quoted(name)} is a category, with values such as {held}. "
-                "Choose another column, or change this one's type."
+                f"{role or quoted(write(node))} needs numbers, but {quoted(name)} is a category, with values "
+                f"such as {held}. Choose another column, or change this one's type."
             )
         values = as_numbers(series)
-        if series.dtype.kind not in "iu" or not isinstance(series.dtype, np.dtype):
-            with np.errstate(over="ignore", invalid="ignore"):
-                clean = np.isfinite(np.add.reduce(values))
-            if not clean:
-                self._note_missing(name, np.isnan(values))
-                if (infinite := np.isinf(values)).any():
-                    self.problems.append(Problem(f"{quoted(name)} is infinite", infinite))
-                    values = np.where(infinite, np.nan, values)
+        # The quickest pass that a NaN or an infinity cannot get through.
+        if not math.isfinite(np.vdot(values, values)):
+            self._note_missing(name, np.isnan(values))
+            if (infinite := np.isinf(values)).any():
+                self.problems.append(Problem(f"{quoted(name)} is infinite", infinite))
+                values = np.where(infinite, np.nan, values)
         return values
 
     def levels(self, name: str) -> tuple[Codes, list[str]]:

@@ -3,7 +3,6 @@
 Scaling never refits. The working columns are W = X·M for a small triangular M, so β = M·γ.
 """
 
-import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -31,13 +30,12 @@ Moments = Callable[[Piece], tuple[float, float, float]]
 
 def unshiftable(layout: Layout) -> dict[int, int]:
     """Each number whose centring would change the model, with a column that is to blame."""
-    lookup = Lookup(layout)
     blamed: dict[int, int] = {}
     for position, column in enumerate(layout.columns):
         for index, power in column:
             if layout.variables[index].kind == "number" and index not in blamed:
                 rest = frozenset(column) - {(index, power)}
-                if lookup.find(rest | {(index, power - 1)} if power > 1 else rest) is None:
+                if layout.sum_for(rest | {(index, power - 1)} if power > 1 else rest) is None:
                     blamed[index] = position
     return blamed
 
@@ -58,12 +56,17 @@ def scales(layout: Layout, scaling: Scaling, n: int, moments: Moments) -> dict[P
 
 def user_map(layout: Layout, scaled: Mapping[Piece, Scale]) -> Array:
     """M: column j holds working column j as a combination of the user's columns."""
-    lookup = Lookup(layout)
     mapping = np.zeros((layout.width, layout.width))
     for position, column in enumerate(layout.columns):
-        for choice in itertools.product(*(list(_expand(layout, piece, scaled)) for piece in column)):
-            amount = math.prod(amount for _, amount in choice)
-            targets = lookup.find(frozenset(piece for piece, _ in choice if piece is not None))
+        products: list[tuple[tuple[Piece, ...], float]] = [((), 1.0)]
+        for piece in column:
+            products = [
+                (pieces + lower, amount * share)
+                for lower, share in _expand(layout, piece, scaled)
+                for pieces, amount in products
+            ]
+        for pieces, amount in products:
+            targets = layout.sum_for(frozenset(pieces))
             assert targets is not None, "only shiftable numbers are centred"
             for target, sign in targets:
                 mapping[target, position] += sign * amount
@@ -72,12 +75,12 @@ def user_map(layout: Layout, scaled: Mapping[Piece, Scale]) -> Array:
 
 def _expand(
     layout: Layout, piece: Piece, scaled: Mapping[Piece, Scale]
-) -> Iterator[tuple[Piece | None, float]]:
-    """A working piece in terms of the user's pieces; None is the constant."""
+) -> Iterator[tuple[tuple[Piece, ...], float]]:
+    """A working piece in terms of the user's pieces; the constant has none."""
     index, power = piece
     variable = layout.variables[index]
     if variable.kind != "number":
-        yield piece, 1.0
+        yield (piece,), 1.0
         return
     scale = scaled.get((index, 1))
     for lower in range(power + 1):
@@ -91,28 +94,4 @@ def _expand(
         else:  # every scaled power has mean zero, so the constant is the working piece's mean
             amount = scaled[piece].working_mean
         if amount:
-            yield (index, lower) if lower else None, amount
-
-
-class Lookup:
-    def __init__(self, layout: Layout) -> None:
-        self.variables = layout.variables
-        self.positions = {frozenset(column): position for position, column in enumerate(layout.columns)}
-
-    def find(self, pieces: frozenset[Piece]) -> list[tuple[int, int]] | None:
-        """The signed columns that add up to this product, or None where the model lacks them."""
-        if pieces in self.positions:
-            return [(self.positions[pieces], 1)]
-        for index, level in pieces:
-            variable = self.variables[index]
-            if variable.kind == "category" and level == variable.reference:
-                # The reference level's dummy is one less all the other dummies.
-                rest = pieces - {(index, level)}
-                others = [rest | {(index, other)} for other in range(len(variable.levels)) if other != level]
-                total: list[tuple[int, int]] = []
-                for sign, product in [(1, rest), *((-1, other) for other in others)]:
-                    if (found := self.find(product)) is None:
-                        return None
-                    total += [(position, sign * inner) for position, inner in found]
-                return total
-        return None
+            yield ((index, lower),) if lower else (), amount

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from regress.errors import RegressError
 from regress.wording import quoted
@@ -73,6 +74,11 @@ def parse_formula_tree(text: str) -> tuple[Node, Node]:
     right = parser.chain()
     parser.expect("")
     return left, right
+
+
+@lru_cache(maxsize=32)
+def has_dot(text: str) -> bool:
+    return ("name", ".") in _Parser(text).tokens
 
 
 def parse_expression(text: str) -> Node:

@@ -15,7 +15,6 @@ import pandas as pd
 
 from regress.core.blocks import Array
 from regress.design.layout import Layout, Piece
-from regress.design.scaling import Lookup
 from regress.errors import RegressError
 from regress.inference.parameters import Parameters
 from regress.wording import quoted
@@ -132,15 +131,17 @@ def _complement(rows: Array) -> Array:
 
 def _sum_contrasts(layout: Layout) -> Array:
     """S such that X · S has each dummy less 1/levels, which spans what sum contrasts span."""
-    lookup, variables = Lookup(layout), layout.variables
+    variables = layout.variables
     categories = [index for index, variable in enumerate(variables) if variable.kind == "category"]
 
     @cache
     def find(pieces: frozenset[Piece]) -> list[tuple[int, int]] | None:
-        if (found := lookup.find(pieces)) is not None:
+        if (found := layout.sum_for(pieces)) is not None:
             return found
         for index in set(categories) - {index for index, _ in pieces}:  # a full set of dummies adds up to 1
-            levels = [lookup.find(pieces | {(index, level)}) for level in range(len(variables[index].levels))]
+            levels = [
+                layout.sum_for(pieces | {(index, level)}) for level in range(len(variables[index].levels))
+            ]
             if None not in levels:
                 return [entry for entries in levels for entry in entries or ()]
         return None

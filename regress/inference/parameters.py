@@ -78,7 +78,6 @@ class _Moments:
     def __init__(self, design: Design, solution: Solution) -> None:
         self.design = design
         self.cross_products = solution.factorization.cross_products
-        self.positions = {column: position for position, column in enumerate(design.layout.columns)}
 
     def __call__(self, piece: Piece) -> tuple[float, float, float]:
         design, (index, power) = self.design, piece
@@ -87,7 +86,7 @@ class _Moments:
             return 0.0, variable.centre**power, 0.0
         if power > 1:
             return design.moments((values - variable.centre) ** power)[0], *design.moments(values**power)
-        if (position := self.positions.get((piece,))) is not None:
+        if (position := design.layout.positions.get(frozenset([piece]))) is not None:
             total = self.cross_products[0, 0]
             offset = float(self.cross_products[0, position] / total)
             square = float(self.cross_products[position, position] / total)

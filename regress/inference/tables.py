@@ -1,10 +1,13 @@
 """A fit's own tables: coefficients, observations, variance inflation and correlations."""
 
 import math
+from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from pandas.api.internals import create_dataframe_from_blocks
 
 from regress.core.collinearity import correlations, generalized_vif
 from regress.core.factorization import triangular_inverse
@@ -19,6 +22,7 @@ _COEFFICIENT_COLUMNS = pd.Index([*ESTIMATE_COLUMNS, "std_estimate"])
 _OBSERVATION_COLUMNS = pd.Index(
     ["fitted", "residual", "leverage", "std_residual", "student_residual", "cooks_distance", "dffits"]
 )
+_VIF_COLUMNS = pd.Index(["vif", "df", "se_inflation"])
 
 
 def coefficient_table(fit: "Fit") -> pd.DataFrame:
@@ -70,12 +74,17 @@ def vif_table(fit: "Fit") -> pd.DataFrame:
         unchanged = False  # a square without its own first power depends on the centre
     parameters = (fit.standardized if unchanged else None) or fit.parameters
     inverse = parameters.basis[kept][skipped:, skipped:]
-    place = (np.cumsum(kept) - 1 - skipped).tolist()
+    place = list(accumulate(kept.tolist(), initial=-skipped))
     groups = [[place[j] for j in term.columns if kept[j]] for term in layout.terms]
     inflation = generalized_vif(triangular_inverse(inverse), inverse, groups)
     df = np.array([len(group) for group in groups], dtype=int)
-    columns = {"vif": inflation, "df": df, "se_inflation": inflation ** (0.5 / np.maximum(df, 1))}
-    return pd.DataFrame(columns, index=_labels([term.label for term in layout.terms]), copy=False)
+    measures = np.array([inflation, inflation ** (0.5 / np.maximum(df, 1))])
+    # From a dict, a table of mixed types takes as long to make as all the rest of this.
+    return create_dataframe_from_blocks(
+        [(measures, np.array([0, 2])), (df[None], np.array([1]))],
+        _labels([term.label for term in layout.terms]),
+        _VIF_COLUMNS.view(),
+    )
 
 
 def correlation_table(fit: "Fit") -> pd.DataFrame:
@@ -97,4 +106,9 @@ def _response_sd(fit: "Fit") -> float:
 
 
 def _labels(names: list[str]) -> pd.Index:
-    return pd.Index(names, dtype=_COEFFICIENT_COLUMNS.dtype)
+    return _index(tuple(names)).view()
+
+
+@lru_cache(maxsize=32)
+def _index(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(list(names), dtype=_COEFFICIENT_COLUMNS.dtype)
