@@ -97,6 +97,10 @@ PLAIN = {
     "unit": Spec("y ~ poly(x, 3, raw=TRUE) + z", scaling="unit", weights="1 / x^2"),
     "poly": Spec("y ~ poly(gappy, 3) * g + poly(z, 1)", excluded=(2, 3, 40)),
     "clusters": Spec("y ~ x + g", cluster="site", weights="w"),
+    "own dummies": Spec("y ~ g", cluster="g"),
+    "own dummies, aliased": Spec("y ~ one + site", cluster="site", weights="x"),
+    "lone reference": Spec("y ~ rare", errors="HC1", references=(("rare", "island"),)),
+    "exact": Spec("total ~ x + I(z + 1)"),
     "long cluster numbers": Spec("y ~ x", cluster="serial"),
     "Newey-West": Spec("y ~ x + day", errors="HAC", order="day", weights="w"),
     "no lags": Spec("y ~ x", errors="HAC", order="g", lags=0),
@@ -217,7 +221,7 @@ answers <- list()
 for (job in jsonlite::fromJSON(file("stdin"), simplifyVector = FALSE)) {
   setwd(dirname(job[[2]]))
   lines <- readLines(job[[2]])
-  if (!job[[3]]) lines <- head(lines, match("# The four plots", lines))
+  if (!job[[3]]) lines <- head(lines, match("# The four plots", lines, length(lines)))
   answers[[job[[1]]]] <- tryCatch({
     eval(parse(text = lines), names <- new.env())
     list(rownames(names$coefficients), unname(names$coefficients))
@@ -268,6 +272,15 @@ def test_r_script_gives_our_table(case, written, r_answers):
     folder, fit = written[case]
     assert_same_table(r_answers[case], fit)
     assert (folder / "model-plots.png").exists() == (case in DRAWN)
+
+
+@pytest.mark.parametrize("language", ["python", pytest.param("r", marks=needs("Rscript"))])
+def test_a_standard_error_of_zero_has_no_p_value(language, request):
+    """Residuals add up to zero in a cluster that has its own dummy, and a level's only row has none."""
+    answers = request.getfixturevalue(f"{language}_answers")
+    for case, zeros in {"own dummies": [1, 1, 1], "lone reference": [1, 0, 0, 0], "exact": [1, 1, 1]}.items():
+        table = np.array(answers[case][1], dtype=float)
+        assert (table[:, 1] == 0).tolist() == np.isnan(table[:, 3]).tolist() == zeros
 
 
 @needs("Rscript")

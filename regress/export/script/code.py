@@ -55,6 +55,13 @@ class Code(ABC):
         printable = "".join(c if c.isprintable() else " " for c in text)
         return textwrap.fill(printable, WIDTH, initial_indent="# ", subsequent_indent="# ", max_lines=6)
 
+    @property
+    def about_vanishing(self) -> str:
+        cause = "The fit is exact" if self.fit.solution.exact else "The residuals cancel here"
+        return self.comment(
+            f"{cause}, so these standard errors are zero but for rounding, and give no t or p."
+        )
+
     def wrapped(self, items: Iterable[object], opening: str, closing: str, joint: str = ", ") -> str:
         """On one line if short. Lines break only between items."""
         lines = [""]

@@ -17,6 +17,7 @@ class Numerics:
     fragile: bool  # even in columns of one length
     uneven: bool  # in the user's units, which is how statsmodels takes them
     back: Array | None  # set where the script fits centred columns: from their coefficients to the user's
+    vanishing: list[int]  # positions, among the estimated coefficients, of standard errors that are zero
 
 
 def numerics(fit: Fit) -> Numerics:
@@ -27,7 +28,10 @@ def numerics(fit: Fit) -> Numerics:
     back = None
     if condition > max(reach, 10 * _scaled_condition(fit.solution.whitener[kept])):
         back = (mapping - fit.parameters.null_space @ mapping[~kept])[np.ix_(kept, kept)]
-    return Numerics(condition > reach, condition > reach or np.linalg.cond(inverse) > reach, back)
+    uneven = condition > reach or np.linalg.cond(inverse) > reach
+    # Both leave rounding error where we have zero, and at a size that no threshold tells from a real error.
+    vanishing = np.flatnonzero(fit.uncertainty.std_errors(inverse) == 0).tolist()
+    return Numerics(condition > reach, uneven, back, vanishing)
 
 
 def _scaled_condition(inverse: Array) -> float:

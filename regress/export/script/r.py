@@ -74,6 +74,10 @@ class R(Code):
             or bool(self.aliased)
         )
 
+    @property
+    def vanishing(self) -> list[int]:
+        return [position + 1 for position in self.numerics.vanishing]
+
     def _used_as_number(self, name: str) -> bool:
         others = [factor for factor in self.layout.formula.factors if factor.form != "factor"]
         return name in self.layout.formula.response_columns or any(name in f.columns for f in others)
