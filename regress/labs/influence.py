@@ -1,13 +1,16 @@
 """Points to drag, add and delete, with the diagnostics of the one in hand."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import numpy as np
 
 from regress import wording
 from regress.core.blocks import Array
+from regress.design.spec import Spec
 from regress.diagnosis.unusual import unusual_rows
-from regress.inference.fit import Fit, fit
+from regress.inference.fit import Fit
 from regress.labs.controls import FOCUS, MOST_PLACES, Choice, Dragged, Places
 from regress.labs.lab import Handles, Lab, Lesson, Scene, Window
 from regress.labs.latex import num
@@ -47,6 +50,7 @@ class Pull:
     focus: int
     without: Array  # the intercept and slope once the point in focus is left out
     labels: str
+    name: str  # of the point in focus
 
 
 def preset_points(preset: str) -> Scatter:
@@ -63,27 +67,50 @@ def _without(fitted: Fit, row: int) -> Array:
     return fitted.parameters.estimates - pull / (room or np.nan)
 
 
+def _row_names(names: Sequence[str], start: Places, places: Places) -> list[str | None]:
+    """Points keep their order as others are moved, deleted or added at the end. None for a new point.
+
+    So is a moved one, where a neighbour in that order has gone and it could be either of the two.
+    """
+    before, after = ([f"{x:.8f} {y:.8f}" for x, y in np.add(each, 1e-10)] for each in (start, places))
+    found: list[str | None] = [None] * len(places)
+    for _, first, last, begin, end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if end - begin >= last - first:
+            found[begin : begin + last - first] = names[first:last]
+    return found
+
+
 def drag(preset: str, points: Places, row: int, own: OwnModel | None = None) -> Lesson[Pull]:
     scatter = Scatter.of(own) if own else preset_points(preset)
     window = Window.around(scatter.x, scatter.y, 0.35) if own else WINDOW
+    start = window.places(scatter.x, scatter.y)
     if points:
         scatter = Scatter(*window.values(points), scatter.names)
-    data, places = scatter.data, points or window.places(scatter.x, scatter.y)
-    fitted = fit(data.frame, data.formula)
+    data, places = scatter.data, points or start
+    if own:
+        names = _row_names(own.row_names, start, places)
+        frame = data.frame.assign(row=[name or "Your point" for name in names])
+        fitted = Fit(frame, Spec(data.formula, label="row"))
+    else:
+        fitted = Fit(data.frame, Spec(data.formula))
     measures, leverage = fitted.influence, fitted.solution.leverage
     first = np.nan_to_num(measures.cooks_distance).argmax() if own else len(places) - 1
     i = row - 1 if 0 < row <= len(places) else int(first)
     labels = str(unusual_rows(fitted, everything=True).table.loc[i + 1, "kind"])
     without, slope = _without(fitted, i), fitted.parameters.estimates[1]
+    index, who = str(i + 1), f"Point {i + 1}"
+    if own:  # a name is the user's text, which no formula may hold
+        name, index = names[i], "i"
+        who = f"Row {name if name.isdecimal() else wording.quoted(name)}" if name else "Your point"
     formulas = [
-        rf"\text{{leverage }} h_{{{i + 1}}} = \mathbf{{{num(leverage[i], 2)}}}",
-        rf"\text{{standardized }} r_{{{i + 1}}} = \hat e/(\hat\sigma\sqrt{{1-h}})"
+        rf"\text{{leverage }} h_{{{index}}} = \mathbf{{{num(leverage[i], 2)}}}",
+        rf"\text{{standardized }} r_{{{index}}} = \hat e/(\hat\sigma\sqrt{{1-h}})"
         rf" = \mathbf{{{num(measures.std_residual[i])}}}",
-        rf"\text{{studentized }} t_{{{i + 1}}} = {num(measures.student_residual[i])}",
-        rf"\text{{Cook }} D_{{{i + 1}}} = r^2h/({fitted.solution.rank}(1-h))"
+        rf"\text{{studentized }} t_{{{index}}} = {num(measures.student_residual[i])}",
+        rf"\text{{Cook }} D_{{{index}}} = r^2h/({fitted.solution.rank}(1-h))"
         rf" = \mathbf{{{num(measures.cooks_distance[i], 2)}}}",
     ]
-    notice = f"Point {i + 1} {MEANINGS['outlier' in labels, 'high leverage' in labels]}"
+    notice = f"{who} {MEANINGS['outlier' in labels, 'high leverage' in labels]}"
     if np.isnan(without).any():
         notice += " It alone decides the slope."
     else:
@@ -99,7 +126,7 @@ def drag(preset: str, points: Places, row: int, own: OwnModel | None = None) -> 
     actions = (
         {"Delete this point": {"points": rest, "row": nearest + 1}} if len(rest) >= FEWEST_POINTS else {}
     )
-    result = Pull(scatter, window, fitted, i, without, labels)
+    result = Pull(scatter, window, fitted, i, without, labels, f"Row {names[i]}" if own and names[i] else who)
     return Lesson(result, formulas, notice, data, Handles("points", places, focus=i), actions)
 
 

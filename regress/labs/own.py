@@ -21,6 +21,7 @@ class OwnModel:
     names: tuple[str, ...]  # of the covariates
     response_name: str
     notes: tuple[str, ...]
+    row_names: tuple[str, ...]
     column: int = 1  # of the matrix: the covariate that a lab looks at
 
     @property
@@ -73,4 +74,5 @@ def own_model(fit: Fit, most_rows: int) -> OwnModel:
         raise RegressError(f"Your model fits {quoted(design.response_label)} exactly, so nothing is random.")
     if not kept.all():
         notes.append(f"It leaves out {count(int((~kept).sum()), 'column')} that these rows cannot estimate.")
-    return OwnModel(matrix[:, kept], response, names, design.response_label, tuple(notes))
+    row_names = tuple(design.row_names(np.arange(design.n) if isinstance(rows, slice) else rows))
+    return OwnModel(matrix[:, kept], response, names, design.response_label, tuple(notes), row_names)

@@ -6,6 +6,10 @@ import pytest
 from pytest import approx
 
 import regress
+from regress.design.spec import Spec
+from regress.figures.labs.influence import drag as draw
+from regress.labs.controls import Dragged
+from regress.labs.influence import drag
 from regress.labs.own import own_model
 from regress.labs.worlds import Scatter
 from tests.labs.lessons import assert_mean, lesson
@@ -57,3 +61,25 @@ def test_what_the_lab_changes_is_said():
 def test_a_model_that_no_lab_can_use_is_refused(name, formula, reason):
     with pytest.raises(regress.RegressError, match=reason):
         own_model(regress.fit(plain_csv(PITFALLS / f"{name}.csv"), formula), 500)
+
+
+def test_the_influence_lab_calls_rows_by_their_names():
+    """R: Duncan's sixth row is the minister, and the sixteenth the conductor."""
+    frame = example_frame("duncan")
+    spec = Spec("prestige ~ income + education", label="occupation", excluded=tuple(frame.index[:2]))
+    own = own_model(regress.Fit(frame, spec), 60)
+    start = drag("none", (), 4, own)
+    assert start.notice.startswith("Row `minister` ") and "minister" not in "".join(start.formulas)
+    assert draw(start.result).figures[0].layout.title.text.startswith("Row minister: ")
+
+    control = Dragged("points", "", 4, 80)
+    places = list(control.read(control.write(start.actions["Delete this point"]["points"])))
+    places[12] = (0.5, 0.5)
+    notices = [drag("none", (*places, (0.9, 0.1)), row, own).notice for row in (13, 43)]
+    assert notices[0].startswith("Row `conductor` ") and notices[1].startswith("Your point ")
+
+
+def test_a_sampled_row_keeps_its_number():
+    frame = pd.DataFrame({"x": np.arange(1.0, 501), "y": np.sin(np.arange(500))}, index=range(1, 501))
+    found = drag("none", (), 30, own_model(regress.fit(frame, "y ~ x"), 60))
+    assert found.notice.startswith(f"Row {found.result.scatter.x[29]:.0f} ")

@@ -3,7 +3,7 @@
 from regress.figures.labs.four_plots import small_plots
 from regress.figures.labs.marks import INK, YOURS, scatter_axes, straight
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import figure
+from regress.figures.theme import figure, plain
 from regress.labs.influence import Pull
 
 
@@ -13,5 +13,5 @@ def drag(pull: Pull) -> Picture:
         straight(pull.without, pull.window.x, YOURS, "Without the orange point", dash="dash"),
     ]
     x, y = scatter_axes(pull.scatter, pull.window)
-    surface = figure(lines, x, y, f"Point {pull.focus + 1}: {pull.labels or 'ordinary'}")
+    surface = figure(lines, x, y, f"{plain(pull.name, 30)}: {pull.labels or 'ordinary'}")
     return Picture([surface, *small_plots(pull.fit, False, pull.focus)], ["aabc", "aade"])
