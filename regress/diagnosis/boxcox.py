@@ -11,7 +11,7 @@ from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Chain, Name, Negative, Node, Number, Power
 from regress.errors import RegressError
 from regress.inference.statistics import log_likelihood
-from regress.wording import quoted
+from regress.wording import quoted, signed
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -19,7 +19,16 @@ if TYPE_CHECKING:
 POWERS = np.arange(-20, 21) / 10
 FINE_POWERS = np.arange(-2_000, 2_001) / 1_000
 CLOSE = 0.125
-ROUND_POWERS = (1.0, 0.0, 0.5, -1.0, 2.0, 1 / 3, -0.5, -2.0)  # the easiest to explain first
+ROUND_POWERS = {  # the easiest to explain first
+    1.0: "Use {} on its own scale",
+    0.0: "Take the log of {}",
+    0.5: "Take the square root of {}",
+    -1.0: "Take the reciprocal of {}",
+    2.0: "Take the square of {}",
+    1 / 3: "Take the cube root of {}",
+    -0.5: "Take one over the square root of {}",
+    -2.0: "Take one over the square of {}",
+}
 
 
 @dataclass(frozen=True)
@@ -93,3 +102,7 @@ def power_of(column: str, power: float) -> Node:
     exponent = Chain(Number(1.0), (("/", Number(3.0)),)) if power == 1 / 3 else Number(abs(power))
     raised = y if power == -1 else Call("sqrt", (y,)) if power == -0.5 else Power(y, exponent)
     return Call("I", (raised if power > 0 else Chain(Negative(Number(1.0)), (("/", raised),)),))
+
+
+def power_in_words(column: str, power: float) -> str:
+    return ROUND_POWERS.get(power, "Raise {} to the power " + signed(f"{power:g}")).format(quoted(column))

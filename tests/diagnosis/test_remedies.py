@@ -42,6 +42,22 @@ def test_every_power_is_written_so_that_it_rises_with_the_response(power):
     assert response == pytest.approx(expected.to_numpy())
 
 
+@pytest.mark.parametrize(
+    ("response", "label"),
+    [
+        ("exp(u)", "Take the log of `y`"),
+        ("u ** 2", "Take the square root of `y`"),
+        ("u ** 3", "Take the cube root of `y`"),
+        ("1 / u", "Take the reciprocal of `y`"),
+        ("u ** (1 / 1.5)", "Raise `y` to the power 1.5"),
+    ],
+)
+def test_a_new_scale_is_named_in_words(response, label):
+    fit = regress.fit(sound().eval("u = a + 0.02 * e").eval(f"y = {response}"), "y ~ a")
+    remedies = by_check(fit)["linearity"].remedies
+    assert [remedy.label for remedy in remedies if remedy.kind == "response"] == [label]
+
+
 def test_box_cox_refuses_a_response_that_is_not_positive():
     with pytest.raises(regress.RegressError, match="`e` above zero"):
         box_cox(regress.fit(sound(), "e ~ a"))

@@ -12,7 +12,7 @@ from regress import wording
 from regress.design.expression import label_of
 from regress.design.formula import Factor, Formula, Term, term_label
 from regress.design.syntax import Call, Chain, Name, Node, Number, Power
-from regress.diagnosis.boxcox import box_cox, power_of
+from regress.diagnosis.boxcox import box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.errors import RegressError
@@ -58,14 +58,17 @@ def rescalings(fit: "Fit") -> Iterator[Remedy]:
     except RegressError:
         if isinstance(formula.response, Name) and fit.design.response.min() == 0:
             reason = "Like a log, it draws in the large values, but it allows zeros."
-            yield _response(fit, formula, Call("log1p", (formula.response,)), reason)
+            label = f"Take the log of 1 + {quoted(formula.response.name)}"
+            yield _response(fit, label, Call("log1p", (formula.response,)), reason)
         return
+    response = power_of(profile.column, profile.rounded)
     reason = (
         f"Box–Cox puts the best power of {quoted(profile.column)} at {profile.best:.2f} "
         f"({percent(profile.confidence)} interval {profile.low:.2f} to {profile.high:.2f}). "
-        "The coefficients then describe the new scale."
+        f"The coefficients then describe {quoted(label_of(response))}"
+        + (", whose minus sign keeps the slopes' directions." if profile.rounded < 0 else ".")
     )
-    yield _response(fit, formula, power_of(profile.column, profile.rounded), reason)
+    yield _response(fit, power_in_words(profile.column, profile.rounded), response, reason)
     if logged := [label for label in _numbers(fit) if _loggable(fit, label, 1.2)]:
         reason = (
             f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. "
@@ -85,9 +88,8 @@ def logs(fit: "Fit", labels: Sequence[str]) -> Iterator[Remedy]:
             yield offer(fit, "term", f"Take the log of {quoted(label)}", reason, formula=formula)
 
 
-def _response(fit: "Fit", formula: Formula, response: Node, reason: str) -> Remedy:
-    label = f"Model {quoted(label_of(response))}"
-    return offer(fit, "response", label, reason, formula=replace(formula, response=response))
+def _response(fit: "Fit", label: str, response: Node, reason: str) -> Remedy:
+    return offer(fit, "response", label, reason, formula=replace(fit.design.formula, response=response))
 
 
 def _curves(fit: "Fit", label: str) -> Iterator[Remedy]:
