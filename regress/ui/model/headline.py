@@ -1,11 +1,10 @@
 """What stands above the tabs: the main statistics, and whatever was decided or deserves a second look."""
 
-import numpy as np
 import streamlit as st
 
 from regress import wording
-from regress.design.syntax import Name
 from regress.inference import glossary
+from regress.inference.codes import coded_number
 from regress.inference.fit import Fit
 from regress.inference.notes import scaling_notes
 from regress.tables import Table, identifier_columns
@@ -16,7 +15,6 @@ from regress.ui.text import bullets, message
 from regress.wording import quoted, signed
 
 MOST_NOTES = 3
-MOST_CODES = 8
 
 
 def statistics(fit: Fit) -> None:
@@ -35,7 +33,7 @@ def notes(table: Table, fit: Fit) -> None:
     doubts = [d.note for d in table.decisions if d.doubtful and (d.column is None or d.column in used)]
     routine = set(scaling_notes(fit))  # stands under the coefficients, and is no cause for concern
     said = [*(note for note in fit.notes if note not in routine), *derived(_identifiers, fit), *doubts]
-    coded = derived(_coded_number, fit)
+    coded = derived(coded_number, fit)
     if not said and not coded:
         return
     with st.container(key="notes", gap="xxsmall"):
@@ -44,7 +42,8 @@ def notes(table: Table, fit: Fit) -> None:
         if said:
             st.markdown(bullets(said) if len(said) > 1 or coded else message(said[0]))
         if coded:
-            name, values = coded
+            name, codes = coded
+            values = wording.listed(f"{code:.10g}" for code in codes)
             hint = f"{quoted(name)} takes only the values {values}, and is fitted as one slope."
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(bullets([hint]) if said else message(hint))
@@ -64,16 +63,3 @@ def all_notes(table: Table, fit: Fit) -> list[str]:
 def _identifiers(fit: Fit) -> list[str]:
     names = identifier_columns(fit.design.frame[fit.design.formula.covariate_columns])
     return [f"{quoted(name)} looks like an identifier, not a measurement." for name in names]
-
-
-def _coded_number(fit: Fit) -> tuple[str, str] | None:
-    """The first covariate with a few whole values, each in several rows: it may be a code."""
-    for variable, values in zip(fit.design.layout.variables, fit.design.values, strict=True):
-        if variable.kind != "number" or not isinstance(variable.expression, Name) or (values[:200] % 1).any():
-            continue
-        most = min(MOST_CODES, len(values) // 3)
-        if len(np.unique(values[:2_000])) <= most and 2 < len(distinct := np.unique(values)) <= most:
-            if edits.form_of(fit.design.formula, variable.label) != edits.AS_IT_IS:
-                continue
-            return variable.label, wording.listed(f"{value:.10g}" for value in distinct)
-    return None
