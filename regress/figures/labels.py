@@ -1,16 +1,23 @@
 """Names beside points, placed so that they stay on the plot and off each other."""
 
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regress.core.blocks import Array
 from regress.figures.theme import Trace, plain
 
 LONGEST = 22
-# A character's width and a line's height as shares of a small plot. Larger plots only have more room.
-CHARACTER, LINE = 0.019, 0.07
-GAP_ACROSS, GAP_UP = 0.02, 0.035
+# In pixels. Text keeps its size and its distance from its point, whatever size the browser gives the plot.
+LETTER, CAPITAL, IDEOGRAPH, LINE = 7.2, 10.5, 14.0, 15.0
+GAP_ACROSS, STEP_UP = 8.5, 15.5  # as plotly sets text off from a marker of size 12
+WIDTHS, HEIGHTS = np.array([220, 1_400]), np.array([150, 700])  # the least and the most
+USUAL_WIDTH, USUAL_HEIGHT = 330, 260
+# Prices, in points that a name covers.
+MOST_COVERED, OUTSIDE, DROPPED = 50, 100, 1_000
+LAYOUTS_KEPT = 81
 SIDES = {
     "middle right": (1, 0),
     "middle left": (-1, 0),
@@ -35,22 +42,32 @@ def point_labels(
         [(values - low) / (high - low) for values, (low, high) in zip(points, ranges, strict=True)]
         for points in (at, others)
     )
-    placed: list[tuple[float, float, float]] = []
-    texts, sides = [], []
-    for name, point_x, point_y in zip(names, x, y, strict=True):
-        half = CHARACTER * min(len(name), LONGEST) / 2
-        middle_x, middle_y = point_x + _ACROSS * (half + GAP_ACROSS), point_y + _UP * (LINE / 2 + GAP_UP)
-        covered = (abs(other_x - middle_x[:, None]) < half + GAP_ACROSS / 2) & (
-            abs(other_y - middle_y[:, None]) < (LINE + GAP_UP) / 2
+    halves = np.array([_width(name) / 2 for name in names])
+    across = _ACROSS * (halves[:, None] + GAP_ACROSS)  # from each point to its name's middle, on each side
+    up = _UP * STEP_UP
+    # The best few layouts grow by a name at a time, so that an early name leaves room for a later one.
+    layouts, prices = np.zeros((1, 0), dtype=int), np.zeros(1)
+    for i, half in enumerate(halves):
+        middle_x, middle_y = x[i] * USUAL_WIDTH + across[i], y[i] * USUAL_HEIGHT + up
+        covered = (abs(other_x * USUAL_WIDTH - middle_x[:, None]) < half + 3) & (
+            abs(other_y * USUAL_HEIGHT - middle_y[:, None]) < LINE / 2 + 4
         )
-        outside = (abs(middle_x - 0.5) + half > 0.5) | (abs(middle_y - 0.5) + LINE / 2 > 0.52)
-        clashes = np.zeros(len(SIDES), dtype=bool)
-        for taken_x, taken_y, taken_half in placed:
-            clashes |= (abs(middle_x - taken_x) < half + taken_half) & (abs(middle_y - taken_y) < LINE)
-        best = int(np.argmin(np.minimum(covered.sum(axis=1), 50) + 100 * outside + 1000 * clashes))
-        texts.append("" if clashes[best] else plain(name, LONGEST))
-        sides.append(list(SIDES)[best])
-        placed.append((middle_x[best], middle_y[best], half))
+        outside = (abs(middle_x - USUAL_WIDTH / 2) + half > USUAL_WIDTH / 2) | (
+            abs(middle_y - USUAL_HEIGHT / 2) > USUAL_HEIGHT / 2
+        )
+        own = np.minimum(covered.sum(axis=1), MOST_COVERED) + OUTSIDE * outside
+        grown = prices[:, None] + np.append(own, DROPPED * (len(names) - i))
+        for j in range(i):
+            clashes = _meet((x[i] - x[j]) * WIDTHS, across[i] - across[j, :, None], half + halves[j] + 3)
+            clashes &= _meet((y[i] - y[j]) * HEIGHTS, up - up[:, None], LINE)
+            shown = layouts[:, j] < len(SIDES)
+            grown[shown, :-1] += np.where(clashes[layouts[shown, j]], np.inf, 0)
+        best = np.argsort(grown, axis=None, kind="stable")[: min(LAYOUTS_KEPT, np.isfinite(grown).sum())]
+        earlier, side = np.unravel_index(best, grown.shape)
+        layouts, prices = np.column_stack([layouts[earlier], side]), grown[earlier, side]
+    chosen = layouts[0].tolist()
+    texts = [plain(name, LONGEST) * (side < len(SIDES)) for name, side in zip(names, chosen, strict=True)]
+    sides = [list(SIDES)[side % len(SIDES)] for side in chosen]
     return {
         "type": "scatter",
         "mode": "markers+text",
@@ -63,3 +80,15 @@ def point_labels(
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
+
+
+def _width(name: str) -> float:
+    return sum(
+        IDEOGRAPH if east_asian_width(c) in "WF" else CAPITAL if c.isupper() or c in "mw" else LETTER
+        for c in name[:LONGEST]
+    )
+
+
+def _meet(apart: Array, offsets: Array, reach: float) -> NDArray[np.bool_]:
+    """Whether two names come within `reach` on a plot of any size. `apart` is for the least and the most."""
+    return (apart.min() + offsets < reach) & (apart.max() + offsets > -reach)

@@ -1,4 +1,7 @@
+from itertools import combinations, product
+
 import numpy as np
+import pytest
 
 from regress.figures.labels import point_labels
 
@@ -18,3 +21,26 @@ def test_names_of_close_points_take_different_sides_until_there_is_no_room():
     labels = placed([0.5] * 9, [0.5] * 9)
     sides = [side for side, text in zip(labels["textposition"], labels["text"], strict=True) if text]
     assert 3 <= len(sides) == len(set(sides)) < 9
+
+
+def box(x, y, text, side, width, height):
+    """In pixels, by plotly's `textPointPosition`, for a marker of size 12 and digits of 7 by 14."""
+    up, across = ({"top": 1, "right": 1, "bottom": -1, "left": -1}.get(word, 0) for word in side.split())
+    half, radius = 3.5 * len(text), 6 / 0.8 + 1
+    return x * width + across * (radius + half), y * height + up * (radius + 7), half
+
+
+@pytest.mark.parametrize("name", ["7", "1234", "123456789012"])
+def test_the_names_at_the_end_of_a_qq_plot_stay_apart_at_any_size(name):
+    rng, shown = np.random.default_rng(0), 0
+    for _ in range(100):
+        points = tuple(0.94 - np.cumsum(rng.exponential(0.04, (2, 30)), axis=1))
+        labels = point_labels([name] * 3, (points[0][:3], points[1][:3]), points, UNIT)
+        named = [
+            one for one in zip(*map(labels.get, ("x", "y", "text", "textposition")), strict=True) if one[2]
+        ]
+        shown += len(named)
+        for size in product((230, 390, 900), (160, 230, 340, 600)):
+            for (x, y, half), (other_x, other_y, _) in combinations([box(*one, *size) for one in named], 2):
+                assert abs(x - other_x) >= 2 * half or abs(y - other_y) >= 14
+    assert shown >= 295
