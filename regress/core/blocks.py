@@ -6,15 +6,21 @@ The whole design matrix never has to exist.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, starmap
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from regress.core.cores import across_cores
+
 Array = NDArray[np.float64]
 Positions = NDArray[np.intp]
+T = TypeVar("T")
 
 BLOCK_CELLS = 65_536
 FILLED_CELLS = 350_000
+BATCHES_A_CORE = 6  # at a time
 FEWEST_BLOCK_ROWS = 2_032  # below this, BLAS and the Python loop cost more than the cache saves
 # OpenBLAS multiplies without repacking, two or three times as fast, up to this many multiplications.
 SMALL_PRODUCT = 1_000_000
@@ -58,26 +64,48 @@ class RowSource:
     def of(cls, matrix: Array) -> "RowSource":
         return cls(len(matrix), matrix.shape[1], lambda rows, out: np.copyto(out, matrix[rows].T))
 
-    def blocks(self) -> Iterator[tuple[slice, Array]]:
+    def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[slice, Array]]:
         """Each block is overwritten by the next, and is not the caller's to change."""
-        step = max(1, min(self.n, block_rows(self.width)))
-        for first, filled in self._batches(step) if self.whole is None else [(0, self.whole)]:
+        step = block_rows(self.width)
+        batches = self._batches(start, self.n if stop is None else stop)
+        for first, filled in batches if self.whole is None else [(0, self.whole)]:
             for offset in range(0, filled.shape[1], step):
                 block = filled[:, offset : offset + step]
                 yield slice(first + offset, first + offset + block.shape[1]), block
 
-    def _batches(self, step: int) -> Iterator[tuple[int, Array]]:
+    def map(self, work: Callable[[slice, Array], T]) -> Iterator[T]:
+        """`work` on each block. The results and their order are the same on any number of cores."""
+        stretch = self._batch_rows * BATCHES_A_CORE
+        # BLAS shares out the products of wider blocks by itself.
+        if self.n <= stretch or self.width**2 * FEWEST_BLOCK_ROWS > SMALL_PRODUCT:
+            return starmap(work, self.blocks())
+
+        def results(start: int) -> list[T]:
+            return list(starmap(work, self.blocks(start, min(start + stretch, self.n))))
+
+        return chain.from_iterable(across_cores(results, range(0, self.n, stretch)))
+
+    def each(self, work: Callable[[slice, Array], object]) -> None:
+        """For work that writes its own rows of a result."""
+        for _ in self.map(work):
+            pass
+
+    @property
+    def _batch_rows(self) -> int:
         """Several blocks are filled at once: on short columns, the calls cost as much as the numbers."""
-        batch = step * (max(FILLED_CELLS // (step * self.width), 1) | 1)
-        buffer = np.empty((self.width, min(batch, self.n)))
-        for first in range(0, self.n, batch):
-            filled = buffer[:, : self.n - first]
+        step = block_rows(self.width)
+        return step * (max(FILLED_CELLS // (step * self.width), 1) | 1)
+
+    def _batches(self, start: int, stop: int) -> Iterator[tuple[int, Array]]:
+        buffer = np.empty((self.width, min(self._batch_rows, stop - start)))
+        for first in range(start, stop, self._batch_rows):
+            filled = buffer[:, : stop - first]
             self.fill(slice(first, first + filled.shape[1]), filled)
             yield first, filled
 
     def held(self) -> "RowSource":
         """The same rows for several passes: few enough to stay in cache are filled only once."""
-        return replace(self, whole=self.matrix().T) if self.n * self.width <= FILLED_CELLS else self
+        return replace(self, whole=self.matrix().T) if self.n <= self._batch_rows else self
 
     def matrix(self) -> Array:
         """All rows at once, n × width, in column-major order."""

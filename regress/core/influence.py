@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress.core.blocks import Array
+from regress.core.cores import in_runs
 from regress.core.precise import EPSILON
 
 
@@ -25,19 +26,21 @@ def influence(
     n = len(residuals)
     df = n - rank
     standardized, studentized, cooks, dffits = np.empty((4, n)) if out is None else out
+
+    def of_run(rows: slice) -> None:
+        inflation = 1 / (1 - leverage[rows])
+        odds = leverage[rows] * inflation
+        np.multiply(residuals[rows] * per_sigma, np.sqrt(inflation, out=inflation), out=standardized[rows])
+        squared = np.square(standardized[rows], out=inflation)
+        np.multiply(squared, odds * (1 / rank), out=cooks[rows])
+        left = np.subtract(df, squared, out=squared)
+        left[left < 16 * EPSILON * df] = 0  # the other rows fit exactly
+        np.multiply(standardized[rows], np.sqrt((df - 1 or np.nan) / left), out=studentized[rows])
+        np.multiply(studentized[rows], np.sqrt(odds, out=odds), out=dffits[rows])
+
     with np.errstate(divide="ignore", invalid="ignore"):
         per_sigma = np.sqrt(np.divide(df, rss))
-        for start in range(0, n, 16_384):  # short runs keep the temporaries in cache
-            rows = slice(start, start + 16_384)
-            inflation = 1 / (1 - leverage[rows])
-            odds = leverage[rows] * inflation
-            np.multiply(residuals[rows] * per_sigma, np.sqrt(inflation), out=standardized[rows])
-            squared = standardized[rows] ** 2
-            np.multiply(squared, odds / rank, out=cooks[rows])
-            left = df - squared
-            left[left < 16 * EPSILON * df] = 0  # the other rows fit exactly
-            np.multiply(standardized[rows], np.sqrt((df - 1 or np.nan) / left), out=studentized[rows])
-            np.multiply(studentized[rows], np.sqrt(odds), out=dffits[rows])
+        in_runs(of_run, n)
     return Influence(standardized, studentized, cooks, dffits)
 
 

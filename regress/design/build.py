@@ -72,6 +72,7 @@ def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
     notes: list[str] = []
     formula = formula_of(frame, spec, notes)
     cells = Cells(frame)
+    cells.accept_finite([*formula.response_columns, *formula.covariate_columns])
     response = cells.numbers(formula.response, "The response")
     powers = shared_powers(formula)
     factors = [factor for factor in formula.factors if factor not in powers]

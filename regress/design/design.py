@@ -119,6 +119,7 @@ class Design:
         A row named in a problem holds meaningless numbers, and spoils no other.
         """
         cells, layout = Cells(frame), self.layout
+        cells.accept_finite(self.formula.covariate_columns)
         values: list[Values] = []
         for variable in layout.variables:
             if variable.kind != "category":

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from regress import wording
 from regress.core.blocks import Array
+from regress.core.cores import in_runs
 from regress.design.expression import Problem, columns_of, evaluate
 from regress.design.levels import Codes, encode_levels, is_category
 from regress.design.syntax import Name, Node, write
@@ -62,24 +63,35 @@ class Cells:
         """NaN where missing or unusable. `role` says what needs numbers, where a column has none."""
         for name in columns_of(node):
             if name not in self._numbers:
-                self._numbers[name] = self._read_numbers(name, role, node)
+                if is_category(series := self.series(name)):
+                    held = wording.names(series.dropna().head(200).unique()[:3].tolist())
+                    raise RegressError(
+                        f"{role or quoted(write(node))} needs numbers, but {quoted(name)} is a category, "
+                        f"with values such as {held}. Choose another column, or change this one's type."
+                    )
+                self._numbers[name] = self._cleaned(name, as_numbers(series))
         return evaluate(node, self._numbers, self.problems)
 
-    def _read_numbers(self, name: str, role: str, node: Node) -> Array:
-        series = self.series(name)
-        if is_category(series):
-            held = wording.names(series.dropna().head(200).unique()[:3].tolist())
-            raise RegressError(
-                f"{role or quoted(write(node))} needs numbers, but {quoted(name)} is a category, with values "
-                f"such as {held}. Choose another column, or change this one's type."
-            )
-        values = as_numbers(series)
-        # The quickest pass that a NaN or an infinity cannot get through.
-        if not math.isfinite(np.vdot(values, values)):
-            self._note_missing(name, np.isnan(values))
-            if (infinite := np.isinf(values)).any():
-                self.problems.append(Problem(f"{quoted(name)} is infinite", infinite))
-                values = np.where(infinite, np.nan, values)
+    def accept_finite(self, names: Iterable[str]) -> None:
+        """Spares `numbers` a pass over each column: a frame made from a matrix lies in memory row by row."""
+        named = ((name, self.series(name)) for name in names)
+        columns = {name: as_numbers(series) for name, series in named if series.dtype.kind in "fiu"}
+
+        def sums(rows: slice) -> list[float]:
+            return [np.add.reduce(values[rows]) for values in columns.values()]
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            runs = in_runs(sums, len(self.frame))
+        for (name, values), *totals in zip(columns.items(), *runs, strict=True):
+            if all(map(math.isfinite, totals)):
+                self._numbers[name] = values
+
+    def _cleaned(self, name: str, values: Array) -> Array:
+        values = np.ascontiguousarray(values)
+        self._note_missing(name, np.isnan(values))
+        if (infinite := np.isinf(values)).any():
+            self.problems.append(Problem(f"{quoted(name)} is infinite", infinite))
+            return np.where(infinite, np.nan, values)
         return values
 
     def levels(self, name: str) -> tuple[Codes, list[str]]:

@@ -20,9 +20,9 @@ def dfbetas(fit: "Fit", coefficients: Sequence[str] | None = None) -> pd.DataFra
     else:
         positions = [position_of(fit, name) for name in coefficients]
     loadings = fit.parameters.basis[positions]
-    shifts = row_shares(fit, loadings / np.linalg.norm(loadings, axis=1, keepdims=True))
     with np.errstate(divide="ignore", invalid="ignore"):
-        shifts *= fit.influence.student_residual / np.sqrt(1 - fit.solution.leverage)
+        factors = fit.influence.student_residual / np.sqrt(1 - fit.solution.leverage)
+        shifts = row_shares(fit, loadings / np.linalg.norm(loadings, axis=1, keepdims=True), factors)
     return pd.DataFrame(shifts.T, fit.design.index, [fit.design.names[j] for j in positions], copy=False)
 
 

@@ -51,17 +51,22 @@ def position_of(fit: "Fit", coefficient: str) -> int:
     return position
 
 
-def row_shares(fit: "Fit", loadings: Array) -> Array:
-    """loadings · Q': how much each row's weighted response adds to each of these linear functions."""
+def row_shares(fit: "Fit", loadings: Array, factors: Array | None = None) -> Array:
+    """loadings · Q': how much each row's weighted response adds to each of these linear functions.
+
+    Each row's shares are multiplied by its entry of `factors`, while they are still in cache.
+    """
     solution = fit.solution
-    shares = np.empty((len(loadings), fit.design.n))
-    if solution.factorization.slices:  # too much cancels to take the product in the cheaper order
-        for rows, block in solution.orthonormal_blocks():
-            shares[:, rows] = loadings @ block
-    else:
-        combinations = loadings @ solution.whitener.T
-        for rows, block in solution.source.blocks():
-            np.matmul(combinations, block[:-1], out=shares[:, rows])
+    shares, combinations = np.empty((len(loadings), fit.design.n)), loadings @ solution.whitener.T
+
+    def of_block(rows: slice, block: Array) -> None:
+        if solution.factorization.slices:  # too much cancels to take the product in the cheaper order
+            found = loadings @ solution.whiten(block[:-1])
+        else:
+            found = combinations @ block[:-1]
+        np.multiply(found, 1.0 if factors is None else factors[rows], out=shares[:, rows])
+
+    solution.source.each(of_block)
     return shares
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from regress import wording
 from regress.core.blocks import Array
+from regress.core.cores import in_runs
 from regress.core.factorization import ROUNDING
 from regress.design.design import Design
 from regress.design.expression import Problem, columns_of
@@ -24,7 +25,6 @@ HIDDEN = (
     "than any fitted row."
 )
 ESTIMABLE_WITHIN = 1e-8
-RUN = 32_768  # rows that stay in cache
 
 _ranges: WeakKeyDictionary[Design, dict[str, tuple[float, float]]] = WeakKeyDictionary()
 
@@ -48,9 +48,9 @@ def extrapolation(
     """Why rows extrapolate, and the rows that do. `leverage` is NaN where there is no prediction."""
     design, predicted = fit.design, ~np.isnan(leverage)
     reasons, outside = [], np.zeros(len(frame), dtype=bool)
-    for name, (low, high) in ranges(design).items():
-        slack = ROUNDING * max(-low, high)
-        positions = _outside(as_numbers(frame[name]), low - slack, high + slack)
+    spans = ranges(design)
+    beyond = _outside([as_numbers(frame[name]) for name in spans], list(spans.values()), len(frame))
+    for (name, (low, high)), positions in zip(spans.items(), beyond, strict=True):
         if len(positions := positions[predicted[positions]]):
             rows = np.zeros(len(frame), dtype=bool)
             rows[positions] = outside[positions] = True
@@ -63,13 +63,20 @@ def extrapolation(
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
 
 
-def _outside(values: Array, low: float, high: float) -> NDArray[np.intp]:
-    found = [np.empty(0, dtype=np.intp)]
-    for start in range(0, len(values), RUN):
-        run = values[start : start + RUN]
-        if not low <= run.min() <= run.max() <= high:
-            found.append(start + np.flatnonzero((run < low) | (run > high)))
-    return np.concatenate(found)
+def _outside(columns: list[Array], spans: list[tuple[float, float]], n: int) -> list[NDArray[np.intp]]:
+    """By column, the rows beyond its span."""
+    nowhere = np.empty(0, dtype=np.intp)
+
+    def beyond(rows: slice, run: Array, low: float, high: float) -> NDArray[np.intp]:
+        slack = ROUNDING * max(-low, high)
+        if low - slack <= run.min() and run.max() <= high + slack:
+            return nowhere
+        return rows.start + np.flatnonzero((run < low - slack) | (run > high + slack))
+
+    def of_run(rows: slice) -> list[NDArray[np.intp]]:
+        return [beyond(rows, values[rows], *span) for values, span in zip(columns, spans, strict=True)]
+
+    return [np.concatenate(parts) for parts in zip([nowhere] * len(spans), *in_runs(of_run, n), strict=True)]
 
 
 def from_days(days: float) -> pd.Timestamp:

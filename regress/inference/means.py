@@ -27,13 +27,16 @@ def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[n
     loadings_of = _loadings(solution, axes)
     fitted, sums, estimable = np.empty(source.n), np.empty((2, source.n)), np.ones(source.n, dtype=bool)
     check = None if fit.parameters.kept.all() else Estimability(fit)
+
+    def of_block(rows: slice, block: Array) -> None:
+        if check is not None:
+            estimable[rows] = check(block)
+        loadings = loadings_of(block)
+        np.matmul(effects, loadings, out=fitted[rows])
+        np.matmul(summing, np.square(loadings, out=loadings), out=sums[:, rows])
+
     with np.errstate(over="ignore", invalid="ignore"):
-        for rows, block in source.blocks():
-            if check is not None:
-                estimable[rows] = check(block)
-            loadings = loadings_of(block)
-            np.matmul(effects, loadings, out=fitted[rows])
-            np.matmul(summing, np.square(loadings, out=loadings), out=sums[:, rows])
+        source.each(of_block)
     return fitted, sums[0], sums[1], estimable
 
 
