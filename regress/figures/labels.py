@@ -14,9 +14,9 @@ LONGEST = 22
 LETTER, CAPITAL, IDEOGRAPH, LINE = 7.2, 10.5, 14.0, 15.0
 GAP_ACROSS, STEP_UP = 8.5, 15.5  # as plotly sets text off from a marker of size 12
 WIDTHS, HEIGHTS = np.array([220, 1_400]), np.array([150, 700])  # the least and the most
-USUAL_WIDTH, USUAL_HEIGHT = 330, 260
+USUAL_WIDTH, USUAL_HEIGHT, MARGIN = 330, 260, 14
 # Prices, in points that a name covers.
-MOST_COVERED, OUTSIDE, DROPPED = 50, 100, 1_000
+IN_THE_MARGIN, MOST_COVERED, DROPPED = 0.9, 50, 1_000
 LAYOUTS_KEPT = 81
 SIDES = {
     "middle right": (1, 0),
@@ -48,14 +48,9 @@ def point_labels(
     # The best few layouts grow by a name at a time, so that an early name leaves room for a later one.
     layouts, prices = np.zeros((1, 0), dtype=int), np.zeros(1)
     for i, half in enumerate(halves):
-        middle_x, middle_y = x[i] * USUAL_WIDTH + across[i], y[i] * USUAL_HEIGHT + up
-        covered = (abs(other_x * USUAL_WIDTH - middle_x[:, None]) < half + 3) & (
-            abs(other_y * USUAL_HEIGHT - middle_y[:, None]) < LINE / 2 + 4
-        )
-        outside = (abs(middle_x - USUAL_WIDTH / 2) + half > USUAL_WIDTH / 2) | (
-            abs(middle_y - USUAL_HEIGHT / 2) > USUAL_HEIGHT / 2
-        )
-        own = np.minimum(covered.sum(axis=1), MOST_COVERED) + OUTSIDE * outside
+        middles = x[i] * USUAL_WIDTH + across[i], y[i] * USUAL_HEIGHT + up
+        own = np.minimum(_covered(middles, half, other_x, other_y), MOST_COVERED) + _overhang(middles, half)
+        own += 1.5 * DROPPED * _covered(middles, half, x, y)  # better a name less than a named point hidden
         grown = prices[:, None] + np.append(own, DROPPED * (len(names) - i))
         for j in range(i):
             clashes = _meet((x[i] - x[j]) * WIDTHS, across[i] - across[j, :, None], half + halves[j] + 3)
@@ -87,6 +82,19 @@ def _width(name: str) -> float:
         IDEOGRAPH if east_asian_width(c) in "WF" else CAPITAL if c.isupper() or c in "mw" else LETTER
         for c in name[:LONGEST]
     )
+
+
+def _covered(middles: tuple[Array, Array], half: float, x: Array, y: Array) -> Array:
+    """How many of these points a name hides, on each side of its own."""
+    across, up = abs(x * USUAL_WIDTH - middles[0][:, None]), abs(y * USUAL_HEIGHT - middles[1][:, None])
+    return ((across < half + 3) & (up < LINE / 2 + 3)).sum(axis=1)
+
+
+def _overhang(middles: tuple[Array, Array], half: float) -> Array:
+    """The price of reaching into the margin. Past it, a name would be cut off."""
+    across = abs(middles[0] - USUAL_WIDTH / 2) + half - USUAL_WIDTH / 2
+    up = abs(middles[1] - USUAL_HEIGHT / 2) - USUAL_HEIGHT / 2
+    return np.where(across > MARGIN, np.inf, IN_THE_MARGIN * ((across > 0) | (up > 0)))
 
 
 def _meet(apart: Array, offsets: Array, reach: float) -> NDArray[np.bool_]:

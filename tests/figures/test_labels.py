@@ -40,7 +40,10 @@ def test_the_names_at_the_end_of_a_qq_plot_stay_apart_at_any_size(name):
             one for one in zip(*map(labels.get, ("x", "y", "text", "textposition")), strict=True) if one[2]
         ]
         shown += len(named)
+        assert all(
+            x + half < 390 + 14 for x, _, half in (box(*one, 390, 340) for one in named)
+        )  # not cut off
         for size in product((230, 390, 900), (160, 230, 340, 600)):
             for (x, y, half), (other_x, other_y, _) in combinations([box(*one, *size) for one in named], 2):
                 assert abs(x - other_x) >= 2 * half or abs(y - other_y) >= 14
-    assert shown >= 295
+    assert shown >= (300 if len(name) < 5 else 280)  # a long name gives way rather than hide a named point
