@@ -53,6 +53,10 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
         causes = find_causes(subject)
         if len(causes.strays):  # rather than rows that a curve or the spread accounts for
             precedence.insert(1, "influence")
+        if subject.in_runs(
+            causes.strays
+        ):  # correlated errors make such runs, and the outlier tests assume none
+            precedence.insert(1, "independence")
         if (lone := sole_support(subject)) and lone.level == "matters":  # the rest may be its doing
             precedence.insert(0, "influence")
         findings = [

@@ -127,6 +127,15 @@ class Subject:
         roots = self.fit.design.root_weights
         return columns if roots is None else columns * roots[rows]
 
+    def in_runs(self, rows: Positions) -> bool:
+        """Whether these rows come in runs along the order, of two or more on average."""
+        if self.order is None or len(rows) < 2:
+            return False
+        chosen = np.zeros(self.n, dtype=bool)
+        chosen[rows] = True
+        neighbours = np.count_nonzero(np.diff(np.flatnonzero(chosen[self.order])) == 1)
+        return bool(2 * neighbours >= len(rows))
+
     def dependence(self, scores: Array) -> float:
         """How much clusters or the order inflate the variance of a sum over all rows; 1 at least."""
         if self.clusters is None and self.order is None:
