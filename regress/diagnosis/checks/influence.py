@@ -11,7 +11,7 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.search.causes import Causes
-from regress.diagnosis.search.strays import cutoff
+from regress.diagnosis.search.strays import cutoff, doubtful_group
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.trial import ALONE, NO_ROWS
 from regress.diagnosis.unusual import influential_rows
@@ -86,6 +86,8 @@ def _strays(subject: Subject, causes: Causes) -> Finding | None:
     seen = f"{phrases.capital(named)} lie{s} {distance}."
     if not one and np.nanmax(fit.influence.cooks_distance[rows], initial=0) < 1 and pulls[worst] >= 2:
         seen += " They pull together, so each looks milder on its own."
+    if subject.in_runs(rows):
+        seen += f" They are neighbours along {quoted(subject.order_name)}, so one event may be behind them."
     name, before = phrases.coefficient(fit, slopes[worst]), fit.parameters.estimates[slopes[worst]]
     shown = fit.uncertainty.std_errors(loadings[[worst]])[0] or yardsticks[worst]
     in_errors = number(abs(moves[worst]) / shown, 2)
@@ -163,6 +165,31 @@ def _alone(subject: Subject) -> Finding | None:
     )
 
 
+def _doubtful(subject: Subject) -> Finding | None:
+    """Rows that hide each other, on evidence too weak for a remark. A robust fit would point to them."""
+    fit, rows = subject.fit, doubtful_group(subject.trial)
+    if not len(rows):
+        return None
+    without, slopes = subject.trial.without(rows), phrases.slopes(fit)
+    loadings = fit.parameters.basis[slopes]
+    moves = loadings @ without.coefficients
+    worst = int(np.argmax(np.abs(moves) / np.linalg.norm(loadings, axis=1)))
+    named, before = phrases.rows(fit, rows), fit.parameters.estimates[slopes[worst]]
+    far = np.abs(without.errors[rows]).max() / without.sigma
+    return Finding(
+        "influence",
+        "clear",
+        f"No clear outlier, but {named} are doubtful",
+        f"{phrases.capital(named)} lie up to {number(far, 2)} residual SDs from what the other rows predict, "
+        "and each looks milder on its own. Among so few rows, chance may account for such a group.",
+        f"Without them, the coefficient of {phrases.coefficient(fit, slopes[worst])} goes from "
+        f"{number(before, 3)} to {number(before + moves[worst], 3)}.",
+        rows=_labels(fit, rows),
+        plot="leverage",
+        find_remedies=partial(for_rows, fit, rows),
+    )
+
+
 def _no_strays(subject: Subject, causes: Causes) -> Finding:
     fit, trial, row = subject.fit, subject.trial, subject.far[:1]
     # The table of unusual rows lists these, so the finding must not deny them.
@@ -185,6 +212,8 @@ def _no_strays(subject: Subject, causes: Causes) -> Finding:
         excuse = "Another finding" if causes.bends or causes.spreads else "Chance"
         cooks = number(fit.influence.cooks_distance[row[0]], 2)
         seen = f"{phrases.capital(named)} has a Cook's distance of {cooks}. {excuse} may account for it."
+        if not causes.bends and not causes.spreads and (group := _doubtful(subject)):
+            return group
     return Finding(
         "influence",
         "clear",

@@ -9,7 +9,7 @@ from regress.core.blocks import Array, Positions
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.groups import NOBODY, Suspects, far_rows, tight_group
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.trial import Trial
+from regress.diagnosis.search.trial import NO_ROWS, Trial
 from regress.diagnosis.unusual import largest
 
 MOST_STEPS = 4
@@ -21,10 +21,12 @@ LEAST_SHARE_OF_OFFSET = 0.4
 MOST_ROWS_FOR_CROWDS = 2_000
 FEWEST_IN_A_CROWD = 6
 GROSS = 3.0  # times the cut-off
+MOST_ROWS_FOR_DOUBT = 100
+MOST_DOUBTFUL = 5
 NORMAL_MAD = 0.6745
 
 
-def cutoff(n: int, df: int) -> float:
+def cutoff(n: float, df: int) -> float:
     """The studentized residual that one sound data set in twenty exceeds somewhere."""
     return float(-special.stdtrit(max(df, 1), 0.025 / n))
 
@@ -103,11 +105,35 @@ def _settle(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
         rows = beyond if len(beyond) else rows[[np.argmax(sizes[rows])]]
     if rss <= trial.noise**2 and len(rows) > max(2, trial.n // 50):
         return NOBODY  # most responses are tied, as with many zeros: that is a shape, not a few rows
-    # Bonferroni over every set of this size, with a share of the alarms for each size.
-    k, df = len(rows), trial.df - len(rows)
+    k = len(rows)  # each size has a share of the alarms
+    return Suspects(rows, alarms.margin(_log_p_of_set(trial, k, rss), alarms.SCATTERED_ROWS / (k * (k + 1))))
+
+
+def _log_p_of_set(trial: Trial, k: int, rss: float) -> float:
+    """That leaving out k rows brings the RSS down to `rss`: Bonferroni over every set of that size."""
+    df = trial.df - k
     sets = math.lgamma(trial.n + 1) - math.lgamma(k + 1) - math.lgamma(trial.n - k + 1)
     f = (trial.rss - rss) / k / (max(rss, trial.noise**2) / df)
-    return Suspects(rows, alarms.margin(alarms.log_p(f, k, df) + sets, alarms.SCATTERED_ROWS / (k * (k + 1))))
+    return alarms.log_p(f, k, df) + sets
+
+
+def doubtful_group(trial: Trial) -> Positions:
+    """The worst rows, peeled off one by one: the largest set of which each, and the whole, is out at 5%."""
+    rows = found = NO_ROWS
+    if trial.n > MOST_ROWS_FOR_DOUBT:
+        return found
+    sizes = np.abs(trial.standardized)
+    for k in range(1, min(MOST_DOUBTFUL, trial.df // 3) + 1):
+        sizes[rows] = 0
+        if len(rows := _removable(trial, np.append(rows, np.argmax(sizes)))) < k:
+            break
+        sizes, rss = _judged_without(trial, rows)
+        if rss <= trial.noise**2:
+            break
+        each = sizes[rows].min() > cutoff(trial.n, trial.df - k)
+        if k > 1 and each and _log_p_of_set(trial, k, rss) < math.log(0.05):
+            found = rows
+    return found
 
 
 def _removable(trial: Trial, rows: Positions) -> Positions:
