@@ -18,6 +18,7 @@ from regress.diagnosis.search.strays import cutoff, find_strays
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.tails import tails
 from regress.diagnosis.search.trial import Trial
+from regress.diagnosis.unusual import largest
 
 MOST_BENDS = 4
 MOST_BENDS_ON_LARGE_DATA = 3
@@ -26,6 +27,8 @@ SLIGHT_BEND = 0.01  # as a share of the RSS: too little to disturb the other sea
 SLIGHT_SPREAD = 1.25  # likewise, as the largest relative SD
 CLEAR_BEND = 0.8  # the share of the RSS that the bends leave
 CLEAR_SPREAD = 1.75  # a relative SD
+MOST_ROWS_TO_HIDE = 100  # on more, whatever swells σ that much is seen by itself
+SUSPICION = 2  # a row is a suspect at this many times the outlier test's 5%
 LEAST_GAIN = 8.0  # in σ²
 UNCERTAIN_SD = 1.4  # a stray must stand out even if the local SD is this much larger than estimated
 CLEAR_OF_THE_TAIL = 3.0  # times the next residual
@@ -81,12 +84,35 @@ def _bends_and_strays(subject: Subject, search: BendSearch) -> tuple[list[Bend],
         bulk = curved.without(strays.rows)
         if slight or (len(bends) == MOST_BENDS_ON_LARGE_DATA and subject.n > 200_000):
             break
+    if not bends and not len(strays.rows) and (hidden := _hiding_each_other(subject, search)):
+        return hidden
     if not np.isin(strays.rows, first.rows).all():
         # The bends have uncovered new strays, and may have been nothing but their pull.
         straight = subject.trial.without(strays.rows)
         if straight.rss - bulk.rss < (LEAST_GAIN + 2 * len(curved.added)) * bulk.sigma**2:
             return [], strays, subject.trial, straight
     return bends, strays, curved, bulk
+
+
+def _hiding_each_other(
+    subject: Subject, search: BendSearch
+) -> tuple[list[Bend], Suspects, Trial, Trial] | None:
+    """On few rows, a curve and an outlier can each swell σ until the other passes.
+
+    Each must meet its usual bar once the other is allowed for.
+    """
+    straight = subject.trial
+    if straight.df < 6 or straight.n > MOST_ROWS_TO_HIDE:
+        return None
+    sizes = np.abs(subject.fit.influence.student_residual)
+    row = largest(np.nan_to_num(sizes), 1)
+    if not sizes[row[0]] > cutoff(straight.n / SUSPICION, straight.df - 1):
+        return None
+    if (bend := search.best(straight.without(row))) is None:
+        return None
+    curved = straight.extended(bend.columns)
+    strays = find_strays(subject, curved)
+    return ([bend], strays, curved, curved.without(row)) if np.array_equal(strays.rows, row) else None
 
 
 def _spreads(subject: Subject, bulk: Trial, strays: Suspects) -> tuple[list[Spread], Array]:
