@@ -28,12 +28,15 @@ class Shape:
 def shapes(subject: Subject) -> list[Shape]:
     curved = [number for number in subject.numbers if number.distinct > 2]
     found = [shape for number in _promising(subject, curved) for shape in _curves(number, 0.5 / len(curved))]
-    if fitted := subject.fitted:
-        found.append(Shape((fitted,), partial(_powers, fitted, 2), 0.25))
-        found.append(Shape((fitted,), partial(_powers, fitted, 3), 0.05))
     pairs = [pair for pair in combinations(_leading(subject), 2) if _width(pair) <= MOST_CROSSED_COLUMNS]
-    found += [Shape(pair, partial(_products, *pair), 0.2 / len(pairs)) for pair in pairs]
-    total = 0.5 * bool(curved) + 0.3 * bool(fitted) + 0.2 * bool(pairs)
+    # A curve in the fitted value pools the squares and products. The fewer they are, the less it adds.
+    handed_over = 0.15 / len(pairs) if pairs and subject.fitted else 0.0
+    pooled, crossed = 0.3 - handed_over, 0.2 + handed_over
+    if fitted := subject.fitted:
+        found.append(Shape((fitted,), partial(_powers, fitted, 2), pooled * 5 / 6))
+        found.append(Shape((fitted,), partial(_powers, fitted, 3), pooled / 6))
+    found += [Shape(pair, partial(_products, *pair), crossed / len(pairs)) for pair in pairs]
+    total = 0.5 * bool(curved) + pooled * bool(fitted) + crossed * bool(pairs)
     return [Shape(shape.covariates, shape.columns, shape.share / total) for shape in found]
 
 
