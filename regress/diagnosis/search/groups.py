@@ -34,7 +34,10 @@ NOBODY = Suspects(NO_ROWS)
 
 def far_rows(subject: Subject, trial: Trial) -> Suspects:
     """One or two rows of high leverage. The higher their leverage, the larger their share of the alarms."""
-    rows = subject.far[trial.judged[subject.far]][:PAIRED_ROWS]
+    rows = subject.far[trial.judged[subject.far]][: PAIRED_ROWS + 1]
+    if len(rows) > PAIRED_ROWS:  # in a tie, as in a balanced design, only the file's order would choose
+        leverage = subject.trial.leverage[rows]
+        rows = rows[leverage > leverage[-1] * (1 + 1e-9)]
     if len(rows) < 2 or trial.df < 4:
         return NOBODY
     columns, residuals = trial.orthonormal(rows), trial.residuals[rows]
