@@ -53,6 +53,7 @@ def improving(
         if (after := tried(fit, remedy)) is not None and cures(after):
             same_scale = after.design.formula.response == fit.design.formula.response
             gain = fit.statistics.aic - after.statistics.aic if same_scale else before - _aic(after)
+            gain -= 2 * remedy.tuned  # the AIC has not counted these
             added = max(after.solution.rank - fit.solution.rank, 0) + remedy.tuned
             if (gain := gain - PRICE_OF_A_COEFFICIENT * added) > LEAST_GAIN:
                 scores[remedy] = _Score(min(gain, 1e300), max(added, 1), same_scale)
