@@ -71,6 +71,19 @@ def test_weights_recover_the_power_of_the_variance_under_an_awkward_name():
     assert remarks(applied(fit, weights)) == []
 
 
+@pytest.mark.parametrize("codes", [(1, 2, 3), (-1, 0, 999), (2019, 2020, 2024), (0.001, 0.002, 0.5)])
+def test_each_level_is_weighted_by_one_over_its_variance(codes):
+    frame = sound(300)
+    frame["y"] = frame["e"] * frame["g"].map({"p": 1, "q": 4, "r": 2})
+    frame["the site"] = frame["g"].map(dict(zip("pqr", codes, strict=True)))
+    fit = regress.fit(frame, "y ~ factor(`the site`)")
+    remedy = by_check(fit)["variance"].remedies[1]
+    assert remedy.label == "Weight each level of `the site` by its own spread"
+    products = applied(fit, remedy).design.weights * frame.groupby("g")["y"].transform("var")
+    assert products.max() / products.min() == pytest.approx(1, abs=0.01)
+    assert remarks(applied(fit, remedy)) == []
+
+
 def test_a_log_cures_multiplicative_errors():
     fit = regress.fit(sound().eval("y = exp(0.1 * a + 0.2 * b + 0.7 * e)"), "y ~ a + b")
     remedy = by_check(fit)["normality"].remedies[0]

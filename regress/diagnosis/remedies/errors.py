@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from regress.core.blocks import Array
 from regress.core.covariance import default_lags
 from regress.design.build import weights_of
-from regress.design.syntax import write
+from regress.design.expression import columns_of
+from regress.design.syntax import quote_name, write
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.form import rescalings, robust_errors
+from regress.diagnosis.remedies.form import MOST_LEVELS, rescalings, robust_errors
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.diagnosis.search.spread import log_sd_curve
 from regress.wording import count, quoted
@@ -19,6 +21,7 @@ from regress.wording import count, quoted
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
+FEWEST_DF_IN_A_LEVEL = 5
 _ABOUT_WEIGHTS = (
     "Noisy rows then count for less, which sharpens the estimates and mends the prediction intervals."
 )
@@ -27,7 +30,7 @@ _ABOUT_WEIGHTS = (
 def for_spread(fit: "Fit", driver: str | None, weights_to_blame: bool) -> tuple[Remedy, ...]:
     reason = "Keeps the coefficients and mends their standard errors. Prediction intervals stay as they are."
     robust = () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
-    candidates = [*rescalings(fit), *_weightings(fit, driver)]
+    candidates = [*rescalings(fit), *_weightings(fit, driver), *_by_level(fit, driver)]
     if weights_to_blame:
         reason = "Weights should go with 1 / variance, and the residuals say that these do not."
         candidates.append(
@@ -50,7 +53,7 @@ def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
     variable, x, least = max(
         numbers, key=lambda number: abs(np.cov(number[1], sizes)[0, 1]) / (number[1].std() or 1)
     )
-    written, present = write(variable.expression, 9), weights_of(design.frame, fit.spec)
+    written = write(variable.expression, 9)
     choices = []
     estimate = 2 * _slope(np.log(x), sizes) if least > 0 else 0
     if 0 < abs(power := round(estimate) or round(2 * estimate) / 2) <= 6:
@@ -61,15 +64,47 @@ def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
         shifted = f"({written} {'-' if centre > 0 else '+'} {abs(centre):.15g})" if centre else written
         choices.append(f"exp({rate:g} * {shifted})")
     for choice in choices:
-        weights = choice if present is None else f"{write(present, 9)} * {choice}"
-        yield offer(
-            fit,
-            "weights",
-            f"Weight by {quoted(weights)}",
-            _ABOUT_WEIGHTS,
-            weights=weights,
-            formula=design.formula,
-        )
+        yield _weighted(fit, choice)
+
+
+def _by_level(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
+    """A variance for each level. Weights are arithmetic, so the levels must be numbers, as in `factor(x)`."""
+    design = fit.design
+    for variable in design.layout.variables:
+        if variable.label != driver or not 1 < len(variable.levels) <= MOST_LEVELS:
+            continue
+        if (column := design.column(columns_of(variable.expression)[0])).dtype.kind not in "iuf":
+            continue
+        levels, codes = np.unique(column.to_numpy(dtype=float), return_inverse=True)
+        room = np.bincount(codes, 1 - fit.solution.leverage)
+        variances = np.bincount(codes, fit.solution.residuals**2) / np.maximum(room, FEWEST_DF_IN_A_LEVEL)
+        if room.min() < FEWEST_DF_IN_A_LEVEL or not variances.min() > 1e-12 * variances.max():
+            continue
+        logs = np.log(fit.statistics.sigma**2 / variances)
+        choice = f"exp({_broken_line(quote_name(str(column.name)), levels, logs)})"
+        label = f"Weight each level of {quoted(column.name)} by its own spread"
+        yield replace(_weighted(fit, choice), label=label, tuned=len(levels) - 1)
+
+
+def _broken_line(name: str, x: Array, y: Array) -> str:
+    """Arithmetic that passes through these points, to about two decimals."""
+    distances = np.abs(x[:, None] - x[:-1])
+    start, *slopes = np.linalg.solve(np.column_stack([np.ones(len(x)), distances]), y)
+    decimals = 3 + math.ceil(math.log10(np.ptp(x)))
+    terms = (
+        f" {'-' if slope < 0 else '+'} {abs(round(slope, decimals)):.15g}"
+        f" * abs({name} {'+' if knot < 0 else '-'} {abs(knot):.15g})"
+        for slope, knot in zip(slopes, x, strict=False)
+    )
+    return f"{start:.3f}{''.join(terms)}"
+
+
+def _weighted(fit: "Fit", choice: str) -> Remedy:
+    """On top of any weights in use."""
+    present = weights_of(fit.design.frame, fit.spec)
+    weights = choice if present is None else f"{write(present, 9)} * {choice}"
+    label = f"Weight by {quoted(weights)}"
+    return offer(fit, "weights", label, _ABOUT_WEIGHTS, weights=weights, formula=fit.design.formula)
 
 
 def _slope(x: Array, sizes: Array) -> float:
