@@ -6,8 +6,6 @@ The whole design matrix never has to exist.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, starmap
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +14,8 @@ from regress.core.cores import across_cores
 
 Array = NDArray[np.float64]
 Positions = NDArray[np.intp]
-T = TypeVar("T")
 
+RUN_ROWS = 16_384
 BLOCK_CELLS = 65_536
 FILLED_CELLS = 350_000
 BATCHES_A_CORE = 6  # at a time
@@ -31,6 +29,11 @@ def sample_positions(rows: int, most: int) -> Positions:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def runs(n: int) -> list[slice]:
+    """Rows in runs so short that a few columns of them, and their temporaries, stay in cache."""
+    return [slice(start, start + RUN_ROWS) for start in range(0, n, RUN_ROWS)]
 
 
 def cross_products(block: Array) -> Array:
@@ -73,22 +76,17 @@ class RowSource:
                 block = filled[:, offset : offset + step]
                 yield slice(first + offset, first + offset + block.shape[1]), block
 
-    def map(self, work: Callable[[slice, Array], T]) -> Iterator[T]:
-        """`work` on each block. The results and their order are the same on any number of cores."""
-        stretch = self._batch_rows * BATCHES_A_CORE
-        # BLAS shares out the products of wider blocks by itself.
-        if self.n <= stretch or self.width**2 * FEWEST_BLOCK_ROWS > SMALL_PRODUCT:
-            return starmap(work, self.blocks())
-
-        def results(start: int) -> list[T]:
-            return list(starmap(work, self.blocks(start, min(start + stretch, self.n))))
-
-        return chain.from_iterable(across_cores(results, range(0, self.n, stretch)))
-
     def each(self, work: Callable[[slice, Array], object]) -> None:
-        """For work that writes its own rows of a result."""
-        for _ in self.map(work):
-            pass
+        """`work` on every block, in no set order: it writes its own rows of a result."""
+        # BLAS shares out the products of wider blocks by itself.
+        is_narrow = self.width**2 * FEWEST_BLOCK_ROWS <= SMALL_PRODUCT
+        stretch = self._batch_rows * BATCHES_A_CORE if is_narrow else max(self.n, 1)
+
+        def on_stretch(start: int) -> None:
+            for rows, block in self.blocks(start, min(start + stretch, self.n)):
+                work(rows, block)
+
+        across_cores(on_stretch, range(0, self.n, stretch))
 
     @property
     def _batch_rows(self) -> int:

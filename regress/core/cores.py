@@ -1,4 +1,8 @@
-"""Shares array work out among the machine's cores. NumPy lets go of Python's lock while it computes."""
+"""Shares array work out among the machine's cores.
+
+It pays only where NumPy's calls are long or write fresh memory. Between short ones, threads queue for
+Python's lock, and a fit gets slower.
+"""
 
 import os
 from collections.abc import Callable, Sequence
@@ -7,26 +11,15 @@ from contextvars import copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
-T = TypeVar("T")
 
-CORES = min(os.cpu_count() or 1, 4)  # more would only queue for the lock between their short calls
-RUN_ROWS = 32_768  # the temporaries of so many rows stay in cache
-FEWEST_SHARED_RUNS = 8
+CORES = min(os.cpu_count() or 1, 4)
 
 
-def across_cores(work: Callable[[Item], T], items: Sequence[Item]) -> list[T]:
-    """The results in the items' order, under the caller's `np.errstate`."""
-    if CORES == 1 or len(items) < 2:
-        return [work(item) for item in items]
+def across_cores(work: Callable[[Item], object], items: Sequence[Item]) -> None:
+    """Under the caller's `np.errstate`."""
+    if len(items) == 1:
+        work(items[0])
+        return
     context = copy_context()
     with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(lambda item: context.copy().run(work, item), items))
-
-
-def in_runs(work: Callable[[slice], T], n: int) -> list[T]:
-    """`work` on each run of rows."""
-    runs = [slice(start, min(start + RUN_ROWS, n)) for start in range(0, n, RUN_ROWS)]
-    shares = [runs[at : at + FEWEST_SHARED_RUNS] for at in range(0, len(runs), FEWEST_SHARED_RUNS)]
-    return [
-        result for share in across_cores(lambda share: list(map(work, share)), shares) for result in share
-    ]
+        list(pool.map(lambda item: context.copy().run(work, item), items))

@@ -17,18 +17,16 @@ def classical(solution: Solution) -> Array:
 def heteroskedastic(solution: Solution, kind: str) -> Array:
     """HC0 to HC3 (MacKinnon and White, 1985)."""
     power = {"HC2": 0.5, "HC3": 1.0}.get(kind)
-
-    def of_block(rows: slice, block: Array) -> Array:
-        scores, spread = solution.whiten(block[:-1]), solution.residuals[rows]
+    meat = np.zeros((solution.rank, solution.rank))
+    for rows, scores in solution.orthonormal_blocks():
+        spread = solution.residuals[rows]
         if power:
             # At leverage 1 the formula is 0/0. Such a row says nothing of its variance, so it gets σ̂².
             room = 1 - solution.leverage[rows]
             pooled = np.full(len(room), np.sqrt(solution.rss / solution.df_residual))
             spread = np.divide(spread, room**power, out=pooled, where=room > 0)
         scores *= spread
-        return cross_products(scores)
-
-    meat = sum(solution.source.map(of_block), np.zeros((solution.rank, solution.rank)))
+        meat += cross_products(scores)
     return meat * (solution.source.n / solution.df_residual if kind == "HC1" else 1)
 
 

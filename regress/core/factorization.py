@@ -125,15 +125,12 @@ def factorize(
 
 
 def _gram(source: RowSource, transform: Array | None, slices: int) -> Array:
-    def of_block(_: slice, block: Array) -> Array:
-        if transform is not None:
-            block = np.vstack([product(transform.T, block[:-1], slices), block[-1:]])
-        return blocks.cross_products(block)
-
     gram = np.zeros((source.width, source.width))
     with np.errstate(over="ignore", invalid="ignore"):
-        for products in source.map(of_block):
-            gram += products
+        for _, block in source.blocks():
+            if transform is not None:
+                block = np.vstack([product(transform.T, block[:-1], slices), block[-1:]])
+            gram += blocks.cross_products(block)
     return gram
 
 

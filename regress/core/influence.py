@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regress.core.blocks import Array
-from regress.core.cores import in_runs
+from regress.core.blocks import Array, runs
 from regress.core.precise import EPSILON
 
 
@@ -26,21 +25,20 @@ def influence(
     n = len(residuals)
     df = n - rank
     standardized, studentized, cooks, dffits = np.empty((4, n)) if out is None else out
-
-    def of_run(rows: slice) -> None:
-        inflation = 1 / (1 - leverage[rows])
-        odds = leverage[rows] * inflation
-        np.multiply(residuals[rows] * per_sigma, np.sqrt(inflation, out=inflation), out=standardized[rows])
-        squared = np.square(standardized[rows], out=inflation)
-        np.multiply(squared, odds * (1 / rank), out=cooks[rows])
-        left = np.subtract(df, squared, out=squared)
-        left[left < 16 * EPSILON * df] = 0  # the other rows fit exactly
-        np.multiply(standardized[rows], np.sqrt((df - 1 or np.nan) / left), out=studentized[rows])
-        np.multiply(studentized[rows], np.sqrt(odds, out=odds), out=dffits[rows])
-
     with np.errstate(divide="ignore", invalid="ignore"):
         per_sigma = np.sqrt(np.divide(df, rss))
-        in_runs(of_run, n)
+        for rows in runs(n):
+            inflation = 1 / (1 - leverage[rows])
+            odds = leverage[rows] * inflation
+            np.multiply(
+                residuals[rows] * per_sigma, np.sqrt(inflation, out=inflation), out=standardized[rows]
+            )
+            squared = np.square(standardized[rows], out=inflation)
+            np.multiply(squared, odds * (1 / rank), out=cooks[rows])
+            left = np.subtract(df, squared, out=squared)
+            left[left < 16 * EPSILON * df] = 0  # the other rows fit exactly
+            np.multiply(standardized[rows], np.sqrt((df - 1 or np.nan) / left), out=studentized[rows])
+            np.multiply(studentized[rows], np.sqrt(odds, out=odds), out=dffits[rows])
     return Influence(standardized, studentized, cooks, dffits)
 
 

@@ -30,22 +30,26 @@ def slices_for(cancellation: float, goal: float) -> int:
 
 def product(a: Array, b: Array, slices: int) -> Array:
     """a @ b, rounded once. With no slices it is the ordinary product."""
-    return a @ b if slices == 0 else np.add(*product_parts(a, b, slices))
+    if slices == 0:
+        return a @ b
+    high, low = product_parts(a, b, slices)
+    return np.add(high, low, out=high)
 
 
 def product_parts(a: Array, b: Array, slices: int = MOST_SLICES) -> tuple[Array, Array]:
     """Two matrices whose sum is a @ b, with about 20 more correct bits for each of 1 or 2 slices."""
     bits = (53 - math.ceil(math.log2(max(len(b), 2)))) // 2
-    # Powers of two move each row's magnitude from b to a, so that columns in any units share one grid.
-    balance = _power_above(np.maximum(b.max(axis=1), -b.min(axis=1)))
-    a, b = a * balance, b * (1 / balance)[:, None]
-    size = _power_above(np.abs(a).max(axis=1))[:, None]
-    a_head, a_rest = _cut(a, size, bits)
-    b_head, b_rest = _cut(b, 1.0, bits)
+    # Each row of b is cut at its own size and a's column at the inverse, so any units share one grid.
+    b_size = _power_above(np.maximum(b.max(axis=1), -b.min(axis=1)))
+    a_size = _power_above(np.abs(a * b_size).max(axis=1))[:, None] / b_size
+    a_head, a_rest = _cut(a, a_size, bits)
+    b_head, b_rest = _cut(b, b_size[:, None], bits)
     if slices == 1:
-        return a_head @ b_head, a_head @ b_rest + a_rest @ b
-    a_middle, a_tail = _cut(a_rest, size, 2 * bits)
-    b_middle, b_tail = _cut(b_rest, 1.0, 2 * bits)
+        low = a_head @ b_rest
+        low += a_rest @ b
+        return a_head @ b_head, low
+    a_middle, a_tail = _cut(a_rest, a_size, 2 * bits)
+    b_middle, b_tail = _cut(b_rest, b_size[:, None], 2 * bits)
     high, low = two_sum(a_head @ b_head, a_head @ b_middle + a_middle @ b_head)
     return high, low + (a_head @ b_tail + a_middle @ b_rest + a_tail @ b)
 

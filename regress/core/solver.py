@@ -91,8 +91,7 @@ def solve(
             held, factors, coefficients, residuals, MOST_SLICES if small else max(factors.slices, 1)
         )
         correction = factors.whitener @ missed
-
-    def finish(rows: slice, block: Array) -> None:
+    for rows, block in held.blocks():
         columns = block[:-1]
         orthonormal = factors.whiten(columns)
         np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
@@ -101,7 +100,6 @@ def solve(
         else:
             np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
 
-    held.each(finish)
     if leverage.max(initial=0) > 1 - factors.resolution:
         alone = leverage > 1 - factors.resolution
         leverage[alone], residuals[alone] = 1, 0
@@ -131,16 +129,12 @@ def _refine(
 ) -> Array:
     """One step of iterative refinement in extra precision: fills in the residuals e and gives Q'e."""
     combination = np.append(-coefficients, 1)[None, :]
-
-    def score_of(rows: slice, block: Array) -> tuple[Array, Array]:
+    score, score_low = np.zeros((2, source.width - 1, 1))
+    for rows, block in source.blocks():
         high, low = two_sum(*product_parts(combination, block, slices))
         residuals[rows] = high[0]
         part, part_low = product_parts(block[:-1], high.T, slices)
-        return part, part_low + block[:-1] @ low.T
-
-    score, score_low = np.zeros((2, source.width - 1, 1))
-    for part, part_low in source.map(score_of):
         score, carried = two_sum(score, part)
-        score_low += carried + part_low
+        score_low += carried + part_low + block[:-1] @ low.T
     score, score_low = two_sum(score, score_low)
     return factors.whiten(np.hstack([score, score_low])).sum(axis=1)

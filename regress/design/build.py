@@ -27,26 +27,27 @@ from regress.tables.preparation import prepare
 from regress.wording import no_such, quoted
 
 
-def formula_of(frame: pd.DataFrame, spec: Spec, notes: list[str] | None = None) -> Formula:
+def formula_of(frame: pd.DataFrame, spec: Spec) -> Formula:
     """The Spec's formula on a prepared frame, with any `.` written out."""
+    return _formula(Cells(frame), spec, [])
+
+
+def _formula(cells: Cells, spec: Spec, notes: list[str]) -> Formula:
+    frame = cells.frame
 
     def dot_columns() -> list[str]:
-        columns = frame.columns.tolist()
-        kinds = zip(columns, frame.dtypes.tolist(), strict=True)
+        columns = cells.all_series()
         suspects = [
             name
-            for name, dtype in kinds
-            if (sounds_like_identifier(name) if dtype.kind in "fiu" else is_category(frame[name]))
+            for name, series in columns.items()
+            if (sounds_like_identifier(name) if series.dtype.kind in "fiu" else is_category(series))
         ]
         identifiers = identifier_columns(frame[suspects]) if suspects else []
         roles = dict.fromkeys([*identifiers, spec.label], "names the rows")
         roles[spec.weights] = "holds the weights"
-        if notes is not None:
-            notes.extend(
-                f"{quoted(name)} {role}, so `.` leaves it out."
-                for name, role in roles.items()
-                if name in columns
-            )
+        notes.extend(
+            f"{quoted(name)} {role}, so `.` leaves it out." for name, role in roles.items() if name in columns
+        )
         return [name for name in columns if name not in roles]
 
     formula = parse_formula(spec.formula, dot_columns)
@@ -70,8 +71,8 @@ def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
 def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
     frame = prepare(checked_frame(frame), spec.preparation)
     notes: list[str] = []
-    formula = formula_of(frame, spec, notes)
     cells = Cells(frame)
+    formula = _formula(cells, spec, notes)
     cells.accept_finite([*formula.response_columns, *formula.covariate_columns])
     response = cells.numbers(formula.response, "The response")
     powers = shared_powers(formula)
@@ -168,9 +169,9 @@ def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
     if not frame.columns.is_unique:
         twice = wording.names(frame.columns[frame.columns.duplicated()].unique())
         raise RegressError(f"More than one column is called {twice}. Give each its own name.")
-    for name, dtype in zip(frame.columns, frame.dtypes.tolist(), strict=True):
-        if dtype.kind in "OM" and (dates := _as_dates(frame[name])) is not None:
-            frame[name] = dates
+    for position, dtype in enumerate(frame.dtypes.to_numpy()):
+        if dtype.kind in "OM" and (dates := _as_dates(frame.iloc[:, position])) is not None:
+            frame[frame.columns[position]] = dates
     return frame
 
 

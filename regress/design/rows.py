@@ -1,7 +1,7 @@
 """Which rows a model uses, and why it leaves the others out."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress import wording
-from regress.core.blocks import Array
-from regress.core.cores import in_runs
+from regress.core.blocks import Array, runs
 from regress.design.expression import Problem, columns_of, evaluate
 from regress.design.levels import Codes, encode_levels, is_category
 from regress.design.syntax import Name, Node, write
@@ -42,22 +41,28 @@ class Cells:
         self.frame = frame
         self.missing: dict[str, NDArray[np.bool_]] = {}
         self.problems: list[Problem] = []
+        self._unsettled: Mapping[str, str] = frame.attrs.get("unsettled", {})
         self._series: dict[str, pd.Series] = {}
         self._numbers: dict[str, Array] = {}
 
     def series(self, name: str) -> pd.Series:
+        if name in self._unsettled:
+            raise RegressError(self._unsettled[name], column=name)
         if name not in self._series:
-            if name in (unsettled := self.frame.attrs.get("unsettled", ())):
-                raise RegressError(unsettled[name], column=name)
             self._series[name] = column(self.frame, name)
-            if self._series[name].dtype.kind == "c":
-                raise RegressError(
-                    f"{quoted(name)} holds complex numbers. Use their real and imaginary parts."
-                )
+        if self._series[name].dtype.kind == "c":
+            raise RegressError(f"{quoted(name)} holds complex numbers. Use their real and imaginary parts.")
         return self._series[name]
 
+    def all_series(self) -> Mapping[str, pd.Series]:
+        """Usable or not. Fetching a column costs more than a short one's arithmetic, so they are kept."""
+        self._series = {str(name): series for name, series in self.frame.items()}
+        return self._series
+
     def holds_category(self, node: Node) -> bool:
-        return isinstance(node, Name) and is_category(self.series(node.name))
+        return (
+            isinstance(node, Name) and node.name not in self._numbers and is_category(self.series(node.name))
+        )
 
     def numbers(self, node: Node, role: str = "") -> Array:
         """NaN where missing or unusable. `role` says what needs numbers, where a column has none."""
@@ -76,13 +81,9 @@ class Cells:
         """Spares `numbers` a pass over each column: a frame made from a matrix lies in memory row by row."""
         named = ((name, self.series(name)) for name in names)
         columns = {name: as_numbers(series) for name, series in named if series.dtype.kind in "fiu"}
-
-        def sums(rows: slice) -> list[float]:
-            return [np.add.reduce(values[rows]) for values in columns.values()]
-
         with np.errstate(over="ignore", invalid="ignore"):
-            runs = in_runs(sums, len(self.frame))
-        for (name, values), *totals in zip(columns.items(), *runs, strict=True):
+            sums = [[np.add.reduce(v[rows]) for v in columns.values()] for rows in runs(len(self.frame))]
+        for (name, values), *totals in zip(columns.items(), *sums, strict=True):
             if all(map(math.isfinite, totals)):
                 self._numbers[name] = values
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, runs
 from regress.diagnosis.partial import position_of, row_shares
 
 if TYPE_CHECKING:
@@ -28,12 +28,16 @@ def dfbetas(fit: "Fit", coefficients: Sequence[str] | None = None) -> pd.DataFra
 
 def covariance_ratio(fit: "Fit") -> Array:
     """The determinant of the coefficients' covariance without each row, over that with it."""
-    df, student = fit.solution.df_residual, fit.influence.student_residual
+    df, student, leverage = fit.solution.df_residual, fit.influence.student_residual, fit.solution.leverage
+    ratio = np.empty(fit.design.n)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return (df / (df - 1 + student**2)) ** fit.solution.rank / (1 - fit.solution.leverage)
+        for rows in runs(len(ratio)):
+            shrinkage = df / (df - 1 + student[rows] ** 2)
+            np.divide(shrinkage**fit.solution.rank, 1 - leverage[rows], out=ratio[rows])
+    return ratio
 
 
 def deletion_table(fit: "Fit") -> pd.DataFrame:
     """Every deletion diagnostic of every row in use."""
-    table = dfbetas(fit).add_prefix("dfbetas ")
-    return table.assign(dffits=fit.influence.dffits, covariance_ratio=covariance_ratio(fit))
+    ratio = pd.Series(covariance_ratio(fit), fit.design.index, copy=False)
+    return dfbetas(fit).add_prefix("dfbetas ").assign(dffits=fit.influence.dffits, covariance_ratio=ratio)

@@ -8,8 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress import wording
-from regress.core.blocks import Array
-from regress.core.cores import in_runs
+from regress.core.blocks import Array, runs
 from regress.core.factorization import ROUNDING
 from regress.design.design import Design
 from regress.design.expression import Problem, columns_of
@@ -65,18 +64,13 @@ def extrapolation(
 
 def _outside(columns: list[Array], spans: list[tuple[float, float]], n: int) -> list[NDArray[np.intp]]:
     """By column, the rows beyond its span."""
-    nowhere = np.empty(0, dtype=np.intp)
-
-    def beyond(rows: slice, run: Array, low: float, high: float) -> NDArray[np.intp]:
-        slack = ROUNDING * max(-low, high)
-        if low - slack <= run.min() and run.max() <= high + slack:
-            return nowhere
-        return rows.start + np.flatnonzero((run < low - slack) | (run > high + slack))
-
-    def of_run(rows: slice) -> list[NDArray[np.intp]]:
-        return [beyond(rows, values[rows], *span) for values, span in zip(columns, spans, strict=True)]
-
-    return [np.concatenate(parts) for parts in zip([nowhere] * len(spans), *in_runs(of_run, n), strict=True)]
+    found = [[np.empty(0, dtype=np.intp)] for _ in columns]
+    for rows in runs(n):
+        for values, (low, high), positions in zip(columns, spans, found, strict=True):
+            run, slack = values[rows], ROUNDING * max(-low, high)
+            if not low - slack <= run.min() <= run.max() <= high + slack:
+                positions.append(rows.start + np.flatnonzero((run < low - slack) | (run > high + slack)))
+    return [np.concatenate(positions) for positions in found]
 
 
 def from_days(days: float) -> pd.Timestamp:

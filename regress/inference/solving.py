@@ -6,16 +6,16 @@ from regress.core.blocks import Array
 from regress.core.solver import Solution, solve
 from regress.design import refusals
 from regress.design.design import Design
-from regress.design.rounding import column_rounding
+from regress.design.rounding import MOST_SHARE, column_rounding
 from regress.errors import RegressError
 
 
 def solve_design(design: Design) -> Solution:
     solution = _solve(design)
     factors = solution.factorization
-    sizes, lengths = np.sqrt(np.diag(factors.cross_products)[:-1]), np.abs(factors.whitener)
+    sizes, lengths = np.sqrt(factors.cross_products.diagonal()[:-1]), np.abs(factors.whitener)
     # Only a design this near to singular is worth a look at how many digits its data were saved with.
-    if (sizes @ lengths).max(initial=0) > 1e5:
+    if (sizes @ lengths).max(initial=0) * MOST_SHARE >= 1:
         rounding = column_rounding(design)
         if ((rounding * sizes) @ lengths).max() >= 1:
             solution = _solve(design, rounding)
