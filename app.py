@@ -19,8 +19,11 @@ def main() -> None:
     pages = [st.Page(f"pages/{name}.py", title=name.title(), default=name == "data") for name in PAGES]
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Regress")
+    if page.title != "Data":
+        warm_up.load_all_pages()
     with taking_turn(), surrounding():
         page.run()
+    warm_up.first_page_drawn.set()
 
 
 app = st.App(main, **equipment())

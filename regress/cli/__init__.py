@@ -13,15 +13,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if words[:1] != ["fit"]:  # Arrow's own allocator keeps half of a departed visitor's memory
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    from regress.cli import dashboard, fit
-    from regress.cli.terminal import printable
-
     try:
         if words[:1] == ["fit"]:
+            from regress.cli import fit
+
             fit.run(words[1:])
         else:
+            from regress.cli import dashboard
+
             dashboard.run(words)
     except RegressError as error:
+        from regress.cli.terminal import printable
+
         print(printable(f"regress: {error}"), file=sys.stderr)
         return 1
     except MemoryError:

@@ -2,10 +2,10 @@
 
 import argparse
 from dataclasses import replace
-from typing import NoReturn
 
 from regress import wording
 from regress.analysis import Analysis
+from regress.cli.parser import Parser
 from regress.design.spec import ERROR_TYPES, SCALINGS, Spec
 from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
@@ -25,11 +25,6 @@ _READING_HELP = {
 }
 _READING = ("sheet", "encoding", "separator", "header_row", *CHOICES)
 _MODEL = ("scaling", "weights", "errors", "cluster", "order", "lags", "confidence", "label")
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise RegressError(f"{message}. See `{self.prog} --help`.")
 
 
 def add_analysis_arguments(parser: Parser) -> None:

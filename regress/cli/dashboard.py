@@ -1,11 +1,30 @@
 """`regress [FILE [FORMULA]]` starts the dashboard."""
 
+import argparse
+from typing import TYPE_CHECKING
+
 from regress import __version__
-from regress.cli.arguments import Parser, add_analysis_arguments, analysis_from
+from regress.cli.parser import Parser
 from regress.server import options
+
+if TYPE_CHECKING:
+    from regress.analysis import Analysis
 
 
 def run(words: list[str]) -> None:
+    # The server's own options need no pandas, which can then load while the browser starts.
+    plain = Parser(prog="regress", add_help=False, allow_abbrev=False)
+    options.add_arguments(plain)
+    arguments, others = plain.parse_known_args(words)
+    arguments, opening = _with_analysis(words) if others else (arguments, None)
+    from regress.server.launch import serve
+
+    serve(**options.chosen(arguments), opening=opening)
+
+
+def _with_analysis(words: list[str]) -> tuple[argparse.Namespace, "Analysis | None"]:
+    from regress.cli.arguments import add_analysis_arguments, analysis_from
+
     parser = Parser(
         prog="regress",
         usage="regress [FILE [FORMULA]] [options]\n       regress fit FILE FORMULA [options]",
@@ -23,9 +42,6 @@ def run(words: list[str]) -> None:
     if opening is not None and arguments.formula is not None:
         from regress.ui.cache import fit_of
 
-        fit_of(
-            opening.table, opening.spec
-        )  # a refusal belongs in the terminal, and the first page is spared the fit
-    from regress.server.launch import serve
-
-    serve(**options.chosen(arguments), opening=opening)
+        # A refusal belongs in the terminal, and the first page is spared the fit.
+        fit_of(opening.table, opening.spec)
+    return arguments, opening

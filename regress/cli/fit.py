@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 from regress.cli import terminal
-from regress.cli.arguments import Parser, add_analysis_arguments, analysis_from
+from regress.cli.arguments import add_analysis_arguments, analysis_from
+from regress.cli.parser import Parser
 
 _EXPORTS = {
     "report": ("FILE.html", "a self-contained report"),

@@ -1,11 +1,14 @@
 """What turns a plain `st.App` into our server: guards, the plotly.js route, and start-up."""
 
 import asyncio
+import gzip
 import os
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -13,9 +16,8 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route
-from starlette.staticfiles import StaticFiles
 
 from regress.server import access, address, housekeeping, internals, keeper, logs, settings, warm_up
 from regress.server.cookies import NameBrowsers
@@ -34,13 +36,26 @@ def equipment() -> dict[str, Any]:
     }
 
 
-async def _plotly_js(request: Request) -> Response:
+def _plotly_js(request: Request) -> Response:
+    """Streamlit would compress it anew for each visitor, and keep all the others waiting meanwhile."""
+    tag = f'W/"{version("plotly")}"'
+    headers = {"Cache-Control": "private, max-age=86400", "Vary": "Accept-Encoding", "ETag": tag}
+    if request.headers.get("If-None-Match") == tag:
+        return Response(status_code=304, headers=headers)
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        return Response(_packed_plotly_js(), 200, headers | {"Content-Encoding": "gzip"}, "text/javascript")
+    return FileResponse(_plotly_js_path(), headers=headers, media_type="text/javascript")
+
+
+@cache
+def _packed_plotly_js() -> bytes:
+    return gzip.compress(_plotly_js_path().read_bytes(), compresslevel=1)
+
+
+def _plotly_js_path() -> Path:
     package = find_spec("plotly")
     assert package and package.origin
-    files = StaticFiles(directory=Path(package.origin).parent / "package_data")
-    response = await files.get_response("plotly.min.js", request.scope)
-    response.headers["Cache-Control"] = "private, max-age=86400"
-    return response
+    return Path(package.origin).parent / "package_data" / "plotly.min.js"
 
 
 @asynccontextmanager

@@ -62,16 +62,18 @@ def frontend_modules(names: Iterable[str]) -> list[str]:
     return [f"static/js/{path.name}" for name in names for path in folder.glob(f"{name}.*.js")]
 
 
-def drop_expired_sessions() -> None:
-    """A closed tab's session is dropped only when another tab closes, which on a quiet server is never."""
+def drop_expired_sessions() -> bool:
+    """Whether there were any. Streamlit drops a closed tab's session only when another tab closes."""
     manager: Any = runtime.get_instance()._session_mgr
     closed = manager._session_storage._cache
-    for session in [info.session for key, info in closed._data.items() if key not in closed]:
+    expired = [info.session for key, info in closed._data.items() if key not in closed]
+    for session in expired:
         # Streamlit's main loop holds on to the last session that it served, so that one must be emptied.
         session.shutdown()
         session._session_state = SessionState()
         session._fragment_storage.clear()
     closed.expire()
+    return bool(expired)
 
 
 def drop_uploads() -> None:

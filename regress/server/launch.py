@@ -1,5 +1,6 @@
 """Starts the dashboard, from a checkout or an installed wheel."""
 
+import gc
 import os
 import runpy
 import sys
@@ -43,6 +44,14 @@ def serve(
     settings.current = settings.Settings(
         (data_dir or settings.default_data_dir()).expanduser().absolute(), public_url, open_browser, opening
     )
+    gc.disable()  # until warm_up has loaded the modules: looking through them takes a tenth of the time
+    try:
+        _run(config, host, public_url)
+    finally:
+        gc.enable()
+
+
+def _run(config: dict[str, Any], host: str, public_url: str | None) -> None:
     from regress.server import access, address  # these load Streamlit
 
     if public_url is not None or not address.is_loopback(host):

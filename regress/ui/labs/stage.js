@@ -1,5 +1,5 @@
 // Lays a scene's plotly figures out on a grid that follows the height of the window.
-// `plotlyLoaded` and `element` come from the linked plots' shared.js, and `Handles` from handles.js.
+// `showingProgress` and `element` come from the linked plots' shared.js, and `Handles` from handles.js.
 
 const add = (parent, className) => element("div", className, parent);
 const pause = () => new Promise((resume) => setTimeout(resume));
@@ -31,10 +31,13 @@ class Stage {
   }
 
   // One figure at a time, so that the pointer is served in between. Newer data takes over.
-  async paint() {
+  paint() {
     const round = ++this.round;
     delete this.root.dataset.ready;
-    await plotlyLoaded();
+    return showingProgress(() => this.paintRound(round));
+  }
+
+  async paintRound(round) {
     for (const [i, cell] of this.cells.entries()) {
       if (round !== this.round) return;
       await this.draw(cell, this.data.figures[i]);

@@ -19,8 +19,7 @@ class Group {
     delete this.root.dataset.ready;
     if (revision !== this.revision) this.load(revision, JSON.parse(decoder.decode(payload.subarray(REVISION_BYTES))));
     this.theme = theme;
-    await plotlyLoaded();
-    await Promise.all(this.plots.map((plot) => plot.draw()));
+    await showingProgress(() => Promise.all(this.plots.map((plot) => plot.draw())));
     if (revision === this.revision) this.root.dataset.ready = revision;
   }
 

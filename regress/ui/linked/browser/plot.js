@@ -35,7 +35,6 @@ class Plot {
       this.scale = enlarged ? Math.max(Math.min(this.size.width / 750, this.size.height / 460), 1) : 1;
       const place = { ...this.size, scale: this.scale, theme: group.theme, ranges, crowded: group.rows.length > CROWD };
       const { data, layout } = fittedFigure(this.figure, place);
-      if (points) data.unshift({ ...this.rowTrace(), visible: false }); // shown only in a saved picture
       await Plotly.react(this.graph, data, layout, { ...group.config, staticPlot: true, responsive: false });
       if (points !== this.points) return;
       this.axes = points && axesOf(this.graph);

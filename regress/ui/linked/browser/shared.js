@@ -8,6 +8,7 @@ const shared = (window.regressLinked ??= {
   focused: null,
   tool: "box",
   plotly: null,
+  drawings: 0,
 });
 
 function plotlyLoaded() {
@@ -17,6 +18,21 @@ function plotlyLoaded() {
     shared.plotly = null; // so that the next mount tries again
     throw error;
   }));
+}
+
+// Keeps the page's progress bar up while `draw` is at work. See style.css.
+async function showingProgress(draw) {
+  const count = (change) => {
+    shared.drawings += change;
+    document.querySelector('[data-testid="stApp"]')?.toggleAttribute("data-drawing", shared.drawings > 0);
+  };
+  count(1);
+  try {
+    await plotlyLoaded();
+    await draw();
+  } finally {
+    count(-1);
+  }
 }
 
 // Text only ever goes in through textContent.
