@@ -143,7 +143,9 @@ def _timed(app: Dashboard, name: str, target: Locator) -> Timing:
     app.page.evaluate(STOPWATCH, DRAWN.format(run=run, undrawn=UNDRAWN))
     app.page.mouse.down()
     app.page.mouse.up()
-    painted = app.page.evaluate("Promise.race([stopwatch, new Promise((_, fail) => setTimeout(fail, 30000))])")
+    painted = app.page.evaluate(
+        "Promise.race([stopwatch, new Promise((_, fail) => setTimeout(fail, 30000))])"
+    )
     return Timing(name, painted, min(painted, app.page.evaluate(PROGRESS_SHOWN)))
 
 

@@ -1,7 +1,19 @@
 // While the visitor reads the first page, loads what the next clicks would wait for, a piece at a time.
 const idle = () => new Promise((resume) => (window.requestIdleCallback ?? setTimeout)(resume));
 
+// Streamlit marks the page as running only once it has rendered it again, which is most of a click's wait.
+// So the bar's delay starts at the click itself, and is called off as soon as the browser has nothing to do.
+function watchClicks() {
+  const settled = async () => {
+    await new Promise((resume) => setTimeout(resume, 80)); // for the server's first answer
+    do await idle();
+    while (document.querySelector("[data-testid=stSkeleton]")); // one of Streamlit's parts is on its way
+  };
+  for (const type of ["pointerup", "keyup"]) addEventListener(type, () => showingProgress(settled), true);
+}
+
 async function preload(modules) {
+  watchClicks();
   const imports = modules.map((path) => () => import(new URL(path, document.baseURI)));
   for (const load of [...imports, plotlyLoaded, rehearse, rehearse]) {
     await idle();

@@ -1,5 +1,5 @@
 // Lays a scene's plotly figures out on a grid that follows the height of the window.
-// `showingProgress` and `element` come from the linked plots' shared.js, and `Handles` from handles.js.
+// `whenDrawing` and `element` come from the linked plots' shared.js, and `Handles` from handles.js.
 
 const add = (parent, className) => element("div", className, parent);
 const pause = () => new Promise((resume) => setTimeout(resume));
@@ -34,7 +34,7 @@ class Stage {
   paint() {
     const round = ++this.round;
     delete this.root.dataset.ready;
-    return showingProgress(() => this.paintRound(round));
+    return whenDrawing(() => this.paintRound(round));
   }
 
   async paintRound(round) {

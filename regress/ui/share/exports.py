@@ -83,7 +83,6 @@ def show(analysis: Analysis, fit: Fit) -> None:
         with working("Writing the script"):
             return derived(_script_text, analysis.table, fit.spec, stem, suffix)
 
-    # Without colours: Streamlit takes over half a second to load its highlighter.
     sources = {
         "Markdown": lambda: st.code(typeset.markdown(fit), None),
         "LaTeX": lambda: st.code(typeset.latex(fit), None),

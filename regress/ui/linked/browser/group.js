@@ -19,7 +19,7 @@ class Group {
     delete this.root.dataset.ready;
     if (revision !== this.revision) this.load(revision, JSON.parse(decoder.decode(payload.subarray(REVISION_BYTES))));
     this.theme = theme;
-    await showingProgress(() => Promise.all(this.plots.map((plot) => plot.draw())));
+    await whenDrawing(() => Promise.all(this.plots.map((plot) => plot.draw())));
     if (revision === this.revision) this.root.dataset.ready = revision;
   }
 

@@ -75,6 +75,7 @@ class Plot {
     const chosen = group.chosen.filter((i) => this.inView(i));
     const extra = axes.pixels(group.extra[this.name] ?? { x: [], y: [] });
     const count = chosen.length + extra.x.length;
+    this.highlightLayer.hidden = !count; // an empty layer would still be copied to the screen
     const context = freshContext(this.highlightLayer, this.size.width, this.size.height, axes.area);
     const radius = (count <= 50 ? 5.5 : this.points.marker.size / 2 + 0.5) * scale;
     const paint = (points, indices, colourOf) =>

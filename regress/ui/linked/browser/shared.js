@@ -8,7 +8,7 @@ const shared = (window.regressLinked ??= {
   focused: null,
   tool: "box",
   plotly: null,
-  drawings: 0,
+  busy: 0,
 });
 
 function plotlyLoaded() {
@@ -20,19 +20,22 @@ function plotlyLoaded() {
   }));
 }
 
-// Keeps the page's progress bar up while `draw` is at work. See style.css.
-async function showingProgress(draw) {
+// Keeps the page's progress bar up until `work` is done. See style.css.
+async function showingProgress(work) {
   const count = (change) => {
-    shared.drawings += change;
-    document.querySelector('[data-testid="stApp"]')?.toggleAttribute("data-drawing", shared.drawings > 0);
+    shared.busy += change;
+    document.querySelector('[data-testid="stApp"]')?.toggleAttribute("data-busy", shared.busy > 0);
   };
   count(1);
   try {
-    await plotlyLoaded();
-    await draw();
+    await work();
   } finally {
     count(-1);
   }
+}
+
+function whenDrawing(draw) {
+  return showingProgress(() => plotlyLoaded().then(draw));
 }
 
 // Text only ever goes in through textContent.

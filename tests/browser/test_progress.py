@@ -1,0 +1,27 @@
+import io
+
+from matplotlib.image import imread
+
+BAR = (
+    "opacity => getComputedStyle(document.querySelector('[data-testid=stApp]'), '::after').opacity == opacity"
+)
+
+
+def corner(app):
+    """The colour of the window's top left corner, as bytes."""
+    picture = app.page.screenshot(clip={"x": 2, "y": 1, "width": 1, "height": 1})
+    return [round(255 * share) for share in imread(io.BytesIO(picture))[0, 0, :3]]
+
+
+def test_the_bar_stays_until_the_plots_are_drawn(app):
+    held = []
+    app.context.route("**/vendor/plotly.min.js", lambda route: held.append(route))
+    app.open("/diagnostics?example=duncan")  # the run has ended, but nothing can be drawn yet
+    app.page.wait_for_selector(".linked:not([data-ready])")
+    app.page.wait_for_function(BAR, arg=1)
+    assert corner(app) == [0x1F, 0x86, 0xC9]
+
+    held[0].continue_()
+    app.page.wait_for_selector(".linked[data-ready]")
+    app.page.wait_for_function(BAR, arg=0)
+    assert corner(app) == [255, 255, 255]
