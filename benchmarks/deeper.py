@@ -14,7 +14,7 @@ import statsmodels.api as sm
 
 import regress
 from benchmarks.data import r_frame, shape, table
-from benchmarks.harness import Result, best_time, r_peer
+from benchmarks.harness import WORTH_RACING, Result, best_time, r_peer
 from regress.diagnosis.deletion import deletion_table
 from regress.diagnosis.dependencies import dependencies
 from regress.diagnosis.fragility import fragility
@@ -84,9 +84,16 @@ def beside_peers(frame: pd.DataFrame, folder: Path) -> Iterator[Result]:
         peers = r_peer(setup, in_r) | (
             {"statsmodels": best_time(lambda f=peer: f(theirs), 0.5)} if peer else {}
         )
-        # Below a tenth of a second nobody waits for any of them.
-        target = 2 if min(peers.values(), default=0) > 0.1 else None
+        target = 2 if min(peers.values(), default=0) > WORTH_RACING else None
         yield Result(task, size, best_time(ours, 0.5), peers, speedup=target, at_most=None if target else 0.3)
+    if len(frame) > 1_000:  # the pseudo-inverse, which is most of the work, is part of statsmodels' fit
+        peers = {
+            "statsmodels": best_time(
+                lambda: their_deletion(sm.OLS(theirs.model.endog, theirs.model.exog).fit())
+            )
+        }
+        ours = best_time(lambda: deletion_table(regress.fit(frame, "y ~ .")))
+        yield Result("DFBETAS, DFFITS and covariance ratio, with the fit", size, ours, peers, speedup=2)
 
 
 def whole_views(frame: pd.DataFrame, seconds: float) -> Iterator[Result]:

@@ -10,10 +10,8 @@ from statsmodels.stats import diagnostic
 
 import regress
 from benchmarks.data import r_frame, shape, table
-from benchmarks.harness import Result, best_time, r_peer
+from benchmarks.harness import WORTH_RACING, Result, best_time, r_peer
 from regress.diagnosis import named_tests
-
-WORTH_RACING = 0.02  # seconds
 
 
 def troubled(frame):

@@ -92,7 +92,7 @@ def run() -> Iterator[Result]:
     small, formula = table(300, 5, seed=1), "y ~ x0 + x1 + x2 + x3 + x4"
     peer = {"statsmodels' formulas": best_time(lambda: diagnostics(smf.ols(formula, small)), most=200)}
     yield Result(TASK, shape(300, 5), best_time(lambda: ours(small, formula), most=200), peer, speedup=2)
-    for covariates in (4, 12):
+    for covariates in (4, 12, 20):
         yield beside_peers(table(10_000, covariates, seed=2), 2)
     for frame, speedup in [
         (table(1_000_000, 20), 5),
@@ -102,6 +102,9 @@ def run() -> Iterator[Result]:
         yield (result := beside_peers(frame, speedup))
         share = peak_bytes(frame) / frame.memory_usage().sum()
         yield Result("Its extra memory, over the data's size", result.shape, share, unit="x", at_most=2)
+    frame = table(1_000_000, 20, seed=9)
+    by_row = pd.DataFrame(np.ascontiguousarray(frame), columns=frame.columns, copy=False)
+    yield beside_peers(by_row, 2, "stored row by row", with_r=False)
     yield beside_peers(table(150_000, 5, levels=60, seed=4), 4, "and a 60-level category")
     yield beside_peers(table(30_000, 3, levels=500, seed=5), 2, "and a 500-level category", with_r=False)
     yield beside_peers(table(500_000, 12, correlation=1 - 1e-10, seed=6), 2, "VIFs of 1e10", with_r=False)

@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+WORTH_RACING = 0.02  # seconds; nobody waits for a peer that takes less
+
 
 @dataclass(frozen=True)
 class Result:

@@ -1,4 +1,4 @@
-"""Robust errors, ANOVA, hypotheses and the bootstrap, each with its fit, beside statsmodels and R.
+"""Robust errors, ANOVA, hypotheses, effects and the bootstrap, each with its fit, beside statsmodels and R.
 
 statsmodels gets a ready array, and its Wald tests in place of the slower `anova_lm`. R gets data already in
 memory, and `.lm.fit` inside `boot`. R, by far the slower peer at sandwiches, is left out of the largest.
@@ -49,6 +49,17 @@ def tasks(frame: pd.DataFrame, replicates: int) -> dict[str, Task]:
             f"{lm}; coeftest(fit, {r})",
         )
 
+    def their_pairs() -> object:
+        levels = np.vstack([np.zeros(len(axes)), terms[-1]])
+        first, second = np.triu_indices(len(levels), 1)
+        tests = fitted().t_test(levels[second] - levels[first])
+        return tests.conf_int(), sm.stats.multipletests(tests.pvalue, method="holm")
+
+    def their_effect() -> object:
+        fit, grid = fitted(), np.tile(matrix.mean(axis=0), (100, 1))
+        grid[:, 1] = np.linspace(matrix[:, 1].min(), matrix[:, 1].max(), 100)
+        return fit.get_prediction(grid).conf_int(), fit.resid + fit.params[1] * matrix[:, 1]
+
     rng = np.random.default_rng(0)
     return {
         "HC1": errors("HC1", {"errors": "HC1"}, {"cov_type": "HC1"}, "vcovHC(fit, 'HC1')"),
@@ -76,6 +87,18 @@ def tasks(frame: pd.DataFrame, replicates: int) -> dict[str, Task]:
             lambda: regress.fit(frame, formula).test("x0 = x1", "x2 = 0"),
             lambda: fitted().f_test([axes[1] - axes[2], axes[3]]),
             f"{lm}; linearHypothesis(fit, c('x0 = x1', 'x2 = 0'))",
+        ),
+        "pairs": Task(
+            "Fit with every pair of levels",
+            lambda: regress.fit(frame, formula).pairwise("g"),
+            their_pairs,
+            "",
+        ),
+        "effect": Task(
+            "Fit with an effect curve",
+            lambda: regress.fit(frame, formula).effect("x0"),
+            their_effect,
+            f"{lm}; predict(fit, type = 'terms', terms = 'x0', se.fit = TRUE)",
         ),
         "bootstrap": Task(
             f"Fit with {replicates:,} bootstrap resamples",
@@ -112,7 +135,7 @@ def measure(
 
 def run() -> Iterator[Result]:
     yield from measure(1_000_000, 20, "HC3 cluster HAC anova test", without_r="HC3 HAC")
-    yield from measure(1_000_000, 4, "HC1 cluster HAC anova bootstrap")
-    yield from measure(150_000, 5, "cluster anova", levels=60)
+    yield from measure(1_000_000, 4, "HC1 cluster HAC anova effect bootstrap")
+    yield from measure(150_000, 5, "cluster anova pairs", levels=60, without_r="pairs")
     yield from measure(20_000, 300, "HC1 anova", without_r="HC1")
     yield from measure(10_000, 10, "bootstrap", replicates=500)
