@@ -86,6 +86,12 @@ def working(text: str) -> Any:
     return st.spinner(text, show_time=True)
 
 
+def download_button(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
+    """The file is made only once the button is pressed, and that does not redraw the page."""
+    kind = "text/csv" if name.endswith(".csv") else "application/octet-stream"
+    st.download_button(label, make, name, kind, on_click="ignore", icon=":material/download:", **options)
+
+
 def number_table(
     frame: pd.DataFrame,
     *,

@@ -13,6 +13,7 @@ from regress.store.query import to_query
 from regress.tables import Table
 from regress.ui import session
 from regress.ui.share.links import passable
+from regress.ui.widgets import download_button
 
 
 def link(address: Mapping[str, str]) -> None:
@@ -36,14 +37,7 @@ def data(lab: Lab, dataset: Dataset, from_own: bool) -> None:
         )
         if from_own:
             st.caption("Your columns are renamed, in the order of your model.")
-        st.download_button(
-            "Download as CSV",
-            lambda: csv_bytes(dataset.frame),
-            name,
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        download_button("Download as CSV", lambda: csv_bytes(dataset.frame), name)
         if st.button("Open in the other pages", key="lab-open", icon=":material/open_in_new:"):
             session.borrow(Analysis(Table(dataset.frame, name), Spec(dataset.formula)))
             st.switch_page("pages/diagnostics.py")

@@ -14,7 +14,7 @@ from regress.inference.fit import Fit
 from regress.inference.prediction import VALUES, Prediction, assumptions, prediction
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
-from regress.ui.widgets import working
+from regress.ui.widgets import download_button, working
 from regress.wording import count, quoted
 
 MOST_ROWS_SHOWN = 5_000
@@ -108,13 +108,10 @@ def _number_format(margins: pd.Series) -> str:
 
 
 def download(fit: Fit, rows: pd.DataFrame, result: Prediction, index: bool) -> None:
-    st.download_button(
+    download_button(
         "Download",
         lambda: predictions_csv(fit, rows, result, index),
         "predictions.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
         help="The rows with their predictions, intervals and notes, as CSV.",
     )
 

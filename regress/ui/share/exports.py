@@ -16,7 +16,7 @@ from regress.export.workbook import TOO_LARGE, holds_data
 from regress.inference.fit import Fit
 from regress.tables import Table
 from regress.ui.cache import derived, fit_of, queued
-from regress.ui.widgets import expander, tabs, working
+from regress.ui.widgets import download_button, expander, tabs, working
 
 CSV_LABELS = {
     "coefficients": "Coefficients",
@@ -33,15 +33,8 @@ def show(analysis: Analysis, fit: Fit) -> None:
             with queued(fit.data.size):
                 return make()
 
-        st.download_button(
-            label,
-            in_turn,
-            f"{stem}-{name}",
-            "application/octet-stream",
-            key=f"export-{name}",
-            on_click="ignore",
-            type="primary" if primary else "secondary",
-            icon=":material/download:",
+        download_button(
+            label, in_turn, f"{stem}-{name}", key=f"export-{name}", type="primary" if primary else "secondary"
         )
 
     def single(kind: str, name: str) -> Callable[[], bytes]:

@@ -14,7 +14,7 @@ from regress.store.reuse import applied_to
 from regress.ui import bookmark, session
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
-from regress.ui.widgets import refusals_shown, working
+from regress.ui.widgets import download_button, refusals_shown, working
 from regress.wording import quoted
 
 
@@ -26,13 +26,10 @@ def show(analysis: Analysis | None) -> None:
         return
     st.markdown("One file with the data and the whole analysis. It opens on any other Regress.")
     with st.container(horizontal=True):
-        st.download_button(
+        download_button(
             "Download project",
             lambda: project_bytes(analysis),
             PurePath(analysis.table.name).stem + PROJECT_SUFFIX,
-            "application/octet-stream",
-            on_click="ignore",
-            icon=":material/download:",
         )
         with st.popover("Open a project", icon=":material/folder_open:", key=_key("open-project")):
             _uploader(f"A `{PROJECT_SUFFIX}` file", "project", open_project, [PROJECT_SUFFIX])

@@ -10,7 +10,7 @@ from regress.inference.fit import Fit
 from regress.ui import linked
 from regress.ui.cache import derived, queued
 from regress.ui.diagnostics.deeper.choosing import a_few, view
-from regress.ui.widgets import working
+from regress.ui.widgets import download_button, working
 
 EACH, WHOLE = "On each coefficient", "On the whole fit"
 
@@ -27,14 +27,7 @@ def show(fit: Fit) -> None:
     with st.container(horizontal=True):
         each = view("influence-view", [EACH, WHOLE]) == EACH
         shown = a_few("influence-coefficients", estimated(fit)) if each else ()
-        st.download_button(
-            "All values as CSV",
-            table,
-            "influence.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        download_button("All values as CSV", table, "influence.csv")
     classical = " As in R, these use classical standard errors." * fit.uncertainty.robust
     st.caption((READING["dfbetas"] if each else f"{READING['dffits']} {READING['ratio']}") + classical)
     with working("Drawing the plots"):
