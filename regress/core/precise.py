@@ -41,7 +41,9 @@ def product_parts(a: Array, b: Array, slices: int = MOST_SLICES) -> tuple[Array,
     bits = (53 - math.ceil(math.log2(max(len(b), 2)))) // 2
     # Each row of b is cut at its own size and a's column at the inverse, so any units share one grid.
     b_size = _power_above(np.maximum(b.max(axis=1), -b.min(axis=1)))
-    a_size = _power_above(np.abs(a * b_size).max(axis=1))[:, None] / b_size
+    largest = _power_above(np.abs(a * b_size).max(axis=1))[:, None]
+    # The floor keeps the inverse of a row of zeros from overflowing.
+    a_size = largest / np.maximum(b_size, largest * 2.0**-900)
     a_head, a_rest = _cut(a, a_size, bits)
     b_head, b_rest = _cut(b, b_size[:, None], bits)
     if slices == 1:

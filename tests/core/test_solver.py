@@ -93,3 +93,11 @@ def test_wide_designs_in_panels():
     solution, orthonormal = least_squares(matrix, response), np.linalg.qr(np.delete(matrix, 70, axis=1))[0]
     assert_allclose(solution.leverage, (orthonormal**2).sum(axis=1), rtol=1e-12)
     assert_allclose(solution.residuals, response - orthonormal @ (orthonormal.T @ response), atol=1e-12)
+
+
+@pytest.mark.parametrize("units", [(1e60, 1e95), (1e95, 1e95), (1e-95, 1e95), (1e95, 1e-95), (1e-95, 1e-95)])
+def test_a_residual_of_zero_overflows_nothing_in_extreme_units(units):
+    x, y = np.array([-2, -1, 0, 1, 2]) * units[0], np.array([-3, 1, 0, -1, 3]) * units[1]
+    solution = least_squares(x[:, None], y)  # Σxy = Σx² = 10 in these units
+    assert_allclose(solution.coefficients, units[1] / units[0], rtol=1e-14)
+    assert_allclose(solution.residuals / units[1], [-1, 2, 0, -2, 1], atol=1e-14)
