@@ -14,20 +14,35 @@ def classical(solution: Solution) -> Array:
     return np.eye(solution.rank) * (solution.rss / solution.df_residual)
 
 
-def heteroskedastic(solution: Solution, kind: str) -> Array:
-    """HC0 to HC3 (MacKinnon and White, 1985)."""
+def heteroskedastic(solution: Solution, kind: str) -> tuple[Array, Array | None]:
+    """HC0 to HC3 (MacKinnon and White, 1985): V, and where V cannot hold its digits, a root R with V = RR'.
+
+    HC3 makes the score of a far row so large that all the others would vanish beside its square.
+    """
+    far = np.array(list(solution.far) if kind == "HC3" else [], dtype=np.intp)
+    far_scores = []
     power = {"HC2": 0.5, "HC3": 1.0}.get(kind)
     meat = np.zeros((solution.rank, solution.rank))
     for rows, scores in solution.orthonormal_blocks():
         spread = solution.residuals[rows]
         if power:
             # At leverage 1 the formula is 0/0. Such a row says nothing of its variance, so it gets σ̂².
-            room = 1 - solution.leverage[rows]
+            room = solution.room(rows)
             pooled = np.full(len(room), np.sqrt(solution.rss / solution.df_residual))
             spread = np.divide(spread, room**power, out=pooled, where=room > 0)
         scores *= spread
+        if len(far):
+            inside = far[(far >= rows.start) & (far < rows.stop)] - rows.start
+            far_scores.append(scores[:, inside])
+            scores[:, inside] = 0
         meat += cross_products(scores)
-    return meat * (solution.source.n / solution.df_residual if kind == "HC1" else 1)
+    if not far_scores:
+        return meat * (solution.source.n / solution.df_residual if kind == "HC1" else 1), None
+    # At unit diagonal, because the other rows have almost no part in a far row's direction.
+    sizes = np.sqrt(np.maximum(meat.diagonal(), np.finfo(float).tiny))
+    variances, axes = np.linalg.eigh(meat / sizes / sizes[:, None])
+    root = np.hstack([sizes[:, None] * axes * np.sqrt(variances.clip(0)), *far_scores])
+    return root @ root.T, root
 
 
 def clustered(solution: Solution, clusters: NDArray[np.intp]) -> Array:
@@ -67,6 +82,14 @@ def newey_west(solution: Solution, order: NDArray[np.intp], lags: int) -> Array:
         sums = running[:, start + window : stop + window] - running[:, start:stop]
         meat += cross_products(sums)
     return meat / window
+
+
+def wald_f_from_root(departures: Array, root: Array) -> float:
+    """As `wald_f`, for V = RR'."""
+    directions, sds, _ = np.linalg.svd(root, full_matrices=False)
+    if len(sds) == 0 or sds[-1] <= 1e-14 * sds[0]:
+        return np.nan
+    return float(np.mean((directions.T @ departures / sds) ** 2))
 
 
 def wald_f(departures: Array, covariance: Array, scale: float = 0.0) -> float:

@@ -1,11 +1,16 @@
-"""What leaving out one row would do, in closed form. Nothing is refitted."""
+"""What leaving out one row would do, in closed form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from regress.core.blocks import Array, runs
 from regress.core.precise import EPSILON
+from regress.core.solver import Solution
+
+SWAMPED = 1e-8  # where the other rows hold less than this share of the RSS, half of its digits cancel
+MOST_REFITS = 4  # more rows can each hold all of the RSS only in a model with hardly any df
 
 
 @dataclass(frozen=True)
@@ -19,16 +24,17 @@ class Influence:
 
 
 def influence(
-    residuals: Array, leverage: Array, rss: float, rank: int, out: Array | None = None
+    solution: Solution, rss_without: Callable[[int], float | None], out: Array | None = None
 ) -> Influence:
-    """`residuals` are those of the weighted problem, √w·e. `out` is a 4 × n array to hold the results."""
+    """`rss_without` refits, for a row that holds nearly all of the RSS. `out` is 4 × n, for the results."""
+    residuals, leverage, rss, rank = solution.residuals, solution.leverage, solution.rss, solution.rank
     n = len(residuals)
     df = n - rank
     standardized, studentized, cooks, dffits = np.empty((4, n)) if out is None else out
     with np.errstate(divide="ignore", invalid="ignore"):
         per_sigma = np.sqrt(np.divide(df, rss))
         for rows in runs(n):
-            inflation = 1 / (1 - leverage[rows])
+            inflation = 1 / solution.room(rows)
             odds = leverage[rows] * inflation
             np.multiply(
                 residuals[rows] * per_sigma, np.sqrt(inflation, out=inflation), out=standardized[rows]
@@ -36,7 +42,13 @@ def influence(
             squared = np.square(standardized[rows], out=inflation)
             np.multiply(squared, odds * (1 / rank), out=cooks[rows])
             left = np.subtract(df, squared, out=squared)
-            left[left < 16 * EPSILON * df] = 0  # the other rows fit exactly
+            if len(swamping := (left < SWAMPED * df).nonzero()[0]):
+                left[left < 16 * EPSILON * df] = (
+                    0  # the other rows fit exactly, unless a refit says otherwise
+                )
+                for row in swamping.tolist() if df > 1 and len(swamping) <= MOST_REFITS else ():
+                    if (rest := rss_without(rows.start + row)) is not None:
+                        left[row] = df * (rest / rss)
             np.multiply(standardized[rows], np.sqrt((df - 1 or np.nan) / left), out=studentized[rows])
             np.multiply(studentized[rows], np.sqrt(odds, out=odds), out=dffits[rows])
     return Influence(standardized, studentized, cooks, dffits)

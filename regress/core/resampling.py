@@ -55,7 +55,7 @@ def wild(
     """Batches of β* − β̂ where each unit's residuals get a random sign. Their variance is HC2's or CR1's."""
     size, n = _unit_count(solution, units), solution.source.n
     if units is None:
-        room = 1 - solution.leverage
+        room = solution.room()
         pooled = np.full(n, np.sqrt(solution.rss / solution.df_residual))
         spread = np.divide(solution.residuals, np.sqrt(room), out=pooled, where=room > 0)
     else:

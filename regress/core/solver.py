@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regress.core import far_rows
 from regress.core.blocks import Array, RowSource
 from regress.core.factorization import ROUNDING, Factorization, factorize
 from regress.core.precise import EPSILON, MOST_SLICES, product_parts, two_sum
@@ -29,6 +30,7 @@ class Solution:
     rss: float
     exact: bool  # the residuals were only rounding error, and are now zero
     refined: bool  # in extra precision
+    far: dict[int, float]  # 1 − h by row, where the leverage is too near 1 to hold it
 
     @property
     def rank(self) -> int:
@@ -41,6 +43,14 @@ class Solution:
     @property
     def whitener(self) -> Array:
         return self.factorization.whitener
+
+    def room(self, rows: slice = slice(None)) -> Array:
+        """1 − h. It is zero only for a row that alone decides a coefficient."""
+        room, first = 1 - self.leverage[rows], rows.start or 0
+        for row, exact in self.far.items():
+            if 0 <= row - first < len(room):
+                room[row - first] = exact
+        return room
 
     def whiten(self, columns: Array) -> Array:
         """Any rows of the design (transposed, as in a block) in the orthonormal coordinates."""
@@ -100,9 +110,9 @@ def solve(
         else:
             np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
 
-    if leverage.max(initial=0) > 1 - factors.resolution:
-        alone = leverage > 1 - factors.resolution
-        leverage[alone], residuals[alone] = 1, 0
+    far = {}
+    if leverage.max(initial=0) > 1 - max(far_rows.NEAR_ONE, factors.resolution):
+        far = far_rows.settle(held, factors, leverage, residuals)
     rss = float(residuals @ residuals)
     sizes = np.sqrt(factors.cross_products.diagonal()) * magnification
     exact = bool(np.sqrt(rss) <= _rounding_in_fit(sizes, coefficients))
@@ -114,7 +124,7 @@ def solve(
         low[:1] += carried
         effects[0] += centre / factors.whitener[0, 0]
     return Solution(
-        source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact, refine
+        source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact, refine, far
     )
 
 

@@ -17,7 +17,7 @@ NO_INFORMATION = 1e-9
 
 
 def leave_one_out(solution: Solution) -> Array:
-    return solution.residuals / np.where(solution.leverage < 1, 1 - solution.leverage, np.nan)
+    return solution.residuals / np.where(solution.leverage < 1, solution.room(), np.nan)
 
 
 def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:

@@ -44,7 +44,7 @@ def sound_residuals(fit: "Fit", count: int, seed: int = 0) -> Array:
 
 def standardized(fit: "Fit", residuals: Array) -> Array:
     """Sound residuals as standardized ones: NaN at leverage 1."""
-    variances = fit.solution.rss / fit.solution.df_residual * (1 - fit.solution.leverage)
+    variances = fit.solution.rss / fit.solution.df_residual * fit.solution.room()
     return residuals / np.sqrt(np.where(variances > 0, variances, np.nan))
 
 

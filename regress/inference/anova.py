@@ -74,7 +74,7 @@ def _hierarchical(fit: "Fit") -> Subspaces:
             yield lost, lost
             continue
         # As car does: what is tested is uncorrelated with the interactions under the robust covariance.
-        covariance = whole @ fit.uncertainty.covariance @ whole.T
+        covariance = fit.uncertainty.covariance_of(whole)
         variances = np.linalg.eigvalsh(inner @ covariance @ inner.T)
         defined = not len(inner) or variances[0] > 1e-13 * variances[-1]
         yield lost, _complement(inner @ covariance) @ whole if defined else None

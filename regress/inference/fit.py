@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from regress.inference.notes import notes
 from regress.inference.pairwise import pairwise
 from regress.inference.parameters import Parameters, parameters
 from regress.inference.prediction import predict
+from regress.inference.refits import rss_without
 from regress.inference.solving import solve_design
 from regress.inference.statistics import Statistics, statistics
 from regress.inference.uncertainty import Uncertainty, uncertainty
@@ -68,7 +69,7 @@ class Fit:
     @cached_property
     def covariance(self) -> Array:
         """Of the coefficients, under the chosen errors. An aliased column has zeros."""
-        return self.parameters.basis @ self.uncertainty.covariance @ self.parameters.basis.T
+        return self.uncertainty.covariance_of(self.parameters.basis)
 
     @cached_property
     def residuals(self) -> Array:
@@ -82,9 +83,7 @@ class Fit:
 
     @cached_property
     def influence(self) -> Influence:
-        return influence(
-            self.solution.residuals, self.solution.leverage, self.solution.rss, self.solution.rank
-        )
+        return influence(self.solution, partial(rss_without, self))
 
     @cached_property
     def observations(self) -> pd.DataFrame:

@@ -20,7 +20,10 @@ def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[n
     solution, uncertainty = fit.solution, fit.uncertainty
     # Along the covariance's own axes the variance, like the leverage, is a sum of squares.
     axes, variances = None, np.diag(uncertainty.covariance)
-    if uncertainty.robust:
+    if uncertainty.root is not None:
+        axes, sds, _ = np.linalg.svd(uncertainty.root, full_matrices=False)
+        variances = sds**2
+    elif uncertainty.robust:
         variances, axes = np.linalg.eigh(uncertainty.covariance)
     effects = solution.effects if axes is None else solution.effects @ axes
     summing = np.array([np.maximum(variances, 0), np.ones(solution.rank)])

@@ -1,7 +1,7 @@
 """A fit's own tables: coefficients, observations, variance inflation and correlations."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from pandas.api.internals import create_dataframe_from_blocks
 from regress.core.collinearity import correlations, generalized_vif
 from regress.core.factorization import triangular_inverse
 from regress.core.influence import influence
+from regress.inference.refits import rss_without
 from regress.inference.uncertainty import ESTIMATE_COLUMNS
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def observation_table(fit: "Fit") -> pd.DataFrame:
     solution, table = fit.solution, np.empty((len(_OBSERVATION_COLUMNS), fit.design.n))
     np.subtract(fit.design.response, fit.residuals, out=table[0])
     table[1], table[2] = fit.residuals, solution.leverage
-    influence(solution.residuals, solution.leverage, solution.rss, solution.rank, out=table[3:])
+    influence(solution, partial(rss_without, fit), out=table[3:])
     return pd.DataFrame(
         table.T, index=fit.design.index.view(), columns=_OBSERVATION_COLUMNS.view(), copy=False
     )

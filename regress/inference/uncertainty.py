@@ -32,17 +32,28 @@ class Uncertainty:
     clusters: int | None = None
     lags: int | None = None
     pooled: float = 0.0  # σ̂², beside which a robust variance can be mere rounding
+    root: Array | None = None  # of the covariance, where that has lost digits to a far row
 
     @property
     def critical_t(self) -> float:
         return float(special.stdtrit(self.df, (1 + self.confidence) / 2))
 
+    def covariance_of(self, loadings: Array) -> Array:
+        if self.root is None:
+            return loadings @ self.covariance @ loadings.T
+        return (shares := loadings @ self.root) @ shares.T
+
     def std_errors(self, loadings: Array) -> Array:
         if not self.robust:
             return np.sqrt(np.einsum("ij,ij->i", loadings, loadings) * self.covariance[0, 0])
-        variances = np.einsum("ij,ij->i", loadings @ self.covariance, loadings)
+        if self.root is None:
+            variances = np.einsum("ij,ij->i", loadings @ self.covariance, loadings)
+            sizes = np.sqrt(np.diag(self.covariance))
+        else:
+            variances = np.square(loadings @ self.root).sum(axis=1)
+            sizes = np.linalg.norm(self.root[:, : len(self.root)], axis=1)  # without the far rows
         # Residuals can cancel exactly, as within a cluster that has its own dummy; what is left is rounding.
-        rounding = 16 * EPSILON * (np.abs(loadings) @ np.sqrt(np.diag(self.covariance))) ** 2
+        rounding = 16 * EPSILON * (np.abs(loadings) @ sizes) ** 2
         rounding += VANISHING * self.pooled * np.einsum("ij,ij->i", loadings, loadings)
         return np.sqrt(np.where(variances <= rounding, 0, variances))
 
@@ -58,8 +69,10 @@ class Uncertainty:
     def f_test(self, directions: Array, departures: Array | None = None) -> tuple[float, float]:
         """Wald's F and its p-value. `directions` are orthonormal loadings; their values default to zero."""
         departures = directions @ self.effects if departures is None else departures
-        if self.robust:
-            within = directions @ self.covariance @ directions.T
+        if self.root is not None:
+            f = covariance.wald_f_from_root(departures, directions @ self.root)
+        elif self.robust:
+            within = self.covariance_of(directions)
             scale = max(float(np.diag(self.covariance).max()), 1e13 * VANISHING * self.pooled)
             f = covariance.wald_f(departures, within, scale)
         elif len(departures) and self.covariance[0, 0] > 0:
@@ -94,4 +107,5 @@ def uncertainty(design: Design, solution: Solution) -> Uncertainty:
         return Uncertainty(
             "classical", effects, covariance.classical(solution), df, spec.confidence, robust=False
         )
-    return robust(spec.errors, covariance=covariance.heteroskedastic(solution, spec.errors), df=df)
+    meat, root = covariance.heteroskedastic(solution, spec.errors)
+    return robust(spec.errors, covariance=meat, df=df, root=root)
