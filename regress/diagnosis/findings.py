@@ -11,6 +11,7 @@ from regress.diagnosis.checks.independence import independence
 from regress.diagnosis.checks.influence import influence, sole_support
 from regress.diagnosis.checks.linearity import linearity
 from regress.diagnosis.checks.normality import normality
+from regress.diagnosis.checks.swamping import swamping
 from regress.diagnosis.checks.variance import variance
 from regress.diagnosis.finding import LEVELS, Check, Finding, Plot
 from regress.diagnosis.named_tests import tests_of
@@ -42,20 +43,18 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
         column(fit.design.frame, order)
     precedence = list(PRECEDENCE)
     if fit.solution.exact:
-        seen = "Every residual is zero, so there is nothing to judge."
-        findings = [
-            Finding(check, "unknown", "The fit is exact", seen, plot=plot)
-            for check, plot in PRECEDENCE.items()
-            if check != "collinearity"
-        ]
+        findings = _unknown("The fit is exact", "Every residual is zero, so there is nothing to judge.")
+    elif swamped := swamping(subject := Subject(fit, order)):
+        seen = "This can be judged once the wild values under Influence are corrected or left out."
+        findings = [replace(swamped, run_tests=partial(tests_of, "influence", fit, order))]
+        findings += [found for found in _unknown("Hidden by wild values", seen) if found.check != "influence"]
+        precedence.insert(0, "influence")
     else:
-        subject = Subject(fit, order)
         causes = find_causes(subject)
         if len(causes.strays):  # rather than rows that a curve or the spread accounts for
             precedence.insert(1, "influence")
-        if subject.in_runs(
-            causes.strays
-        ):  # correlated errors make such runs, and the outlier tests assume none
+        # Correlated errors make such runs, and the outlier tests assume none.
+        if subject.in_runs(causes.strays):
             precedence.insert(1, "independence")
         if (lone := sole_support(subject)) and lone.level == "matters":  # the rest may be its doing
             precedence.insert(0, "influence")
@@ -67,6 +66,14 @@ def diagnose(fit: "Fit", order: str | None = None) -> list[Finding]:
         ]
     findings.append(collinearity(fit))
     return sorted(findings, key=lambda found: (LEVELS.index(found.level), precedence.index(found.check)))
+
+
+def _unknown(title: str, seen: str) -> list[Finding]:
+    """For each check that needs residuals."""
+    plots = PRECEDENCE.items()
+    return [
+        Finding(check, "unknown", title, seen, plot=plot) for check, plot in plots if check != "collinearity"
+    ]
 
 
 def verdict(findings: Sequence[Finding]) -> str:
