@@ -20,7 +20,6 @@ from regress.core.precise import EPSILON
 from regress.design.layout import Piece
 from regress.design.scaling import scales
 from regress.errors import RegressError
-from regress.tables import Preparation
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -75,19 +74,9 @@ def _subsample(fit: "Fit") -> "Fit":
     size = max(min(MOST_ROWS, MOST_CELLS // width), 2 * width)
     if design.n <= size:
         return fit
-    chosen = sample_positions(design.n, size)
-    frame = design.frame.iloc[chosen if design.positions is None else design.positions[chosen]]
     lags = None if fit.spec.lags is None else min(fit.spec.lags, size // 10)
-    spec = replace(
-        fit.spec,
-        formula=design.formula.text,
-        excluded=(),
-        references=(),
-        lags=lags,
-        preparation=Preparation(),
-    )
     try:
-        return type(fit)(frame, spec)
+        return type(fit)(*design.only(sample_positions(design.n, size), references=(), lags=lags))
     except RegressError:  # the sample missed the few rows that make the model possible
         return fit
 

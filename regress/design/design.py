@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from regress.design.scaling import Scale
 from regress.design.spec import Spec
 from regress.design.syntax import Name
 from regress.design.variables import Location, Values
+from regress.tables.preparation import Preparation
 from regress.wording import names, quoted
 
 
@@ -66,6 +68,13 @@ class Design:
         """Any column of the frame, on the rows in use."""
         whole = column(self.frame, name)
         return whole if self.positions is None else whole.iloc[self.positions]
+
+    def only(self, rows: NDArray[np.intp], **changes: Any) -> tuple[pd.DataFrame, Spec]:
+        """What to fit for this model on some of the rows in use. By position, because labels may repeat."""
+        spec = replace(
+            self.spec, formula=self.formula.text, excluded=(), preparation=Preparation(), **changes
+        )
+        return self.frame.iloc[rows if self.positions is None else self.positions[rows]], spec
 
     def row_names(self, positions: Sequence[int] | NDArray[np.intp]) -> list[str]:
         """What the user calls these rows: their label, or else their original number."""
