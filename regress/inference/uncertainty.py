@@ -1,5 +1,6 @@
 """The chosen kind of standard error. Every test and interval of a fit goes through here."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -44,18 +45,19 @@ class Uncertainty:
         return (shares := loadings @ self.root) @ shares.T
 
     def std_errors(self, loadings: Array) -> Array:
+        squares = np.einsum("ij,ij->i", loadings, loadings)
         if not self.robust:
-            return np.sqrt(np.einsum("ij,ij->i", loadings, loadings) * self.covariance[0, 0])
+            return np.sqrt(squares) * math.sqrt(self.covariance[0, 0])
+        sigma = math.sqrt(self.pooled) or 1.0  # kept apart: an error can be a double where its square is none
         if self.root is None:
-            variances = np.einsum("ij,ij->i", loadings @ self.covariance, loadings)
+            variances = np.einsum("ij,ij->i", loadings @ (self.covariance / sigma**2), loadings)
             sizes = np.sqrt(np.diag(self.covariance))
         else:
-            variances = np.square(loadings @ self.root).sum(axis=1)
+            variances = np.square(loadings @ self.root / sigma).sum(axis=1)
             sizes = np.linalg.norm(self.root[:, : len(self.root)], axis=1)  # without the far rows
         # Residuals can cancel exactly, as within a cluster that has its own dummy; what is left is rounding.
-        rounding = 16 * EPSILON * (np.abs(loadings) @ sizes) ** 2
-        rounding += VANISHING * self.pooled * np.einsum("ij,ij->i", loadings, loadings)
-        return np.sqrt(np.where(variances <= rounding, 0, variances))
+        rounding = 16 * EPSILON * (np.abs(loadings) @ sizes / sigma) ** 2 + VANISHING * squares
+        return sigma * np.sqrt(np.where(variances <= rounding, 0, variances))
 
     def t_table(self, estimates: Array, loadings: Array) -> Array:
         """A row for each function, with ESTIMATE_COLUMNS. A standard error of zero gives no t and no p."""
