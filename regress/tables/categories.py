@@ -98,8 +98,12 @@ def as_categories(
 
 
 def _dictionary_order(levels: pa.Array) -> np.ndarray:
-    """As R sorts in a usual locale: by letter first, whatever the case or accent."""
+    """As R sorts in a usual locale: by letter first, whatever the case or accent.
+
+    The order of `design.levels`, in Arrow because a file may hold very many levels.
+    """
     letters = pc.utf8_lower(pc.replace_substring_regex(pc.utf8_normalize(levels, "NFKD"), r"\p{Mn}", ""))
+    letters = pc.replace_substring(pc.replace_substring(letters, "ß", "ss"), "ς", "σ")  # as casefold does
     keys = pa.table({"letters": letters, "case": pc.utf8_swapcase(levels)})
     return pc.sort_indices(keys, [("letters", "ascending"), ("case", "ascending")]).to_numpy()
 
