@@ -62,7 +62,7 @@ def preset_points(preset: str) -> Scatter:
 
 def _without(fitted: Fit, row: int) -> Array:
     """β̂ − Cxᵢêᵢ/(1 − hᵢ). NaN where the row alone sets the slope."""
-    solution, room = fitted.solution, 1 - fitted.solution.leverage[row]
+    solution, room = fitted.solution, fitted.solution.room()[row]
     pull = fitted.parameters.basis @ solution.orthonormal()[row] * solution.residuals[row]
     return fitted.parameters.estimates - pull / (room or np.nan)
 

@@ -11,6 +11,7 @@ import pytest
 
 from regress import Fit, export, read_table
 from regress.analysis import Analysis
+from regress.cli import main
 from regress.design.spec import Spec
 from regress.design.syntax import quote_name
 from regress.examples import open_example
@@ -281,6 +282,15 @@ def test_a_standard_error_of_zero_has_no_p_value(language, request):
     for case, zeros in {"own dummies": [1, 1, 1], "lone reference": [1, 0, 0, 0], "exact": [1, 1, 1]}.items():
         table = np.array(answers[case][1], dtype=float)
         assert (table[:, 1] == 0).tolist() == np.isnan(table[:, 3]).tolist() == zeros
+
+
+@needs("Rscript")
+@pytest.mark.parametrize(("name", "program"), [("far.py", sys.executable), ("far.R", "Rscript")])
+def test_a_script_stops_rather_than_print_errors_that_it_cannot_compute(tmp_path, name, program):
+    (data := tmp_path / "far.csv").write_text("x,y\n1,2\n2,1\n3,5\n4,3\n99999999999,4\n6,7\n7,6\n")
+    assert main(["fit", str(data), "y ~ x", "--errors", "HC3", "--script", str(tmp_path / name)]) == 0
+    ran = subprocess.run([program, tmp_path / name], capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout) == (1, "") and "in row 5 is so far out" in ran.stderr
 
 
 @needs("Rscript")

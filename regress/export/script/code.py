@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from regress import wording
 from regress.design.build import weights_of
 from regress.design.layout import Part, TermColumns
 from regress.design.levels import encode_levels
@@ -60,6 +61,14 @@ class Code(ABC):
         cause = "The fit is exact" if self.fit.solution.exact else "The residuals cancel here"
         return self.comment(
             f"{cause}, so these standard errors are zero but for rounding, and give no t or p."
+        )
+
+    @property
+    def about_far_rows(self) -> str:
+        rows = wording.rows(self.fit.design.index[self.numerics.too_far])
+        return self.text(
+            f"A covariate in {rows} is so far out that this script's {self.fit.spec.errors} errors would be "
+            "wrong. Correct it or leave it out in Regress, and export again."
         )
 
     def wrapped(self, items: Iterable[object], opening: str, closing: str, joint: str = ", ") -> str:

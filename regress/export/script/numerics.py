@@ -10,6 +10,7 @@ from regress.inference.fit import Fit
 # Condition numbers up to which eight digits survive. A sandwich squares its bread's.
 CLASSICAL_REACH = 1e6
 SANDWICH_REACH = 1e4
+LEAST_ROOM = 1e-10  # of 1 − h, which both take by subtraction
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Numerics:
     uneven: bool  # in the user's units, which is how statsmodels takes them
     back: Array | None  # set where the script fits centred columns: from their coefficients to the user's
     vanishing: list[int]  # positions, among the estimated coefficients, of standard errors that are zero
+    too_far: list[int]  # rows whose share of HC2 or HC3 errors neither can compute
 
 
 def numerics(fit: Fit) -> Numerics:
@@ -31,7 +33,9 @@ def numerics(fit: Fit) -> Numerics:
     uneven = condition > reach or np.linalg.cond(inverse) > reach
     # Both leave rounding error where we have zero, and at a size that no threshold tells from a real error.
     vanishing = np.flatnonzero(fit.uncertainty.std_errors(inverse) == 0).tolist()
-    return Numerics(condition > reach, uneven, back, vanishing)
+    far = fit.solution.far if fit.spec.errors in ("HC2", "HC3") else {}
+    too_far = [row for row, room in far.items() if room < LEAST_ROOM]
+    return Numerics(condition > reach, uneven, back, vanishing, too_far)
 
 
 def _scaled_condition(inverse: Array) -> float:
