@@ -11,7 +11,7 @@ from regress.figures.theme import Trace, plain
 
 LONGEST = 22
 # In pixels. Text keeps its size and its distance from its point, whatever size the browser gives the plot.
-LETTER, CAPITAL, IDEOGRAPH, LINE = 7.2, 10.5, 14.0, 15.0
+PUNCTUATION, LETTER, CAPITAL, IDEOGRAPH, LINE = 4.5, 7.2, 10.5, 14.0, 15.0
 GAP_ACROSS, STEP_UP = 8.5, 15.5  # as plotly sets text off from a marker of size 12
 WIDTHS, HEIGHTS = np.array([220, 1_400]), np.array([150, 700])  # the least and the most
 USUAL_WIDTH, USUAL_HEIGHT, MARGIN = 330, 260, 14
@@ -42,7 +42,7 @@ def point_labels(
         [(values - low) / (high - low) for values, (low, high) in zip(points, ranges, strict=True)]
         for points in (at, others)
     )
-    halves = np.array([_width(name) / 2 for name in names])
+    halves = np.array([text_width(name[:LONGEST]) / 2 for name in names])
     across = _ACROSS * (halves[:, None] + GAP_ACROSS)  # from each point to its name's middle, on each side
     up = _UP * STEP_UP
     # The best few layouts grow by a name at a time, so that an early name leaves room for a later one.
@@ -77,11 +77,17 @@ def point_labels(
     }
 
 
-def _width(name: str) -> float:
-    return sum(
-        IDEOGRAPH if east_asian_width(c) in "WF" else CAPITAL if c.isupper() or c in "mw" else LETTER
-        for c in name[:LONGEST]
-    )
+def text_width(text: str) -> float:
+    """In pixels, on the generous side."""
+    return sum(map(_character_width, text))
+
+
+def _character_width(character: str) -> float:
+    if east_asian_width(character) in "WF":
+        return IDEOGRAPH
+    if character.isupper() or character in "mw★":
+        return CAPITAL
+    return PUNCTUATION if character in " .,:()[]" else LETTER
 
 
 def _covered(middles: tuple[Array, Array], half: float, x: Array, y: Array) -> Array:

@@ -1,8 +1,9 @@
 """Small pieces that every page draws in the same way."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from heapq import nlargest
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ import streamlit as st
 
 from regress import wording
 from regress.errors import RegressError
+from regress.figures.labels import text_width
 from regress.figures.sending import as_json, contents
 from regress.figures.theme import CONFIG
 from regress.server.internals import browser_holds, displayed_as
@@ -18,6 +20,8 @@ from regress.ui.text import message
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN = 18, 48, 480  # pixels
 
 _chart = component("chart", "clouds.js", "chart.js")
 
@@ -104,11 +108,20 @@ def number_table(
 ) -> Any:
     """A sortable table with significant digits. Names stay text; `explanations` go on the column headers."""
     explanations = explanations or {}
-    config = {str(name): st.column_config.Column(help=explanations.get(str(name))) for name in frame.columns}
+    config: dict[str, Any] = {
+        str(name): st.column_config.Column(help=explanations.get(str(name))) for name in frame.columns
+    }
     config |= options.pop("column_config", {})
     shown: Any = frame
     if frame.size <= most_styled:  # every cell is formatted in Python
-        shown = displayed_as(frame, _texts(frame, p_values, digits))
+        texts = _texts(frame, p_values, digits)
+        shown = displayed_as(frame, texts)
+        # Left to itself, the grid would keep the widths that it measured on an earlier model's cells.
+        for name, width in _widths(texts).items():
+            if isinstance(column := config.get(name, {}), dict):  # a column of buttons is not
+                config[name] = column | {"width": column.get("width") or width}
+    # Headings can only stand on the left. In a stretched column, a number would be nearer to the next one.
+    options.setdefault("width", "content")
     options.setdefault("height", "content" if len(frame) <= 25 else 420)
     box = st.container(key=f"table-{key}")  # a dataframe gets no CSS class from its own key
     return box.dataframe(shown, key=key, column_config=config, placeholder=wording.UNDEFINED, **options)
@@ -124,6 +137,22 @@ def _texts(frame: pd.DataFrame, p_values: Sequence[str], digits: int) -> pd.Data
             write = partial(_signed_number, digits=digits)
         cells[:, position] = [write(cell) for cell in cells[:, position]]
     return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
+
+
+def _widths(texts: pd.DataFrame) -> dict[str, int]:
+    """Room for each column's heading and its longest cells."""
+
+    def width(heading: str, cells: Iterable[str]) -> int:
+        # A table's type is smaller than a plot's, and a heading's letters are narrower than digits.
+        widest = max(
+            0.88 * text_width(heading), 0.93 * max(map(text_width, nlargest(3, cells, key=len)), default=0)
+        )
+        return min(max(round(widest) + CELL_PADDING, NARROWEST_COLUMN), WIDEST_COLUMN)
+
+    widths = {
+        name: width(name, cells) for name, cells in zip(map(str, texts), texts.to_numpy().T, strict=True)
+    }
+    return {"_index": width(str(texts.index.name or ""), map(str, texts.index))} | widths
 
 
 def _signed_number(value: float, digits: int) -> str:

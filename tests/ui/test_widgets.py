@@ -1,3 +1,5 @@
+import json
+
 from regress.examples import open_example
 from tests.support import app_test, faultless
 
@@ -16,3 +18,18 @@ def test_the_browser_is_told_a_value_only_where_it_does_not_hold_it():
     assert test.selectbox("errors").value == "classical"
     test.switch_page("pages/share.py").run()
     assert {"response", "errors", "scaling"} <= told(test.switch_page("pages/model.py").run())
+
+
+def test_a_column_is_as_wide_as_the_current_model_needs():
+    def widths(formula):
+        faultless(test.text_input("formula").set_value(formula).run())
+        return {
+            name: column["width"]
+            for name, column in json.loads(test.dataframe[0].proto.columns).items()
+            if "width" in column
+        }
+
+    test = app_test("model", open_example("duncan"))
+    short, long = widths("prestige ~ income"), widths("I(prestige * 100000000) ~ income + log(education + 1)")
+    assert long["Estimate"] > short["Estimate"] and long["Coefficient"] > short["Coefficient"]
+    assert long["VIF"] == short["VIF"] < short["Standardized"]

@@ -57,7 +57,7 @@ def show(analysis: Analysis) -> None:
         placeholder="",
         column_config={
             "Missing": st.column_config.NumberColumn(
-                format="localized", help="Rows with no value in this column."
+                format="localized", alignment="left", help="Rows with no value in this column."
             ),
             "Distribution": st.column_config.BarChartColumn(
                 y_min=0, width=170, color="#1F86C9", help="A histogram; for a category, its commonest levels."

@@ -3,7 +3,6 @@
 from typing import Any
 
 import pandas as pd
-import streamlit as st
 
 from regress.inference import glossary
 from regress.inference.fit import Fit
@@ -14,14 +13,11 @@ def result_table(table: pd.DataFrame, fit: Fit, key: str, first: str, **options:
     """`first` heads the column of row names."""
     names = glossary.headings(table.columns, fit)
     shown = table.rename(columns=names).rename_axis(first).reset_index()
-    longest = max(map(len, table.index), default=0)
     number_table(
         shown,
         key=key,
         explanations=glossary.explanations(table.columns, fit),
         p_values=[names[column] for column in ("p_value", "p_holm") if column in names],
-        # The grid would keep the width that it measured on an earlier model's names.
-        column_config={first: st.column_config.Column(width=min(max(7 * longest + 20, 100), 330))},
         hide_index=True,
         row_height=28,
         **{"height": "content" if len(table) <= 15 else 440, **options},

@@ -89,6 +89,8 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
     if result.remarks:
         notes = result.row_notes[:MOST_ROWS_SHOWN]
         shown[unused_name("Note", names)] = [note.replace("`", "") for note in notes]
+        # The grid would measure the first rows, which may have no note.
+        config[unused_name("Note", names)] = st.column_config.Column(width="large")
     before = len(names) if len(names) <= 6 else 2  # the predictions stay in view
     # Not a `number_table`: formatting thousands of rows in Python would hold up the page.
     st.container(key="table-predictions").dataframe(
@@ -97,6 +99,7 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
         ),
         column_config=config,
         placeholder=wording.UNDEFINED,
+        width="content",
         height="content" if len(shown) <= 15 else 560,
     )
 
