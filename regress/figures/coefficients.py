@@ -11,6 +11,7 @@ from regress.inference.fit import Fit
 from regress.inference.tables import standardized_table
 
 MOST_SHOWN = 30
+MARKER_SHARE = 0.03  # of the axis, at the plot's usual width
 
 
 def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap | None = None) -> go.Figure:
@@ -18,12 +19,8 @@ def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap 
 
     Past MOST_SHOWN coefficients it keeps those furthest from zero in standard errors, and its title says so.
     """
-    table, title = (standardized_table(fit) if standardized else fit.coefficients), None
-    shown = np.flatnonzero(table["estimate"].notna())
-    shown = shown[1:] if fit.design.formula.intercept and len(shown) > 1 else shown
-    if len(shown) > MOST_SHOWN:
-        title = f"The {MOST_SHOWN} of {len(shown):,} coefficients with the largest |t|"
-        shown = np.sort(shown[np.argsort(-np.abs(table["t"].to_numpy()[shown]), kind="stable")[:MOST_SHOWN]])
+    table = standardized_table(fit) if standardized else fit.coefficients
+    shown, title = _shown(fit, table)
     traces = [_intervals(table.iloc[shown], "From the standard error", BLUE, -0.15 if bootstrap else 0)]
     if bootstrap:
         traces.append(_intervals(bootstrap.table.iloc[shown], "Bootstrap", VERMILION, 0.15, "diamond"))
@@ -34,6 +31,30 @@ def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap 
         f"{what} and {plain(wording.percent(fit.spec.confidence))} interval",
         title,
     )
+
+
+def units_hide_intervals(fit: Fit) -> bool:
+    """Whether standardizing would bring out intervals that the covariates' units squeeze onto zero."""
+    hidden = _hidden(fit, fit.coefficients)
+    return hidden > 0 and fit.standardized is not None and _hidden(fit, standardized_table(fit)) < hidden
+
+
+def _hidden(fit: Fit, table: pd.DataFrame) -> int:
+    """How many intervals lie so close to zero that the plot cannot show on which side."""
+    shown, _ = _shown(fit, table)
+    ends = np.column_stack([table[end].to_numpy()[shown] for end in ("conf_low", "conf_high")])
+    span = ends.max(initial=0) - ends.min(initial=0)
+    return int((np.abs(ends).max(axis=1) < MARKER_SHARE * span).sum())
+
+
+def _shown(fit: Fit, table: pd.DataFrame) -> tuple[np.ndarray, str | None]:
+    """The positions of the coefficients to draw, and a title if they are only the strongest."""
+    shown = np.flatnonzero(table["estimate"].notna())
+    shown = shown[1:] if fit.design.formula.intercept and len(shown) > 1 else shown
+    if len(shown) <= MOST_SHOWN:
+        return shown, None
+    strongest = np.argsort(-np.abs(table["t"].to_numpy()[shown]), kind="stable")[:MOST_SHOWN]
+    return np.sort(shown[strongest]), f"The {MOST_SHOWN} of {len(shown):,} coefficients with the largest |t|"
 
 
 def difference_plot(table: pd.DataFrame, confidence: float) -> go.Figure:

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.figures.coefficients import coefficient_plot, difference_plot
+from regress.figures.coefficients import coefficient_plot, difference_plot, units_hide_intervals
 from regress.figures.correlation import correlation_map
 from regress.figures.effects import effect_plot
 from tests.support import example_frame, validated
@@ -48,3 +48,20 @@ def test_wide_models_show_their_strongest_columns():
     heat = validated(correlation_map(fit.correlations))
     assert heat.layout.yaxis.ticktext[-2:] in (("x98", "x99"), ["x98", "x99"])
     assert heat.layout.title.text == "The 60 most correlated of 100 columns"
+
+
+@pytest.mark.parametrize(
+    ("formula", "hidden"),
+    [
+        ("y ~ a + I(1000 * b)", True),
+        ("y ~ a + b", False),
+        ("y ~ a + b + idle", False),  # its interval is on zero in any units
+        ("y ~ 0 + a + I(1000 * b)", False),  # cannot be standardized
+        ("y ~ 1", False),
+    ],
+)
+def test_only_units_count_as_hiding_an_interval(formula, hidden):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(200, 3)), columns=["a", "b", "idle"])
+    data["y"] = data["a"] + data["b"] + rng.normal(0, 0.01, 200)
+    assert units_hide_intervals(regress.fit(data, formula)) is hidden

@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from regress import wording
-from regress.figures.coefficients import coefficient_plot
+from regress.figures.coefficients import coefficient_plot, units_hide_intervals
 from regress.inference.equation import equation
 from regress.inference.fit import Fit
 from regress.inference.notes import scaling_notes
@@ -14,7 +14,7 @@ from regress.inference.tables import coefficients_to_show
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
-from regress.ui.widgets import chart, expander, working
+from regress.ui.widgets import bound, chart, expander, working
 from regress.wording import quoted
 
 MOST_IN_EQUATION = 8
@@ -38,16 +38,27 @@ def show(fit: Fit) -> None:
     with plot:
         with st.container(horizontal=True, vertical_alignment="center", key="plot-heading"):
             st.markdown("**Coefficients and their intervals**", width="stretch")
-            standardized = standardizable and st.toggle(
-                "Standardized",
-                key="standardized",
-                persist_state="session",
-                help="In SDs of the response per SD of the covariate, so that any units compare.",
-            )
+            standardized = standardizable and _standardized(fit)
         chart(derived(coefficient_plot, fit, standardized), key="coefficient-plot")
     with inflation:
         _vif(fit, vif)
     _sentences(fit)
+
+
+def _standardized(fit: Fit) -> bool:
+    """The switch follows the model until the user sets it."""
+    chosen = st.session_state.get("standardized-chosen")
+    value = derived(units_hide_intervals, fit) if chosen is None else bool(chosen)
+    bound(
+        st.toggle,
+        "Standardized",
+        key="standardized",
+        value=value,
+        change=lambda on: st.session_state.update({"standardized-chosen": on}),
+        help="In SDs of the response per SD of the covariate, so that any units compare. "
+        "It starts on where the units would hide an interval.",
+    )
+    return value
 
 
 def _vif_by_coefficient(fit: Fit) -> np.ndarray:

@@ -236,3 +236,13 @@ def test_each_coefficient_stands_beside_the_vif_of_its_term():
     # car::vif(lm(prestige ~ type + income + education, Duncan))
     expected = [np.nan, 5.098592, 5.098592, 2.209178, 5.297584, np.nan]
     np.testing.assert_allclose(table(page)["VIF"], expected, rtol=1e-6)
+
+
+def test_the_plot_is_standardized_where_units_hide_an_interval_until_the_user_chooses():
+    page = example(formula="prestige ~ income + education")
+    assert not page.toggle(key="standardized").value
+    enter(page, "text_input", "formula", "prestige ~ I(1000 * income) + education")
+    assert page.toggle(key="standardized").value
+    enter(page, "toggle", "standardized", False)
+    enter(page, "text_input", "formula", "prestige ~ income + I(1000 * education)")
+    assert not page.toggle(key="standardized").value
