@@ -111,3 +111,11 @@ def test_a_phone_shows_the_results_before_the_finer_options(visit):
     expect(phone.widget("weights")).to_be_hidden()
     phone.press("more-options", "More options")
     expect(phone.widget("weights")).to_be_visible()
+
+
+def test_a_refusal_stays_in_view_down_the_page(visit):
+    app = visit(width=390, height=700).open("/model?example=duncan")
+    app.type("formula", "prestige ~ incme")
+    app.widget("sentences").scroll_into_view_if_needed()
+    expect(app.widget("status")).not_to_be_in_viewport()
+    expect(app.widget("refusal").get_by_test_id("stAlert")).to_be_in_viewport(ratio=1)
