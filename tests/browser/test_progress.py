@@ -2,6 +2,8 @@ import io
 
 from matplotlib.image import imread
 
+from tests.browser.labs import Lab
+
 BAR = (
     "opacity => getComputedStyle(document.querySelector('[data-testid=stApp]'), '::after').opacity == opacity"
 )
@@ -25,3 +27,23 @@ def test_the_bar_stays_until_the_plots_are_drawn(app):
     app.page.wait_for_selector(".linked[data-ready]")
     app.page.wait_for_function(BAR, arg=0)
     assert corner(app) == [255, 255, 255]
+
+
+def test_the_bar_stays_away_while_a_point_is_dragged(app):
+    lab = Lab(app, "lab=influence")
+    x, y = lab.centre(12)
+    app.page.mouse.move(x, y)
+    app.page.mouse.down()
+    app.page.mouse.move(x - 20, y - 20)
+    app.page.wait_for_selector("[data-dragging]")
+    busy_animation = """() => {
+        const page = document.querySelector("[data-testid=stApp]"), was = page.hasAttribute("data-busy");
+        page.toggleAttribute("data-busy", true);
+        const name = getComputedStyle(page, "::after").animationName;
+        page.toggleAttribute("data-busy", was);
+        return name;
+    }"""
+    assert app.page.evaluate(busy_animation) == "none"
+    app.page.mouse.up()
+    app.page.wait_for_selector("[data-dragging]", state="detached")
+    assert app.page.evaluate(busy_animation) == "regress-working"

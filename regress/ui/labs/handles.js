@@ -4,6 +4,8 @@
 const clamp = (share) => Math.round(Math.min(1, Math.max(0, share)) * 1e4) / 1e4;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 const DOUBLE_CLICK_MS = 400;
+// A drag is one run after another, and the handle itself answers it, so the page's progress bar stays away.
+const markDragging = (on) => document.querySelector('[data-testid="stApp"]').toggleAttribute("data-dragging", on);
 
 class Handles {
   constructor(cell) {
@@ -68,6 +70,7 @@ class Handles {
     }
     this.held = { at, before: this.places.map((place) => [...place]), whole: this.kind === "line" && !hit };
     this.svg.setPointerCapture(event.pointerId);
+    markDragging(true);
     this.drag(event);
   }
 
@@ -93,6 +96,7 @@ class Handles {
   release() {
     if (!this.held) return;
     this.held = null;
+    markDragging(false);
     this.report(true);
   }
 
