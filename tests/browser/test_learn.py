@@ -83,3 +83,10 @@ def test_a_labs_data_downloads_and_opens_with_a_way_back(app):
     app.shows("Carry on: What does collinearity harm?")
     app.click("Back to utf8_bom.csv")
     expect(app.widget("status")).to_contain_text("hours")
+
+
+def test_a_long_title_fits_a_small_projector(visit):
+    lab = Lab(visit(width=1024, height=768), "lab=influence&present=1")
+    cell = lab.page.locator(".lab-cell").first
+    frame, title = cell.bounding_box(), cell.locator(".gtitle").bounding_box()
+    assert frame["x"] <= title["x"] and title["x"] + title["width"] <= frame["x"] + frame["width"]

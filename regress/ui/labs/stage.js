@@ -4,6 +4,18 @@
 const add = (parent, className) => element("div", className, parent);
 const pause = () => new Promise((resume) => setTimeout(resume));
 
+const ruler = document.createElement("canvas").getContext("2d");
+
+// A title starts above the y axis. One that would be cut off ends at the right edge instead, and shrinks if it must.
+function fitTitle({ title, font }, width, scale) {
+  if (!title?.text) return;
+  ruler.font = `${title.font.size}px ${font.family}`;
+  const needed = ruler.measureText(title.text.replace(/<[^>]*>/g, "")).width;
+  if (needed <= width - 56 * scale) return;
+  Object.assign(title, { xref: "container", x: 0.99, xanchor: "right" });
+  title.font.size *= Math.min(1, (0.98 * width) / needed);
+}
+
 class Stage {
   constructor(root) {
     Object.assign(this, { root, legend: add(root, "lab-legend"), grid: add(root, "lab-grid"), cells: [], round: 0 });
@@ -58,6 +70,7 @@ class Stage {
     cell.drawn = wanted;
     const { data, layout } = JSON.parse(json.replaceAll(`"${this.data.colours.ink}"`, JSON.stringify(ink)));
     Object.assign(layout.font, { color: ink, family: style.getPropertyValue("--st-font") });
+    fitTitle(layout, size.width, this.data.scale);
     // A static plot redraws sooner. Only a space is turned, and only a map has values to hover over.
     const staticPlot = !layout.scene && !data.some((trace) => trace.type === "heatmap");
     const config = { ...this.data.config, responsive: false, displayModeBar: false, scrollZoom: false, staticPlot };
