@@ -14,7 +14,8 @@ function fittedFigure(figure, { width, height, scale, theme, ranges, crowded }) 
   layout.font = { ...layout.font, color: theme.text, family: theme.font };
   layout.annotations = layout.annotations?.filter((note) => note.name !== "note");
   // Wide enough for most ticks, which spares plotly a second pass to find its margins.
-  layout.margin = { l: 56 * scale, r: 20 * scale, t: 8 * scale, b: 46 * scale };
+  // The top has room for a name above the highest point.
+  layout.margin = { l: 56 * scale, r: 20 * scale, t: 14 * scale, b: 46 * scale };
   if (ranges) [layout.xaxis.range, layout.yaxis.range] = ranges;
   for (const trace of data) if (trace.meta === "labels") trace.cliponaxis = Boolean(ranges);
   // A rim of the page's own colour keeps the smoother clear of a dense cloud.
