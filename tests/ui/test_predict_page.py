@@ -107,6 +107,15 @@ def test_a_bad_upload_is_refused_and_the_last_one_stays():
     assert "did you mean `incom`" in words(test.warning)
 
 
+def test_a_doubt_about_a_column_in_use_is_not_crowded_out_by_others():
+    rows = [",".join([str(row)] * 7) for row in range(10, 50)] + [",".join(["tbc"] * 6 + ["50"])]
+    test = run(app_test("predict", open_example("duncan")), "Upload new rows")
+    raw = "\n".join(["a,b,c,d,e,income,education", rows[0], rows[-1], *rows[1:-1]]).encode()
+    test.file_uploader[0].set_value(("new.csv", raw, "text/csv"))
+    doubts = [text.value for text in run(test, "Upload new rows").markdown if "badge[Check]" in text.value]
+    assert len(doubts) == 4 and "`income`" in doubts[0]
+
+
 def test_the_download_has_both_scales_and_keeps_text_as_text():
     fit = regress.fit(example_frame("trees"), "log(volume) ~ diameter")
     rows = pd.DataFrame({"=name": ["=1+1", "b"], "diameter": [10, None], "fitted": 7}, index=[4, 9])

@@ -20,6 +20,8 @@ from regress.ui.text import bullets, message
 from regress.ui.widgets import bound, working
 from regress.wording import quoted
 
+MOST_DOUBTS = 4
+
 
 def unanswered(fit: Fit) -> None:
     rows = lacking_response(fit.design)
@@ -47,11 +49,16 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
         st.caption("It is read like your data, with the same types and missing codes. Filters do not apply.")
         return
     pressing = [decision for decision in table.decisions if decision.doubtful or decision.option == "sheet"]
+    # A doubt about a column that the model does not use changes no prediction, so it comes after them.
+    before = [doubt for doubt in pressing if doubt.column is None or doubt.column in needed][:MOST_DOUBTS]
+    after = [doubt for doubt in pressing if doubt not in before][: MOST_DOUBTS - len(before)]
     st.caption(message(f"From {quoted(table.name)}."))
-    for position, decision in enumerate(pressing[:4]):
+    for position, decision in enumerate(before):
         _doubt(table, decision, position)
     results.show(fit, table.frame)
-    if notes := [decision.note for decision in table.decisions if decision not in pressing[:4]]:
+    for position, decision in enumerate(after, len(before)):
+        _doubt(table, decision, position)
+    if notes := [decision.note for decision in table.decisions if decision not in before + after]:
         st.expander(f"How the file was read: {wording.count(len(notes), 'note')}").markdown(bullets(notes))
 
 
@@ -81,7 +88,9 @@ def _doubt(table: Table, decision: Decision, position: int) -> None:
             session.refuse(RegressError(f"Cannot read {quoted(table.name)} that way. {error}"))
 
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        st.markdown(":orange-badge[Check] " + message(decision.note), width="stretch")
+        st.markdown(
+            (":orange-badge[Check] " if decision.doubtful else "") + message(decision.note), width="stretch"
+        )
         if words := dict(decision.choices):
             bound(
                 st.selectbox,
