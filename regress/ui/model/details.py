@@ -123,7 +123,8 @@ def rows(table: Table, fit: Fit) -> None:
     for group in design.left_out:
         labels = group.rows[:MOST_ROWS_LISTED]
         names = row_names(design.frame, fit.spec.label, np.asarray(design.frame.index.get_indexer(labels)))
-        listed.append(pd.DataFrame({"Row": labels, "Name": names, "Why it is left out": group.reason}))
+        reason = group.reason.replace("`", "")  # a cell is not Markdown
+        listed.append(pd.DataFrame({"Row": labels, "Name": names, "Why it is left out": reason}))
     shown = pd.concat(listed, ignore_index=True)
     number_table(shown if fit.spec.label else shown.drop(columns="Name"), key="left-out", hide_index=True)
     if any(len(group.rows) > MOST_ROWS_LISTED for group in design.left_out):
