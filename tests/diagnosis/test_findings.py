@@ -48,6 +48,7 @@ def test_an_influential_row_that_is_no_outlier_is_named():
     """R's `cooks.distance` gives the largest tree 0.605."""
     finding = by_check(example("trees", "volume ~ diameter + height"))["influence"]
     assert finding.rows == (31,) and "Cook's distance of 0.61" in finding.seen
+    assert finding.title == "Row 31 is influential, which the curve may explain"
 
 
 def test_libya_and_the_elephants_are_named():

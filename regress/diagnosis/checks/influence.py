@@ -208,8 +208,10 @@ def _no_strays(subject: Subject, causes: Causes) -> Finding:
         f"{phrases.capital(named)} lies far from the others (leverage {leverage:.2f}), but agrees with them."
     )
     if len(pulling):
-        title = f"No clear outlier, but {named} is influential"
-        excuse = "Another finding" if causes.bends or causes.spreads else "Chance"
+        title, excuse = f"No clear outlier, but {named} is influential", "Chance"
+        if causes.bends or causes.spreads:  # it may be an outlier until that is allowed for
+            excuse = "The curve" if causes.bends else "The uneven spread"
+            title = f"{phrases.capital(named)} is influential, which {excuse.lower()} may explain"
         cooks = number(fit.influence.cooks_distance[row[0]], 2)
         seen = f"{phrases.capital(named)} has a Cook's distance of {cooks}. {excuse} may account for it."
         if not causes.bends and not causes.spreads and (group := _doubtful(subject)):
