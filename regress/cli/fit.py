@@ -40,7 +40,6 @@ def run(words: list[str]) -> None:
         for kind, path in wanted:
             export.check(kind, path, protect)
 
-    from regress.cli.json_output import as_json
     from regress.inference.fit import Fit
 
     analysis = analysis_from(arguments)
@@ -50,6 +49,8 @@ def run(words: list[str]) -> None:
         file for kind, path in wanted for file in export.write(analysis, fit, kind, path, protect=protect)
     ]
     if arguments.json:
+        from regress.cli.json_output import as_json
+
         print(as_json(analysis.table, fit, arguments.crosscheck))
     else:
         for section in terminal.sections(analysis.table, fit, arguments.crosscheck):
