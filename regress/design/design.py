@@ -1,7 +1,7 @@
 """A model's arrays: the rows in use, the response, the weights and the columns."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -122,13 +122,14 @@ class Design:
         variance = float(np.average((values - mean) ** 2, weights=self.weights))
         return mean, math.sqrt(variance * self.n / (self.n - 1))
 
-    def replay(self, frame: pd.DataFrame) -> tuple[RowSource, list[Problem]]:
+    def replay(self, frame: pd.DataFrame, finite: Iterable[str] = ()) -> tuple[RowSource, list[Problem]]:
         """The working columns of new rows, with this fit's centring, polynomial bases and levels.
 
-        A row named in a problem holds meaningless numbers, and spoils no other.
+        A row named in a problem holds meaningless numbers, and spoils no other. `finite` names columns
+        that are known to need no search for gaps.
         """
         cells, layout = Cells(frame), self.layout
-        cells.accept_finite(self.formula.covariate_columns)
+        cells.take_as_finite(finite)
         values: list[Values] = []
         for variable in layout.variables:
             if variable.kind != "category":

@@ -87,6 +87,9 @@ class Cells:
             if all(map(math.isfinite, totals)):
                 self._numbers[name] = values
 
+    def take_as_finite(self, names: Iterable[str]) -> None:
+        self._numbers |= {name: as_numbers(self.series(name)) for name in names}
+
     def _cleaned(self, name: str, values: Array) -> Array:
         values = np.ascontiguousarray(values)
         self._note_missing(name, np.isnan(values))

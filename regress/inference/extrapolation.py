@@ -1,5 +1,6 @@
 """New rows that the fitted rows say little about, or nothing."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -8,11 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress import wording
-from regress.core.blocks import Array, runs
+from regress.core.blocks import Array, Positions, runs
 from regress.core.factorization import ROUNDING
 from regress.design.design import Design
 from regress.design.expression import Problem, columns_of
 from regress.design.levels import level_label
+from regress.design.rows import Cells
 from regress.tables.columns import as_numbers
 from regress.wording import quoted
 
@@ -41,36 +43,36 @@ def ranges(design: Design) -> dict[str, tuple[float, float]]:
     return _ranges.setdefault(design, found)
 
 
+def outside_ranges(design: Design, frame: pd.DataFrame) -> dict[str, Positions]:
+    """By column, the new rows whose value is beyond its fitted range, or missing."""
+    spans, cells = ranges(design), Cells(frame)
+    columns = {name: as_numbers(cells.series(name)) for name in spans}
+    found = {name: [np.empty(0, dtype=np.intp)] for name in spans}
+    for rows in runs(len(frame)):
+        for name, (low, high) in spans.items():
+            run, slack = columns[name][rows], ROUNDING * max(-low, high)
+            if not low - slack <= run.min() <= run.max() <= high + slack:
+                inside = (run >= low - slack) & (run <= high + slack)
+                found[name].append(rows.start + np.flatnonzero(~inside))
+    return {name: np.concatenate(positions) for name, positions in found.items()}
+
+
 def extrapolation(
-    fit: "Fit", frame: pd.DataFrame, leverage: Array
+    fit: "Fit", beyond: Mapping[str, Positions], leverage: Array
 ) -> tuple[list[Problem], NDArray[np.bool_]]:
     """Why rows extrapolate, and the rows that do. `leverage` is NaN where there is no prediction."""
-    design, predicted = fit.design, ~np.isnan(leverage)
-    reasons, outside = [], np.zeros(len(frame), dtype=bool)
-    spans = ranges(design)
-    beyond = _outside([as_numbers(frame[name]) for name in spans], list(spans.values()), len(frame))
-    for (name, (low, high)), positions in zip(spans.items(), beyond, strict=True):
-        if len(positions := positions[predicted[positions]]):
-            rows = np.zeros(len(frame), dtype=bool)
+    design, reasons, outside = fit.design, [], np.zeros(len(leverage), dtype=bool)
+    for name, suspects in beyond.items():
+        if len(positions := suspects[~np.isnan(leverage[suspects])]):
+            rows = np.zeros(len(leverage), dtype=bool)
             rows[positions] = outside[positions] = True
-            span = " to ".join(_as_written(design.frame[name], end) for end in (low, high))
+            span = " to ".join(_as_written(design.frame[name], end) for end in ranges(design)[name])
             reasons.append(
                 Problem(f"Extrapolation: {quoted(name)} is outside its fitted range, {span}.", rows)
             )
     fitted = fit.solution.leverage if design.weights is None else fit.solution.leverage / design.weights
     hidden = (leverage > fitted.max() * (1 + 1e-4)) & ~outside
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
-
-
-def _outside(columns: list[Array], spans: list[tuple[float, float]], n: int) -> list[NDArray[np.intp]]:
-    """By column, the rows beyond its span."""
-    found = [[np.empty(0, dtype=np.intp)] for _ in columns]
-    for rows in runs(n):
-        for values, (low, high), positions in zip(columns, spans, found, strict=True):
-            run, slack = values[rows], ROUNDING * max(-low, high)
-            if not low - slack <= run.min() <= run.max() <= high + slack:
-                positions.append(rows.start + np.flatnonzero((run < low - slack) | (run > high + slack)))
-    return [np.concatenate(positions) for positions in found]
 
 
 def from_days(days: float) -> pd.Timestamp:

@@ -26,9 +26,9 @@ def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[n
     elif uncertainty.robust:
         variances, axes = np.linalg.eigh(uncertainty.covariance)
     effects = solution.effects if axes is None else solution.effects @ axes
-    summing = np.array([np.maximum(variances, 0), np.ones(solution.rank)])
+    variances, ones = np.maximum(variances, 0), np.ones(solution.rank)
     loadings_of = _loadings(solution, axes)
-    fitted, sums, estimable = np.empty(source.n), np.empty((2, source.n)), np.ones(source.n, dtype=bool)
+    (fitted, variance, leverage), estimable = np.empty((3, source.n)), np.ones(source.n, dtype=bool)
     check = None if fit.parameters.kept.all() else Estimability(fit)
 
     def of_block(rows: slice, block: Array) -> None:
@@ -36,11 +36,17 @@ def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[n
             estimable[rows] = check(block)
         loadings = loadings_of(block)
         np.matmul(effects, loadings, out=fitted[rows])
-        np.matmul(summing, np.square(loadings, out=loadings), out=sums[:, rows])
+        if axes is None:
+            np.einsum("ij,ij->j", loadings, loadings, out=leverage[rows])
+            np.multiply(leverage[rows], variances[0], out=variance[rows])
+        else:
+            np.square(loadings, out=loadings)
+            np.matmul(variances, loadings, out=variance[rows])
+            np.matmul(ones, loadings, out=leverage[rows])
 
     with np.errstate(over="ignore", invalid="ignore"):
         source.each(of_block)
-    return fitted, sums[0], sums[1], estimable
+    return fitted, variance, leverage, estimable
 
 
 def _loadings(solution: Solution, axes: Array | None) -> Callable[[Array], Array]:

@@ -17,8 +17,9 @@ from regress.design.new_rows import conform, weight_columns
 from regress.design.response import Transform, response_transform
 from regress.design.rows import Cells
 from regress.errors import RegressError
-from regress.inference.extrapolation import Estimability, extrapolation
+from regress.inference.extrapolation import Estimability, extrapolation, outside_ranges
 from regress.inference.means import means
+from regress.tables.columns import as_numbers
 from regress.wording import no_such, number, quoted
 
 if TYPE_CHECKING:
@@ -39,8 +40,10 @@ class Prediction:
     @property
     def notes(self) -> list[str]:
         """The remarks as sentences that name their rows."""
-        remarks = sorted(self.remarks, key=lambda remark: int(remark.rows.argmax()))
-        return [f"R{wording.rows(self.table.index[each.rows])[1:]}: {each.reason}" for each in remarks]
+        named = sorted(
+            ((np.flatnonzero(r.rows), r.reason) for r in self.remarks), key=lambda pair: pair[0][0]
+        )
+        return [f"R{wording.rows(self.table.index[rows])[1:]}: {reason}" for rows, reason in named]
 
     @property
     def row_notes(self) -> "pd.Categorical[str]":
@@ -87,7 +90,9 @@ def prediction(
     fit: "Fit", frame: pd.DataFrame, weights: ArrayLike | None = None, back_transform: bool = True
 ) -> Prediction:
     frame, failures = conform(fit.design, frame)
-    source, problems = fit.design.replay(frame)
+    outside = outside_ranges(fit.design, frame)
+    finite = [name for name, rows in outside.items() if np.isfinite(as_numbers(frame[name])[rows]).all()]
+    source, problems = fit.design.replay(frame, finite)
     fitted, variance, leverage, estimable = means(fit, source)
     unusable, remarks = np.zeros(len(frame), dtype=bool), []
     too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
@@ -108,7 +113,7 @@ def prediction(
         prediction_limits = _limits(fitted, variance + own_variance, t)
         values = [fitted, *_limits(fitted, variance, t), *prediction_limits]
 
-    far, extrapolates = extrapolation(fit, frame, leverage)
+    far, extrapolates = extrapolation(fit, outside, leverage)
     remarks += far
     transform = response_transform(fit.design) if back_transform else None
     if transform is None or not transform.steps:
