@@ -32,6 +32,8 @@ WATCH_PROGRESS = """() => {
     app.addEventListener("transitionrun", ({target}) => target === app && window.click?.bars.push(
         ...document.getAnimations().filter(bar => bar.effect.target === app && bar.transitionProperty)));
 }"""
+NO_PROGRESS = """(app => !("busy" in app.dataset) && getComputedStyle(app, "::after").opacity === "0")(
+    document.querySelector("[data-testid=stApp]"))"""
 PROGRESS_SHOWN = """Math.min(1e9, ...click.bars
     .filter(bar => bar.startTime !== null && bar.effect.getKeyframes().at(-1).opacity === "1")
     .map(bar => bar.startTime + bar.effect.getComputedTiming().endTime - click.timeStamp)) / 1000"""
@@ -140,6 +142,7 @@ def _clicks(app: Dashboard, page: str) -> Iterator[Click]:
 def _timed(app: Dashboard, name: str, target: Locator) -> Timing:
     run = app.page.locator("[data-run]").last.get_attribute("data-run")
     target.hover()
+    app.page.wait_for_function(NO_PROGRESS)  # or the last click's bar would stay up, and never be timed
     app.page.evaluate(STOPWATCH, DRAWN.format(run=run, undrawn=UNDRAWN))
     app.page.mouse.down()
     app.page.mouse.up()
