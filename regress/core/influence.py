@@ -43,9 +43,8 @@ def influence(
             np.multiply(squared, odds * (1 / rank), out=cooks[rows])
             left = np.subtract(df, squared, out=squared)
             if len(swamping := (left < SWAMPED * df).nonzero()[0]):
-                left[left < 16 * EPSILON * df] = (
-                    0  # the other rows fit exactly, unless a refit says otherwise
-                )
+                # The other rows fit exactly, unless a refit says otherwise.
+                left[left < 16 * EPSILON * df] = 0
                 for row in swamping.tolist() if df > 1 and len(swamping) <= MOST_REFITS else ():
                     if (rest := rss_without(rows.start + row)) is not None:
                         left[row] = df * (rest / rss)

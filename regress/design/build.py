@@ -62,7 +62,7 @@ def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
     if spec.weights is None:
         return None
     is_name = spec.weights in frame.columns or not any(symbol in spec.weights for symbol in "()*/^`")
-    node = Name(spec.weights) if is_name else parse_expression(spec.weights)
+    node = Name(spec.weights) if is_name else parse_expression(spec.weights, allow_by=True)
     if not columns_of(node):
         raise RegressError("The weights name no column. Choose a column, or write them as in `1 / x^2`.")
     return node

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
-from regress.design.syntax import Call, Chain, Dot, Name, Negative, Node, Number, Power, write
+from regress.design.syntax import ByLevel, Call, Chain, Dot, Name, Negative, Node, Number, Power, write
 from regress.errors import RegressError
 from regress.wording import no_such, quoted
+
+Input = str | ByLevel  # a column's own numbers, or those given to its levels
 
 FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "log": np.log,
@@ -35,9 +37,15 @@ class Problem:
 
 def columns_of(node: Node) -> list[str]:
     """The columns that an expression reads. Refuses what is not arithmetic."""
+    return list(dict.fromkeys(each if isinstance(each, str) else each.column for each in inputs_of(node)))
+
+
+def inputs_of(node: Node) -> list[Input]:
     match node:
         case Name(name):
             return [name]
+        case ByLevel():
+            return [node]
         case Number():
             return []
         case Dot():
@@ -60,7 +68,7 @@ def columns_of(node: Node) -> list[str]:
             if rest[0][0] == ":":
                 raise RegressError(f"Inside {quoted(write(node))}, multiply with `*`, not with `:`.")
             parts = [first, *(operand for _, operand in rest)]
-    return list(dict.fromkeys(name for part in parts for name in columns_of(part)))
+    return [each for part in parts for each in inputs_of(part)]
 
 
 def label_of(node: Node) -> str:
@@ -68,12 +76,14 @@ def label_of(node: Node) -> str:
     return node.name if isinstance(node, Name) else write(node)
 
 
-def evaluate(node: Node, numbers: Mapping[str, Array], problems: list[Problem]) -> Any:
-    """The expression on finite or missing numbers. Undefined rows come back NaN, and are in `problems`."""
+def evaluate(node: Node, numbers: Mapping[Any, Array], problems: list[Problem]) -> Any:
+    """The expression on each Input's finite or missing numbers. Undefined rows are NaN, and in `problems`."""
     if isinstance(node, Name):
         return numbers[node.name]
     with np.errstate(all="ignore"):
         match node:
+            case ByLevel():
+                return numbers[node]
             case Number(value):
                 return np.float64(value)
             case Negative(operand):

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from regress import wording
 from regress.core.blocks import Array, runs
-from regress.design.expression import Problem, columns_of, evaluate
+from regress.design.expression import Input, Problem, evaluate, inputs_of
 from regress.design.levels import Codes, encode_levels, is_category
-from regress.design.syntax import Name, Node, write
+from regress.design.syntax import ByLevel, Name, Node, write
 from regress.errors import RegressError
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, quoted
@@ -43,7 +43,7 @@ class Cells:
         self.problems: list[Problem] = []
         self._unsettled: Mapping[str, str] = frame.attrs.get("unsettled", {})
         self._series: dict[str, pd.Series] = {}
-        self._numbers: dict[str, Array] = {}
+        self._numbers: dict[Input, Array] = {}
 
     def series(self, name: str) -> pd.Series:
         if name in self._unsettled:
@@ -66,16 +66,30 @@ class Cells:
 
     def numbers(self, node: Node, role: str = "") -> Array:
         """NaN where missing or unusable. `role` says what needs numbers, where a column has none."""
-        for name in columns_of(node):
-            if name not in self._numbers:
-                if is_category(series := self.series(name)):
-                    held = wording.names(series.dropna().head(200).unique()[:3].tolist())
-                    raise RegressError(
-                        f"{role or quoted(write(node))} needs numbers, but {quoted(name)} is a category, "
-                        f"with values such as {held}. Choose another column, or change this one's type."
-                    )
-                self._numbers[name] = self._cleaned(name, as_numbers(series))
+        for needed in inputs_of(node):
+            if needed in self._numbers:
+                continue
+            if isinstance(needed, ByLevel):
+                self._numbers[needed] = self._by_level(needed)
+            elif is_category(series := self.series(needed)):
+                held = wording.names(series.dropna().head(200).unique()[:3].tolist())
+                raise RegressError(
+                    f"{role or quoted(write(node))} needs numbers, but {quoted(needed)} is a category, "
+                    f"with values such as {held}. Choose another column, or change this one's type."
+                )
+            else:
+                self._numbers[needed] = self._cleaned(needed, as_numbers(series))
         return evaluate(node, self._numbers, self.problems)
+
+    def _by_level(self, node: ByLevel) -> Array:
+        (codes, labels), given = self.levels(node.column), dict(node.numbers)
+        values = np.array([*(given.get(label, np.nan) for label in labels), np.nan])[codes]
+        if (unnamed := np.isnan(values) & (codes >= 0)).any():
+            strangers = wording.names(labels[code] for code in np.unique(codes[unnamed]))
+            self.problems.append(
+                Problem(f"`by()` gives no weight to {strangers} of {quoted(node.column)}", unnamed)
+            )
+        return values
 
     def accept_finite(self, names: Iterable[str]) -> None:
         """Spares `numbers` a pass over each column: a frame made from a matrix lies in memory row by row."""

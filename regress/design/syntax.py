@@ -52,7 +52,15 @@ class Chain:
     rest: tuple[tuple[str, "Node"], ...]
 
 
-Node = Name | Number | Dot | Call | Negative | Power | Chain
+@dataclass(frozen=True)
+class ByLevel:
+    """`by(site, north=2, south=0.5)`: a number for each level of a column. Only weights may hold one."""
+
+    column: str
+    numbers: tuple[tuple[str, float], ...]
+
+
+Node = Name | Number | Dot | Call | Negative | Power | Chain | ByLevel
 
 _LEVELS = (("+", "-"), ("*", "/"), (":",))
 _NAME_CHARACTER = r"[^\s\x00-\x2d/:-@\[-^`{-\x7f−]"
@@ -81,8 +89,8 @@ def has_dot(text: str) -> bool:
     return ("name", ".") in _Parser(text).tokens
 
 
-def parse_expression(text: str) -> Node:
-    parser = _Parser(text)
+def parse_expression(text: str, allow_by: bool = False) -> Node:
+    parser = _Parser(text, allow_by)
     node = parser.chain()
     parser.expect("")
     return node
@@ -107,6 +115,9 @@ def write(node: Node, binding: int = 0) -> str:
         case Call(function, arguments, keywords):
             parts = [*map(write, arguments), *(f"{key}={write(value)}" for key, value in keywords)]
             return f"{function}({', '.join(parts)})"
+        case ByLevel(column, numbers):
+            parts = [f"{_write_level(label)}={write(Number(value))}" for label, value in numbers]
+            return f"by({', '.join([quote_name(column), *parts])})"
         case Negative(operand):
             level, text = len(_LEVELS), "-" + write(operand, len(_LEVELS))
         case Power(base, exponent):
@@ -121,13 +132,18 @@ def write(node: Node, binding: int = 0) -> str:
     return f"({text})" if level < binding else text
 
 
+def _write_level(label: str) -> str:
+    return label if re.fullmatch(r"[0-9]+(\.[0-9]+)?", label) else quote_name(label)
+
+
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, allow_by: bool = False) -> None:
         if len(text) > MOST_CHARACTERS:
             raise RegressError(
                 f"The formula is over {MOST_CHARACTERS:,} characters. Use `.` for all columns."
             )
         self.tokens = [_token(match) for match in _TOKEN.finditer(text.strip())] + [("symbol", "")]
+        self.allow_by = allow_by
         self.position = 0
         self.depth = 0
 
@@ -177,7 +193,7 @@ class _Parser:
                 raise RegressError(f"The number {quoted(text)} in the formula is too large.")
             return Number(float(text))
         if kind == "name" and self.accept("("):
-            return self.call(text)
+            return self.by_level() if text == "by" and self.allow_by else self.call(text)
         return Dot() if (kind, text) == ("name", ".") else Name(text)
 
     def call(self, function: str) -> Call:
@@ -191,6 +207,24 @@ class _Parser:
             if not self.accept(","):
                 self.expect(")")
                 return Call(function, tuple(arguments), tuple(keywords))
+
+    def by_level(self) -> ByLevel:
+        usage = RegressError(
+            "Give `by()` a column and one number for each level, as in `by(site, north=2, south=0.5)`. "
+            "Put backticks around a level that holds spaces or punctuation."
+        )
+        column, numbers = self.atom(), {}
+        while self.accept(","):
+            kind, label = self.tokens[self.position]
+            self.position += kind != "symbol"
+            if kind == "symbol" or not self.accept("=") or not isinstance(number := self.signed(), Number):
+                raise usage
+            if label in numbers:
+                raise RegressError(f"`by()` names the level {quoted(label)} twice.")
+            numbers[label] = number.value
+        if not (isinstance(column, Name) and numbers and self.accept(")")):
+            raise usage
+        return ByLevel(column.name, tuple(numbers.items()))
 
     def surprise(self) -> RegressError:
         kind, text = self.tokens[self.position]

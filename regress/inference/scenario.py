@@ -7,7 +7,11 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from regress.design.build import weights_of
+from regress.design.expression import inputs_of
+from regress.design.levels import encode_levels
 from regress.design.new_rows import weight_columns
+from regress.design.syntax import ByLevel
 from regress.inference.extrapolation import from_days, ranges
 from regress.inference.fit import Fit
 from regress.tables.columns import as_numbers
@@ -43,6 +47,13 @@ def inputs(fit: Fit) -> list[Input]:
             found[variable.label] = Input(variable.label, "category", commonest, levels=variable.levels)
     covariates, spans = design.formula.covariate_columns, ranges(design)
     columns = list(dict.fromkeys(covariates + weight_columns(design)))
+    weights = weights_of(design.frame, design.spec)
+    for each in inputs_of(weights) if weights else ():
+        if isinstance(each, ByLevel) and each.column not in covariates:
+            codes, labels = encode_levels(design.column(each.column))
+            levels = tuple(labels[code] for code in np.unique(codes))
+            commonest = labels[np.bincount(codes).argmax()]
+            found[each.column] = Input(each.column, "category", commonest, levels=levels, weight_only=True)
     for name in (name for name in columns if name not in found):
         values = as_numbers(design.column(name))
         sample = values[rows][:: 1 + len(values[rows]) // 100_000]

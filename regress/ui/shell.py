@@ -156,7 +156,9 @@ def _describe(analysis: Analysis) -> None:
             rows += ", model not fitted"
         else:
             rows = f"{fit.design.n:,} of {rows} in use"
-            parts += [f"weights {quoted(spec.weights)}"] if spec.weights else []
+            parts += (
+                [f"weights {quoted(wording.excerpt(spec.weights, LONGEST_FORMULA))}"] if spec.weights else []
+            )
             parts += [f"errors: {fit.uncertainty.label}"] if fit.uncertainty.robust else []
     st.markdown(message("  ·  ".join([*parts, rows])), width="stretch")
     if spec.excluded:

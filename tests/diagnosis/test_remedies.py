@@ -71,7 +71,7 @@ def test_weights_recover_the_power_of_the_variance_under_an_awkward_name():
     assert remarks(applied(fit, weights)) == []
 
 
-@pytest.mark.parametrize("codes", [(1, 2, 3), (-1, 0, 999), (2019, 2020, 2024), (0.001, 0.002, 0.5)])
+@pytest.mark.parametrize("codes", [(1, 2, 3), (-1, 0, 999), (1e-7, 0.002, 0.5), ("a b", "c`", "007")])
 def test_each_level_is_weighted_by_one_over_its_variance(codes):
     frame = sound(300)
     frame["y"] = frame["e"] * frame["g"].map({"p": 1, "q": 4, "r": 2})

@@ -13,7 +13,7 @@ from regress import Fit, export, read_table
 from regress.analysis import Analysis
 from regress.cli import main
 from regress.design.spec import Spec
-from regress.design.syntax import quote_name
+from regress.design.syntax import ByLevel, quote_name, write
 from regress.examples import open_example
 from regress.tables import Filter, Preparation, Table
 from tests.support import EXAMPLES, PITFALLS, needs
@@ -96,6 +96,12 @@ PLAIN = {
     "centred": Spec("y ~ x * z + g", scaling="center", errors="HC2"),
     "z-scores": Spec("y ~ x + I(x^2) + log(x) * g", scaling="zscore", weights="w", errors="HC3"),
     "unit": Spec("y ~ poly(x, 3, raw=TRUE) + z", scaling="unit", weights="1 / x^2"),
+    "by level": Spec(
+        "y ~ x + factor(k)", weights="by(k, 4=1, 6=2.5, 8=0, 10=3, typo=1) / x", scaling="zscore"
+    ),
+    "by level twice": Spec(
+        "y ~ x", weights="by(rare, east=1, North=2, west=4) * by(one, 2.5=3)^2", excluded=(6,)
+    ),
     "poly": Spec("y ~ poly(gappy, 3) * g + poly(z, 1)", excluded=(2, 3, 40)),
     "clusters": Spec("y ~ x + g", cluster="site", weights="w"),
     "own dummies": Spec("y ~ g", cluster="g"),
@@ -131,6 +137,7 @@ PLAIN = {
 TYPED = {
     "moments": prepared("y ~ moment + flag", filters=[("moment", "<=", ("2021-04-10",))]),
     "converted": prepared("y ~ price + week", types=(("price", "number"), ("week", "category"))),
+    "by month": Spec("y ~ x", weights="by(week, `2021-03-01`=1, `2021-04-01`=3) * by(flag, True=2, False=1)"),
     "ordered": Spec("y ~ season + x", errors="HAC", order="season", lags=2),
 }
 FILES = {
@@ -179,11 +186,12 @@ def build(case, folder):
         return Analysis(table, Spec(FILES[case] or f"{quote_name(first)} ~ .")), [PITFALLS / case]
     if case.startswith("hostile"):
         terms = " + ".join(map(quote_name, [*HOSTILE[1:], "@level"]))
+        by_level = ByLevel("@level", tuple((level, i + 1.0) for i, level in enumerate(HOSTILE)))
         spec = prepared(
             f"{quote_name(HOSTILE[0])} ~ log(w) + {terms}" + (" + I(w + 1e9)" if "out" in case else ""),
             filters=[("@level", "not in", (HOSTILE[2],))],
             references=(("@level", "=1+1"),),
-            weights="w",
+            weights=f"w * {write(by_level)}",
             label="@level",
         )
         return Analysis(hostile_table(), spec), []

@@ -10,8 +10,7 @@ import numpy as np
 from regress.core.blocks import Array
 from regress.core.covariance import default_lags
 from regress.design.build import weights_of
-from regress.design.expression import columns_of
-from regress.design.syntax import quote_name, write
+from regress.design.syntax import ByLevel, write
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.form import MOST_LEVELS, rescalings, robust_errors
 from regress.diagnosis.remedies.offers import fitting, improving, offer
@@ -68,35 +67,19 @@ def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
 
 
 def _by_level(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
-    """A variance for each level. Weights are arithmetic, so the levels must be numbers, as in `factor(x)`."""
+    """A variance for each level."""
     design = fit.design
-    for variable in design.layout.variables:
+    for variable, codes in zip(design.layout.variables, design.values, strict=True):
         if variable.label != driver or not 1 < len(variable.levels) <= MOST_LEVELS:
             continue
-        if (column := design.column(columns_of(variable.expression)[0])).dtype.kind not in "iuf":
-            continue
-        levels, codes = np.unique(column.to_numpy(dtype=float), return_inverse=True)
-        room = np.bincount(codes, 1 - fit.solution.leverage)
+        room = np.bincount(codes, fit.solution.room())
         variances = np.bincount(codes, fit.solution.residuals**2) / np.maximum(room, FEWEST_DF_IN_A_LEVEL)
         if room.min() < FEWEST_DF_IN_A_LEVEL or not variances.min() > 1e-12 * variances.max():
             continue
-        logs = np.log(fit.statistics.sigma**2 / variances)
-        choice = f"exp({_broken_line(quote_name(str(column.name)), levels, logs)})"
-        label = f"Weight each level of {quoted(column.name)} by its own spread"
-        yield replace(_weighted(fit, choice), label=label, tuned=len(levels) - 1)
-
-
-def _broken_line(name: str, x: Array, y: Array) -> str:
-    """Arithmetic that passes through these points, to about two decimals."""
-    distances = np.abs(x[:, None] - x[:-1])
-    start, *slopes = np.linalg.solve(np.column_stack([np.ones(len(x)), distances]), y)
-    decimals = 3 + math.ceil(math.log10(np.ptp(x)))
-    terms = (
-        f" {'-' if slope < 0 else '+'} {abs(round(slope, decimals)):.15g}"
-        f" * abs({name} {'+' if knot < 0 else '-'} {abs(knot):.15g})"
-        for slope, knot in zip(slopes, x, strict=False)
-    )
-    return f"{start:.3f}{''.join(terms)}"
+        weights = (float(f"{weight:.3g}") for weight in fit.statistics.sigma**2 / variances)
+        choice = write(ByLevel(variable.label, tuple(zip(variable.levels, weights, strict=True))))
+        label = f"Weight each level of {quoted(variable.label)} by its own spread"
+        yield replace(_weighted(fit, choice), label=label, tuned=len(variable.levels) - 1)
 
 
 def _weighted(fit: "Fit", choice: str) -> Remedy:

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from regress import wording
 from regress.design.build import weights_of
 from regress.design.layout import Part, TermColumns
 from regress.design.levels import encode_levels
-from regress.design.syntax import Call, Chain, Name, Negative, Node, Power, write
+from regress.design.syntax import ByLevel, Call, Chain, Name, Negative, Node, Power, write
 from regress.export.script.data import ScriptData
 from regress.export.script.numerics import Numerics
 from regress.export.spreadsheet import unused_name
@@ -51,6 +51,10 @@ class Code(ABC):
 
     @abstractmethod
     def among(self, name: str, labels: list[str], negated: bool) -> str: ...
+
+    @abstractmethod
+    def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
+        """Each row's number, by its level of this column."""
 
     def comment(self, text: str) -> str:
         printable = "".join(c if c.isprintable() else " " for c in text)
@@ -103,11 +107,18 @@ class Code(ABC):
         """Arithmetic as the formula has it. Stand-ins keep the names out of reach of the respelling."""
         columns: list[str] = []
 
+        def stand_in(code: str) -> Name:
+            columns.append(code)
+            return Name(f"_{len(columns) - 1}")
+
         def respelt(node: Node) -> Node:
             match node:
                 case Name(name):
-                    columns.append((column or self.column)(name))
-                    return Name(f"_{len(columns) - 1}")
+                    return stand_in((column or self.column)(name))
+                case ByLevel(name, numbers):
+                    held = set(encode_levels(self.fit.design.frame[name])[1])
+                    pairs = [(label, number) for label, number in numbers if label in held]
+                    return stand_in(self.lookup(name, dict(pairs)))
                 case Call(function, (argument,)):
                     return Call(self.function(function), (respelt(argument),))
                 case Negative(operand):

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from regress.design.build import weights_of
-from regress.design.expression import columns_of
+from regress.design.expression import columns_of, inputs_of
 from regress.design.levels import encode_levels, level_label
+from regress.design.new_rows import weight_columns
 from regress.export.spreadsheet import arrow_column, as_written, csv_bytes, unused_name
 from regress.inference.fit import Fit
 from regress.tables import Preparation, Table, prepare
@@ -59,11 +60,11 @@ class ScriptData:
 def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
     spec, formula, preparation = fit.spec, fit.design.formula, fit.spec.preparation
     weights = weights_of(fit.design.frame, spec)
-    measured = [*formula.response_columns, *(columns_of(weights) if weights else [])]
+    weighing = inputs_of(weights) if weights else []
+    measured = [*formula.response_columns, *(each for each in weighing if isinstance(each, str))]
     grouping = filter(None, (spec.cluster, spec.order if spec.errors == "HAC" else None))
-    required = list(
-        dict.fromkeys([*formula.response_columns, *formula.covariate_columns, *measured, *grouping])
-    )
+    modelled = [*formula.response_columns, *formula.covariate_columns, *weight_columns(fit.design)]
+    required = list(dict.fromkeys([*modelled, *grouping]))
     deciding = list(dict.fromkeys([*required, *(rule.column for rule in preparation.filters)]))
     needed = list(dict.fromkeys([*deciding, *filter(None, [spec.label])]))
     measured += [rule.column for rule in preparation.filters if "in" not in rule.comparison]

@@ -1,7 +1,7 @@
 """Python's spelling. The model's columns are written out, since patsy would order and code them otherwise."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from regress.design.layout import TermColumns
 from regress.export.script.code import Code
@@ -35,6 +35,10 @@ class Python(Code):
 
     def among(self, name: str, labels: list[str], negated: bool) -> str:
         return f"{'~' * negated}{self.column(name)}.isin({self.values(name, labels)})"
+
+    def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
+        pairs = (f"{self.value(name, label)}: {self.number(number)}" for label, number in numbers.items())
+        return f"{self.column(name)}.map({self.wrapped(pairs, '{', '}')})"
 
     @property
     def types(self) -> str:

@@ -1,7 +1,7 @@
 """R's spelling. The model is an ordinary formula wherever `lm` can take it as one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from regress.design.expression import FUNCTIONS
 from regress.design.formula import Factor
@@ -54,6 +54,10 @@ class R(Code):
 
     def among(self, name: str, labels: list[str], negated: bool) -> str:
         return f"{'!' * negated}{self.column(name)} %in% {self.values(name, labels)}"
+
+    def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
+        places = f"match({self.column(name)}, {self.values(name, numbers)})"
+        return f"{self.sequence(map(self.number, numbers.values()))}[{places}]"
 
     @property
     def renamed(self) -> list[str]:

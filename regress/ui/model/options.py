@@ -138,5 +138,6 @@ def _weights(numbers: list[str], spec: Spec) -> None:
         options=list(dict.fromkeys(["", *numbers, weights])),
         format_func=lambda name: name or "No weights",  # not `index=None`: Escape would clear it
         accept_new_options=True,
-        help="A row of weight w has error variance σ²/w. Choose a column, or type one such as `1 / x^2`.",
+        help="A row of weight w has error variance σ²/w. Choose a column, or type weights such as `1 / x^2` "
+        "or `by(site, north=2, south=0.5)`.",
     )
