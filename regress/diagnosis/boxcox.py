@@ -48,6 +48,10 @@ class Profile:
         low, high = min(self.low, self.best - CLOSE), max(self.high, self.best + CLOSE)
         return next((power for power in ROUND_POWERS if low <= power <= high), round(self.best, 1))
 
+    @property
+    def nearest_round(self) -> float:
+        return min(ROUND_POWERS, key=lambda power: abs(power - self.best))
+
 
 def box_cox(fit: "Fit") -> Profile:
     """The profile likelihood for the response's column, whatever the formula does to it at present."""

@@ -84,6 +84,12 @@ def test_each_level_is_weighted_by_one_over_its_variance(codes):
     assert remarks(applied(fit, remedy)) == []
 
 
+def test_the_log_is_offered_beside_an_odd_power_near_it():
+    frame = sound(5_000).eval("y = (4 - 0.1 * a - 0.2 * b - 0.3 * e) ** -5")
+    labels = [remedy.label for remedy in by_check(regress.fit(frame, "y ~ a + b"))["normality"].remedies]
+    assert labels[:2] == ["Raise `y` to the power −0.2", "Take the log of `y`"]
+
+
 def test_a_log_cures_multiplicative_errors():
     fit = regress.fit(sound().eval("y = exp(0.1 * a + 0.2 * b + 0.7 * e)"), "y ~ a + b")
     remedy = by_check(fit)["normality"].remedies[0]

@@ -57,7 +57,7 @@ def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
     estimate = 2 * _slope(np.log(x), sizes) if least > 0 else 0
     if 0 < abs(power := round(estimate) or round(2 * estimate) / 2) <= 6:
         raised = written if abs(power) == 1 else f"{written}^{abs(power):g}"
-        choices.append(f"1 / {raised}" if power > 0 else f"{written}^{-power:g}")
+        choices.append(f"1 / {raised}" if power > 0 else raised)
     if rate := float(f"{-2 * _slope(x, sizes):.2g}"):
         centre = round(float(x.mean()), -math.floor(math.log10(x.std())))
         shifted = f"({written} {'-' if centre > 0 else '+'} {abs(centre):.15g})" if centre else written

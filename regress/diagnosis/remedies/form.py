@@ -12,7 +12,7 @@ from regress import wording
 from regress.design.expression import label_of
 from regress.design.formula import Factor, Formula, Term, term_label
 from regress.design.syntax import Call, Chain, Name, Node, Number, Power
-from regress.diagnosis.boxcox import box_cox, power_in_words, power_of
+from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.errors import RegressError
@@ -61,14 +61,17 @@ def rescalings(fit: "Fit") -> Iterator[Remedy]:
             label = f"Take the log of 1 + {quoted(formula.response.name)}"
             yield _response(fit, label, Call("log1p", (formula.response,)), reason)
         return
-    response = power_of(profile.column, profile.rounded)
-    reason = (
-        f"Box–Cox puts the best power of {quoted(profile.column)} at {profile.best:.2f} "
-        f"({percent(profile.confidence)} interval {profile.low:.2f} to {profile.high:.2f}). "
-        f"The coefficients then describe {quoted(label_of(response))}"
-        + (", whose minus sign keeps the slopes' directions." if profile.rounded < 0 else ".")
-    )
-    yield _response(fit, power_in_words(profile.column, profile.rounded), response, reason)
+    # A power such as −0.2 fits best, but few could explain it, so the log is offered beside it.
+    for power in [profile.rounded] + [profile.nearest_round] * (profile.rounded not in ROUND_POWERS):
+        response = power_of(profile.column, power)
+        reason = (
+            f"Box–Cox puts the best power of {quoted(profile.column)} at {profile.best:.2f} "
+            f"({percent(profile.confidence)} interval {profile.low:.2f} to {profile.high:.2f}). "
+            + "This is the nearest that is easy to explain. " * (power != profile.rounded)
+            + f"The coefficients then describe {quoted(label_of(response))}"
+            + (", whose minus sign keeps the slopes' directions." if power < 0 else ".")
+        )
+        yield _response(fit, power_in_words(profile.column, power), response, reason)
     if logged := [label for label in _numbers(fit) if _loggable(fit, label, 1.2)]:
         reason = (
             f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. "
