@@ -16,6 +16,8 @@ from tests.support import ROOT
 
 TIMEOUT_MS = 60_000
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+EXPANDER_OPENED = """box =>
+    Promise.allSettled((box.closest("details")?.getAnimations() ?? []).map(opening => opening.finished))"""
 expect.set_options(timeout=TIMEOUT_MS / 2)
 
 
@@ -119,6 +121,8 @@ class Dashboard:
     def choose(self, key, option):
         """In a select box or a multiselect."""
         box = self.widget(key).locator("input")
+        # An expander that is still opening scrolls to the box, and scrolling shuts the list.
+        box.evaluate(EXPANDER_OPENED)
         box.click()
         box.fill(option)
         with self.rerun():
