@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from regress.core import blocks
 from regress.core.blocks import Array, RowSource
-from regress.core.precise import EPSILON, product, slices_for
+from regress.core.precise import EPSILON, product, product_parts, slices_for, two_sum
 from regress.errors import RegressError
 
 # Stored data is rounded, and text files often hold 15 digits: a combination of columns that cancels to
@@ -45,6 +45,13 @@ class Factorization:
         amounts = np.abs(self.null_space)
         largest = (amounts * np.sqrt(np.diag(self.cross_products))[:-1, None]).max(axis=0)
         return self.noise @ amounts / np.where(largest > 0, largest, 1)
+
+    def coefficients(self) -> tuple[Array, Array]:
+        """T · Q'y, and what rounding it left over where its columns cancel."""
+        if self.stages is None:
+            return self.whitener @ self.effects, np.zeros(len(self.kept))
+        high, low = two_sum(*product_parts(self.stages[0], self.stages[1] @ self.effects[:, None]))
+        return high[:, 0], low[:, 0]
 
     def whiten(self, columns: Array) -> Array:
         """T' · columns: any rows of the design, transposed as in a block, in the orthonormal coordinates."""

@@ -91,11 +91,10 @@ def solve(
     held = source.held()
     factors = factorize(held, magnification, SMALL_GOAL if small else LARGE_GOAL, rounding)
     effects = factors.effects.copy()
-    coefficients = factors.whitener @ effects
+    coefficients, correction = factors.coefficients()
     total = factors.cross_products[-1, -1]
     residuals, leverage = np.empty(source.n), np.empty(source.n)
-    correction = np.zeros(len(coefficients))
-    refine = refine or small or factors.slices > 0 or total - effects @ effects < CLOSE_FIT * total
+    refine = refine or small or total - effects @ effects < CLOSE_FIT * total
     if refine:
         missed = _refine(
             held, factors, coefficients, residuals, MOST_SLICES if small else max(factors.slices, 1)
@@ -107,6 +106,8 @@ def solve(
         np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
         if refine:
             residuals[rows] -= missed @ orthonormal
+        elif factors.slices:  # the coefficients would cancel
+            np.subtract(block[-1], effects @ orthonormal, out=residuals[rows])
         else:
             np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
 
@@ -123,8 +124,9 @@ def solve(
         coefficients[:1], carried = two_sum(coefficients[:1], np.array([centre]))
         low[:1] += carried
         effects[0] += centre / factors.whitener[0, 0]
+    refined = refine or factors.slices > 0
     return Solution(
-        source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact, refine, far
+        source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact, refined, far
     )
 
 

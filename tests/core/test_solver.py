@@ -4,11 +4,13 @@ from fractions import Fraction
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+import regress
 from regress.core.precise import product_parts
 from regress.core.solver import least_squares
 
@@ -62,6 +64,14 @@ def test_any_conditioning(condition, copies):
     assert_allclose(
         solution.effects @ solution.effects / copies, response @ (response - residuals), rtol=tolerance
     )
+
+
+def test_a_far_intercept_keeps_its_digits_where_two_slopes_cancel_on_many_rows():
+    rng, start = np.random.default_rng(0), 1.7e9 + 4_000 * np.arange(40)
+    end, response = start + rng.normal(0, 0.01, 40), 1e-5 * (start - start[0]) + rng.normal(size=40)
+    estimates = exact_fit(np.column_stack([np.ones(40), start, end]), response)[0]
+    frame = pd.DataFrame({"start": start, "end": end, "y": response}).iloc[np.tile(np.arange(40), 500)]
+    assert_allclose(regress.fit(frame, "y ~ start + end").coefficients["estimate"], estimates, rtol=1e-12)
 
 
 @given(seeds, st.sampled_from([30, 3_000]), st.sampled_from([1, 1e4, 1e8]))
