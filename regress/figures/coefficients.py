@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regress import wording
+from regress.core.blocks import Array
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, figure, plain
 from regress.inference.bootstrap import Bootstrap
 from regress.inference.fit import Fit
@@ -21,16 +22,17 @@ def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap 
     """
     table = standardized_table(fit) if standardized else fit.coefficients
     shown, title = _shown(fit, table)
-    traces = [_intervals(table.iloc[shown], "From the standard error", BLUE, -0.15 if bootstrap else 0)]
-    if bootstrap:
-        traces.append(_intervals(bootstrap.table.iloc[shown], "Bootstrap", VERMILION, 0.15, "diamond"))
     what = "Standardized estimate" if standardized else "Estimate"
-    return interval_figure(
-        traces,
-        table.index[shown],
-        f"{what} and {plain(wording.percent(fit.spec.confidence))} interval",
-        title,
-    )
+    x_title, units = f"{what} and {plain(wording.percent(fit.spec.confidence))} interval", np.ones(len(shown))
+    errors = table["std_error"].to_numpy()[shown]
+    if bootstrap and (errors > 0).all() and _hidden(fit, table, errors) < _hidden(fit, table):
+        x_title, units = f"{x_title}, in standard errors", errors
+    traces = [
+        _intervals(table.iloc[shown], "From the standard error", BLUE, -0.15 if bootstrap else 0, units)
+    ]
+    if bootstrap:
+        traces.append(_intervals(bootstrap.table.iloc[shown], "Bootstrap", VERMILION, 0.15, units, "diamond"))
+    return interval_figure(traces, table.index[shown], x_title, title)
 
 
 def units_hide_intervals(fit: Fit) -> bool:
@@ -39,10 +41,10 @@ def units_hide_intervals(fit: Fit) -> bool:
     return hidden > 0 and fit.standardized is not None and _hidden(fit, standardized_table(fit)) < hidden
 
 
-def _hidden(fit: Fit, table: pd.DataFrame) -> int:
+def _hidden(fit: Fit, table: pd.DataFrame, units: Array | float = 1.0) -> int:
     """How many intervals lie so close to zero that the plot cannot show on which side."""
     shown, _ = _shown(fit, table)
-    ends = np.column_stack([table[end].to_numpy()[shown] for end in ("conf_low", "conf_high")])
+    ends = np.column_stack([table[end].to_numpy()[shown] / units for end in ("conf_low", "conf_high")])
     span = ends.max(initial=0) - ends.min(initial=0)
     return int((np.abs(ends).max(axis=1) < MARKER_SHARE * span).sum())
 
@@ -85,18 +87,26 @@ def interval_figure(traces: list[Trace], names: pd.Index, x_title: str, title: s
     )
 
 
-def _intervals(table: pd.DataFrame, name: str, colour: str, offset: float, symbol: str = "circle") -> Trace:
+def _intervals(
+    table: pd.DataFrame,
+    name: str,
+    colour: str,
+    offset: float,
+    units: Array | float = 1.0,
+    symbol: str = "circle",
+) -> Trace:
+    """Drawn in `units`. The pointer still shows the table's own numbers."""
     estimate, low, high = (table[key].to_numpy() for key in ("estimate", "conf_low", "conf_high"))
     return {
         "type": "scatter",
         "mode": "markers",
         "name": name,
-        "x": estimate,
+        "x": estimate / units,
         "y": np.arange(len(table)) + offset,
         "marker": {"color": colour, "size": 10, "symbol": symbol},
         "error_x": {
-            "array": high - estimate,
-            "arrayminus": estimate - low,
+            "array": (high - estimate) / units,
+            "arrayminus": (estimate - low) / units,
             "color": colour,
             "thickness": 2.5,
             "width": 0,

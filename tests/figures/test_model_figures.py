@@ -27,6 +27,15 @@ def test_the_coefficient_plot_draws_the_table(fit):
     assert len(trace["text"]) == 6
 
 
+@pytest.mark.parametrize(("income", "in_errors"), [("income", False), ("I(1000 * income)", True)])
+def test_bootstrap_intervals_that_units_would_hide_are_drawn_in_standard_errors(income, in_errors):
+    fit = regress.fit(example_frame("duncan"), f"prestige ~ {income} + education")
+    plot = coefficient_plot(fit, bootstrap=fit.bootstrap(50))
+    assert plot.layout.xaxis.title.text.endswith("in standard errors") is in_errors
+    for trace in plot.data:
+        np.testing.assert_allclose(trace.x, fit.coefficients["t" if in_errors else "estimate"][1:])
+
+
 def test_user_text_stays_text(fit):
     figures = [
         coefficient_plot(fit, bootstrap=fit.bootstrap(50)),
