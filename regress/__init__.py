@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from regress.inference.search import best_subsets, stepwise
     from regress.tables import Table, read_table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that the server can set its BLAS threads before NumPy starts.
 _HOMES = {
