@@ -63,7 +63,10 @@ class Chart {
   }
 
   enlarge() {
-    document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen();
+    const change = document.fullscreenElement ? document.exitFullscreen() : this.root.requestFullscreen();
+    change.catch((error) => {
+      if (this.root.isConnected) throw error; // else the page has moved on meanwhile
+    });
   }
 
   close() {
