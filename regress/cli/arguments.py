@@ -30,7 +30,7 @@ _MODEL = ("scaling", "weights", "errors", "cluster", "order", "lags", "confidenc
 def add_analysis_arguments(parser: Parser) -> None:
     model = parser.add_argument_group("the model")
     model.add_argument("--scaling", choices=SCALINGS, help="of numeric covariates (default: none)")
-    model.add_argument("--weights", metavar="COLUMN", help="a column, or arithmetic such as '1/x^2'")
+    model.add_argument("--weights", metavar="COLUMN", help="a column, or as in '1/x^2' or 'by(g, a=2, b=1)'")
     model.add_argument("--errors", type=_error_type, choices=ERROR_TYPES, help="HAC needs --order")
     model.add_argument("--cluster", metavar="COLUMN", help="cluster-robust errors")
     model.add_argument("--order", metavar="COLUMN", help="the rows' order in time")

@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from regress.design.build import checked_frame, weights_of
 from regress.design.design import Design
-from regress.design.expression import Problem, columns_of
+from regress.design.expression import Problem, columns_of, inputs_of
 from regress.design.levels import encode_levels, is_category, recode
 from regress.design.rows import column
+from regress.design.syntax import ByLevel
 from regress.errors import RegressError
 from regress.tables import Preparation, ReadOptions, Table, column_kind, prepare, read_table
 from regress.tables.categories import as_categories, parse_levels
@@ -25,6 +26,11 @@ _NOTATIONS = ("decimal", "date_order")
 def weight_columns(design: Design) -> list[str]:
     weights = weights_of(design.frame, design.spec)
     return [] if weights is None else columns_of(weights)
+
+
+def weights_by_level(design: Design) -> list[ByLevel]:
+    weights = weights_of(design.frame, design.spec)
+    return [] if weights is None else [each for each in inputs_of(weights) if isinstance(each, ByLevel)]
 
 
 def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table:
@@ -73,9 +79,11 @@ def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Pro
             frame[name] = _converted(cells, kind, retyped=name in dict(preparation.types))
             if name in needed and (lost := (frame[name].isna() & cells.notna()).to_numpy()).any():
                 problems.append(Problem(f"{quoted(name)} is not a {kind}", lost))
-    for variable in design.layout.variables:
-        if variable.kind == "category" and is_category(design.frame[variable.label]):
-            frame[variable.label] = _respelt(frame[variable.label], variable.levels)
+    known = {each.column: tuple(dict(each.numbers)) for each in weights_by_level(design)}
+    known |= {each.label: each.levels for each in design.layout.variables if each.kind == "category"}
+    for name, levels in known.items():
+        if name in frame and is_category(design.frame[name]):
+            frame[name] = _respelt(frame[name], levels)
     return prepare(frame, codes), problems
 
 

@@ -86,9 +86,10 @@ class Cells:
         values = np.array([*(given.get(label, np.nan) for label in labels), np.nan])[codes]
         if (unnamed := np.isnan(values) & (codes >= 0)).any():
             strangers = wording.names(labels[code] for code in np.unique(codes[unnamed]))
-            self.problems.append(
-                Problem(f"`by()` gives no weight to {strangers} of {quoted(node.column)}", unnamed)
+            reason = (
+                f"`by()` names {wording.names(given)} but not {strangers}, which {quoted(node.column)} has"
             )
+            self.problems.append(Problem(reason, unnamed))
         return values
 
     def accept_finite(self, names: Iterable[str]) -> None:
@@ -143,17 +144,17 @@ def select_rows(
         if len(positions := np.flatnonzero(applies & used)):
             left_out.append(LeftOut(reason, index[positions]))
             used[positions] = False
-    _refuse(index, (Problem(problem.reason, problem.rows & used) for problem in problems))
+    _refuse(index, used, problems)
     return (np.flatnonzero(used) if left_out else None), left_out
 
 
-def _refuse(index: pd.Index, problems: Iterable[Problem]) -> None:
+def _refuse(index: pd.Index, used: NDArray[np.bool_], problems: Iterable[Problem]) -> None:
     for problem in problems:
-        if problem.rows.any():
-            rows = index[problem.rows]
+        if len(rows := index[problem.rows & used]):
+            fault = f"{problem.reason} in {wording.rows(rows)}."
+            if len(rows) == used.sum():
+                raise RegressError(f"{fault} That is every row. Correct the data, or change the model.")
             them = "that row" if len(rows) == 1 else "those rows"
             raise RegressError(
-                f"{problem.reason} in {wording.rows(rows)}. "
-                f"Correct the data, change the model, or leave {them} out.",
-                rows=rows.tolist(),
+                f"{fault} Correct the data, change the model, or leave {them} out.", rows=rows.tolist()
             )

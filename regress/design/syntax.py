@@ -213,12 +213,18 @@ class _Parser:
             "Give `by()` a column and one number for each level, as in `by(site, north=2, south=0.5)`. "
             "Put backticks around a level that holds spaces or punctuation."
         )
+        if self.tokens[self.position][0] == "symbol":
+            raise usage
         column, numbers = self.atom(), {}
         while self.accept(","):
             kind, label = self.tokens[self.position]
             self.position += kind != "symbol"
-            if kind == "symbol" or not self.accept("=") or not isinstance(number := self.signed(), Number):
+            if kind == "symbol" or not self.accept("="):
                 raise usage
+            if not isinstance(number := self.chain(), Number):
+                raise RegressError(
+                    f"In `by()`, give {quoted(label)} a plain number, zero or more, such as 0.5."
+                )
             if label in numbers:
                 raise RegressError(f"`by()` names the level {quoted(label)} twice.")
             numbers[label] = number.value

@@ -94,20 +94,18 @@ def prediction(
     finite = [name for name, rows in outside.items() if np.isfinite(as_numbers(frame[name])[rows]).all()]
     source, problems = fit.design.replay(frame, finite)
     fitted, variance, leverage, estimable = means(fit, source)
-    unusable, remarks = np.zeros(len(frame), dtype=bool), []
+    unusable = np.zeros(len(frame), dtype=bool)
     too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
-    for problem in [*failures, *problems, too_large, Problem(Estimability.reason(fit), ~estimable)]:
-        if (fresh := problem.rows & ~unusable).any():
-            remarks.append(Problem(f"{problem.reason}, so there is no prediction.", fresh))
-            unusable |= fresh
-    if remarks:
+    causes = [*failures, *problems, too_large, Problem(Estimability.reason(fit), ~estimable)]
+    if remarks := _first_causes(causes, unusable, "prediction"):
         fitted[unusable] = leverage[unusable] = np.nan
 
-    own_variance = fit.solution.rss / fit.solution.df_residual / _weights(fit.design, frame, weights)
+    cells = Cells(frame)
+    own_variance = fit.solution.rss / fit.solution.df_residual / _weights(fit.design, cells, weights)
     if (unweighted := np.isnan(own_variance) & ~unusable).any():
         weight = "The weight" if weights is not None else f"The weight {quoted(fit.spec.weights)}"
-        reason = f"{weight} is missing or not positive, so there is no prediction interval."
-        remarks.append(Problem(reason, unweighted))
+        causes = [*cells.problems, Problem(f"{weight} is missing or not positive", unweighted)]
+        remarks += _first_causes(causes, ~unweighted, "prediction interval")
     with np.errstate(over="ignore", invalid="ignore"):
         t = fit.uncertainty.critical_t
         prediction_limits = _limits(fitted, variance + own_variance, t)
@@ -127,6 +125,16 @@ def prediction(
         remarks.append(Problem(reason, beyond))
     tables = _table(values, extrapolates, frame.index), _table(original, extrapolates, frame.index)
     return Prediction(*tables, transform, leverage, remarks)
+
+
+def _first_causes(causes: list[Problem], explained: NDArray[np.bool_], lost: str) -> list[Problem]:
+    """One remark for each row that is not yet `explained`, in which it is then marked."""
+    remarks = []
+    for cause in causes:
+        if (fresh := cause.rows & ~explained).any():
+            remarks.append(Problem(f"{cause.reason}, so there is no {lost}.", fresh))
+            explained |= fresh
+    return remarks
 
 
 def assumptions(fit: "Fit", transform: Transform | None) -> list[str]:
@@ -154,17 +162,17 @@ def assumptions(fit: "Fit", transform: Transform | None) -> list[str]:
     return sentences
 
 
-def _weights(design: Design, frame: pd.DataFrame, given: ArrayLike | None) -> Array | float:
+def _weights(design: Design, cells: Cells, given: ArrayLike | None) -> Array | float:
     """NaN where unknown. To assume a weight of 1, as R does, is wrong unless the weights are near 1."""
     if given is not None:
         try:
-            weights = np.broadcast_to(np.asarray(given, dtype=float), len(frame))
+            weights = np.broadcast_to(np.asarray(given, dtype=float), len(cells.frame))
         except (TypeError, ValueError):
             raise RegressError("Give `weights` as one number, or as one for each new row.") from None
     elif (node := weights_of(design.frame, design.spec)) is None:
         return 1.0
-    elif set(weight_columns(design)) <= set(frame.columns):
-        weights = Cells(frame).numbers(node)
+    elif set(weight_columns(design)) <= set(cells.frame.columns):
+        weights = cells.numbers(node)
     else:
         return np.nan
     return np.where(weights > 0, weights, np.nan)

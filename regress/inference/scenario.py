@@ -7,11 +7,8 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from regress.design.build import weights_of
-from regress.design.expression import inputs_of
 from regress.design.levels import encode_levels
-from regress.design.new_rows import weight_columns
-from regress.design.syntax import ByLevel
+from regress.design.new_rows import weight_columns, weights_by_level
 from regress.inference.extrapolation import from_days, ranges
 from regress.inference.fit import Fit
 from regress.tables.columns import as_numbers
@@ -47,9 +44,8 @@ def inputs(fit: Fit) -> list[Input]:
             found[variable.label] = Input(variable.label, "category", commonest, levels=variable.levels)
     covariates, spans = design.formula.covariate_columns, ranges(design)
     columns = list(dict.fromkeys(covariates + weight_columns(design)))
-    weights = weights_of(design.frame, design.spec)
-    for each in inputs_of(weights) if weights else ():
-        if isinstance(each, ByLevel) and each.column not in covariates:
+    for each in weights_by_level(design):
+        if each.column not in covariates:
             codes, labels = encode_levels(design.column(each.column))
             levels = tuple(labels[code] for code in np.unique(codes))
             commonest = labels[np.bincount(codes).argmax()]

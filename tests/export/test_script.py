@@ -102,6 +102,9 @@ PLAIN = {
     "by level twice": Spec(
         "y ~ x", weights="by(rare, east=1, North=2, west=4) * by(one, 2.5=3)^2", excluded=(6,)
     ),
+    "by whole numbers": Spec(
+        "y ~ x", weights="by(g, east=30000, North=50000, west=70000)^4 * by(one, 2.5=9)^-2"
+    ),
     "poly": Spec("y ~ poly(gappy, 3) * g + poly(z, 1)", excluded=(2, 3, 40)),
     "clusters": Spec("y ~ x + g", cluster="site", weights="w"),
     "own dummies": Spec("y ~ g", cluster="g"),

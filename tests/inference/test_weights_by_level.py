@@ -35,17 +35,26 @@ def test_the_fit_and_its_prediction_intervals_are_those_of_statsmodels(frame):
 
 def test_a_level_without_a_weight_is_refused_unless_its_rows_are_left_out(frame):
     frame.loc[4, "site"], frame.loc[5, "site"] = "island", None
-    with pytest.raises(RegressError, match="no weight to `island` of `site` in row 4"):
+    with pytest.raises(RegressError, match="but not `island`, which `site` has in row 4"):
         regress.fit(frame, "y ~ x", weights=BY_SITE)
     fit = regress.fit(frame, "y ~ x", weights=BY_SITE, exclude=[4])
     assert fit.design.n == 29 and "`site` is missing" in " ".join(fit.notes)
 
 
 def test_a_new_row_of_another_level_has_no_prediction_interval(frame):
-    new = pd.DataFrame({"x": 1.5, "site": ["north", "island", None]})
-    predicted = regress.fit(frame, "y ~ x", weights=BY_SITE).predict(new)
-    assert predicted["pred_low"].notna().tolist() == [True, False, False]
+    new = pd.DataFrame({"x": 1.5, "site": ["north", " North ", "island", None]})
+    fit = regress.fit(frame, "y ~ x", weights=BY_SITE)
+    predicted = fit.predict(new, details=True)
+    assert predicted["pred_low"].notna().tolist() == [True, True, False, False]
     assert predicted["conf_low"].notna().all()
+    assert "but not `island`" in predicted["note"][2] and "is missing" in predicted["note"][3]
+    assert fit.predict(new[["x"]])["pred_low"].isna().all()
+
+
+def test_leaving_out_every_row_is_not_suggested(frame):
+    with pytest.raises(RegressError, match=r"names `NORTH` but not .* That is every row") as refusal:
+        regress.fit(frame, "y ~ x", weights="by(site, NORTH=1)")
+    assert refusal.value.rows == ()
 
 
 def test_a_typed_row_is_asked_for_the_level_that_weighs_it(frame):
@@ -57,10 +66,11 @@ def test_a_typed_row_is_asked_for_the_level_that_weighs_it(frame):
 @pytest.mark.parametrize(
     ("weights", "message"),
     [
+        ("by()", "a column and one number"),
         ("by(site)", "a column and one number"),
         ("by(site, north)", "a column and one number"),
-        ("by(site, north=-1)", "a column and one number"),
-        ("by(site, north=1/2)", "a column and one number"),
+        ("by(site, north=-1)", "give `north` a plain number"),
+        ("by(site, north=1/2)", "give `north` a plain number"),
         ("by(site, south east=1)", "backticks"),
         ("by(site, north=1,", "a column and one number"),
         ("by(log(x), 1=1)", "a column and one number"),

@@ -101,6 +101,13 @@ def test_types_labels_and_ignoring():
     assert current(page).spec.preparation == Preparation()
 
 
+def test_a_column_inside_the_weights_cannot_be_ignored():
+    spec = Spec("prestige ~ income", weights="by(type, bc=1, prof=2, wc=3)")
+    page = treat(app_test(analysis=Analysis(open_example("duncan").table, spec)), "type", "ignore")
+    assert "for its weights" in page.error[0].value
+    assert current(page).spec == spec
+
+
 def test_a_code_for_missing_is_offered():
     page = upload(app_test(), "ages.csv", b"age,y\n20,1.5\n31,2.5\n-999,2\n45,4.5\n28,3\n33,3.5\n")
     assert current(click(page, "Mark as missing")).spec.preparation.missing_codes == (("age", -999),)

@@ -37,7 +37,8 @@ class Python(Code):
         return f"{'~' * negated}{self.column(name)}.isin({self.values(name, labels)})"
 
     def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
-        pairs = (f"{self.value(name, label)}: {self.number(number)}" for label, number in numbers.items())
+        """Written as floats, because powers of NumPy's integers overflow."""
+        pairs = (f"{self.value(name, label)}: {number!r}" for label, number in numbers.items())
         return f"{self.column(name)}.map({self.wrapped(pairs, '{', '}')})"
 
     @property

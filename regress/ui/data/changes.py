@@ -8,7 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.design.build import formula_of
+from regress.design.build import formula_of, weights_of
+from regress.design.expression import columns_of
 from regress.design.spec import Spec
 from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
@@ -108,9 +109,11 @@ def _retype(analysis: Analysis, column: str | None, kind: ColumnType | None, lab
 
 def _formula_without(analysis: Analysis, column: str) -> str:
     spec = analysis.spec
-    if spec.formula and column in (spec.weights, spec.cluster):
+    frame = prepared(analysis.table, spec.preparation)
+    weights = weights_of(frame, spec)
+    if column == spec.cluster or (weights and column in columns_of(weights)):
         raise RegressError(f"The model uses {quoted(column)} for its weights or errors. Change that first.")
-    formula = formula_of(prepared(analysis.table, spec.preparation), spec)
+    formula = formula_of(frame, spec)
     if column in formula.response_columns:
         raise RegressError(f"{quoted(column)} is the model's response. Choose another response first.")
     terms = tuple(term for term in formula.terms if all(column not in factor.columns for factor in term))
