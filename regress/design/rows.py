@@ -152,7 +152,7 @@ def _refuse(index: pd.Index, used: NDArray[np.bool_], problems: Iterable[Problem
     for problem in problems:
         if len(rows := index[problem.rows & used]):
             fault = f"{problem.reason} in {wording.rows(rows)}."
-            if len(rows) == used.sum():
+            if len(rows) == used.sum() > 1:
                 raise RegressError(f"{fault} That is every row. Correct the data, or change the model.")
             them = "that row" if len(rows) == 1 else "those rows"
             raise RegressError(
