@@ -1,5 +1,6 @@
 """Small pieces that every page draws in the same way."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN = 18, 48, 480  # pixels
+SECONDS_ON_THE_WAY = 3  # at most, from a run to its drawing
 
 _chart = component("chart", "clouds.js", "chart.js")
 
@@ -37,10 +39,13 @@ def bound(
 ) -> None:
     """A widget that only shows `value`. What the user enters goes to `change`, before the next draw."""
     # Setting a value has the browser draw the widget again, which for a whole page is a third of a click.
-    looks, earlier = _looks(widget, label, options), st.session_state.setdefault("bound-looks", {})
-    if earlier.get(key) != looks or not browser_holds(key, value):
+    looks, told = _looks(widget, label, options), st.session_state.setdefault("bound-told", {})
+    told_looks, told_value, when = told.get(key, (None, None, 0.0))
+    # What the browser was last told may have crossed this click on its way, and would then overwrite it.
+    crossed = told_value != value and time.monotonic() - when < SECONDS_ON_THE_WAY
+    if told_looks != looks or crossed or not browser_holds(key, value):
         st.session_state[key] = value
-    earlier[key] = looks
+        told[key] = looks, value, time.monotonic()
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
 
 

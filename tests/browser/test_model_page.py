@@ -119,3 +119,29 @@ def test_a_refusal_stays_in_view_down_the_page(visit):
     app.widget("sentences").scroll_into_view_if_needed()
     expect(app.widget("status")).not_to_be_in_viewport()
     expect(app.widget("refusal").get_by_test_id("stAlert")).to_be_in_viewport(ratio=1)
+
+
+def test_a_click_that_crosses_the_servers_answer_is_not_undone_by_it(app):
+    """Undo's answer sets the scaling, and arrives only after the next click on it."""
+    held, holding = [], []
+
+    def through(socket):
+        server = socket.connect_to_server()
+        server.on_message(lambda message: held.append((socket, message)) if holding else socket.send(message))
+
+    def until_answered(runs):
+        while sum(ForwardMsg.FromString(m).HasField("script_finished") for _, m in held) < runs:
+            app.page.wait_for_timeout(20)
+
+    app.page.route_web_socket(re.compile("stream"), through)
+    app.open("/model?example=duncan").press("scaling", "Centred")
+    holding.append(True)
+    app.widget("status").get_by_role("button", name="Undo").click()
+    until_answered(1)
+    app.widget("scaling").get_by_text("Z-score").click()
+    until_answered(2)
+    for socket, message in held:
+        socket.send(message)
+        app.page.wait_for_timeout(5)
+    expect(app.page).to_have_url(re.compile("zscore"))
+    expect(app.widget("scaling").locator("[aria-checked=true]")).to_have_text("Z-score", timeout=5_000)

@@ -15,6 +15,7 @@ from regress.examples import EXAMPLES, open_example
 from regress.inference import glossary
 from regress.inference.fit import Fit
 from regress.store.query import from_query
+from regress.wording import signed
 from tests.random_use import inputs
 
 CLICKS = int(os.environ.get("REGRESS_RANDOM_CLICKS", "20"))
@@ -31,7 +32,8 @@ AIM = """([workable, draw]) => {
     const target = all[Math.floor(draw * all.length)] ?? scope;
     target.scrollIntoView({ block: "center" });
     const { x, y, width, height } = target.getBoundingClientRect();
-    const kind = target.matches("input") ? target.role ?? "text" : target.dataset.testid ?? target.className;
+    const classes = target.classList.value;
+    const kind = target.matches("input") ? target.role ?? "text" : target.dataset.testid ?? classes;
     return { x, y, width, height, kind, name: (target.ariaLabel ?? target.textContent).slice(0, 40) };
 }"""
 
@@ -113,7 +115,7 @@ def matches_its_address(app):
     with suppress(RegressError):
         fit = Fit(analysis.table.frame, analysis.spec)
         keys = ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic")
-        expected = [glossary.formatted(key, getattr(fit.statistics, key)) for key in keys]
+        expected = [signed(glossary.formatted(key, getattr(fit.statistics, key))) for key in keys]
         expect(app.widget("headline").get_by_test_id("stMetricValue")).to_have_text(expected)
         scaling = app.widget("scaling").locator("[aria-checked=true]")
         expect(scaling).to_have_text(glossary.SCALINGS[fit.spec.scaling].name)
