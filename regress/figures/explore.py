@@ -22,22 +22,19 @@ def scatter_matrix(
     names = np.array([plain(name, 60) for name in row_names], dtype=object)
     members = {"": np.ones(len(frame), bool)} if groups is None else _members(groups, len(PALETTE) - 1)
     room = max(10, 110 // len(frame.columns))
+    labels = [plain(name, room) for name in frame.columns]
     traces = [
-        {
-            "type": "splom",
+        _panels(frame[rows], labels)
+        | {
             "name": plain(level, 30),
-            "dimensions": [
-                {"label": plain(name, room), "values": _coordinates(column[rows])}
-                for name, column in frame.items()
-            ],
             "text": names[rows].tolist(),
             "hovertemplate": _HOVER,
             "marker": _marker(len(frame), PALETTE[index]),
-            "diagonal": {"visible": False},
-            "showupperhalf": False,
         }
         for index, (level, rows) in enumerate(members.items())
     ]
+    if len(labels) == 2:
+        return figure(traces, *labels, height=420, showlegend=groups is not None)
     cell = {key: value for key, value in axis(None).items() if key != "title"}
     cell |= {"tickfont": {"size": 11}, "nticks": 5, "showline": True, "linecolor": GRID}
     axes: dict[str, Any] = {
@@ -47,6 +44,14 @@ def scatter_matrix(
     }
     height = min(max(115 * (len(frame.columns) - 1) + 70, 420), 900)
     return figure(traces, height=height, showlegend=groups is not None, dragmode="select", **axes)
+
+
+def _panels(frame: pd.DataFrame, labels: list[str]) -> Trace:
+    values = [_coordinates(column) for _, column in frame.items()]
+    if len(values) == 2:  # plotly.js fails on a matrix of one panel
+        return {"type": "scatter", "mode": "markers", "x": values[0], "y": values[1]}
+    dimensions = [{"label": label, "values": each} for label, each in zip(labels, values, strict=True)]
+    return {"type": "splom", "dimensions": dimensions, "diagonal": {"visible": False}, "showupperhalf": False}
 
 
 def response_against(response: pd.Series, candidate: pd.Series, row_names: Sequence[str]) -> go.Figure:

@@ -36,3 +36,15 @@ def test_filter_and_explore(app):
     for tab, plots in [("Against the response", 3), ("Scatterplot matrix", 1), ("Correlations", 1)]:
         app.tab(tab)
         expect(app.page.locator(".js-plotly-plot:visible")).to_have_count(plots)
+
+
+def test_the_scatterplot_matrix_goes_from_three_columns_to_two_and_back(app):
+    app.open("/?example=trees").tab("Scatterplot matrix")
+    titles = app.page.locator(".st-key-pairs .infolayer text").filter(visible=True)
+    expect(titles).to_have_count(4)
+    with app.rerun():
+        app.page.get_by_label("Remove height").click()
+    expect(titles).to_have_text(["diameter", "volume"])
+    expect(app.page.locator(".st-key-pairs .scatterlayer .point")).to_have_count(31)
+    app.choose("explore-pairs", "height")
+    expect(titles).to_have_count(4)

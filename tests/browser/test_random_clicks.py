@@ -51,7 +51,13 @@ def test_random_clicks_meet_no_fault_and_no_stale_number(app):
         assert not page.get_by_text("a fault of its own").count()
         assert not page.get_by_test_id("stException").count()
         assert not page.get_by_text("BidiComponent Error").count()
-        matches_its_address(app)
+        address = page.url
+        try:
+            matches_its_address(app)
+        except AssertionError:
+            if page.url == address:
+                raise
+            matches_its_address(app)  # the last click's run had not yet begun
 
 
 def act(app, random):
