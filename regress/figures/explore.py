@@ -35,8 +35,8 @@ def scatter_matrix(
     ]
     if len(labels) == 2:
         return figure(traces, *labels, height=420, showlegend=groups is not None)
-    cell = {key: value for key, value in axis(None).items() if key != "title"}
-    cell |= {"tickfont": {"size": 11}, "nticks": 5, "showline": True, "linecolor": GRID}
+    cell = axis(None, tickfont={"size": 11}, nticks=5, showline=True, linecolor=GRID)
+    del cell["title"]["text"]  # plotly then takes each dimension's label
     axes: dict[str, Any] = {
         f"{side}axis{number if number > 1 else ''}": cell
         for side in "xy"
