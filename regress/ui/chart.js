@@ -1,4 +1,4 @@
-// One plotly figure, redrawn in place. `whenDrawing` and `element` come from the linked plots' shared.js.
+// One plotly figure, redrawn in place. `whenDrawing`, `purge` and `element` come from the linked plots' shared.js.
 // st.plotly_chart would load a second copy of plotly.js, and build its plot anew for each change.
 
 const CORNERS = { width: 24, height: 24, path: "M2 2h8v3H5v5H2zM22 2v8h-3V5h-5V2zM2 22v-8h3v5h5v3zM22 22h-8v-3h5v-5h3z" };
@@ -71,7 +71,7 @@ class Chart {
 
   close() {
     this.watcher.disconnect();
-    window.Plotly?.purge(this.graph);
+    purge(this.graph);
     this.root.remove();
   }
 }

@@ -1,5 +1,5 @@
 // Lays a scene's plotly figures out on a grid that follows the height of the window.
-// `whenDrawing` and `element` come from the linked plots' shared.js, and `Handles` and `markDragging` from handles.js.
+// `whenDrawing`, `purge` and `element` come from shared.js, and `Handles` and `markDragging` from handles.js.
 
 const add = (parent, className) => element("div", className, parent);
 const pause = () => new Promise((resume) => setTimeout(resume));
@@ -81,7 +81,7 @@ class Stage {
     this.round++;
     this.watcher.disconnect();
     if (!this.root.isConnected) markDragging(false);
-    for (const cell of this.cells) if (cell.drawn) Plotly.purge(cell.plot);
+    for (const cell of this.cells) if (cell.drawn) purge(cell.plot);
   }
 }
 

@@ -142,7 +142,7 @@ class Plot {
 
   remove() {
     this.observer.disconnect();
-    window.Plotly?.purge(this.graph);
+    purge(this.graph);
     this.frame.remove();
   }
 }

@@ -38,6 +38,11 @@ function whenDrawing(draw) {
   return showingProgress(() => plotlyLoaded().then(draw));
 }
 
+// In a task of its own: a drawing that is under way would go on, and fail on the purged plot.
+function purge(graph) {
+  setTimeout(() => window.Plotly?.purge(graph));
+}
+
 // Text only ever goes in through textContent.
 function element(tag, className = "", parent = null, text = "") {
   const made = Object.assign(document.createElement(tag), { className, textContent: text });
