@@ -44,6 +44,7 @@ class Bookmark:
     aside_slot: Slot = field(default_factory=Slot)
     links: WeakKeyDictionary[Table, str] = field(default_factory=WeakKeyDictionary)  # where a table came from
     untouched: Analysis | None = None  # as the link or the command line gave it, which needs no keeping
+    address: dict[str, str] | None = None  # as of the last run
 
 
 def arrive() -> None:
@@ -76,10 +77,12 @@ def update() -> None:
         ASIDE + name: value for name, value in _address_of(state.set_aside, mark, mark.aside_slot).items()
     }
     present = {name: value for name, value in st.query_params.items() if name in OURS}
-    if present != wanted:
+    # The click that started this run may have crossed the last change of address on its way.
+    if wanted != present or mark.address not in (None, wanted):
         # In one step, since each step becomes an entry in the browser's history.
         others = {name: st.query_params.get_all(name) for name in st.query_params if name not in OURS}
         st.query_params.from_dict({**others, **wanted})
+    mark.address = wanted
 
 
 def is_safe() -> bool:

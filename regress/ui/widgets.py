@@ -1,5 +1,6 @@
 """Small pieces that every page draws in the same way."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -40,12 +41,13 @@ def bound(
     """A widget that only shows `value`. What the user enters goes to `change`, before the next draw."""
     # Setting a value has the browser draw the widget again, which for a whole page is a third of a click.
     looks, told = _looks(widget, label, options), st.session_state.setdefault("bound-told", {})
-    told_looks, told_value, when = told.get(key, (None, None, 0.0))
+    told_looks, told_value, when = told.get(key, (None, None, -math.inf))
     # What the browser was last told may have crossed this click on its way, and would then overwrite it.
     crossed = told_value != value and time.monotonic() - when < SECONDS_ON_THE_WAY
     if told_looks != looks or crossed or not browser_holds(key, value):
+        # A widget that is only now appearing cannot be clicked before it is told.
+        told[key] = looks, value, time.monotonic() if key in st.session_state else -math.inf
         st.session_state[key] = value
-        told[key] = looks, value, time.monotonic()
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
 
 

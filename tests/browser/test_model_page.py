@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -121,8 +122,11 @@ def test_a_refusal_stays_in_view_down_the_page(visit):
     expect(app.widget("refusal").get_by_test_id("stAlert")).to_be_in_viewport(ratio=1)
 
 
-def test_a_click_that_crosses_the_servers_answer_is_not_undone_by_it(app):
-    """Undo's answer sets the scaling, and arrives only after the next click on it."""
+@pytest.mark.parametrize(
+    ("first", "second", "scaling"), [("Undo", "Z-score", "zscore"), ("Z-score", "Centred", "center")]
+)
+def test_a_click_that_crosses_the_servers_answer_is_not_undone_by_it(app, first, second, scaling):
+    """The first click's answer sets the control or the address, and arrives only after the second click."""
     held, holding = [], []
 
     def through(socket):
@@ -130,18 +134,22 @@ def test_a_click_that_crosses_the_servers_answer_is_not_undone_by_it(app):
         server.on_message(lambda message: held.append((socket, message)) if holding else socket.send(message))
 
     def until_answered(runs):
-        while sum(ForwardMsg.FromString(m).HasField("script_finished") for _, m in held) < runs:
+        for _ in range(3_000):
+            if sum(ForwardMsg.FromString(m).HasField("script_finished") for _, m in held) >= runs:
+                return
             app.page.wait_for_timeout(20)
 
     app.page.route_web_socket(re.compile("stream"), through)
     app.open("/model?example=duncan").press("scaling", "Centred")
     holding.append(True)
-    app.widget("status").get_by_role("button", name="Undo").click()
-    until_answered(1)
-    app.widget("scaling").get_by_text("Z-score").click()
-    until_answered(2)
+    for runs, label in enumerate((first, second), 1):
+        app.page.get_by_text(label, exact=True).filter(visible=True).first.click()
+        until_answered(runs)
+    last = app.page.locator("[data-run]").last
+    before = int(last.get_attribute("data-run"))
     for socket, message in held:
         socket.send(message)
         app.page.wait_for_timeout(5)
-    expect(app.page).to_have_url(re.compile("zscore"))
-    expect(app.widget("scaling").locator("[aria-checked=true]")).to_have_text("Z-score", timeout=5_000)
+    expect(last).to_have_attribute("data-run", str(before + 2))
+    expect(app.page).to_have_url(re.compile(scaling))
+    expect(app.widget("scaling").locator("[aria-checked=true]")).to_have_text(second)

@@ -9,8 +9,7 @@ def told(test):
     return {widget.key for widget in (*test.selectbox, *test.button_group) if widget.proto.set_value}
 
 
-def test_the_browser_is_told_a_value_only_where_it_does_not_hold_it(monkeypatch):
-    monkeypatch.setattr("regress.ui.widgets.SECONDS_ON_THE_WAY", 0)
+def test_the_browser_is_told_a_value_only_where_it_does_not_hold_it():
     test = app_test("model", open_example("duncan"))
     assert {"response", "errors", "scaling"} <= told(test)
     assert told(faultless(test.selectbox("errors").select("HC3").run())) == set()
