@@ -135,12 +135,18 @@ def test_a_click_that_crosses_the_servers_answer_is_not_undone_by_it(app, first,
 
     def until_answered(runs):
         for _ in range(3_000):
-            if sum(ForwardMsg.FromString(m).HasField("script_finished") for _, m in held) >= runs:
+            messages = [ForwardMsg.FromString(message) for _, message in held]
+            endings = [each.script_finished for each in messages if each.HasField("script_finished")]
+            if endings.count(ForwardMsg.FINISHED_SUCCESSFULLY) >= runs:
                 return
             app.page.wait_for_timeout(20)
+        raise AssertionError("The server did not answer.")
 
     app.page.route_web_socket(re.compile("stream"), through)
-    app.open("/model?example=duncan").press("scaling", "Centred")
+    app.open("/model?example=duncan").shows("statsmodels agrees")  # until then the page polls for it
+    app.press("scaling", "Centred")
+    expect(app.page).to_have_url(re.compile("center"))
+    app.shows("statsmodels agrees")
     holding.append(True)
     for runs, label in enumerate((first, second), 1):
         app.page.get_by_text(label, exact=True).filter(visible=True).first.click()
