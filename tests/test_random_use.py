@@ -41,6 +41,14 @@ def test_a_late_tick_beyond_the_end_of_the_new_list_selects_nothing():
     assert not len(test.session_state["linked"].rows)
 
 
+def test_a_late_click_that_names_a_choice_no_longer_on_offer_keeps_the_rest():
+    test = app_test("model", open_example("mtcars"))
+    late = {"data": ["wt × qsec", "wt × hp"]}
+    send(test, test.multiselect("interactions").id, string_array_value=late)
+    send(test, test.selectbox("response-form").id, string_value="log(qsec)")
+    assert test.session_state["visit"].analysis.spec.formula == "mpg ~ wt + hp + wt:hp"
+
+
 def test_a_late_click_on_an_earlier_search_adopts_the_model_that_was_clicked():
     test = app_test("compare", open_example("mtcars"))
     send(test, test.get("tab_container")[0].proto.tab_container.id, string_value="Search for a model")

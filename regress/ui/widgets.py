@@ -48,7 +48,17 @@ def bound(
         # A widget that is only now appearing cannot be clicked before it is told.
         told[key] = looks, value, time.monotonic() if key in st.session_state else -math.inf
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
+    widget(label, key=key, on_change=lambda: _changed(st.session_state[key], change, options), **options)
+
+
+def _changed(entered: Any, change: Callable[[Any], Any], options: Mapping[str, Any]) -> None:
+    """A hurried click can name a choice that is no longer on offer. Streamlit then passes its label on."""
+    if entered is None or "options" not in options or options.get("accept_new_options"):
+        change(entered)
+    elif isinstance(entered, list):
+        change([choice for choice in entered if choice in options["options"]])
+    elif entered in options["options"]:
+        change(entered)
 
 
 def _looks(widget: Callable[..., Any], label: str, options: Mapping[str, Any]) -> list[object]:
