@@ -13,8 +13,8 @@ from regress.examples import open_example
 from tests.random_use.user import User
 from tests.support import app_test, faultless
 
-STEPS = int(os.environ.get("REGRESS_RANDOM_STEPS", "40"))
-SEEDS = [int(seed) for seed in os.environ.get("REGRESS_RANDOM_SEEDS", "1,2").split(",")]
+STEPS = int(os.environ.get("REGRESS_RANDOM_STEPS", "50"))
+SEEDS = [int(seed) for seed in os.environ.get("REGRESS_RANDOM_SEEDS", "1,2,51").split(",")]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

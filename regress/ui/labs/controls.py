@@ -36,7 +36,8 @@ def widget(control: Control, value: Any, roomy: bool = False) -> None:
         bound(st.select_slider, control.label, options=control.stops, **shared)
     elif isinstance(control, Choice):
         kind: Any = st.radio if roomy else st.selectbox
-        bound(kind, control.label, options=list(control.options), format_func=control.options.get, **shared)
+        words = control.options.__getitem__
+        bound(kind, control.label, options=list(control.options), format_func=words, **shared)
     else:
         bound(st.toggle, control.label, **shared)
 

@@ -109,7 +109,8 @@ def _scenes(lab: Lab, scene: Scene, here: Mapping[str, str]) -> None:
                 value=scene.name,
                 change=lambda name: address.change(scene=name),
                 options=list(titles),
-                format_func=titles.get,
+                # Streamlit also formats the last lab's scene, and copes with an error but not with None.
+                format_func=titles.__getitem__,
                 required=True,
                 label_visibility="collapsed",
             )
