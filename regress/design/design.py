@@ -122,7 +122,7 @@ class Design:
         variance = float(np.average((values - mean) ** 2, weights=self.weights))
         return mean, math.sqrt(variance * self.n / (self.n - 1))
 
-    def replay(self, frame: pd.DataFrame, finite: Iterable[str] = ()) -> tuple[RowSource, list[Problem]]:
+    def replay(self, frame: pd.DataFrame, finite: Iterable[str]) -> tuple[RowSource, list[Problem]]:
         """The working columns of new rows, with this fit's centring, polynomial bases and levels.
 
         A row named in a problem holds meaningless numbers, and spoils no other. `finite` names columns

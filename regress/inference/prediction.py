@@ -40,10 +40,8 @@ class Prediction:
     @property
     def notes(self) -> list[str]:
         """The remarks as sentences that name their rows."""
-        named = sorted(
-            ((np.flatnonzero(r.rows), r.reason) for r in self.remarks), key=lambda pair: pair[0][0]
-        )
-        return [f"R{wording.rows(self.table.index[rows])[1:]}: {reason}" for rows, reason in named]
+        remarks = sorted(self.remarks, key=lambda remark: int(remark.rows.argmax()))
+        return [f"R{wording.rows(self.table.index[each.rows])[1:]}: {each.reason}" for each in remarks]
 
     @property
     def row_notes(self) -> "pd.Categorical[str]":
