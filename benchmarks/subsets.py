@@ -10,7 +10,7 @@ import pandas as pd
 import regress
 from benchmarks.data import r_frame
 from benchmarks.harness import Result, best_time, r_peer
-from regress.inference.search import Search
+from regress.inference.selection.search import Search
 
 ROWS = 1_000
 TARGETS = {20: 0.3, 30: 3.0}

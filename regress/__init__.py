@@ -7,9 +7,9 @@ from regress.errors import RegressError
 
 if TYPE_CHECKING:
     from regress.diagnosis.findings import diagnose
-    from regress.inference.comparison import compare
     from regress.inference.fit import Fit, fit
-    from regress.inference.search import best_subsets, stepwise
+    from regress.inference.selection.comparison import compare
+    from regress.inference.selection.search import best_subsets, stepwise
     from regress.tables import Table, read_table
 
 __version__ = "0.2.0"
@@ -18,12 +18,12 @@ __version__ = "0.2.0"
 _HOMES = {
     "Fit": "regress.inference.fit",
     "Table": "regress.tables",
-    "best_subsets": "regress.inference.search",
-    "compare": "regress.inference.comparison",
+    "best_subsets": "regress.inference.selection.search",
+    "compare": "regress.inference.selection.comparison",
     "diagnose": "regress.diagnosis.findings",
     "fit": "regress.inference.fit",
     "read_table": "regress.tables",
-    "stepwise": "regress.inference.search",
+    "stepwise": "regress.inference.selection.search",
 }
 
 __all__ = [

@@ -23,7 +23,7 @@ from regress.design.variables import Location, Values, Variable, locate, polynom
 from regress.errors import RegressError
 from regress.limits import limit
 from regress.tables.columns import identifier_columns, sounds_like_identifier
-from regress.tables.preparation import prepare
+from regress.tables.editing.preparation import prepare
 from regress.wording import no_such, quoted
 
 

@@ -20,7 +20,7 @@ from regress.design.scaling import Scale
 from regress.design.spec import Spec
 from regress.design.syntax import Name
 from regress.design.variables import Location, Values
-from regress.tables.preparation import Preparation
+from regress.tables.editing.preparation import Preparation
 from regress.wording import names, quoted
 
 

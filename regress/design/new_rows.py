@@ -14,10 +14,10 @@ from regress.design.rows import column
 from regress.design.syntax import ByLevel
 from regress.errors import RegressError
 from regress.tables import Preparation, ReadOptions, Table, column_kind, prepare, read_table
-from regress.tables.categories import as_categories, parse_levels
 from regress.tables.columns import ColumnKind
-from regress.tables.conversion import convert
-from regress.tables.sources import Source
+from regress.tables.editing.conversion import convert
+from regress.tables.formats.sources import Source
+from regress.tables.values.categories import as_categories, parse_levels
 from regress.wording import names, quoted
 
 _NOTATIONS = ("decimal", "date_order")

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Literal, get_args
 
 from regress.errors import RegressError
-from regress.tables.preparation import Preparation
+from regress.tables.editing.preparation import Preparation
 from regress.wording import no_such
 
 Scaling = Literal["none", "center", "zscore", "unit"]

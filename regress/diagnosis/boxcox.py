@@ -10,7 +10,7 @@ from regress.core.blocks import Array
 from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Chain, Name, Negative, Node, Number, Power
 from regress.errors import RegressError
-from regress.inference.statistics import log_likelihood
+from regress.inference.estimation.statistics import log_likelihood
 from regress.wording import quoted, signed
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 from regress import __version__, wording
 from regress.analysis import Analysis
+from regress.inference.describing.glossary import SCALINGS
 from regress.inference.fit import Fit
-from regress.inference.glossary import SCALINGS
 from regress.wording import quoted
 
 PLOT_FILES = {

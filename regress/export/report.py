@@ -19,11 +19,11 @@ from regress.export.templating import render
 from regress.figures.diagnostics import READING, four_plots
 from regress.figures.rows import points_of
 from regress.figures.theme import CONFIG
-from regress.inference import glossary
-from regress.inference.equation import equation
+from regress.inference.describing import glossary
+from regress.inference.describing.equation import equation
+from regress.inference.describing.sentences import sentences
+from regress.inference.estimation.tables import coefficients_to_show
 from regress.inference.fit import Fit
-from regress.inference.sentences import sentences
-from regress.inference.tables import coefficients_to_show
 
 HEADLINE = ("n", "r_squared", "adj_r_squared", "sigma")
 MOST_SENTENCES = 12

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from regress.export.spreadsheet import csv_bytes, unused_name
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 
 

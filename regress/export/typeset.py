@@ -4,9 +4,9 @@ import re
 
 from regress import wording
 from regress.export.tables import readable
+from regress.inference.describing.glossary import SCALINGS
+from regress.inference.estimation.uncertainty import ESTIMATE_COLUMNS
 from regress.inference.fit import Fit
-from regress.inference.glossary import SCALINGS
-from regress.inference.uncertainty import ESTIMATE_COLUMNS
 
 # Marks, tags, mathematics, and what GitHub turns into links, mentions and emoji.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~^@#]|:(?=//|\w+:)|(?<=www)\.")

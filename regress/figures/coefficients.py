@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from regress import wording
 from regress.core.blocks import Array
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, figure, plain
-from regress.inference.bootstrap import Bootstrap
+from regress.inference.estimation.tables import standardized_table
 from regress.inference.fit import Fit
-from regress.inference.tables import standardized_table
+from regress.inference.testing.bootstrap import Bootstrap
 
 MOST_SHOWN = 30
 MARKER_SHARE = 0.03  # of the axis, at the plot's usual width

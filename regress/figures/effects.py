@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regress.figures.theme import PALETTE, Trace, axis, faded, figure, plain
-from regress.inference.effects import Effect
+from regress.inference.predicting.effects import Effect
 
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")

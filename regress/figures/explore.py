@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from regress.figures.theme import BLUE, GRID, PALETTE, VERMILION, Trace, axis, faded, figure, plain
 from regress.tables.columns import as_numbers, column_kind
-from regress.tables.conversion import value_text
+from regress.tables.editing.conversion import value_text
 
 MOST_BOXES = 15
 _HOVER = "%{text}<br>%{x}, %{y}<extra></extra>"

@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, faded, figure, plain
-from regress.inference.prediction import VALUES
-from regress.inference.scenario import Input
+from regress.inference.predicting.prediction import VALUES
+from regress.inference.predicting.scenario import Input
 from regress.wording import percent
 
 

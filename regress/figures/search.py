@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, figure, plain
-from regress.inference.glossary import entry
-from regress.inference.search import winners
+from regress.inference.describing.glossary import entry
+from regress.inference.selection.search import winners
 
 PANELS = (("r_squared", "adj_r_squared"), ("aic", "bic"), ("cp",), ("loo_rmse",))
 

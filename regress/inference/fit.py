@@ -18,20 +18,20 @@ from regress.design.levels import level_label
 from regress.design.rows import column
 from regress.design.spec import ErrorType, Scaling, Spec
 from regress.errors import RegressError
-from regress.inference import tables
-from regress.inference.anova import anova
-from regress.inference.bootstrap import Bootstrap, Method, bootstrap
-from regress.inference.effects import Effect, effect
-from regress.inference.hypotheses import LinearTest, linear_test
-from regress.inference.notes import notes
-from regress.inference.pairwise import pairwise
-from regress.inference.parameters import Parameters, parameters
-from regress.inference.prediction import predict
-from regress.inference.refits import rss_without
-from regress.inference.solving import solve_design
-from regress.inference.statistics import Statistics, statistics
-from regress.inference.uncertainty import Uncertainty, uncertainty
-from regress.tables.preparation import Preparation
+from regress.inference.describing.notes import notes
+from regress.inference.estimation import tables
+from regress.inference.estimation.parameters import Parameters, parameters
+from regress.inference.estimation.refits import rss_without
+from regress.inference.estimation.solving import solve_design
+from regress.inference.estimation.statistics import Statistics, statistics
+from regress.inference.estimation.uncertainty import Uncertainty, uncertainty
+from regress.inference.predicting.effects import Effect, effect
+from regress.inference.predicting.prediction import predict
+from regress.inference.testing.anova import anova
+from regress.inference.testing.bootstrap import Bootstrap, Method, bootstrap
+from regress.inference.testing.hypotheses import LinearTest, linear_test
+from regress.inference.testing.pairwise import pairwise
+from regress.tables.editing.preparation import Preparation
 
 if TYPE_CHECKING:
     from regress.crosscheck import Crosscheck

@@ -7,7 +7,7 @@ import numpy as np
 from regress.core.blocks import Array
 from regress.core.replicates import Projector
 from regress.core.solver import Solution, least_squares
-from regress.inference.statistics import log_likelihood
+from regress.inference.estimation.statistics import log_likelihood
 from regress.labs.controls import Choice, Slider
 from regress.labs.lab import Dataset, Lab, Lesson, Scene
 from regress.labs.latex import matrix, num

@@ -10,7 +10,7 @@ from scipy import special
 from regress.core.blocks import Array
 from regress.core.factorization import triangular_inverse
 from regress.core.solver import least_squares
-from regress.inference.statistics import adjusted_r_squared, information_criteria, log_likelihood
+from regress.inference.estimation.statistics import adjusted_r_squared, information_criteria, log_likelihood
 from regress.labs.controls import Choice, Ladder, Slider
 from regress.labs.lab import Dataset, Lab, Lesson, Scene
 from regress.labs.latex import num, share

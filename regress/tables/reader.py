@@ -9,21 +9,21 @@ import pandas as pd
 import pyarrow as pa
 
 from regress.errors import RegressError
-from regress.tables import sources
 from regress.tables.columns import column_kind, identifier_columns
-from regress.tables.delimited import read_delimited
-from regress.tables.dialect import NO_SEPARATOR
-from regress.tables.encoding import to_utf8
-from regress.tables.grid import Grid
-from regress.tables.interpret import gathered, interpret
-from regress.tables.labelled import read_labelled
-from regress.tables.naming import unique_names
-from regress.tables.numbers import parse_numbers
+from regress.tables.formats import sources
+from regress.tables.formats.delimited import read_delimited
+from regress.tables.formats.dialect import NO_SEPARATOR
+from regress.tables.formats.encoding import to_utf8
+from regress.tables.formats.labelled import read_labelled
+from regress.tables.formats.typed_files import read_parquet
+from regress.tables.layout.grid import Grid
+from regress.tables.layout.naming import unique_names
+from regress.tables.layout.trimming import settle_totals, trim
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision, Table
-from regress.tables.trimming import settle_totals, trim
-from regress.tables.typed_files import read_parquet
-from regress.tables.values import Settled
+from regress.tables.values.interpret import gathered, interpret
+from regress.tables.values.numbers import parse_numbers
+from regress.tables.values.settling import Settled
 from regress.wording import names, no_such, quoted
 
 _SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -87,7 +87,7 @@ def _read(
         grid = read_delimited(text, options)
         grid.decisions[:0] = about_encoding
     elif kind == "workbook":
-        from regress.tables.workbook import read_workbook
+        from regress.tables.formats.workbook import read_workbook
 
         grid = read_workbook(content, options)
     else:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from regress import wording
 from regress.tables.columns import as_numbers, column_kind
-from regress.tables.conversion import value_text
+from regress.tables.editing.conversion import value_text
 from regress.wording import excerpt
 
 BARS = 16

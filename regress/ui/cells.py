@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from regress.tables import column_kind
-from regress.tables.conversion import value_text
+from regress.tables.editing.conversion import value_text
 
 
 def cell_table(frame: pd.DataFrame, *, key: str, **options: Any) -> Any:

@@ -12,7 +12,7 @@ from playwright.sync_api import Error, expect
 
 from regress.errors import RegressError
 from regress.examples import EXAMPLES, open_example
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.store.query import from_query
 from regress.wording import signed

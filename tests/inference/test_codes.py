@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.inference.codes import coded_number
+from regress.inference.describing.codes import coded_number
 
 FRAME = pd.DataFrame(
     {

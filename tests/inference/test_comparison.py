@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.inference.cross_validation import assign_folds
+from regress.inference.selection.cross_validation import assign_folds
 from tests.support import PITFALLS, example_frame, plain_csv
 
 CARS = example_frame("mtcars")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.inference.effects import MOST_POINTS, effect_views
+from regress.inference.predicting.effects import MOST_POINTS, effect_views
 from tests.inference.r_grid import agree, fit_of, frame, over_cases
 from tests.support import PITFALLS, plain_csv
 

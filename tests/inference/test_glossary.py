@@ -1,7 +1,7 @@
 from dataclasses import fields
 
 import regress
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from tests.support import example_frame
 
 

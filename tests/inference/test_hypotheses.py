@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regress
-from regress.inference.functions import FunctionReader
+from regress.inference.testing.functions import FunctionReader
 from tests.inference.r_grid import agree, fit_of, frame, over_cases
 from tests.support import PITFALLS, plain_csv
 

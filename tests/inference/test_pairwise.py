@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.inference.pairwise import holm
+from regress.inference.testing.pairwise import holm
 from tests.inference.r_grid import ANSWERS, agree, fit_of, frame, over_cases
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import regress
 from regress.core import subsets
-from regress.inference.search import Search
+from regress.inference.selection.search import Search
 from tests.support import example_frame
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.inference.equation import equation
-from regress.inference.sentences import scaling_sentences, sentences
+from regress.inference.describing.equation import equation
+from regress.inference.describing.sentences import scaling_sentences, sentences
 from tests.inference.r_grid import frame
 from tests.support import PITFALLS, plain_csv
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import regress
 from regress import RegressError
 from regress.design.syntax import ByLevel, parse_expression, write
-from regress.inference.scenario import inputs
+from regress.inference.predicting.scenario import inputs
 
 NUMBERS = {"north": 2.0, "south east": 0.5, "7": 1.25}
 BY_SITE = "by(site, north=2, `south east`=0.5, 7=1.25)"

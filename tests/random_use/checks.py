@@ -8,7 +8,7 @@ import numpy as np
 
 from regress import wording
 from regress.errors import RegressError
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.ui import cache
 from regress.ui.memory import BoundedCache

@@ -1,6 +1,6 @@
 import pytest
 
-from regress.tables import delimited
+from regress.tables.formats import delimited
 
 
 @pytest.fixture(params=["small", "as if large"])

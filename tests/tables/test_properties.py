@@ -13,9 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regress.errors import RegressError
-from regress.tables import delimited, read_table
-from regress.tables.dates import parse_dates
-from regress.tables.numbers import parse_numbers
+from regress.tables import read_table
+from regress.tables.formats import delimited
+from regress.tables.values.dates import parse_dates
+from regress.tables.values.numbers import parse_numbers
 from tests.support import PITFALLS
 
 NAMES = ["yield", "plot size", "温度", "größe", "a,b", "cost; net", 'the "best"', "x1", "Доход"]

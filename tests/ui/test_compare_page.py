@@ -7,8 +7,8 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.figures.search import criterion_plots
-from regress.inference.pool import pool_formula, term_pool
-from regress.inference.search import Search
+from regress.inference.selection.pool import pool_formula, term_pool
+from regress.inference.selection.search import Search
 from regress.ui.compare.running import Run
 from tests.support import PITFALLS, app_test, example_frame, faultless, validated
 

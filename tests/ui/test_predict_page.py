@@ -10,8 +10,8 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.figures.prediction import prediction_plot
-from regress.inference.prediction import prediction
-from regress.inference.scenario import inputs, varied
+from regress.inference.predicting.prediction import prediction
+from regress.inference.predicting.scenario import inputs, varied
 from regress.ui.predict.results import predictions_csv
 from tests.support import PITFALLS, app_test, example_frame, faultless, validated
 

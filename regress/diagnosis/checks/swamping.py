@@ -15,7 +15,7 @@ from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.search import alarms
 from regress.diagnosis.search.subject import Covariate, Subject
 from regress.diagnosis.search.trial import NO_ROWS
-from regress.inference.refits import without_rows
+from regress.inference.estimation.refits import without_rows
 from regress.wording import count, number
 
 WILD = 1e6  # times the usual distance from the median

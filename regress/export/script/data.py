@@ -19,7 +19,7 @@ from regress.export.spreadsheet import arrow_column, as_written, csv_bytes, unus
 from regress.inference.fit import Fit
 from regress.tables import Preparation, Table, prepare
 from regress.tables.columns import as_numbers
-from regress.tables.conversion import comparable
+from regress.tables.editing.conversion import comparable
 
 Storage = Literal["number", "date", "text"]
 

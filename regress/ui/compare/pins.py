@@ -9,7 +9,7 @@ from regress import wording
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.errors import RegressError
-from regress.inference.glossary import ERRORS, SCALINGS
+from regress.inference.describing.glossary import ERRORS, SCALINGS
 from regress.ui import session
 from regress.ui.text import message
 from regress.wording import count, quoted

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from regress.design.spec import Spec
-from regress.inference.search import Found, Search
+from regress.inference.selection.search import Found, Search
 from regress.tables import Table
 from regress.ui.cache import HEAVY_CELLS, fit_of, queued
 from regress.ui.widgets import working

@@ -10,10 +10,10 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.figures.search import criterion_plots
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
-from regress.inference.pool import pool_formula, term_pool
-from regress.inference.search import MOST_EXACT_TERMS, SELECTION_WARNING, Found, winners
+from regress.inference.selection.pool import pool_formula, term_pool
+from regress.inference.selection.search import MOST_EXACT_TERMS, SELECTION_WARNING, Found, winners
 from regress.ui.cache import derived
 from regress.ui.compare import pins
 from regress.ui.compare.running import searched

@@ -9,10 +9,10 @@ from regress import wording
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.errors import RegressError
-from regress.inference import glossary
-from regress.inference.comparison import CRITERIA, Comparison, compare, model_name
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
-from regress.inference.search import simpler_models
+from regress.inference.selection.comparison import CRITERIA, Comparison, compare, model_name
+from regress.inference.selection.search import simpler_models
 from regress.tables import Table
 from regress.ui import session
 from regress.ui.cache import derived, fit_of

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.ui.widgets import number_table
 from regress.wording import signed
 

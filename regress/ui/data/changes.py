@@ -14,8 +14,8 @@ from regress.design.spec import Spec
 from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
 from regress.tables import ReadOptions, Table, column_kind, prepare, read_table
+from regress.tables.editing.preparation import ColumnType, Preparation
 from regress.tables.options import Choice
-from regress.tables.preparation import ColumnType, Preparation
 from regress.ui import session
 from regress.ui.cache import derived, queued
 from regress.wording import quoted

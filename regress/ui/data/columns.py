@@ -8,7 +8,7 @@ import streamlit as st
 
 from regress.analysis import Analysis
 from regress.tables import Preparation, Table, column_kind, identifier_columns
-from regress.tables.conversion import value_text
+from regress.tables.editing.conversion import value_text
 from regress.tables.summary import summarize, suspect_code
 from regress.ui.cache import derived
 from regress.ui.cells import cell_table

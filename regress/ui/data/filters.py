@@ -9,7 +9,7 @@ import streamlit as st
 from regress import wording
 from regress.analysis import Analysis
 from regress.tables import Filter, Preparation, Table, column_kind
-from regress.tables.conversion import value_text
+from regress.tables.editing.conversion import value_text
 from regress.ui.cache import derived
 from regress.ui.cells import cell_table
 from regress.ui.data import changes

@@ -11,7 +11,7 @@ from regress.examples import EXAMPLES, open_example
 from regress.limits import limit
 from regress.server.internals import drop_uploads
 from regress.tables import ReadOptions
-from regress.tables.sources import format_of
+from regress.tables.formats.sources import format_of
 from regress.ui import session
 from regress.ui.data.changes import read_with_progress
 from regress.ui.data.reading import text_controls

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from regress.tables import Decision, ReadOptions, Table
-from regress.tables.dialect import SEPARATORS
+from regress.tables.formats.dialect import SEPARATORS
 from regress.ui import session
 from regress.ui.data.changes import read_again
 from regress.ui.text import bullets, message

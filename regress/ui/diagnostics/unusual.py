@@ -6,7 +6,7 @@ import streamlit as st
 
 from regress.diagnosis.unusual import Unusual, unusual_rows
 from regress.figures.rows import MOST_POINTS
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.ui.cache import derived
 from regress.ui.linked import selection

@@ -6,11 +6,11 @@ import streamlit as st
 
 from regress import wording
 from regress.figures.coefficients import coefficient_plot, units_hide_intervals
-from regress.inference.equation import equation
+from regress.inference.describing.equation import equation
+from regress.inference.describing.notes import scaling_notes
+from regress.inference.describing.sentences import scaling_sentences, sentences
+from regress.inference.estimation.tables import coefficients_to_show
 from regress.inference.fit import Fit
-from regress.inference.notes import scaling_notes
-from regress.inference.sentences import scaling_sentences, sentences
-from regress.inference.tables import coefficients_to_show
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message

@@ -8,10 +8,10 @@ import streamlit as st
 from regress import wording
 from regress.design.design import row_names
 from regress.figures.correlation import correlation_map
-from regress.inference import glossary
-from regress.inference.anova import anova
+from regress.inference.describing import glossary
+from regress.inference.estimation.statistics import uncentred_squares
 from regress.inference.fit import Fit
-from regress.inference.statistics import uncentred_squares
+from regress.inference.testing.anova import anova
 from regress.tables import Table
 from regress.ui.cache import derived
 from regress.ui.model.headline import all_notes

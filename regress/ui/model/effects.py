@@ -5,8 +5,8 @@ import streamlit as st
 
 from regress import wording
 from regress.figures.effects import effect_plot
-from regress.inference.effects import effect, effect_views
 from regress.inference.fit import Fit
+from regress.inference.predicting.effects import effect, effect_views
 from regress.ui.cache import derived
 from regress.ui.text import message
 from regress.ui.widgets import chart, refusals_shown, working

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from regress import wording
-from regress.inference import glossary
-from regress.inference.codes import coded_number
+from regress.inference.describing import glossary
+from regress.inference.describing.codes import coded_number
+from regress.inference.describing.notes import scaling_notes
 from regress.inference.fit import Fit
-from regress.inference.notes import scaling_notes
 from regress.tables import Table, identifier_columns
 from regress.ui.cache import derived
 from regress.ui.model import edits

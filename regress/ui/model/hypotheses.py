@@ -4,9 +4,9 @@ import streamlit as st
 
 from regress.figures.coefficients import difference_plot
 from regress.inference.fit import Fit
-from regress.inference.functions import FunctionReader
-from regress.inference.hypotheses import linear_test
-from regress.inference.pairwise import pairwise
+from regress.inference.testing.functions import FunctionReader
+from regress.inference.testing.hypotheses import linear_test
+from regress.inference.testing.pairwise import pairwise
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import message

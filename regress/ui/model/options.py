@@ -9,7 +9,7 @@ import streamlit as st
 from regress import wording
 from regress.design.formula import Formula
 from regress.design.spec import Spec
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.model import typed

@@ -5,8 +5,8 @@ import weakref
 import streamlit as st
 
 from regress.figures.coefficients import coefficient_plot
-from regress.inference.bootstrap import Bootstrap, Method, bootstrap, work
 from regress.inference.fit import Fit
+from regress.inference.testing.bootstrap import Bootstrap, Method, bootstrap, work
 from regress.ui.cache import derived, queued
 from regress.ui.model.tables import result_table
 from regress.ui.text import message

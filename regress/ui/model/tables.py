@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.ui.widgets import number_table
 

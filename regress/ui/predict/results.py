@@ -9,9 +9,9 @@ import streamlit as st
 from regress import wording
 from regress.design.new_rows import weight_columns
 from regress.export.spreadsheet import csv_bytes, unused_name
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
-from regress.inference.prediction import VALUES, Prediction, assumptions, prediction
+from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
 from regress.ui.widgets import download_button, working

@@ -9,7 +9,7 @@ from regress.analysis import Analysis
 from regress.design.new_rows import read_new_rows, weight_columns
 from regress.errors import RegressError
 from regress.inference.fit import Fit
-from regress.inference.prediction import lacking_response
+from regress.inference.predicting.prediction import lacking_response
 from regress.limits import limit
 from regress.server.internals import drop_uploads
 from regress.tables import Decision, Table, read_table

@@ -13,10 +13,10 @@ from regress.analysis import Analysis
 from regress.design.levels import level_label
 from regress.design.response import original_response
 from regress.figures.prediction import prediction_plot
+from regress.inference.describing.glossary import entry
 from regress.inference.fit import Fit
-from regress.inference.glossary import entry
-from regress.inference.prediction import Prediction, assumptions, prediction
-from regress.inference.scenario import Input, inputs, varied
+from regress.inference.predicting.prediction import Prediction, assumptions, prediction
+from regress.inference.predicting.scenario import Input, inputs, varied
 from regress.ui.cache import derived
 from regress.ui.predict.results import download, scale_of
 from regress.ui.text import message

@@ -4,7 +4,7 @@ import streamlit as st
 
 from regress.diagnosis.dependencies import dependencies
 from regress.figures.dependencies import MOST_COLUMNS, MOST_DIRECTIONS, proportions_figure
-from regress.inference import glossary
+from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.ui.cache import derived
 from regress.ui.diagnostics.deeper.choosing import view

@@ -1,0 +1,1 @@
+"""Stage 1: from a Design to estimates, their uncertainty and the tables that hold them."""

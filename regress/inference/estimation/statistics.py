@@ -1,0 +1,91 @@
+"""The numbers that describe a fit as a whole. Conventions are R's."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from regress.core.blocks import Array
+from regress.core.solver import Solution
+from regress.design.design import Design
+from regress.inference.estimation.uncertainty import Uncertainty
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Without an intercept, sums of squares and R² are measured from zero, and `centred` is False."""
+
+    n: int
+    rank: int
+    df_residual: int
+    sigma: float
+    sigma_mle: float
+    rss: float
+    ess: float
+    tss: float
+    r_squared: float
+    adj_r_squared: float
+    multiple_r: float
+    f: float
+    f_p_value: float
+    log_likelihood: float
+    aic: float
+    bic: float
+    df_model: int
+    centred: bool
+
+
+def log_likelihood(rss: Array | float, n: int, log_weights: float = 0.0) -> Array:
+    """The normal log-likelihood at its maximum. `log_weights` is Σ log wᵢ."""
+    with np.errstate(divide="ignore"):
+        return np.asarray(0.5 * (log_weights - n * (np.log(2 * np.pi * np.asarray(rss) / n) + 1)))
+
+
+def information_criteria(log_likelihood: Array, n: int, rank: Array | int) -> tuple[Array, Array]:
+    """AIC and BIC. σ² counts as a parameter."""
+    return -2 * log_likelihood + 2 * (rank + 1), -2 * log_likelihood + math.log(n) * (rank + 1)
+
+
+def adjusted_r_squared(
+    rss: Array | float, tss: float, n: int, rank: Array | int, intercept: bool = True
+) -> Array:
+    return np.asarray(1 - (rss / (n - rank)) / (tss / (n - intercept)))
+
+
+def uncentred_squares(solution: Solution) -> tuple[float, float, float]:
+    """y'y, and its two parts ŷ'ŷ and ê'ê."""
+    explained = float(solution.effects @ solution.effects)
+    return explained + solution.rss, explained, solution.rss
+
+
+def statistics(design: Design, solution: Solution, uncertainty: Uncertainty) -> Statistics:
+    n, rank, df, rss = design.n, solution.rank, solution.df_residual, solution.rss
+    intercept = design.formula.intercept
+    explained = solution.effects[intercept:]
+    ess = float(explained @ explained)
+    tss = ess + rss
+    likelihood = log_likelihood(
+        rss, n, 0.0 if design.weights is None else float(np.log(design.weights).sum())
+    )
+    aic, bic = information_criteria(likelihood, n, rank)
+    f, f_p_value = uncertainty.f_test(np.eye(rank)[intercept:])
+    return Statistics(
+        n=n,
+        rank=rank,
+        df_residual=df,
+        sigma=math.sqrt(rss / df),
+        sigma_mle=math.sqrt(rss / n),
+        rss=rss,
+        ess=ess,
+        tss=tss,
+        r_squared=ess / tss,
+        adj_r_squared=float(adjusted_r_squared(rss, tss, n, rank, intercept)),
+        multiple_r=math.sqrt(ess / tss),
+        f=f,
+        f_p_value=f_p_value,
+        log_likelihood=float(likelihood),
+        aic=float(aic),
+        bic=float(bic),
+        df_model=rank - intercept,
+        centred=intercept,
+    )

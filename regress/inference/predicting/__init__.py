@@ -1,0 +1,1 @@
+"""The model at other rows: new ones, typical ones, and along one covariate."""

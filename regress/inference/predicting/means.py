@@ -1,0 +1,65 @@
+"""The model's mean at any rows, and how uncertain it is, in one pass over them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regress.core.blocks import Array, RowSource
+from regress.core.solver import Solution
+from regress.inference.predicting.extrapolation import Estimability
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+
+def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
+    """Each row's fitted value, the variance of that, its leverage, and whether it is estimable."""
+    solution, uncertainty = fit.solution, fit.uncertainty
+    # Along the covariance's own axes the variance, like the leverage, is a sum of squares.
+    axes, variances = None, np.diag(uncertainty.covariance)
+    if uncertainty.root is not None:
+        axes, sds, _ = np.linalg.svd(uncertainty.root, full_matrices=False)
+        variances = sds**2
+    elif uncertainty.robust:
+        variances, axes = np.linalg.eigh(uncertainty.covariance)
+    effects = solution.effects if axes is None else solution.effects @ axes
+    variances, ones = np.maximum(variances, 0), np.ones(solution.rank)
+    loadings_of = _loadings(solution, axes)
+    (fitted, variance, leverage), estimable = np.empty((3, source.n)), np.ones(source.n, dtype=bool)
+    check = None if fit.parameters.kept.all() else Estimability(fit)
+
+    def of_block(rows: slice, block: Array) -> None:
+        if check is not None:
+            estimable[rows] = check(block)
+        loadings = loadings_of(block)
+        np.matmul(effects, loadings, out=fitted[rows])
+        if axes is None:
+            np.einsum("ij,ij->j", loadings, loadings, out=leverage[rows])
+            np.multiply(leverage[rows], variances[0], out=variance[rows])
+        else:
+            np.square(loadings, out=loadings)
+            np.matmul(variances, loadings, out=variance[rows])
+            np.matmul(ones, loadings, out=leverage[rows])
+
+    with np.errstate(over="ignore", invalid="ignore"):
+        source.each(of_block)
+    return fitted, variance, leverage, estimable
+
+
+def _loadings(solution: Solution, axes: Array | None) -> Callable[[Array], Array]:
+    """Takes a block to the orthonormal coordinates, turned to these axes."""
+    if not solution.factorization.slices:  # plain products are exact enough, so two can be one
+        return solution.whiten if axes is None else partial(np.matmul, axes.T @ solution.whitener.T)
+    sizes = np.sqrt(np.diag(solution.factorization.cross_products))[:-1, None]
+
+    def precisely(block: Array) -> Array:
+        # Extra precision is relative to a block's largest values, so wild rows must not share in it.
+        wild = ~(np.abs(block) <= 1e3 * sizes).all(axis=0)
+        loadings = solution.whiten(np.where(wild, 0, block))
+        loadings[:, wild] = solution.whitener.T @ block[:, wild]
+        return loadings if axes is None else axes.T @ loadings
+
+    return precisely

@@ -1,0 +1,188 @@
+"""Predictions for new rows, with intervals, and a reason wherever one is missing or doubtful."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from regress import wording
+from regress.core.blocks import Array
+from regress.design.build import weights_of
+from regress.design.design import Design
+from regress.design.expression import Problem
+from regress.design.new_rows import conform, weight_columns
+from regress.design.response import Transform, response_transform
+from regress.design.rows import Cells
+from regress.errors import RegressError
+from regress.inference.predicting.extrapolation import Estimability, extrapolation, outside_ranges
+from regress.inference.predicting.means import means
+from regress.tables.columns import as_numbers
+from regress.wording import no_such, number, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+Scale = Literal["model", "original"]
+VALUES = ["fitted", "conf_low", "conf_high", "pred_low", "pred_high"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    table: pd.DataFrame  # VALUES and `extrapolates`, on the scale of the formula's left side
+    original: pd.DataFrame | None  # the same on the column's own scale, if the response is transformed
+    transform: Transform | None  # the way there
+    leverage: Array  # x'(X'WX)⁻¹x
+    remarks: list[Problem]  # why rows have no prediction, have no prediction interval, or extrapolate
+
+    @property
+    def notes(self) -> list[str]:
+        """The remarks as sentences that name their rows."""
+        remarks = sorted(self.remarks, key=lambda remark: int(remark.rows.argmax()))
+        return [f"R{wording.rows(self.table.index[each.rows])[1:]}: {each.reason}" for each in remarks]
+
+    @property
+    def row_notes(self) -> "pd.Categorical[str]":
+        """Each row's remarks, and "" where it has none."""
+        codes, texts = np.zeros(len(self.table), dtype=np.intp), [""]
+        for remark in self.remarks:
+            before, within = np.unique(codes[remark.rows], return_inverse=True)
+            codes[remark.rows] = len(texts) + within
+            texts += [f"{texts[code]} {remark.reason}".strip() for code in before]
+        return pd.Categorical(texts).take(codes)
+
+
+def predict(
+    fit: "Fit",
+    frame: pd.DataFrame | None = None,
+    *,
+    weights: ArrayLike | None = None,
+    scale: Scale = "model",
+    details: bool = False,
+) -> pd.DataFrame:
+    """docs/prediction.md describes the arguments and the table."""
+    if scale not in ("model", "original"):
+        raise RegressError(no_such("scale", str(scale), ["model", "original"]))
+    if scale == "original" and response_transform(fit.design) is None:
+        raise RegressError(
+            f"{quoted(fit.design.response_label)} cannot be turned back. Predict on the model's scale."
+        )
+    result = prediction(
+        fit, lacking_response(fit.design) if frame is None else frame, weights, scale == "original"
+    )
+    table = result.table if result.original is None else result.original
+    if details:
+        table = table.assign(leverage=result.leverage, note=result.row_notes)
+    table.attrs["notes"] = result.notes + assumptions(fit, result.transform)
+    return table
+
+
+def lacking_response(design: Design) -> pd.DataFrame:
+    """The rows of the prepared table in which the response is missing."""
+    return design.frame[design.frame[design.formula.response_columns].isna().any(axis=1)]
+
+
+def prediction(
+    fit: "Fit", frame: pd.DataFrame, weights: ArrayLike | None = None, back_transform: bool = True
+) -> Prediction:
+    frame, failures = conform(fit.design, frame)
+    outside = outside_ranges(fit.design, frame)
+    finite = [name for name, rows in outside.items() if np.isfinite(as_numbers(frame[name])[rows]).all()]
+    source, problems = fit.design.replay(frame, finite)
+    fitted, variance, leverage, estimable = means(fit, source)
+    unusable = np.zeros(len(frame), dtype=bool)
+    too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
+    causes = [*failures, *problems, too_large, Problem(Estimability.reason(fit), ~estimable)]
+    if remarks := _first_causes(causes, unusable, "prediction"):
+        fitted[unusable] = leverage[unusable] = np.nan
+
+    cells = Cells(frame)
+    own_variance = fit.solution.rss / fit.solution.df_residual / _weights(fit.design, cells, weights)
+    if (unweighted := np.isnan(own_variance) & ~unusable).any():
+        weight = "The weight" if weights is not None else f"The weight {quoted(fit.spec.weights)}"
+        causes = [*cells.problems, Problem(f"{weight} is missing or not positive", unweighted)]
+        remarks += _first_causes(causes, ~unweighted, "prediction interval")
+    with np.errstate(over="ignore", invalid="ignore"):
+        t = fit.uncertainty.critical_t
+        prediction_limits = _limits(fitted, variance + own_variance, t)
+        values = [fitted, *_limits(fitted, variance, t), *prediction_limits]
+
+    far, extrapolates = extrapolation(fit, outside, leverage)
+    remarks += far
+    transform = response_transform(fit.design) if back_transform else None
+    if transform is None or not transform.steps:
+        return Prediction(_table(values, extrapolates, frame.index), None, None, leverage, remarks)
+    original = np.array(
+        [transform.inverse(fitted), *transform.interval(*values[1:3]), *transform.interval(*values[3:])]
+    )
+    if (beyond := np.isnan(original[0]) & ~unusable).any():
+        original[:, beyond] = np.nan
+        reason = f"No value of {quoted(transform.column)} gives this {quoted(fit.design.response_label)}."
+        remarks.append(Problem(reason, beyond))
+    tables = _table(values, extrapolates, frame.index), _table(original, extrapolates, frame.index)
+    return Prediction(*tables, transform, leverage, remarks)
+
+
+def _first_causes(causes: list[Problem], explained: NDArray[np.bool_], lost: str) -> list[Problem]:
+    """One remark for each row that is not yet `explained`, in which it is then marked."""
+    remarks = []
+    for cause in causes:
+        if (fresh := cause.rows & ~explained).any():
+            remarks.append(Problem(f"{cause.reason}, so there is no {lost}.", fresh))
+            explained |= fresh
+    return remarks
+
+
+def assumptions(fit: "Fit", transform: Transform | None) -> list[str]:
+    """What a reader must know about this model's predictions, whatever the rows."""
+    design, sentences = fit.design, []
+    if transform is not None and transform.linear:
+        sentences.append(f"On the scale of {quoted(transform.column)} the prediction is still a mean.")
+    elif transform is not None:
+        sentence = f"On the scale of {quoted(transform.column)} the prediction is a median, not a mean."
+        if transform.log_base and design.weights is None:
+            factor = float(np.mean(transform.log_base**fit.residuals))
+            sentence += f" For the mean, as when you add predictions up, multiply by {number(factor)}"
+            sentence += " (Duan's smearing estimate)."
+        sentences.append(sentence)
+    if design.weights is not None:
+        sentences.append(
+            f"A new row's variance is σ² over its weight, {quoted(fit.spec.weights)}. The weight changes the "
+            "prediction interval alone."
+        )
+    if fit.uncertainty.robust:
+        sentences.append(
+            f"The confidence interval uses the model's errors: {fit.uncertainty.label}. The prediction "
+            "interval adds the pooled residual variance, so it is too narrow wherever the spread is larger."
+        )
+    return sentences
+
+
+def _weights(design: Design, cells: Cells, given: ArrayLike | None) -> Array | float:
+    """NaN where unknown. To assume a weight of 1, as R does, is wrong unless the weights are near 1."""
+    if given is not None:
+        try:
+            weights = np.broadcast_to(np.asarray(given, dtype=float), len(cells.frame))
+        except (TypeError, ValueError):
+            raise RegressError("Give `weights` as one number, or as one for each new row.") from None
+    elif (node := weights_of(design.frame, design.spec)) is None:
+        return 1.0
+    elif set(weight_columns(design)) <= set(cells.frame.columns):
+        weights = cells.numbers(node)
+    else:
+        return np.nan
+    return np.where(weights > 0, weights, np.nan)
+
+
+def _limits(centre: Array, variance: Array, t: float) -> tuple[Array, Array]:
+    """Overwrites `variance`: on a million rows, fresh memory costs more than the arithmetic."""
+    margin = np.sqrt(variance, out=variance)
+    margin *= t
+    return centre - margin, np.add(centre, margin, out=margin)
+
+
+def _table(values: Iterable[Array], extrapolates: NDArray[np.bool_], index: pd.Index) -> pd.DataFrame:
+    columns = dict(zip(VALUES, values, strict=True)) | {"extrapolates": extrapolates}
+    return pd.DataFrame(columns, index=index, copy=False)

@@ -1,0 +1,76 @@
+"""One imagined row: what a model needs to know of it, typical values, and the row as one value varies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from regress.design.levels import encode_levels
+from regress.design.new_rows import weight_columns, weights_by_level
+from regress.inference.fit import Fit
+from regress.inference.predicting.extrapolation import from_days, ranges
+from regress.tables.columns import as_numbers
+
+STEPS = 120
+MARGIN = 0.08  # of the range, on each side, to show where extrapolation begins
+
+
+@dataclass(frozen=True)
+class Input:
+    column: str
+    kind: Literal["number", "date", "category"]
+    typical: Any
+    low: Any = None
+    high: Any = None
+    levels: tuple[str, ...] = ()
+    weight_only: bool = False
+
+
+def inputs(fit: Fit) -> list[Input]:
+    """Typical values are medians and commonest levels.
+
+    Those could break the dependencies of an aliased design, which gets its most central row instead.
+    """
+    design, found = fit.design, {}
+    rows = slice(None)
+    if not fit.parameters.kept.all():
+        central = int(np.argmin(fit.solution.leverage / (1 if design.weights is None else design.weights)))
+        rows = slice(central, central + 1)
+    for variable, codes in zip(design.layout.variables, design.values, strict=True):
+        if variable.kind == "category":
+            commonest = variable.levels[np.bincount(codes[rows]).argmax()]
+            found[variable.label] = Input(variable.label, "category", commonest, levels=variable.levels)
+    covariates, spans = design.formula.covariate_columns, ranges(design)
+    columns = list(dict.fromkeys(covariates + weight_columns(design)))
+    for each in weights_by_level(design):
+        if each.column not in covariates:
+            codes, labels = encode_levels(design.column(each.column))
+            levels = tuple(labels[code] for code in np.unique(codes))
+            commonest = labels[np.bincount(codes).argmax()]
+            found[each.column] = Input(each.column, "category", commonest, levels=levels, weight_only=True)
+    for name in (name for name in columns if name not in found):
+        values = as_numbers(design.column(name))
+        sample = values[rows][:: 1 + len(values[rows]) // 100_000]
+        middle = float(np.quantile(sample, 0.5, method="lower"))
+        low, high = spans.get(name) or (float(values.min()), float(values.max()))
+        if design.frame[name].dtype.kind == "M":
+            field = Input(name, "date", from_days(middle), from_days(low), from_days(high))
+        else:
+            field = Input(name, "number", middle, low, high)
+        found[name] = replace(field, weight_only=name not in covariates)
+    return [found[name] for name in columns]
+
+
+def varied(values: Mapping[str, Any], along: Input) -> pd.DataFrame:
+    """The row at each level of a category, or over a range that holds the data and the row's own value."""
+    steps: Any = list(along.levels)
+    if along.kind != "category":
+        ends = as_numbers(pd.Series([along.low, along.high, values[along.column]]))
+        margin = MARGIN * np.ptp(ends)
+        # Values that are never negative, such as amounts, stay so.
+        start = max(ends.min() - margin, 0 if ends.min() >= 0 else -np.inf)
+        steps = np.union1d(np.linspace(start, ends.max() + margin, STEPS), ends)
+        steps = [from_days(day) for day in steps] if along.kind == "date" else steps
+    return pd.DataFrame({**values, along.column: steps})

@@ -1,0 +1,1 @@
+"""Several models: comparing them, and searching among them."""

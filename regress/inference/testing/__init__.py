@@ -1,0 +1,1 @@
+"""Tests and intervals for terms, levels and linear functions of the coefficients."""

@@ -1,0 +1,165 @@
+"""Sums of squares of types I, II and III, as in R's `anova` and `car::Anova`. Nothing is refitted.
+
+Leaving columns out of the model loses a subspace of the effects Q'y. Its squared length there is the rise in
+RSS, and Wald's test of it is the term's F under any kind of error.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from regress.core.blocks import Array
+from regress.design.layout import Layout, Piece
+from regress.errors import RegressError
+from regress.inference.estimation.parameters import Parameters
+from regress.wording import quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+RESIDUALS = "Residuals"
+TYPES = {1: 1, 2: 2, 3: 3, "I": 1, "II": 2, "III": 3}
+# A column with a smaller share in a dependency takes no part in it.
+SMALLEST_SHARE = 1e-9
+
+
+def anova(fit: "Fit", type: int | str = 2) -> pd.DataFrame:
+    """A row per term and then `Residuals`. A term that adds nothing to the others has 0 df and no test."""
+    if not isinstance(type, int | np.integer | str) or type not in TYPES:
+        raise RegressError(f"There is no ANOVA of type {quoted(type)}. Choose 1, 2 or 3.")
+    solution, rows = fit.solution, []
+    for lost, tested in {1: _sequential, 2: _hierarchical, 3: _marginal}[TYPES[type]](fit):
+        sum_sq = float(np.sum((lost @ solution.effects) ** 2))
+        f, p_value = (np.nan, np.nan) if tested is None else fit.uncertainty.f_test(tested)
+        share = sum_sq / (sum_sq + solution.rss) if len(lost) and not solution.exact else np.nan
+        rows.append((sum_sq, len(lost), f, p_value, share))
+    rows.append((solution.rss, solution.df_residual, np.nan, np.nan, np.nan))
+    return pd.DataFrame(
+        dict(
+            zip(["sum_sq", "df", "f", "p_value", "partial_r_squared"], zip(*rows, strict=True), strict=True)
+        ),
+        index=[*(term.label for term in fit.design.layout.terms), RESIDUALS],
+    )
+
+
+# For each term, the orthonormal loadings of its sum of squares, and those of its test if it has one.
+Subspaces = Iterator[tuple[Array, Array | None]]
+
+
+def _sequential(fit: "Fit") -> Subspaces:
+    axes, starts = np.eye(fit.solution.rank), np.cumsum([0, *fit.parameters.kept])
+    for term in fit.design.layout.terms:
+        own = axes[starts[term.columns.start] : starts[term.columns.stop]]
+        yield own, own
+
+
+def _hierarchical(fit: "Fit") -> Subspaces:
+    terms, coding = fit.design.layout.terms, _Coding(fit, _well_conditioned(fit))
+    interactions = [(frozenset(term.term), term.columns) for term in terms if len(term.term) > 1]
+    for term in terms:
+        own = frozenset(term.term)
+        containing = [column for factors, columns in interactions if own < factors for column in columns]
+        whole = coding.lost_without([*containing, *term.columns])
+        if not containing:
+            yield whole, whole
+            continue
+        inner = coding.lost_without(containing) @ whole.T
+        lost = _complement(inner) @ whole
+        if not fit.uncertainty.robust:
+            yield lost, lost
+            continue
+        # As car does: what is tested is uncorrelated with the interactions under the robust covariance.
+        covariance = fit.uncertainty.covariance_of(whole)
+        variances = np.linalg.eigvalsh(inner @ covariance @ inner.T)
+        defined = not len(inner) or variances[0] > 1e-13 * variances[-1]
+        yield lost, _complement(inner @ covariance) @ whole if defined else None
+
+
+def _marginal(fit: "Fit") -> Subspaces:
+    layout = fit.design.layout
+    if all(len(term.parts) == 1 for term in layout.terms) and layout.formula.intercept:
+        yield from _hierarchical(fit)
+        return
+    coding = _Coding(fit, fit.parameters, _sum_contrasts(layout))
+    for term in layout.terms:
+        lost = coding.lost_without(term.columns)
+        yield lost, lost
+
+
+def _well_conditioned(fit: "Fit") -> Parameters:
+    """Type II does not depend on where a number's zero lies, and z-scores keep products and powers apart."""
+    terms = fit.design.layout.terms
+    products = any(len(term.parts) > 1 or term.parts[0].factor.form == "raw" for term in terms)
+    return (fit.standardized if products else None) or fit.parameters
+
+
+class _Coding:
+    """The coefficients of the columns X · recoding, which span the same model."""
+
+    def __init__(self, fit: "Fit", coefficients: Parameters, recoding: Array | None = None) -> None:
+        self.basis, null_space = coefficients.basis, coefficients.null_space
+        sizes = np.sqrt(np.diag(fit.solution.factorization.cross_products)[:-1])
+        if recoding is not None:
+            solved = np.linalg.solve(recoding, np.hstack([self.basis, null_space]))
+            self.basis, null_space = np.hsplit(solved, [fit.solution.rank])
+        # Each column's share in each dependency, whatever its units. The intercept only balances the sum.
+        self.units = np.where(sizes > 0, sizes, 1) / np.abs(np.diag(coefficients.mapping))
+        shares = null_space * self.units[:, None]
+        self.shares = shares / np.linalg.norm(shares[fit.design.formula.intercept :], axis=0)
+
+    def lost_without(self, columns: Sequence[int]) -> Array:
+        """The estimable functions of these coefficients alone, as orthonormal loadings."""
+        loadings, shares = self.basis[columns], self.shares[columns]
+        if shares.any():
+            combinations, sizes, _ = np.linalg.svd(shares)
+            free = combinations[:, np.count_nonzero(sizes > SMALLEST_SHARE) :]
+            loadings = free.T @ (loadings * self.units[columns, None])
+        if len(loadings) == 1:
+            return loadings / np.linalg.norm(loadings)
+        return np.linalg.qr(loadings.T)[0].T
+
+
+def _complement(rows: Array) -> Array:
+    """Orthonormal rows at right angles to these independent ones."""
+    return np.linalg.qr(rows.T, mode="complete")[0][:, len(rows) :].T
+
+
+def _sum_contrasts(layout: Layout) -> Array:
+    """S such that X · S has each dummy less 1/levels, which spans what sum contrasts span."""
+    variables = layout.variables
+    categories = [index for index, variable in enumerate(variables) if variable.kind == "category"]
+
+    @cache
+    def find(pieces: frozenset[Piece]) -> list[tuple[int, int]] | None:
+        if (found := layout.sum_for(pieces)) is not None:
+            return found
+        for index in set(categories) - {index for index, _ in pieces}:  # a full set of dummies adds up to 1
+            levels = [
+                layout.sum_for(pieces | {(index, level)}) for level in range(len(variables[index].levels))
+            ]
+            if None not in levels:
+                return [entry for entries in levels for entry in entries or ()]
+        return None
+
+    recoding = np.eye(layout.width)
+    for term in layout.terms:
+        centred = [
+            part.variable for part in term.parts if len(part.pieces) < len(variables[part.variable].levels)
+        ]
+        subsets = [s for size in range(1, len(centred) + 1) for s in itertools.combinations(centred, size)]
+        for column, dropped in itertools.product(term.columns, subsets):
+            targets = find(frozenset(piece for piece in layout.columns[column] if piece[0] not in dropped))
+            if targets is None:
+                raise RegressError(
+                    f"The model has {quoted(term.label)} without all of its main effects, so sum contrasts "
+                    "would change the fitted values. Add the main effects, or use type II."
+                )
+            amount = math.prod(-1 / len(variables[index].levels) for index in dropped)
+            for target, sign in targets:
+                recoding[target, column] += sign * amount
+    return recoding

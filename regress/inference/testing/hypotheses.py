@@ -1,0 +1,111 @@
+"""Linear functions c'β of the coefficients: each one's estimate, and their joint test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from regress import wording
+from regress.core.blocks import Array
+from regress.errors import RegressError
+from regress.inference.estimation.uncertainty import ESTIMATE_COLUMNS
+from regress.inference.testing.functions import Function, FunctionReader
+from regress.wording import number, quoted
+
+if TYPE_CHECKING:
+    from regress.inference.fit import Fit
+
+MOST_HYPOTHESES = 2_000
+TOLERANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class LinearTest:
+    table: (
+        pd.DataFrame
+    )  # a row per function: ESTIMATE_COLUMNS and `null_value`, which t and p test it against
+    f: float  # of all of them together
+    df: int  # how many of them are independent
+    df_residual: int
+    p_value: float
+
+    @property
+    def summary(self) -> str:
+        if np.isnan(self.f):
+            return "There is no F test: the residuals hold too little information on these functions' errors."
+        subject = "The hypothesis" if len(self.table) == 1 else f"The {len(self.table):,} hypotheses together"
+        statistic = f"F({self.df}, {self.df_residual}) = {number(self.f)}"
+        return f"{subject}: {statistic}, {wording.p_equals(self.p_value)}."
+
+    def __str__(self) -> str:
+        return f"{self.table}\n{self.summary}"
+
+
+def linear_test(fit: "Fit", *hypotheses: str) -> LinearTest:
+    if not 0 < len(hypotheses) <= MOST_HYPOTHESES:
+        raise RegressError(f"Give from 1 to {MOST_HYPOTHESES:,} hypotheses, such as `a = b` or `a + 2 * b`.")
+    reader = FunctionReader(fit.design.layout)
+    functions = [function for text in hypotheses for function in reader.read(text)]
+    for function in functions:
+        _require_estimable(fit, function)
+    weights, values = np.array([f.weights for f in functions]), np.array([f.value for f in functions])
+    estimates, loadings = weights @ fit.parameters.estimates, weights @ fit.parameters.basis
+    columns = fit.uncertainty.t_table(estimates - values, loadings)
+    columns[:, 0] = estimates
+    columns[:, -2:] += values[:, None]
+    table = pd.DataFrame(
+        np.column_stack([columns, values]), [f.label for f in functions], [*ESTIMATE_COLUMNS, "null_value"]
+    )
+    chosen = _independent(functions)
+    directions, factor = np.linalg.qr(loadings[chosen].T)
+    f, p_value = fit.uncertainty.f_test(directions.T, np.linalg.solve(factor.T, (estimates - values)[chosen]))
+    return LinearTest(table, f, len(chosen), fit.uncertainty.df, p_value)
+
+
+def _require_estimable(fit: "Fit", function: Function) -> None:
+    """c'β is estimable when c is in the row space of X, that is, at right angles to its null space."""
+    null_space, names = fit.parameters.null_space, fit.design.names
+    sizes = np.abs(function.weights) @ np.abs(null_space)
+    allowed = np.maximum(TOLERANCE, fit.solution.factorization.slack) * sizes
+    broken = np.abs(function.weights @ null_space) > allowed
+    if broken.any():
+        tied = [names[j] for j in np.flatnonzero(null_space[:, broken.argmax()])]
+        cause = (
+            f"cannot tell {wording.names(tied)} apart"
+            if len(tied) > 1
+            else f"say nothing of {quoted(tied[0])}"
+        )
+        raise RegressError(
+            f"{quoted(function.label)} is not estimable: the data {cause}, so any value of it fits equally "
+            "well. Test another function, or take the redundant term out of the model."
+        )
+
+
+def _independent(functions: Sequence[Function]) -> list[int]:
+    """Those that do not follow from the ones before. Refuses one that contradicts them."""
+    weights: Array = np.array([function.weights for function in functions])
+    used = weights.any(axis=0)
+    rows = np.column_stack(
+        [weights[:, used] / np.abs(weights[:, used]).max(axis=0), [f.value for f in functions]]
+    )
+    basis, chosen = np.empty_like(rows), list[int]()
+    for position, row in enumerate(rows):
+        earlier, rest, cancelled = basis[: len(chosen)], row, abs(row[-1])
+        for _ in range(2):  # Gram–Schmidt needs a second pass to keep its right angles
+            amounts = earlier[:, :-1] @ rest[:-1]
+            rest, cancelled = (
+                rest - amounts @ earlier,
+                cancelled + np.abs(amounts).sum() * np.abs(earlier[:, -1]).max(initial=0),
+            )
+        if (length := np.linalg.norm(rest[:-1])) > TOLERANCE * np.linalg.norm(row[:-1]):
+            basis[len(chosen)] = rest / length
+            chosen.append(position)
+        elif abs(rest[-1]) > TOLERANCE * cancelled:
+            function = functions[position]
+            raise RegressError(
+                f"{quoted(f'{function.label} = {function.value:.6g}')} contradicts the hypotheses before it. "
+                "Change it or leave it out."
+            )
+    return chosen

@@ -1,0 +1,108 @@
+"""Finds the separator from a text's first lines."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from regress.tables.layout.cells import cell_kind, filled, has_cells
+
+SEPARATORS = {
+    "\t": "tabs",
+    ";": "semicolons",
+    "|": "bars",
+    ",": "commas",
+    " ": "spaces",
+}  # ties go to the first
+NO_SEPARATOR = "\x1f"
+_JUDGED_ROWS, _JUDGED_CELLS = 100, 24
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str
+    width: int
+
+
+@dataclass(frozen=True)
+class Record:
+    cells: list[str]
+    line: int  # where it starts, from 1
+
+
+def quote_mark(lines: list[str]) -> str:
+    single = sum(bool(re.search(r"(^|[,;\t])'[^']*'([,;\t]|$)", line[:1000])) for line in lines)
+    return "'" if 2 * single > len(lines) and not any('"' in line for line in lines) else '"'
+
+
+def records(lines: list[str], separator: str, quote: str = '"') -> Iterator[Record]:
+    if separator == " ":
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield Record(cells, line)
+            line = reader.line_num + 1
+    except csv.Error:  # a cell of over 128 kB; the rows so far must decide the layout
+        return
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """The commonest number of cells. Lines of one cell, which titles are, count only if nearly all are so."""
+    widths = Counter(len(row) for row in rows if has_cells(row))
+    several = Counter({width: amount for width, amount in widths.items() if width > 1})
+    values = Counter(
+        len(row) for row in rows if any(cell_kind(cell) == "number" for cell in row[:_JUDGED_CELLS])
+    )
+    if not several or values[1] > several.total():
+        return 1
+    usual = max(several, key=lambda width: several[width] + 2 * values[width])  # the first seen wins a tie
+    # An instrument's list of settings may be longer than the wider table under it.
+    last = [*next(groupby((row for row in reversed(rows) if has_cells(row)), len))[1]]
+    is_table = len(last) > 3 and not any(cell_kind(cell) == "number" for cell in last[-1][:_JUDGED_CELLS])
+    return len(last[0]) if usual == 2 and len(last[0]) > 2 and is_table else usual
+
+
+def fitness(lines: list[str], separator: str, quote: str) -> float:
+    """Up to 1 for lines of equal width, doubled if their cells are values; 0 if it splits nothing."""
+    rows = [r.cells for r in islice(records(lines, separator, quote), _JUDGED_ROWS) if has_cells(r.cells)]
+    width = usual_width(rows)
+    if width == 1:
+        return 0.0
+    regular = [row for row in rows if len(row) == width]
+    cells = [cell for row in regular[:: 1 + len(regular) // 25] for cell in filled(row[:_JUDGED_CELLS])]
+    values = sum(len(cell) for cell in cells if cell_kind(cell) != "word") / max(sum(map(len, cells)), 1)
+    titles = max(next(index for index, row in enumerate(rows) if len(row) == width) - 1, 0)
+    evenness = len(regular) / (len(rows) - 0.9 * titles)
+    if separator == " " and (values == 0 or evenness < 0.5):
+        return 0.0  # words in a sentence or a name
+    # A separator that leaves others of its kind between the values has cut in the wrong places.
+    leftovers = sum(bool(re.search(r'\t|\d[;|]|[;|]-?\d|"[,;|]', cell)) for cell in cells) / max(
+        len(cells), 1
+    )
+    if separator == " ":
+        leftovers += 2 * sum(bool(re.search(r"[;|]|\D,|,\D|,$|,.*,", cell)) for cell in cells) / len(cells)
+    return max(evenness * (1 + values) - leftovers / 2, 0.01)
+
+
+def find_separator(lines: list[str], quote: str) -> tuple[str, float]:
+    """The separator and its fitness."""
+    scores = {mark: fitness(lines, mark, quote) for mark in SEPARATORS if any(mark in line for line in lines)}
+    if scores.get("\t", 0) >= 0.9:  # tabs count as blanks too, but even tabs are meant
+        scores.pop(" ", None)
+    best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
+    if not scores.get(best) or _is_one_column(lines, best):
+        return NO_SEPARATOR, 0.0
+    return best, scores[best]
+
+
+def _is_one_column(lines: list[str], separator: str) -> bool:
+    """`1,5` and `2024-01-31 12:00` are single values when the name above them is not split either."""
+    first, *rest = [line.strip() for line in lines[:_JUDGED_ROWS] if line.strip()]
+    if separator == " ":
+        return bool(rest) and all(cell_kind(line) == "date" for line in rest)
+    return separator not in first and bool(rest) and all(cell_kind(line) != "word" for line in rest)

@@ -1,0 +1,1 @@
+"""Stage 2: which rows of a Grid are names, which are data, and which are neither."""

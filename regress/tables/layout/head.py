@@ -1,0 +1,99 @@
+"""A table's first rows, and what each of them looks like beside the rest: data, names or units."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from regress.tables.layout.cells import VALUES, cell_kind, filled, has_cells, is_rule
+
+_JUDGED_COLUMNS = 100
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|in .{1,12}|.{0,6}[%°/$€£²³µμ^].{0,8}|[-–1]|[kMGmcdnuh]?(g"
+    r"|m|s|l|L|N|Pa|W|Wh|J|V|A|Hz|K|C|F|t|M|mol)[23]?"
+    r"|(?i:sec|min|h|hrs?|d|yrs?|(second|minute|hour|day|week|month"
+    r"|year|unit|count|lb|point)s?|ppm|ppb|bar|psi|rpm"
+    r"|mmhg|mph|mpg|hp|ft|in|oz|ha|kcal|bpm|db|deg ?[cf]?|usd|eur|gbp|pcs)"
+)
+
+
+class Head:
+    """Rows go by their index. `used` are the columns that are mostly filled, `typed` those of values."""
+
+    def __init__(self, rows: list[list[str]], width: int) -> None:
+        self.rows = rows
+        self.present = [index for index, row in enumerate(rows) if has_cells(row) and not is_rule(row)]
+        self.fits = [_fits(row, width) for row in rows]
+        offset = min(
+            (next(i for i, cell in enumerate(rows[r]) if cell.strip()) for r in self.present), default=0
+        )
+        judged = range(offset, min(width, offset + _JUDGED_COLUMNS))
+        # Short names are laid against the right, as R's are, unless the rows only end with a separator.
+        ends_blank = not any(row[-1].strip() for row in rows if len(row) == width)
+        gaps = ([""] * (width - len(row)) for row in rows)
+        padded = (row + gap if ends_blank else gap + row for row, gap in zip(rows, gaps, strict=True))
+        self.kinds = [[cell_kind(row[column]) for column in judged] for row in padded]
+        regular = [self.kinds[index] for index in self.present if self.fits[index]]
+        lower = regular[max(len(regular) // 3, min(1, len(regular) - 1)) :]
+        tallies = [Counter(column) for column in zip(*lower, strict=True)]
+        self.used = [i for i, tally in enumerate(tallies) if 2 * tally["blank"] <= len(lower)]
+        self.typed = {
+            i: max(VALUES, key=tally.__getitem__)
+            for i, tally in enumerate(tallies)
+            if tally["number"] + tally["date"] > tally["word"]
+        }
+
+    def fill(self, index: int) -> int:
+        return sum(self.kinds[index][column] != "blank" for column in self.used)
+
+    def words(self, index: int) -> int:
+        return sum(self.kinds[index][column] == "word" for column in self.typed)
+
+    def values(self, index: int) -> int:
+        return sum(self.kinds[index][column] == kind for column, kind in self.typed.items())
+
+    def is_full(self, index: int) -> bool:
+        only_corner_blank = self.used and self.kinds[index][self.used[0]] == "blank" and self.fill(index)
+        enough = self.fill(index) >= max(min(2, len(self.used)), len(self.used) / 2)
+        return self.fits[index] and bool(enough or (len(self.used) == 2 and only_corner_blank))
+
+    def is_data(self, index: int) -> bool:
+        return self.is_full(index) and self.values(index) > self.words(index) and not self.counts_up(index)
+
+    def counts_up(self, index: int) -> bool:
+        """Names that are numbers: years in order, or the 0, 1, 2 of an unnamed pandas frame."""
+        cells = [cell for cell in filled(self.rows[index]) if cell_kind(cell) != "word"]
+        if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
+            return False
+        numbers = [int(cell) for cell in cells]
+        years = all(1800 <= a < b <= min(a + 10, 2200) for a, b in pairwise(numbers))
+        first_full = next((other for other in self.present if self.is_full(other)), None)
+        return index == first_full and (years or numbers == list(range(len(numbers))))
+
+    def is_units(self, index: int) -> bool:
+        cells = filled(self.rows[index])
+        units = [cell for cell in cells if _UNIT.fullmatch(cell)]
+        if not self.typed or any(
+            cell_kind(cell) in VALUES and (cell != "1" or self.words(index) < 2) for cell in cells
+        ):
+            return False
+        if self.words(index) > 1:
+            return 2 * len(units) >= self.words(index)
+        return len(units) == len(cells) and (self.words(index) == 1 or set(cells) <= {"-", "–"})
+
+    def is_names(self, index: int) -> bool:
+        """Several different words where values belong. `lost, lost` is a poor row of data."""
+        return (
+            self.words(index) > 1
+            and not self.values(index)
+            and len(set(filled(self.rows[index]))) > self.fill(index) - self.words(index) + 1
+        )
+
+    def after(self, index: int) -> int | None:
+        return next((other for other in self.present if other > index), None)
+
+
+def _fits(row: list[str], width: int) -> bool:
+    """Names may be one fewer than the cells, as R writes them."""
+    if len(row) == width - 1:
+        return not all(cell_kind(cell) in VALUES for cell in row[-1:]) or all(map(str.isdigit, row))
+    return len(row) >= width and not filled(row[width:])

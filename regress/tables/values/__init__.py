@@ -1,0 +1,1 @@
+"""Stage 3: each column of text to numbers, dates or categories."""
