@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 import regress
-from benchmarks import simulated
 from benchmarks.harness import Result
 from regress.diagnosis.named_tests import tests_of
+from tooling import simulated
 
 # The thresholds were chosen on seeds below 100.
 SEED = 2027

@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, Locator
 
 from benchmarks.harness import Result
 from benchmarks.plots import STOPWATCH
-from tests.browser.driver import Dashboard, chromium, running_server
+from tooling.browser import Dashboard, chromium, running_server
 
 ROWS = 5_000
 # The run has ended, and every plot and table that it sent is drawn.

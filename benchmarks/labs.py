@@ -10,8 +10,8 @@ from benchmarks.harness import Result, best_time, r_peer
 from regress.labs import likelihood, sampling
 from regress.labs.catalogue import LABS
 from regress.labs.worlds import World, normal
-from tests.browser.driver import Dashboard, chromium, running_server
-from tests.browser.labs import Lab
+from tooling.browser import Dashboard, chromium, running_server
+from tooling.labs import Lab
 
 # Both clocks are the browser's: from the input event to the frame after the change was drawn.
 TIME_REDRAWS = """() => {

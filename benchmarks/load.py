@@ -17,12 +17,12 @@ import pyarrow.csv
 
 from benchmarks.data import table
 from benchmarks.harness import Result
-from benchmarks.visitor import Visitor
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.store import Store
 from regress.tables import read_table
-from tests.server.shared import shared_server
+from tooling.shared_server import shared_server
+from tooling.visitor import Visitor
 
 VISITORS, ROWS, COVARIATES = 30, 2_000, 12
 SECONDS, PAUSE = 30, (2.0, 4.0)  # of each timed phase, and between one visitor's changes

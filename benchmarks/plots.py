@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.harness import Result
-from tests.browser.driver import Dashboard, chromium, running_server
-from tests.browser.plots import Plots
+from tooling.browser import Dashboard, chromium, running_server
+from tooling.plots import Plots
 
 COVARIATES = 20
 REPEATS = 3

@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.driver import Dashboard, chromium, running_server
+from tooling.browser import Dashboard, chromium, running_server
 
 IMAGES = Path(__file__).with_name("images")
 

@@ -3,12 +3,12 @@
 import json
 import os
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
-ROOT = Path(__file__).parents[1]
+from tooling import ROOT
+
 DATA = ROOT / "tests" / "data"
 PITFALLS = DATA / "pitfalls"
 EXAMPLES = ROOT / "regress" / "examples"

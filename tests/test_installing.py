@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.visitor import Visitor
-from tests.browser.driver import running_server
 from tests.support import EXAMPLES, ROOT, needs
+from tooling.browser import running_server
+from tooling.visitor import Visitor
 
 # Offline and quick: the dependencies are borrowed from the environment that runs the tests.
 OFFLINE = ("--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir")

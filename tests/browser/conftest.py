@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.driver import Dashboard, chromium, running_server
+from tooling.browser import Dashboard, chromium, running_server
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,8 @@ from playwright.sync_api import expect
 
 import regress
 from regress.diagnosis.partial import added_variable
-from tests.browser.plots import Plots
 from tests.support import example_frame
+from tooling.plots import Plots
 
 MINISTER = 6
 

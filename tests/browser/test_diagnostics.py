@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import regress
-from tests.browser.plots import FOUR, Plots
 from tests.support import PITFALLS, r_answers
+from tooling.plots import FOUR, Plots
 
 DUNCAN = r_answers("plots")["plots"]["duncan"]
 MINISTER, REPORTER, CONDUCTOR, ENGINEER = 6, 9, 16, 27

@@ -5,9 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from regress.labs.catalogue import LABS
-from tests.browser.labs import Lab
 from tests.labs.lessons import lesson
 from tests.support import PITFALLS
+from tooling.labs import Lab
 
 
 def test_each_lab_fits_a_projector_and_answers_a_control(visit):

@@ -2,7 +2,7 @@ import io
 
 from matplotlib.image import imread
 
-from tests.browser.labs import Lab
+from tooling.labs import Lab
 
 BAR = (
     "opacity => getComputedStyle(document.querySelector('[data-testid=stApp]'), '::after').opacity == opacity"

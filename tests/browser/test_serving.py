@@ -13,11 +13,11 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.store import project_bytes, read_project
 from regress.tables import Table
-from tests.browser.driver import running_server
 from tests.browser.sharing import OWN_MODEL, add_own_work, make_link, status
 from tests.server.mock_provider import provider
-from tests.server.shared import free_port, shared_server
 from tests.support import ROOT, needs
+from tooling.browser import running_server
+from tooling.shared_server import free_port, shared_server
 
 # Runs `regress`, and notes and stops any attempt to reach, or look up, another machine.
 WATCHED = """

@@ -3,9 +3,9 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.driver import running_server
 from tests.browser.sharing import OWN_MODEL, add_own_work, address, leave_out_nothing, make_link, status
 from tests.support import EXAMPLES
+from tooling.browser import running_server
 
 
 def test_a_link_gives_everyone_a_copy_of_their_own_until_it_is_deleted(visit, tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks import simulated
 from benchmarks.calibration import FAULTS, alarm_rates, detection_rates, fits
+from tooling import simulated
 
 SEED = 500
 

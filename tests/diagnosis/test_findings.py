@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import regress
-from benchmarks.simulated import autoregressive
 from tests.diagnosis.cases import by_check, example, remarks, sound
+from tooling.simulated import autoregressive
 
 
 def named_rows(fit, finding):

@@ -9,12 +9,12 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from benchmarks.visitor import Visitor
 from regress.server.gate import RECHECK_SECONDS
 from regress.store import Store
-from tests.server.shared import shared_server
 from tests.store.samples import noise
 from tests.support import EXAMPLES
+from tooling.shared_server import shared_server
+from tooling.visitor import Visitor
 
 ROUTES = ("", "model", "vendor/plotly.min.js", "media/a.csv", "_stcore/upload_file/a/b", "_stcore/metrics")
 

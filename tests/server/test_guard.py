@@ -9,8 +9,8 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from benchmarks.visitor import Visitor
 from tests.support import ROOT
+from tooling.visitor import Visitor
 
 COMMANDS = {
     "regress": ("regress", "--no-browser", "--port", "0"),

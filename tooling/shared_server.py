@@ -3,7 +3,7 @@
 import socket
 from contextlib import contextmanager
 
-from tests.browser.driver import running_server
+from tooling.browser import running_server
 
 
 def free_port():
