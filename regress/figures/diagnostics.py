@@ -45,6 +45,10 @@ QQ_POINTS = 1_500
 
 
 def four_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict[str, go.Figure]:
+    return diagnostic_plots(fit, envelopes, height)
+
+
+def diagnostic_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict[str, go.Figure]:
     shared = Envelopes(fit, envelopes)
     return {
         "fitted": fitted_plot(fit, shared, height),

@@ -15,6 +15,10 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def effect_plot(effect: Effect, residuals: bool = True) -> go.Figure:
+    return partial_effect_plot(effect, residuals)
+
+
+def partial_effect_plot(effect: Effect, residuals: bool = True) -> go.Figure:
     curve, groups = effect.curve, effect.curve["group"].cat.categories
     levels = pd.Index(curve["x"].unique().tolist()) if curve["x"].dtype == "category" else None
     back, front = [], []

@@ -23,6 +23,7 @@ GRID = "rgba(133,146,160,0.18)"
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 
 Trace = dict[str, Any]
+Plot = go.Figure
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -1,0 +1,46 @@
+"""Users' names, made to fit a plot."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from itertools import count, pairwise
+from os.path import commonprefix
+
+from regress.figures.theme import plain
+from regress.wording import excerpt
+
+
+def short_names(names: Iterable[object], most: int) -> list[str]:
+    """As plotly markup. Different names get different labels, even if that takes over `most` characters."""
+    return [plain(name) for name in abbreviated(names, most)]
+
+
+def wrapped_names(names: Iterable[object], width: int, lines: int) -> list[str]:
+    """`short_names`, broken into about this many lines, between words where possible."""
+    labels = []
+    for name in abbreviated(names, width * lines):
+        # textwrap breaks at spaces, so a name such as net_income gets one after each underscore.
+        pieces = textwrap.wrap(name.replace("_", "_ "), width + 2)
+        pieces = [piece.replace("_ ", "_") for piece in pieces]
+        labels.append("<br>".join(map(plain, pieces if len(pieces) <= lines else textwrap.wrap(name, width))))
+    return labels
+
+
+def abbreviated(names: Iterable[object], most: int) -> list[str]:
+    """Each name cut to `most` characters, keeping the word in which it differs from the most similar one."""
+    texts = [" ".join(str(name).split()) for name in names]
+    shared = dict.fromkeys(texts, 0)  # the longest prefix that each has in common with another
+    for pair in pairwise(sorted(shared)):
+        for text in pair:
+            shared[text] = max(shared[text], len(commonprefix(pair)))
+    attempts = ([_cut(text, shared[text], length) for text in texts] for length in count(most))
+    return next(labels for labels in attempts if len(set(labels)) == len(shared))
+
+
+def _cut(text: str, shared: int, most: int) -> str:
+    if len(text) <= most or shared < most - 3:
+        return excerpt(text, most)
+    head = most // 3
+    tail = most - head - 1
+    word = len(re.sub(r"[^\W_]+$", "", text[:shared]))  # where the word that differs starts
+    return f"{text[:head]}…{excerpt(text[min(max(word, shared + 4 - tail), len(text) - tail) :], tail)}"
