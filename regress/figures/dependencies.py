@@ -1,21 +1,21 @@
 """Variance proportions as a shaded table."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.diagnosis.dependencies import SMALL_EIGENVALUE, Dependencies
-from regress.figures.theme import BLUE, axis, faded, figure, plain
+from regress.figures.names import short_names
+from regress.figures.theme import BLUE, Plot, axis, faded, figure
 from regress.wording import number
 
 MOST_DIRECTIONS, MOST_COLUMNS = 12, 16
 
 
-def proportions_figure(found: Dependencies) -> go.Figure:
+def proportions_figure(found: Dependencies) -> Plot:
     """The worst directions, at the top, and the columns with the most variance in them."""
     directions = np.arange(len(found.eigenvalues))[::-1][:MOST_DIRECTIONS]
     shares = found.proportions.to_numpy()[directions]
     columns = np.sort(np.argsort(-shares.max(axis=0), kind="stable")[:MOST_COLUMNS])
-    shares, names = shares[:, columns], [plain(name, 18) for name in found.proportions.columns[columns]]
+    shares, names = shares[:, columns], short_names(found.proportions.columns[columns], 18)
     indices = [
         ("<b>{}</b>" if found.eigenvalues[k] < SMALL_EIGENVALUE else "{}").format(
             number(found.condition_indices[k], 3)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from regress.diagnosis.finding import Finding
-from regress.figures.diagnostics import READING, cooks_plot, four_plots
+from regress.figures.diagnostics import READING, cooks_plot, diagnostic_plots
 from regress.inference.fit import Fit
 from regress.ui import linked
 from regress.ui.cache import derived
@@ -18,7 +18,7 @@ def show_four(fit: Fit) -> None:
     # The place is kept while the plots are computed, so that the old ones stay up until the new ones come.
     place = st.container()
     with working("Drawing the plots"):
-        figures = derived(four_plots, fit)
+        figures = derived(diagnostic_plots, fit)
     with place:
         linked.plots("four-plots", fit, figures, hints=READING, fill_window=True)
 

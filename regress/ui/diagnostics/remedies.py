@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from regress.analysis import Analysis
@@ -15,7 +14,7 @@ from regress.diagnosis.findings import diagnose
 from regress.errors import RegressError
 from regress.figures import diagnostics
 from regress.figures.boxcox import box_cox_plot
-from regress.figures.theme import plain
+from regress.figures.theme import Plot, plain
 from regress.inference.fit import Fit
 from regress.tables.columns import as_numbers
 from regress.ui import session
@@ -120,7 +119,7 @@ def _described(fit: Fit) -> str:
     return quoted(formula) if len(formula) <= LONGEST_FORMULA else ""
 
 
-def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> go.Figure:
+def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> Plot:
     """The plot that shows the finding."""
     design = fit.design
     if plot == "covariate" and variable is not None:
@@ -139,14 +138,14 @@ def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> go.Fi
     return draw(fit, True, PLOT_HEIGHT)
 
 
-def _against(fit: Fit, x: Array, title: str, levels: Sequence[str] | None = None) -> go.Figure:
+def _against(fit: Fit, x: Array, title: str, levels: Sequence[str] | None = None) -> Plot:
     name = plain(title, 30)
     return diagnostics.residual_plot(
         fit, x, name, title=f"Residuals against {name}", levels=levels, height=PLOT_HEIGHT
     )
 
 
-def _profile_plot(fit: Fit) -> go.Figure | None:
+def _profile_plot(fit: Fit) -> Plot | None:
     try:
         return box_cox_plot(derived(box_cox, fit), PLOT_HEIGHT)
     except RegressError:
