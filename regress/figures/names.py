@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Iterable
 from itertools import count, pairwise
-from os.path import commonprefix
 
 from regress.figures.theme import plain
 from regress.wording import excerpt
@@ -30,9 +29,9 @@ def abbreviated(names: Iterable[object], most: int) -> list[str]:
     """Each name cut to `most` characters, keeping the word in which it differs from the most similar one."""
     texts = [" ".join(str(name).split()) for name in names]
     shared = dict.fromkeys(texts, 0)  # the longest prefix that each has in common with another
-    for pair in pairwise(sorted(shared)):
-        for text in pair:
-            shared[text] = max(shared[text], len(commonprefix(pair)))
+    for first, second in pairwise(sorted(shared)):
+        same = next((i for i, letter in enumerate(first) if letter != second[i]), len(first))
+        shared[first], shared[second] = max(shared[first], same), same
     attempts = ([_cut(text, shared[text], length) for text in texts] for length in count(most))
     return next(labels for labels in attempts if len(set(labels)) == len(shared))
 
