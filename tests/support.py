@@ -58,9 +58,6 @@ def faultless(test):
     return test
 
 
-def validated(figure):
-    """Figures skip plotly's validation at run time; this applies it."""
-    import plotly.graph_objects as go
-
-    go.Figure(figure.to_dict())
-    return figure
+def validated(plot):
+    """As a plotly Figure, which checks every property. Pages send a plot without that check."""
+    return plot.to_plotly()

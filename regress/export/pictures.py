@@ -9,7 +9,6 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-import plotly.graph_objects as go
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -17,8 +16,8 @@ from matplotlib.font_manager import findfont, fontManager
 from matplotlib.ft2font import FT2Font
 
 from regress.export.provenance import PLOT_FILES
-from regress.figures.diagnostics import cooks_plot, four_plots
-from regress.figures.theme import GRID, Trace
+from regress.figures.diagnostics import cooks_plot, diagnostic_plots
+from regress.figures.theme import GRID, Plot, Trace
 from regress.inference.fit import Fit
 
 INCHES, DPI = (6.4, 4.4), 250
@@ -40,7 +39,7 @@ warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from", module=__name__)
 
 
 def pictures(fit: Fit) -> dict[str, bytes]:
-    plots = four_plots(fit) | {"cooks": cooks_plot(fit)}
+    plots = diagnostic_plots(fit) | {"cooks": cooks_plot(fit)}
     return {
         f"{PLOT_FILES[key]}.{suffix}": content
         for key, plot in plots.items()
@@ -48,15 +47,15 @@ def pictures(fit: Fit) -> dict[str, bytes]:
     }
 
 
-def png_and_svg(plot: go.Figure) -> dict[str, bytes]:
+def png_and_svg(plot: Plot) -> dict[str, bytes]:
     """Of a figure made by `row_scatter`."""
     with _settings_lock, matplotlib.rc_context(_SETTINGS):
         figure = Figure(INCHES, DPI)
         figure.subplots_adjust(left=0.14, right=0.95, bottom=0.13, top=0.88)
         axes = figure.subplots()
         for trace in plot.data:
-            _draw(axes, trace.to_plotly_json())
-        _frame(axes, plot.layout.to_plotly_json())
+            _draw(axes, trace)
+        _frame(axes, plot.layout)
         texts = [*axes.texts, axes.xaxis.label, axes.yaxis.label]
         families, complete = _fonts("".join(text.get_text() for text in texts))
         for text in texts:

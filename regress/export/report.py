@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 from markupsafe import Markup, escape
-from plotly.io import to_json
 from plotly.offline import get_plotlyjs
 
 from regress import wording
@@ -16,8 +15,8 @@ from regress.diagnosis.findings import diagnose
 from regress.export import provenance
 from regress.export.tables import readable
 from regress.export.templating import render
-from regress.figures.diagnostics import READING, four_plots
-from regress.figures.rows import points_of
+from regress.figures.diagnostics import READING, diagnostic_plots
+from regress.figures.sending import as_json
 from regress.figures.theme import CONFIG
 from regress.inference.describing import glossary
 from regress.inference.describing.equation import equation
@@ -31,8 +30,8 @@ MOST_LISTED_ROWS = 200
 
 
 def report(analysis: Analysis, fit: Fit) -> str:
-    plots = four_plots(fit, height=360)
-    drawn = [points.drawn for points in map(points_of, plots.values()) if points is not None]
+    plots = diagnostic_plots(fit, height=360)
+    drawn = [plot.points.drawn for plot in plots.values() if plot.points]
     crosscheck = fit.crosscheck()
     data_notes = provenance.data_notes(analysis, fit)
     coefficients = coefficients_to_show(fit).dropna(axis=1, how="all")
@@ -59,7 +58,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
         notes=[note for note in fit.notes if note not in data_notes],
         findings=diagnose(fit),
         plots={
-            provenance.PLOT_FILES[key]: (json.loads(to_json(plot, validate=False)), READING[key])
+            provenance.PLOT_FILES[key]: (json.loads(as_json(plot.to_plotly_json())), READING[key])
             for key, plot in plots.items()
         },
         config=CONFIG,

@@ -1,16 +1,15 @@
 """The Box–Cox profile likelihood."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.diagnosis.boxcox import Profile
-from regress.figures.theme import BLUE, GREY, VERMILION, axis, faded, figure, plain
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, axis, faded, figure, plain
 from regress.wording import percent, signed
 
 TICKS = {-2: "−2", -1: "−1<br>inverse", 0: "0<br>log", 0.5: "½<br>root", 1: "1<br>as is", 2: "2<br>square"}
 
 
-def box_cox_plot(profile: Profile, height: int = 300) -> go.Figure:
+def box_cox_plot(profile: Profile, height: int = 300) -> Plot:
     powers, heights = profile.powers[::10], profile.log_likelihood[::10]
     top = float(profile.log_likelihood.max())
     # Deep enough to show where the untransformed response stands, and no deeper.

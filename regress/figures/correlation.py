@@ -2,9 +2,8 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from regress.figures.theme import BLUE, GREY, VERMILION, axis, faded, figure, plain
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, axis, faded, figure, plain
 
 MOST_SHOWN = 60
 MOST_WITH_NUMBERS = 14
@@ -18,7 +17,7 @@ SCALE = [
 ]
 
 
-def correlation_map(correlations: pd.DataFrame) -> go.Figure:
+def correlation_map(correlations: pd.DataFrame) -> Plot:
     """Past MOST_SHOWN columns it keeps those with the strongest correlations, and its title says so."""
     values, names, title = correlations.to_numpy(dtype=float), list(correlations.columns), None
     if len(names) > MOST_SHOWN:

@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from regress.core.blocks import Array
 from regress.design.levels import encode_levels, is_category
 from regress.diagnosis.envelopes import Envelopes
 from regress.figures.diagnostics import residual_plot, row_numbers
 from regress.figures.rows import row_scatter, straight
-from regress.figures.theme import VERMILION, plain
+from regress.figures.theme import VERMILION, Plot, plain
 from regress.tables import identifier_columns
 from regress.tables.columns import as_numbers
 from regress.wording import number
@@ -51,13 +50,13 @@ def unused_columns(fit: "Fit") -> list[str]:
     return [name for name in others if name not in names]
 
 
-def covariate_plots(fit: "Fit", names: tuple[str, ...]) -> dict[str, go.Figure]:
+def covariate_plots(fit: "Fit", names: tuple[str, ...]) -> dict[str, Plot]:
     """Each name is one of `used_covariates`, or any column."""
     envelopes = Envelopes(fit)
     return {name: _against(fit, name, envelopes) for name in names}
 
 
-def order_plots(fit: "Fit") -> dict[str, go.Figure]:
+def order_plots(fit: "Fit") -> dict[str, Plot]:
     """Along the order column, or else down the file."""
     name, residuals = fit.spec.order, fit.solution.residuals
     order = np.arange(fit.design.n) if name is None else fit.design.row_order(name)
@@ -82,14 +81,14 @@ def order_plots(fit: "Fit") -> dict[str, go.Figure]:
     return {"order": along, "lag": lagged}
 
 
-def _against(fit: "Fit", name: str, envelopes: Envelopes) -> go.Figure:
+def _against(fit: "Fit", name: str, envelopes: Envelopes) -> Plot:
     design, title = fit.design, plain(name, LONGEST)
     x, levels = _values(fit, name)
     plot = residual_plot(
         fit, x, title, title=f"Residuals against {title}", envelopes=envelopes, levels=levels
     )
     if not levels and name in design.frame and design.frame[name].dtype.kind == "M" and np.isfinite(x).any():
-        plot.update_xaxes(_date_ticks(float(np.nanmin(x)), float(np.nanmax(x))))
+        plot.layout["xaxis"] |= _date_ticks(float(np.nanmin(x)), float(np.nanmax(x)))
     return plot
 
 

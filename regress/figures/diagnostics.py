@@ -13,7 +13,7 @@ from regress.diagnosis.envelopes import Envelopes, normal_quantiles, spread_rank
 from regress.diagnosis.smoother import Curve
 from regress.diagnosis.unusual import cutoffs
 from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, notes, row_scatter, sentence, straight
-from regress.figures.theme import BLUE, VERMILION, Trace, faded, plain
+from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, plain
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -45,10 +45,11 @@ QQ_POINTS = 1_500
 
 
 def four_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict[str, go.Figure]:
-    return diagnostic_plots(fit, envelopes, height)
+    """`diagnostic_plots` as plotly figures, for scripts."""
+    return {name: plot.to_plotly() for name, plot in diagnostic_plots(fit, envelopes, height).items()}
 
 
-def diagnostic_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict[str, go.Figure]:
+def diagnostic_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict[str, Plot]:
     shared = Envelopes(fit, envelopes)
     return {
         "fitted": fitted_plot(fit, shared, height),
@@ -58,7 +59,7 @@ def diagnostic_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -
     }
 
 
-def fitted_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
+def fitted_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> Plot:
     curves = _envelopes(fit, envelopes)
     return _residuals(
         fit, curves.fitted, _fitted_title(fit), curves.residual_trend(), TITLES["fitted"], None, height
@@ -74,14 +75,14 @@ def residual_plot(
     envelopes: bool | Envelopes = True,
     levels: Sequence[str] | None = None,
     height: int = HEIGHT,
-) -> go.Figure:
+) -> Plot:
     """Against any x with one value per row in use. Pass one `Envelopes` to share its simulations."""
     x = np.asarray(x, dtype=float)
     curve = _envelopes(fit, envelopes).residual_trend(x, groups=levels is not None)
     return _residuals(fit, x, x_title, curve, title, levels, height)
 
 
-def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
+def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> Plot:
     if fit.solution.exact:
         return sentence(EXACT, TITLES["scale"], height)
     curves, roots = _envelopes(fit, envelopes), np.sqrt(np.abs(fit.influence.std_residual))
@@ -100,7 +101,7 @@ def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEI
     )
 
 
-def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> go.Figure:
+def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> Plot:
     if fit.solution.exact:
         return sentence(EXACT, TITLES["qq"], height)
     residuals = fit.influence.std_residual
@@ -126,7 +127,7 @@ def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT
     )
 
 
-def leverage_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
+def leverage_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
     if fit.solution.exact:
         return sentence(EXACT, TITLES["leverage"], height)
     leverage, residuals = fit.solution.leverage, fit.influence.std_residual
@@ -149,7 +150,7 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
     )
 
 
-def cooks_plot(fit: "Fit", height: int = HEIGHT) -> go.Figure:
+def cooks_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
     if fit.solution.exact:
         return sentence(EXACT, TITLES["cooks"], height)
     numbers, cooks = row_numbers(fit), fit.influence.cooks_distance
@@ -188,7 +189,7 @@ def _residuals(
     title: str | None,
     levels: Sequence[str] | None,
     height: int,
-) -> go.Figure:
+) -> Plot:
     residuals, exact = fit.solution.residuals, fit.solution.exact
     return row_scatter(
         fit,

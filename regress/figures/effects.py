@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from regress.figures.theme import PALETTE, Trace, axis, faded, figure, plain
+from regress.figures.theme import PALETTE, Plot, Trace, axis, faded, figure, plain
 from regress.inference.predicting.effects import Effect
 
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down")
@@ -15,10 +15,11 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def effect_plot(effect: Effect, residuals: bool = True) -> go.Figure:
-    return partial_effect_plot(effect, residuals)
+    """`partial_effect_plot` as a plotly figure, for scripts."""
+    return partial_effect_plot(effect, residuals).to_plotly()
 
 
-def partial_effect_plot(effect: Effect, residuals: bool = True) -> go.Figure:
+def partial_effect_plot(effect: Effect, residuals: bool = True) -> Plot:
     curve, groups = effect.curve, effect.curve["group"].cat.categories
     levels = pd.Index(curve["x"].unique().tolist()) if curve["x"].dtype == "category" else None
     back, front = [], []

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from regress.figures.theme import BLUE, GRID, PALETTE, VERMILION, Trace, axis, faded, figure, plain
+from regress.figures.theme import BLUE, GRID, PALETTE, VERMILION, Plot, Trace, axis, faded, figure, plain
 from regress.tables.columns import as_numbers, column_kind
 from regress.tables.editing.conversion import value_text
 
@@ -15,9 +14,7 @@ MOST_BOXES = 15
 _HOVER = "%{text}<br>%{x}, %{y}<extra></extra>"
 
 
-def scatter_matrix(
-    frame: pd.DataFrame, row_names: Sequence[str], groups: pd.Series | None = None
-) -> go.Figure:
+def scatter_matrix(frame: pd.DataFrame, row_names: Sequence[str], groups: pd.Series | None = None) -> Plot:
     """Each pair of columns once, below the diagonal. `groups` colours the points."""
     names = np.array([plain(name, 60) for name in row_names], dtype=object)
     members = {"": np.ones(len(frame), bool)} if groups is None else _members(groups, len(PALETTE) - 1)
@@ -54,7 +51,7 @@ def _panels(frame: pd.DataFrame, labels: list[str]) -> Trace:
     return {"type": "splom", "dimensions": dimensions, "diagonal": {"visible": False}, "showupperhalf": False}
 
 
-def response_against(response: pd.Series, candidate: pd.Series, row_names: Sequence[str]) -> go.Figure:
+def response_against(response: pd.Series, candidate: pd.Series, row_names: Sequence[str]) -> Plot:
     """Points and their least-squares line, or a box for each level of a category."""
     y, names = as_numbers(response), np.array([plain(name, 60) for name in row_names], dtype=object)
     x_axis = axis(plain(candidate.name, 40))

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.diagnosis.lineup import Lineup
 from regress.figures.rows import guide
-from regress.figures.theme import BLUE, CLEAR, GREEN, GREY, VERMILION, Trace, axis, faded, figure
+from regress.figures.theme import BLUE, CLEAR, GREEN, GREY, VERMILION, Plot, Trace, axis, faded, figure
 
 ACROSS = 5
 GAP = 0.04  # of a cell
@@ -18,7 +17,7 @@ TITLES = {
 }
 
 
-def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = False) -> go.Figure:
+def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = False) -> Plot:
     """All panels share one pair of axes, each in a unit cell, which draws far faster than twenty pairs."""
     panels, down = lineup.panels, -(-len(lineup.panels) // ACROSS)
     x_range = _extent([values for panel in panels for values in (panel.x, panel.trend.x)])

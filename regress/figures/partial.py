@@ -4,14 +4,13 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.core.blocks import Array
 from regress.diagnosis.deletion import covariance_ratio, dfbetas
 from regress.diagnosis.partial import Component, added_variable, component
 from regress.figures.diagnostics import row_numbers
 from regress.figures.rows import guide, row_scatter, straight
-from regress.figures.theme import VERMILION, Trace, plain
+from regress.figures.theme import VERMILION, Plot, Trace, plain
 from regress.wording import number, signed
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ LONGEST = 26
 CURVE_POINTS = 120
 
 
-def added_variable_plot(fit: "Fit", coefficient: str) -> go.Figure:
+def added_variable_plot(fit: "Fit", coefficient: str) -> Plot:
     added, name = added_variable(fit, coefficient), plain(coefficient, LONGEST)
     pull = np.abs(added.x * fit.residuals) * (1 if fit.design.weights is None else fit.design.weights)
     return row_scatter(
@@ -49,7 +48,7 @@ def added_variable_plot(fit: "Fit", coefficient: str) -> go.Figure:
     )
 
 
-def component_plot(fit: "Fit", covariate: str) -> go.Figure:
+def component_plot(fit: "Fit", covariate: str) -> Plot:
     part, name = component(fit, covariate), plain(covariate, LONGEST)
     return row_scatter(
         fit,
@@ -66,18 +65,18 @@ def component_plot(fit: "Fit", covariate: str) -> go.Figure:
     )
 
 
-def dfbetas_plot(fit: "Fit", coefficient: str) -> go.Figure:
+def dfbetas_plot(fit: "Fit", coefficient: str) -> Plot:
     shifts = dfbetas(fit, [coefficient]).to_numpy()[:, 0]
     title = f"DFBETAS of {plain(coefficient, LONGEST)}"
     return _by_row(fit, shifts, title, "Shift, in standard errors", 0, 2 / math.sqrt(fit.design.n))
 
 
-def dffits_plot(fit: "Fit") -> go.Figure:
+def dffits_plot(fit: "Fit") -> Plot:
     reach = 2 * math.sqrt(fit.solution.rank / fit.design.n)
     return _by_row(fit, fit.influence.dffits, "DFFITS", "Shift, in standard errors", 0, reach)
 
 
-def covariance_ratio_plot(fit: "Fit") -> go.Figure:
+def covariance_ratio_plot(fit: "Fit") -> Plot:
     reach = 3 * fit.solution.rank / fit.design.n
     return _by_row(fit, covariance_ratio(fit), "Covariance ratio", "Without the row / with it", 1, reach)
 
@@ -91,7 +90,7 @@ def _model_curve(part: Component) -> Trace:
     return guide(part.x[rows], part.component[rows], width=2.5)
 
 
-def _by_row(fit: "Fit", values: Array, title: str, y_title: str, centre: float, reach: float) -> go.Figure:
+def _by_row(fit: "Fit", values: Array, title: str, y_title: str, centre: float, reach: float) -> Plot:
     numbers, limits = row_numbers(fit), [centre - reach, centre + reach]
     limits = [limit for limit in limits if limit > 0 or centre == 0]  # a ratio is never negative
     return row_scatter(

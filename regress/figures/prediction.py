@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, faded, figure, plain
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Trace, axis, faded, figure, plain
 from regress.inference.predicting.prediction import VALUES
 from regress.inference.predicting.scenario import Input
 from regress.wording import percent
@@ -20,7 +19,7 @@ def prediction_plot(
     response: str,
     level: float,
     observed: tuple[float, float] | None = None,
-) -> go.Figure:
+) -> Plot:
     """`table` has the predictions at `steps`. `own` is the user's value and its prediction.
 
     A back-transform can run off to infinity, so the axis stays near the response's `observed` range.

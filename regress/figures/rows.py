@@ -1,11 +1,10 @@
 """A scatter with one point for each row in use: what every diagnostic plot is made of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from regress.core.blocks import Array, Positions
@@ -14,35 +13,19 @@ from regress.diagnosis.smoother import Curve
 from regress.diagnosis.unusual import influential_rows, largest, notable_rows
 from regress.figures.density import density
 from regress.figures.labels import point_labels
-from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, faded, figure, plain
+from regress.figures.names import short_names
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Points, Trace, axis, faded, figure, plain
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
 
 MOST_POINTS = 10_000
 MOST_FULL_SIZE = 200
-MOST_SVG_POINTS = 1_500
 ALWAYS_DRAWN = 50  # by each measure of extremeness
 MOST_TICKS = 30
 HEIGHT = 320
 SMOOTHER = {"color": VERMILION, "width": 2.5, "dash": "solid"}
 PROMINENT = {"mode": "markers", "meta": "prominent", "marker": {"color": BLUE, "size": 8}}
-
-
-@dataclass(frozen=True)
-class Points:
-    """Where every row in use lies, drawn or not. NaN for a row that has no place in the plot."""
-
-    x: Array
-    y: Array
-    drawn: Positions
-    labelled: Positions
-    prominent: Positions
-
-
-def points_of(plot: go.Figure) -> Points | None:
-    """What lets a selection reach the rows beneath a density. None for any other kind of figure."""
-    return getattr(plot, "_points", None)
 
 
 def row_scatter(
@@ -62,7 +45,7 @@ def row_scatter(
     include: tuple[Sequence[float], Sequence[float]] = ((), ()),
     thinned: Positions | None = None,
     note: str = "",
-) -> go.Figure:
+) -> Plot:
     """Titles and `note` are plotly markup. With `levels`, x holds their codes.
 
     The axes reach the x and y values in `include`. On large data `thinned` rows stand in for the density.
@@ -113,8 +96,7 @@ def row_scatter(
         **_heading(title, note),
     )
     labelled = named[[bool(text) for text in names["text"]]]
-    plot._points = Points(x, y, drawn, labelled, prominent[known[prominent]])
-    return plot
+    return replace(plot, points=Points(x, y, drawn, labelled, prominent[known[prominent]]))
 
 
 def guide(x: ArrayLike, y: ArrayLike, **line: Any) -> Trace:
@@ -140,7 +122,7 @@ def notes(*remarks: str) -> str:
     return ". ".join(filter(None, remarks))
 
 
-def sentence(text: str, title: str | None, height: int = HEIGHT) -> go.Figure:
+def sentence(text: str, title: str | None, height: int = HEIGHT) -> Plot:
     """In place of a plot that has nothing to show."""
     words = {"text": text, "showarrow": False, "xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
     return figure([], {"visible": False}, {"visible": False}, title, height=height, annotations=[words])
@@ -160,7 +142,7 @@ def _markers(fit: "Fit", drawn: Positions, x: Array, y: Array, x_title: str, y_t
     numbered = design.spec.label is None and design.index.dtype.kind in "iu"
     names = design.index[drawn].to_numpy() if numbered else [plain(name) for name in design.row_names(drawn)]
     return {
-        "type": "scatter" if len(drawn) <= MOST_SVG_POINTS else "scattergl",
+        "type": "scatter",  # not scattergl, which is blank in a browser without WebGL
         "mode": "markers",
         "meta": "rows",
         "x": x[drawn],
@@ -182,7 +164,11 @@ def _range(values: Array, include: Sequence[float]) -> list[float]:
 
 def _level_ticks(levels: Sequence[str]) -> dict[str, Any]:
     codes = list(range(0, len(levels), 1 + len(levels) // MOST_TICKS))
-    return {"tickvals": codes, "ticktext": [plain(levels[code], 16) for code in codes], "showgrid": False}
+    return {
+        "tickvals": codes,
+        "ticktext": short_names((levels[code] for code in codes), 16),
+        "showgrid": False,
+    }
 
 
 def _heading(title: str | None, note: str) -> dict[str, Any]:

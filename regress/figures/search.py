@@ -2,16 +2,15 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, figure, plain
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Trace, axis, figure, plain
 from regress.inference.describing.glossary import entry
 from regress.inference.selection.search import winners
 
 PANELS = (("r_squared", "adj_r_squared"), ("aic", "bic"), ("cp",), ("loo_rmse",))
 
 
-def criterion_plots(models: pd.DataFrame) -> dict[str, go.Figure]:
+def criterion_plots(models: pd.DataFrame) -> dict[str, Plot]:
     """`models` is a search's table. A star marks the best model by each criterion."""
     best, path = winners(models), models[models["best_of_size"]]
     step = max(1, round(len(path) / 6))

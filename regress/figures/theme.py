@@ -2,10 +2,12 @@
 
 import html
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import plotly.graph_objects as go
 
+from regress.core.blocks import Array, Positions
 from regress.wording import excerpt
 
 # Okabe and Ito's colour-blind-safe palette, with the blue lightened to stand out on a dark page too.
@@ -23,7 +25,33 @@ GRID = "rgba(133,146,160,0.18)"
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 
 Trace = dict[str, Any]
-Plot = go.Figure
+
+
+@dataclass(frozen=True)
+class Points:
+    """Where every row in use lies, drawn or not. NaN for a row that has no place in the plot."""
+
+    x: Array
+    y: Array
+    drawn: Positions
+    labelled: Positions
+    prominent: Positions
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """A figure as the plain dicts that plotly.js reads. Pages send these as they are, since building
+    a plotly Figure takes longer than the statistics do. The tests validate them."""
+
+    data: list[Trace]
+    layout: dict[str, Any]
+    points: Points | None = None  # of a scatter of rows, so that a selection can reach those not drawn
+
+    def to_plotly(self) -> go.Figure:
+        return go.Figure(self.to_plotly_json())
+
+    def to_plotly_json(self) -> dict[str, Any]:
+        return {"data": self.data, "layout": self.layout}
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -59,11 +87,8 @@ def figure(
     y: str | dict[str, Any] | None = None,
     title: str | None = None,
     **layout: Any,
-) -> go.Figure:
-    """Plain dicts, in plotly.js's own nested form, as a figure. `x` and `y` are titles or whole axes.
-
-    Plotly's validation would cost more than the statistics, so it is left to the tests.
-    """
+) -> Plot:
+    """`x` and `y` are titles or whole axes. `layout` is in plotly.js's nested form."""
     base = {
         "template": {"layout": {"colorway": list(PALETTE)}},
         "paper_bgcolor": CLEAR,
@@ -78,4 +103,4 @@ def figure(
         "xaxis": x if isinstance(x, dict) else axis(x),
         "yaxis": y if isinstance(y, dict) else axis(y),
     }
-    return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
+    return Plot(list(traces), base | layout)

@@ -5,11 +5,10 @@ const CLOUD_PATHS = 24; // dots darken where they overlap only if they lie in di
 
 function withoutClouds(data) {
   return data.map((trace, i) => {
-    if (!["scatter", "scattergl"].includes(trace.type)) return trace;
+    if (trace.type !== "scatter") return trace;
     const count = trace.y?.length ?? (trace.y?.bdata?.length * 0.75) / trace.y?.dtype?.slice(1);
     const isCloud = trace.mode === "markers" && count > FEW_POINTS && typeof trace.marker.color === "string";
-    const thinned = isCloud && { uid: `cloud${i}`, marker: { ...trace.marker, maxdisplayed: 1 } };
-    return { ...trace, type: "scatter", ...thinned };
+    return isCloud ? { ...trace, uid: `cloud${i}`, marker: { ...trace.marker, maxdisplayed: 1 } } : trace;
   });
 }
 

@@ -7,7 +7,6 @@ from regress.diagnosis.lineup import lineup
 from regress.figures import covariates, partial
 from regress.figures.dependencies import proportions_figure
 from regress.figures.lineup import lineup_figure
-from regress.figures.rows import points_of
 from tests.export.samples import MARKUP, marked_up
 from tests.support import example_frame, validated
 
@@ -41,5 +40,5 @@ def test_neighbours_follow_the_order_column_and_dates_label_the_axis():
     frame = example_frame("trees").assign(day=pd.date_range("2020-01-01", periods=31)[::-1])
     fit = regress.fit(frame, "volume ~ diameter", order="day")
     plots = covariates.order_plots(fit)
-    np.testing.assert_array_equal(points_of(plots["lag"]).x, [*fit.residuals[1:], np.nan])
-    assert plots["order"].layout.xaxis.ticktext[0] == "2020-01-01"
+    np.testing.assert_array_equal(plots["lag"].points.x, [*fit.residuals[1:], np.nan])
+    assert validated(plots["order"]).layout.xaxis.ticktext[0] == "2020-01-01"

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.figures.diagnostics import cooks_plot, four_plots, residual_plot
-from regress.figures.rows import points_of
+from regress.figures.diagnostics import cooks_plot, diagnostic_plots, four_plots, residual_plot
 from tests.support import PITFALLS, example_frame, plain_csv, r_answers, validated
 
 
@@ -13,7 +12,7 @@ def trace(figure, meta):
 
 
 def all_plots(fit):
-    return {name: validated(plot) for name, plot in (four_plots(fit) | {"cooks": cooks_plot(fit)}).items()}
+    return four_plots(fit) | {"cooks": validated(cooks_plot(fit))}
 
 
 def pitfall(name, formula, **options):
@@ -117,11 +116,12 @@ def test_residuals_against_a_category_with_gaps(copies):
     frame = pd.concat([example_frame("duncan")] * copies, ignore_index=True)
     fit = regress.fit(frame, "prestige ~ income")
     codes = frame["type"].map({"bc": 0, "prof": 1}).to_numpy(dtype=float)
-    plot = validated(residual_plot(fit, codes, "type", levels=["bc", "prof"]))
+    made = residual_plot(fit, codes, "type", levels=["bc", "prof"])
+    plot = validated(made)
     means = pd.Series(fit.residuals).groupby(codes).mean()
     assert trace(plot, "smoother").y == pytest.approx(means.to_numpy())
     assert list(plot.layout.xaxis.ticktext) == ["bc", "prof"]
-    assert np.array_equal(np.round(points_of(plot).x), codes, equal_nan=True)
+    assert np.array_equal(np.round(made.points.x), codes, equal_nan=True)
 
 
 class TestLargeData:
@@ -138,16 +138,17 @@ class TestLargeData:
 
     def test_the_influential_row_is_drawn_in_every_plot(self, fit):
         assert fit.influence.cooks_distance[self.PLANTED] > 0.5
-        for plot in all_plots(fit).values():
+        for made in (*diagnostic_plots(fit).values(), cooks_plot(fit)):
+            plot = validated(made)
             assert self.PLANTED in trace(plot, "rows").customdata
-            assert self.PLANTED in points_of(plot).prominent
+            assert self.PLANTED in made.points.prominent
             assert len(trace(plot, "rows").x) < 3_000
             assert "60,000 rows, with every extreme row" in plot.layout.annotations[0].text
 
     @pytest.mark.parametrize("name", ["fitted", "scale", "leverage"])
     def test_every_row_is_a_point_or_lies_under_shading(self, fit, name):
-        plot = four_plots(fit, envelopes=False)[name]
-        shading, points = plot.data[0], points_of(plot)
+        plot = diagnostic_plots(fit, envelopes=False)[name]
+        shading, points = validated(plot).data[0], plot.points
         x, y = np.delete(points.x, points.drawn), np.delete(points.y, points.drawn)
         across = np.round((x - shading.x0) / shading.dx).astype(int)
         up = np.round((y - shading.y0) / shading.dy).astype(int)

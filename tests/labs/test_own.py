@@ -70,7 +70,7 @@ def test_the_influence_lab_calls_rows_by_their_names():
     own = own_model(regress.Fit(frame, spec), 60)
     start = drag("none", (), 4, own)
     assert start.notice.startswith("Row `minister` ") and "minister" not in "".join(start.formulas)
-    assert draw(start.result).figures[0].layout.title.text.startswith("Row minister: ")
+    assert draw(start.result).figures[0].layout["title"]["text"].startswith("Row minister: ")
 
     control = Dragged("points", "", 4, 80)
     places = list(control.read(control.write(start.actions["Delete this point"]["points"])))

@@ -6,10 +6,7 @@ function read(figure, ink, paper) {
   Object.assign(plot.layout.font, { color: ink, family: "system-ui, sans-serif" });
   plot.layout.margin = { ...plot.layout.margin, r: 36 }; // room for the names of Cook's contours
   plot.layout.modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8592A0", activecolor: ink };
-  if (paper) {
-    plot.layout.paper_bgcolor = paper;
-    for (const trace of plot.data) if (trace.type === "scattergl") trace.type = "scatter";
-  }
+  if (paper) plot.layout.paper_bgcolor = paper;
   return plot;
 }
 

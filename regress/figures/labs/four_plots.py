@@ -1,11 +1,8 @@
 """The product's own four plots, with titles short enough for a quarter of a lab."""
 
-import plotly.graph_objects as go
-
-from regress.figures.diagnostics import four_plots
+from regress.figures.diagnostics import diagnostic_plots
 from regress.figures.labs.marks import YOURS, dots
-from regress.figures.rows import points_of
-from regress.figures.theme import figure
+from regress.figures.theme import Plot, figure
 from regress.inference.fit import Fit
 
 # Fixed, since plotly draws a figure twice to find its margins.
@@ -18,12 +15,11 @@ TITLES = {
 }
 
 
-def small_plots(fit: Fit, envelopes: bool, focus: int | None = None) -> list[go.Figure]:
+def small_plots(fit: Fit, envelopes: bool, focus: int | None = None) -> list[Plot]:
     """`focus` is the position of a row to mark in each."""
     plots = []
-    for name, plot in four_plots(fit, envelopes).items():
-        whole, points, (title, *axis_titles) = plot.to_plotly_json(), points_of(plot), TITLES[name]
-        traces, layout = list(whole["data"]), whole["layout"]
+    for name, plot in diagnostic_plots(fit, envelopes).items():
+        traces, layout, points, (title, *axis_titles) = plot.data, plot.layout, plot.points, TITLES[name]
         if focus is not None and points is not None:
             # Among a dozen points a smoother and row names are clutter.
             traces = [
@@ -38,7 +34,7 @@ def small_plots(fit: Fit, envelopes: bool, focus: int | None = None) -> list[go.
                 "automargin": False,
             }
 
-        if points:  # long tick labels do need the room
+        if points:  # only long tick labels need more than the fixed margin
             y["automargin"] = not 0.1 < y["range"][1] - y["range"][0] < 200
         plots.append(
             figure(traces, x, y, title, margin=MARGIN, annotations=[] if points else layout["annotations"])

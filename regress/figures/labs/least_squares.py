@@ -1,16 +1,15 @@
 """The page draws the student's line and its squares over the first figure, at the pointer's pace."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from regress import wording
 from regress.figures.labs.marks import INK, THEORY, YOURS, bars, contours, dots, line, scatter_axes
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import GREEN, axis, figure
+from regress.figures.theme import GREEN, Plot, axis, figure
 from regress.labs.least_squares import Attempt
 
 
-def _surface(attempt: Attempt) -> go.Figure:
+def _surface(attempt: Attempt) -> Plot:
     scatter = attempt.scatter
     x, y = scatter_axes(scatter, attempt.window)
     points = dots(scatter.x, scatter.y, size=11 if len(scatter.x) <= 40 else 7)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 from scipy import special
 
 from regress.core.blocks import Array
-from regress.figures.theme import BLUE, CLEAR, ORANGE, VERMILION, Trace, axis, faded, figure, plain
+from regress.figures.theme import BLUE, CLEAR, ORANGE, VERMILION, Plot, Trace, axis, faded, figure, plain
 from regress.labs.lab import Window
 from regress.labs.worlds import Scatter
 
@@ -75,7 +74,7 @@ def normal_density(x: Array, mean: float, sd: float) -> Array:
 
 def against_law(
     values: Array, density: Callable[[Array], Array], low: float, high: float, x_title: str, title: str
-) -> go.Figure:
+) -> Plot:
     """A histogram under the density that the theory gives it."""
     grid = np.linspace(low, high, 300)[1:]
     traces = [
@@ -103,9 +102,7 @@ def cloud(estimates: Array, centre: Array, covariance: Array) -> list[Trace]:
     ]
 
 
-def heat_map(
-    values: Array, labels: Sequence[str] | None, title: str, shades: Array | None = None
-) -> go.Figure:
+def heat_map(values: Array, labels: Sequence[str] | None, title: str, shades: Array | None = None) -> Plot:
     """Blue above zero and vermilion below. `shades`, from −1 to 1, colours the cells if given."""
     size = len(values)
     cells: Trace = {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import plotly.graph_objects as go
+from regress.figures.theme import Plot
 
 ENLARGED = 1.3  # text and marks, for the back of a classroom
 _SIZED = {"font", "tickfont", "textfont", "marker", "line"}
@@ -12,7 +12,7 @@ _SIZED = {"font", "tickfont", "textfont", "marker", "line"}
 
 @dataclass(frozen=True)
 class Picture:
-    figures: Sequence[go.Figure]
+    figures: Sequence[Plot]
     grid: Sequence[str] = ()  # rows of letters, `a` for the first figure; by default all stand in one row
     framed: Sequence[int] = ()  # the figures to look at
 

@@ -1,12 +1,11 @@
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.core.blocks import Array
 from regress.figures.labs.marks import INK, SIMULATED, THEORY, dots, heat_map, line, segments
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import BLUE, GREEN, GREY, Trace, axis, figure
+from regress.figures.theme import BLUE, GREEN, GREY, Plot, Trace, axis, figure
 from regress.labs.projection import Hat, ResidualCovariance, Shadow
 
 REACH = 6  # no vector is longer
@@ -28,7 +27,7 @@ def _corner(y: Array, fitted: Array) -> list[Trace]:
     return [_path(fitted + np.array([back, back + up, up]), INK, width=4)]
 
 
-def _space(shadow: Shadow) -> go.Figure:
+def _space(shadow: Shadow) -> Plot:
     """Turned so that the column space is the floor. Turning keeps every length and angle."""
     turned = np.column_stack([shadow.orthonormal, -np.cross(*shadow.orthonormal.T)])
     y, fitted, one, x = np.array([shadow.y, shadow.fitted, *shadow.matrix.T]) @ turned

@@ -1,10 +1,9 @@
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.core.collinearity import correlations
 from regress.figures.labs.marks import INK, THEORY, cloud, dots, heat_map, line, straight, upright
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import BLUE, GREY, axis, figure, plain
+from regress.figures.theme import BLUE, GREY, Plot, axis, figure, plain
 from regress.labs.lab import Window
 from regress.labs.scaling import TITLES, Cloud, CrossProducts, Scaled, columns
 from regress.wording import number
@@ -14,7 +13,7 @@ RULERS = {"none": "{}", "center": "{} − mean", "zscore": "({} − mean) / SD",
 
 def four_fits(scaled: Scaled) -> Picture:
     y = scaled.scatter.y
-    figures: list[go.Figure] = []
+    figures: list[Plot] = []
     x_name, y_name = (plain(name, 14) for name in scaled.scatter.names)
     heights = Window.around(y, np.append(y, scaled.fits["none"].parameters.estimates[0]), 0.08).y
     for scaling, fitted in scaled.fits.items():

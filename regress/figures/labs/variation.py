@@ -1,9 +1,8 @@
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.figures.labs.marks import INK, area, dots, line, segments, words
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import BLUE, GREEN, GREY, VERMILION, axis, figure, plain
+from regress.figures.theme import BLUE, GREEN, GREY, VERMILION, Plot, axis, figure, plain
 from regress.labs.lab import Window
 from regress.labs.variation import Split
 from regress.wording import number
@@ -11,7 +10,7 @@ from regress.wording import number
 COLOURS = TOTAL, EXPLAINED, RESIDUAL = BLUE, GREEN, VERMILION
 
 
-def _sums(split: Split) -> go.Figure:
+def _sums(split: Split) -> Plot:
     """The total as one bar, over its two parts laid end to end."""
     total, explained, residual = split.sums
     pieces = zip((0, 0, explained), (total, explained, explained + residual), (1, 0, 0), COLOURS, strict=True)

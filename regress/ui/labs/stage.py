@@ -4,10 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
-from plotly.io.json import to_json_plotly
 
 from regress.figures.labs.marks import INK, YOURS
 from regress.figures.labs.picture import ENLARGED, Picture, legend
+from regress.figures.sending import as_json
 from regress.figures.theme import BLUE, CONFIG
 from regress.labs.controls import Dragged
 from regress.labs.lab import Handles
@@ -23,7 +23,7 @@ def show(
     scale = ENLARGED if enlarged else 1
     figures = picture.plain(scale)
     data: dict[str, Any] = {
-        "figures": [to_json_plotly(figure) for figure in figures],
+        "figures": [as_json(figure).decode() for figure in figures],
         "rows": list(picture.rows),
         "framed": list(picture.framed),
         "legend": legend(figures),

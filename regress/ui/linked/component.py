@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from regress.core.blocks import Positions
 from regress.figures.colouring import Colouring, colouring
+from regress.figures.theme import Plot
 from regress.inference.fit import Fit
 from regress.ui.cache import derived
 from regress.ui.components import component
@@ -31,7 +31,7 @@ _component = component(
 def plots(
     key: str,
     fit: Fit,
-    figures: Mapping[str, go.Figure],
+    figures: Mapping[str, Plot],
     columns: int = 2,
     hints: Mapping[str, str] | None = None,
     fill_window: bool = False,
@@ -40,9 +40,8 @@ def plots(
 
     `hints` say, by name, how to read a plot. With `fill_window`, two rows take the window's height.
     """
-    group = group_of(
-        fit, figures, {"key": key, "columns": columns, "hints": hints or {}, "fill": fill_window}
-    )
+    settings = {"key": key, "columns": columns, "hints": tuple((hints or {}).items()), "fill": fill_window}
+    group = derived(group_of, fit, tuple(figures.items()), tuple(settings.items()))
     view = selection.view()
     colours = derived(colouring, fit, view.colour) if view.colour in fit.design.frame.columns else None
 

@@ -3,19 +3,17 @@
 import base64
 import hashlib
 import html
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 import numpy as np
-import plotly.graph_objects as go
 
 from regress.core.blocks import Positions, sample_positions
 from regress.figures.colouring import Colouring
-from regress.figures.rows import MOST_POINTS, Points, points_of
-from regress.figures.sending import as_json, contents
-from regress.figures.theme import CONFIG
+from regress.figures.rows import MOST_POINTS
+from regress.figures.sending import as_json
+from regress.figures.theme import CONFIG, Plot, Points
 from regress.inference.fit import Fit
 
 SAMPLE = 4_000  # of large data, sent unseen so that a lasso over the density lights up every plot at once
@@ -32,7 +30,7 @@ class Group:
     def marks(self, selected: Positions, colours: Colouring | None) -> dict[str, Any]:
         """The selection and the colours of the rows sent, and where some other selected rows lie."""
         unsent = selected[~np.isin(selected, self.sent)]
-        unsent = unsent[:: 1 + len(unsent) // MOST_EXTRA_MARKS]
+        unsent = unsent[sample_positions(len(unsent), MOST_EXTRA_MARKS)]
         return {
             "marksOf": self.revision,
             "selected": _packed(np.isin(self.sent, selected), "u1"),
@@ -47,50 +45,35 @@ class Group:
         }
 
 
-def group_of(fit: Fit, figures: Mapping[str, go.Figure], settings: dict[str, Any]) -> Group:
-    """Packed once: the result is kept on the first figure, and goes when that does."""
-    if not figures:
-        return _pack(fit, figures, settings)
-    first, *others = figures.values()
-    asked = (list(figures), [id(other) for other in others], settings)
-    # The others are held too, or a later figure could take the id of one.
-    kept = getattr(first, "_group", None)
-    if kept is None or kept[0] != asked:
-        kept = first._group = (asked, _pack(fit, figures, settings), others)
-    return kept[1]
-
-
-def _pack(fit: Fit, figures: Mapping[str, go.Figure], settings: dict[str, Any]) -> Group:
+def group_of(fit: Fit, figures: tuple[tuple[str, Plot], ...], settings: tuple[tuple[str, Any], ...]) -> Group:
+    """Takes pairs in place of mappings, so that the arguments can key the cache."""
     design = fit.design
-    points = {name: found for name, figure in figures.items() if (found := points_of(figure))}
+    points = {name: figure.points for name, figure in figures if figure.points}
     sent = np.arange(min(design.n, MOST_POINTS))
     if design.n > MOST_POINTS:
         sample = sample_positions(design.n, SAMPLE)
         sent = np.unique(np.concatenate([sample, *(plot.drawn for plot in points.values())]))
     body = msgspec.json.encode(
-        settings
+        dict(settings)
         | {
             "config": CONFIG,
             "rows": _packed(design.index[sent].to_numpy(), "<f8"),
             "names": design.row_names(sent) if design.spec.label else None,
-            "plots": [_plot(name, figure, points.get(name), sent) for name, figure in figures.items()],
+            "plots": [_plot(name, figure, sent) for name, figure in figures],
         }
     )
     revision = hashlib.sha256(body).hexdigest()
     return Group(points, sent, revision, revision.encode() + body)
 
 
-def _plot(name: str, figure: go.Figure, points: Points | None, sent: Positions) -> dict[str, Any]:
-    """The rows leave the figure: the browser paints them on a canvas, many times faster than plotly does."""
-    content = contents(figure)
-    layout = content["layout"]
+def _plot(name: str, figure: Plot, sent: Positions) -> dict[str, Any]:
+    """Rows are sent apart from the traces: the browser paints them on a canvas, far faster than plotly."""
+    traces, layout, points = figure.data, figure.layout, figure.points
     notes = [note["text"] for note in layout.get("annotations", ()) if note.get("name") == "note"]
     plot: dict[str, Any] = {"name": name, "title": _words(layout), "note": html.unescape("".join(notes))}
     if points is not None:
-        markers = next(trace for trace in content["data"] if trace.get("meta") == "rows")
-        content["data"] = [
-            trace for trace in content["data"] if trace.get("meta") not in ("rows", "prominent")
-        ]
+        markers = next(trace for trace in traces if trace.get("meta") == "rows")
+        traces = [trace for trace in traces if trace.get("meta") not in ("rows", "prominent")]
         plot["points"] = _coordinates(points, sent) | {
             "drawn": _packed(np.isin(sent, points.drawn), "u1"),
             "labelled": np.searchsorted(sent, points.labelled).tolist(),
@@ -98,7 +81,7 @@ def _plot(name: str, figure: go.Figure, points: Points | None, sent: Positions) 
             "marker": markers["marker"],
             "titles": [_words(layout["xaxis"]), _words(layout["yaxis"])],
         }
-    return plot | {"figure": msgspec.Raw(as_json(content))}
+    return plot | {"figure": msgspec.Raw(as_json({"data": traces, "layout": layout}))}
 
 
 def _words(titled: dict[str, Any]) -> str:

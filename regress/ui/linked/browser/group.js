@@ -32,7 +32,7 @@ class Group {
       for (const plot of this.plots) plot.remove();
       this.plots = plots.map(({ name }) => new Plot(this, name));
     }
-    plots.forEach((plot, i) => this.plots[i].load(plot, hints[plot.name]));
+    plots.forEach((plot, i) => this.plots[i].load(plot, new Map(hints).get(plot.name)));
     chooseTool(shared.tool);
     this.colourKey = undefined;
     this.takeMarks();
