@@ -6,11 +6,12 @@ from playwright.sync_api import expect
 
 
 class Lab:
-    def __init__(self, app, query):
+    def __init__(self, app, query=None):
         self.app, self.page = app, app.page
         self.stage, self.handles = app.page.locator(".lab-stage"), app.page.locator(".lab-handles circle")
         self.formulas = app.widget("lab-formulas").locator("annotation")
-        app.open(f"/learn?{query}")
+        if query:
+            app.open(f"/learn?{query}")
         self.settle()
 
     def settle(self):

@@ -93,9 +93,20 @@ class Dragged(Control):
         return "_".join(f"{share:.12g}" for place in value for share in place)
 
 
+@dataclass(frozen=True)
+class Integers(Control):
+    def read(self, text: str | None) -> tuple[int, ...]:
+        return tuple(int(_finite(part) or 0) for part in text.split("_", MOST_PLACES)) if text else ()
+
+    def write(self, value: tuple[int, ...]) -> str:
+        return "_".join(map(str, value))
+
+
 SEED = Slider("seed", "Seed", 0, 999_999, 1, 1)
 NEW_SAMPLE = "New sample"  # a scene may offer this action itself, to change more than the seed
 FOCUS = Slider("row", "Row in focus", 0, MOST_PLACES, 1, 0, shown=False)  # the handle last touched, from 1
+# Which of the starting points each point is, from 1, or 0 if it was added. So a row keeps its name.
+ORIGINS = Integers("origins", "Origins of the points", shown=False)
 COVARIATE = Slider("covariate", "Covariate", 1, 999, 1, 1)  # of the user's own model
 OWN = Switch("own", "My model", help="Run this on the data and model of the other pages.")
 PRESENT = Switch("present", "Present", help="Hide everything else, and enlarge the text and the marks.")

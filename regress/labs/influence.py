@@ -1,22 +1,20 @@
 """Points to drag, add and delete, with the diagnostics of the one in hand."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regress import wording
-from regress.core.blocks import Array
-from regress.design.spec import Spec
-from regress.diagnosis.unusual import unusual_rows
+from regress.core.blocks import Array, Positions
+from regress.diagnosis.unusual import largest, unusual_rows
 from regress.inference.fit import Fit
-from regress.labs.controls import FOCUS, MOST_PLACES, Choice, Dragged, Places
-from regress.labs.lab import Handles, Lab, Lesson, Scene, Window
+from regress.labs.controls import FOCUS, MOST_PLACES, ORIGINS, Choice, Dragged, Places
+from regress.labs.lab import Dataset, Handles, Lab, Lesson, Scene, Window
 from regress.labs.latex import num
 from regress.labs.own import OwnModel
 from regress.labs.worlds import Scatter, normal, with_intercept
 
+MOST_MOVABLE = 60
 FEWEST_POINTS = 4
 WINDOW = Window((0, 20), (0, 20))
 ORDINARY_X = np.linspace(1, 7, 12)
@@ -44,11 +42,13 @@ MEANINGS = {
 
 @dataclass(frozen=True)
 class Pull:
-    scatter: Scatter
+    scatter: Scatter  # the points that can be dragged, and then those that cannot
+    movable: int
     window: Window
     fit: Fit
     focus: int
-    without: Array  # the intercept and slope once the point in focus is left out
+    line: Array  # the intercept and slope
+    without: Array  # the same once the point in focus is left out
     labels: str
     name: str  # of the point in focus
 
@@ -60,74 +60,122 @@ def preset_points(preset: str) -> Scatter:
     return Scatter(*np.vstack([ordinary, *EXTRA_POINTS[preset]]).round(2).T)
 
 
-def _without(fitted: Fit, row: int) -> Array:
-    """β̂ − Cxᵢêᵢ/(1 − hᵢ). NaN where the row alone sets the slope."""
-    solution, room = fitted.solution, fitted.solution.room()[row]
-    pull = fitted.parameters.basis @ solution.orthonormal()[row] * solution.residuals[row]
-    return fitted.parameters.estimates - pull / (room or np.nan)
+def _dataset(model: OwnModel) -> Dataset:
+    data = Dataset.of(model.matrix[:, 1:], model.response, intercept=bool(model.matrix[0, 0]))
+    if model.weights is None:
+        return data
+    return Dataset(data.frame.assign(weight=model.weights), data.formula, "weight")
 
 
-def _row_names(names: Sequence[str], start: Places, places: Places) -> list[str | None]:
-    """Points keep their order as others are moved, deleted or added at the end. None for a new point.
+def _movable_rows(model: OwnModel) -> Positions:
+    """Of a long table, the most influential."""
+    if len(model.response) <= MOST_MOVABLE:
+        return np.arange(len(model.response))
+    data = _dataset(model)
+    return np.sort(largest(np.nan_to_num(Fit(data.frame, data.spec).influence.cooks_distance), MOST_MOVABLE))
 
-    So is a moved one, where a neighbour in that order has gone and it could be either of the two.
+
+def _edited(model: OwnModel, start: Scatter, rows: Positions, moved: Scatter) -> OwnModel:
+    """The whole model on these rows, with its covariate and response shifted as far as each point has moved.
+
+    Row −1 is an added point, which takes the mean weight and the means of the other covariates.
     """
-    before, after = ([f"{x:.8f} {y:.8f}" for x, y in np.add(each, 1e-10)] for each in (start, places))
-    found: list[str | None] = [None] * len(places)
-    for _, first, last, begin, end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        if end - begin >= last - first:
-            found[begin : begin + last - first] = names[first:last]
-    return found
+
+    def of_rows(values: Array) -> Array:
+        return np.concatenate([values, values.mean(axis=0, keepdims=True)])[rows]
+
+    matrix = of_rows(model.matrix)
+    matrix[:, model.column] = moved.x + of_rows(model.matrix[:, model.column] - start.x)
+    weights = None if model.weights is None else of_rows(model.weights)
+    return replace(
+        model, matrix=matrix, response=moved.y + of_rows(model.response - start.y), weights=weights
+    )
 
 
-def drag(preset: str, points: Places, row: int, own: OwnModel | None = None) -> Lesson[Pull]:
-    scatter = Scatter.of(own) if own else preset_points(preset)
-    window = Window.around(scatter.x, scatter.y, 0.35) if own else WINDOW
-    start = window.places(scatter.x, scatter.y)
-    if points:
-        scatter = Scatter(*window.values(points), scatter.names)
-    data, places = scatter.data, points or start
-    if own:
-        names = _row_names(own.row_names, start, places)
-        frame = data.frame.assign(row=[name or "Your point" for name in names])
-        fitted = Fit(frame, Spec(data.formula, label="row"))
-    else:
-        fitted = Fit(data.frame, Spec(data.formula))
-    measures, leverage = fitted.influence, fitted.solution.leverage
-    first = np.nan_to_num(measures.cooks_distance).argmax() if own else len(places) - 1
-    i = row - 1 if 0 < row <= len(places) else int(first)
-    labels = str(unusual_rows(fitted, everything=True).table.loc[i + 1, "kind"])
-    without, slope = _without(fitted, i), fitted.parameters.estimates[1]
-    index, who = str(i + 1), f"Point {i + 1}"
-    if own:  # a name is the user's text, which no formula may hold
-        name, index = names[i], "i"
-        who = f"Row {name if name.isdecimal() else wording.quoted(name)}" if name else "Your point"
-    formulas = [
-        rf"\text{{leverage }} h_{{{index}}} = \mathbf{{{num(leverage[i], 2)}}}",
+def _line(model: OwnModel, scatter: Scatter, left_out: int | None = None) -> Array:
+    """The model's slope, at the height of its fitted values in the plot."""
+    used = np.arange(len(model.response)) != left_out
+    weights = used * (1.0 if model.weights is None else model.weights)
+    coefficients = replace(model, weights=weights).coefficients(model.matrix, model.response)
+    slope, residuals = coefficients[model.column], model.response - model.matrix @ coefficients
+    return np.array([np.mean(scatter.y - residuals - slope * scatter.x), slope])
+
+
+def _formulas(fitted: Fit, i: int, index: str) -> list[str]:
+    measures = fitted.influence
+    return [
+        rf"\text{{leverage }} h_{{{index}}} = \mathbf{{{num(fitted.solution.leverage[i], 2)}}}",
         rf"\text{{standardized }} r_{{{index}}} = \hat e/(\hat\sigma\sqrt{{1-h}})"
         rf" = \mathbf{{{num(measures.std_residual[i])}}}",
         rf"\text{{studentized }} t_{{{index}}} = {num(measures.student_residual[i])}",
         rf"\text{{Cook }} D_{{{index}}} = r^2h/({fitted.solution.rank}(1-h))"
         rf" = \mathbf{{{num(measures.cooks_distance[i], 2)}}}",
     ]
-    notice = f"{who} {MEANINGS['outlier' in labels, 'high leverage' in labels]}"
-    if np.isnan(without).any():
-        notice += " It alone decides the slope."
+
+
+def _notice(pull: Pull, who: str, several: bool) -> str:
+    notice = f"{who} {MEANINGS['outlier' in pull.labels, 'high leverage' in pull.labels]}"
+    if np.isnan(pull.without).any():
+        notice += f" It alone decides {'a coefficient' if several else 'the slope'}."
     else:
         notice += (
-            f" It is {'' if 'influential' in labels else 'not '}influential: without it the slope"
-            f" {wording.number(slope, 2)} becomes {wording.number(without[1], 2)}."
+            f" It is {'' if 'influential' in pull.labels else 'not '}influential: without it the slope"
+            f" {wording.number(pull.line[1], 2)} becomes {wording.number(pull.without[1], 2)}."
         )
+    if several:
+        notice += " Leverage and Cook's distance also count the covariates that are not drawn."
+    if len(pull.scatter.x) > pull.movable:
+        notice += f" Only the {MOST_MOVABLE} most influential rows can be dragged."
+    return notice
+
+
+def _deletion(handles: Handles, i: int) -> dict[str, dict[str, object]]:
+    points, origins = (
+        handles.places[:i] + handles.places[i + 1 :],
+        handles.origins[:i] + handles.origins[i + 1 :],
+    )
+    # The focus passes to the nearest point, which is the other half of a masked pair.
+    nearest = int(np.linalg.norm(np.subtract(points, handles.places[i]), axis=1).argmin())
+    changes = {"points": points, "origins": origins, "row": nearest + 1}
+    return {"Delete this point": changes} if len(points) >= FEWEST_POINTS else {}
+
+
+def drag(
+    preset: str, points: Places, row: int, own: OwnModel | None = None, origins: tuple[int, ...] = ()
+) -> Lesson[Pull]:
+    start = Scatter.of(own) if own else preset_points(preset)
+    model = own or OwnModel(with_intercept(start.x), start.y, ("x",), "y")
+    window = Window.around(start.x, start.y, 0.35) if own else WINDOW
+    movable, places = _movable_rows(model), points
+    if not points or (own and len(origins) != len(points)):
+        places, origins = window.places(start.x[movable], start.y[movable]), tuple(range(1, len(movable) + 1))
+    # Made-up points have neither names nor other covariates, so each can count as added.
+    held = [movable[k - 1] if 0 < k <= len(movable) else -1 for k in origins] if own else [-1] * len(places)
+    (x, y), fixed = window.values(places), np.delete(np.arange(len(start.x)), movable)
+    scatter = Scatter(np.append(x, start.x[fixed]), np.append(y, start.y[fixed]), start.names)
+    model = _edited(model, start, np.append(held, fixed), scatter)
+    data = _dataset(model)
+    fitted = Fit(data.frame, data.spec)
+
+    first = np.nan_to_num(fitted.influence.cooks_distance[: len(places)]).argmax() if own else len(places) - 1
+    i = row - 1 if 0 < row <= len(places) else int(first)
+    title = who = "Your point" if own and held[i] < 0 else f"Point {i + 1}"
+    if model.row_names and held[i] >= 0:
+        name = model.row_names[held[i]]
+        title, who = f"Row {name}", f"Row {name if name.isdecimal() else wording.quoted(name)}"
+    found = unusual_rows(fitted, everything=True).table.loc[i + 1]
+    without = np.full(2, np.nan) if found["leverage"] == 1 else _line(model, scatter, i)
+    pull = Pull(
+        scatter, len(places), window, fitted, i, _line(model, scatter), without, str(found["kind"]), title
+    )
+    notice = _notice(pull, who, several=len(model.names) > 1)
     if preset == "masked" and not points and not own:
         notice += " Its neighbour hides it. Delete one of the two."
-    rest = places[:i] + places[i + 1 :]
-    # The focus passes to the nearest point, which is the other half of a masked pair.
-    nearest = int(np.linalg.norm(np.subtract(rest, places[i]), axis=1).argmin())
-    actions = (
-        {"Delete this point": {"points": rest, "row": nearest + 1}} if len(rest) >= FEWEST_POINTS else {}
+    handles = Handles("points", places, focus=i, origins=origins if own else ())
+    # A row's name is the user's text, which no formula may hold.
+    return Lesson(
+        pull, _formulas(fitted, i, "i" if own else str(i + 1)), notice, data, handles, _deletion(handles, i)
     )
-    result = Pull(scatter, window, fitted, i, without, labels, f"Row {names[i]}" if own and names[i] else who)
-    return Lesson(result, formulas, notice, data, Handles("points", places, focus=i), actions)
 
 
 LAB = Lab(
@@ -143,13 +191,15 @@ LAB = Lab(
                 Choice("preset", "Start from", PRESETS, made_up=True),
                 Dragged("points", "The points", FEWEST_POINTS, MOST_PLACES),
                 FOCUS,
+                ORIGINS,
             ),
             (
                 "Drag a point straight up. Which of h, r and D stays as it is? Now drag it sideways.",
                 "Click on empty space to add a point: give it high leverage and no influence.",
                 "Start from the masked pair, and double-click one of the two to delete it.",
             ),
-            own_rows=60,
+            own_rows=1_000,
+            as_fitted=True,
             one_covariate=True,
             random=False,
         ),

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regress.core.blocks import Array
+from regress.design.spec import Spec
 from regress.labs.controls import SEED, Control, Dragged, Places
 from regress.labs.own import OwnModel
 
@@ -18,6 +19,11 @@ T = TypeVar("T")
 class Dataset:
     frame: pd.DataFrame
     formula: str
+    weights: str | None = None
+
+    @property
+    def spec(self) -> Spec:
+        return Spec(self.formula, weights=self.weights)
 
     @classmethod
     def of(cls, covariates: Array, response: Array, intercept: bool = True) -> "Dataset":
@@ -40,8 +46,8 @@ class Window:
     @classmethod
     def around(cls, x: Array, y: Array, margin: float) -> "Window":
         def widened(values: Array) -> tuple[float, float]:
-            room = margin * (np.ptp(values) or 1)
-            return float(values.min() - room), float(values.max() + room)
+            extra = margin * (np.ptp(values) or 1)
+            return float(values.min() - extra), float(values.max() + extra)
 
         return cls(widened(x), widened(y))
 
@@ -62,6 +68,7 @@ class Handles:
     places: Places
     squared: Places = ()  # the points whose residuals from a line are drawn as squares
     focus: int | None = None
+    origins: tuple[int, ...] = ()  # as in `controls.ORIGINS`
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,7 @@ class Scene:
     one_covariate: bool = False  # of those of the user's own model
     random: bool = True
     own_as_is: bool = False  # on the user's own model it draws nothing at random
+    as_fitted: bool = False  # it takes the user's own model with its weights, and adds no intercept
 
     @property
     def name(self) -> str:

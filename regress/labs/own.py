@@ -1,7 +1,6 @@
 """The user's own model, cut down to what a lab can take."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -16,20 +15,25 @@ MOST_COLUMNS = 30
 
 @dataclass(frozen=True)
 class OwnModel:
-    matrix: Array  # the intercept and then the covariates, of full rank
+    matrix: Array  # the intercept (zeros if there is none), and then covariates of full rank
     response: Array
     names: tuple[str, ...]  # of the covariates
     response_name: str
-    notes: tuple[str, ...]
-    row_names: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    row_names: tuple[str, ...] = ()  # none for a sample, in which a row has another leverage than in the Fit
+    weights: Array | None = None
     column: int = 1  # of the matrix: the covariate that a lab looks at
+
+    def coefficients(self, columns: Array, target: Array) -> Array:
+        roots = np.ones(len(target)) if self.weights is None else np.sqrt(self.weights)
+        return least_squares(columns * roots[:, None], target * roots).coefficients
 
     @property
     def covariate_name(self) -> str:
         return self.names[self.column - 1]
 
     def scatter(self) -> tuple[Array, Array]:
-        """The covariate and the response, each cleared of the other covariates and put back at its mean.
+        """The covariate and the response, each adjusted for the other covariates and keeping its mean.
 
         Their line has the whole model's slope and residuals (Frisch and Waugh).
         """
@@ -37,7 +41,8 @@ class OwnModel:
         if len(self.names) == 1:
             return x, y
         others = np.delete(self.matrix, self.column, axis=1)
-        return least_squares(others, x).residuals + x.mean(), least_squares(others, y).residuals + y.mean()
+        centred = others - others.mean(axis=0)
+        return x - centred @ self.coefficients(others, x), y - centred @ self.coefficients(others, y)
 
     @property
     def scatter_names(self) -> tuple[str, str]:
@@ -45,26 +50,25 @@ class OwnModel:
         return self.covariate_name + suffix, self.response_name + suffix
 
 
-def own_model(fit: Fit, most_rows: int) -> OwnModel:
+def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
+    """Unless `as_fitted`, the model gets an intercept and loses its weights."""
     design, notes = fit.design, []
-    if not design.formula.intercept:
+    if not as_fitted and not design.formula.intercept:
         notes.append("The lab adds an intercept.")
-    if design.weights is not None:
+    if not as_fitted and design.weights is not None:
         notes.append("The lab leaves your weights aside.")
     if fit.solution.rank > MOST_COLUMNS:
         raise RegressError(
             f"A lab takes up to {MOST_COLUMNS} coefficients, and your model has {fit.solution.rank}."
         )
-    rows: Any = slice(None)
-    if design.n > most_rows:
-        rows = sample_positions(design.n, most_rows)
-        notes.append(f"The lab uses {most_rows} of your {count(design.n, 'row')}, drawn at random.")
+    rows, sampled = sample_positions(design.n, most_rows), design.n > most_rows
+    if sampled:
+        notes.append(f"The lab uses {most_rows:,} of your {count(design.n, 'row')}, drawn at random.")
     skipped, response = int(design.formula.intercept), design.response[rows]
-    matrix = np.column_stack(
-        [np.ones(len(response)), design.matrix(fit.parameters.scales, rows)[:, skipped:]]
-    )
+    intercept = np.full(len(rows), float(design.formula.intercept or not as_fitted))
+    matrix = np.column_stack([intercept, design.matrix(fit.parameters.scales, rows)[:, skipped:]])
     solution = least_squares(matrix, response)
-    kept = solution.factorization.kept
+    kept = np.append(True, solution.factorization.kept[1:])
     names = tuple(name for name, used in zip(design.names[skipped:], kept[1:], strict=True) if used)
     if not names:
         raise RegressError("A lab needs a model with a covariate that varies.")
@@ -74,5 +78,6 @@ def own_model(fit: Fit, most_rows: int) -> OwnModel:
         raise RegressError(f"Your model fits {quoted(design.response_label)} exactly, so nothing is random.")
     if not kept.all():
         notes.append(f"It leaves out {count(int((~kept).sum()), 'column')} that these rows cannot estimate.")
-    row_names = tuple(design.row_names(np.arange(design.n) if isinstance(rows, slice) else rows))
-    return OwnModel(matrix[:, kept], response, names, design.response_label, tuple(notes), row_names)
+    row_names = () if sampled else tuple(design.row_names(rows))
+    weights = design.weights[rows] if as_fitted and design.weights is not None else None
+    return OwnModel(matrix[:, kept], response, names, design.response_label, tuple(notes), row_names, weights)

@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from regress.labs.catalogue import LABS
-from tests.labs.lessons import lesson
-from tests.support import PITFALLS
+from tests.labs.lessons import SCENES, lesson
+from tests.support import EXAMPLES, PITFALLS
 from tooling.labs import Lab
 
 
@@ -47,6 +47,45 @@ def test_a_link_replays_dragged_added_and_deleted_points(visit):
     expect(student.formulas).to_have_text(teacher.printed())
     for handle in range(13):
         assert student.centre(handle) == pytest.approx(teacher.centre(handle), abs=0.01)
+
+
+def link_of(app):
+    app.page.get_by_test_id("stPopoverButton").filter(has_text="Link").click()
+    link = app.widget("address").locator("code").inner_text()
+    app.page.keyboard.press("Escape")
+    return link
+
+
+def test_points_dragged_on_a_model_stay_with_it_and_replay_for_an_example(visit):
+    teacher = Lab(visit(), "lab=influence&own=1&example=duncan")
+    teacher.app.shows("Row minister: ")
+    expect(teacher.formulas.last).to_contain_text("{0.57}")  # R: cooks.distance
+    with teacher.redraw():
+        teacher.page.mouse.dblclick(*teacher.centre(5))
+    teacher.drag(14, 0, -40)
+    teacher.app.shows("Row conductor: ")
+    student = Lab(visit(), urlsplit(link_of(teacher.app)).query)
+    student.app.shows("Row conductor: ")
+    expect(student.formulas).to_have_text(teacher.printed())
+
+    teacher.app.go("Data")
+    teacher.app.upload(EXAMPLES / "trees.csv")
+    teacher.app.go("Learn")
+    teacher.app.click("Carry on", role="link")
+    expect(teacher.handles).to_have_count(31)
+
+
+@pytest.mark.parametrize("name", sorted({lab.name for lab, scene in SCENES.values() if scene.dragged}))
+def test_dragging_on_ones_own_table_changes_neither_the_link_nor_the_address(app, name):
+    app.open("/").upload(EXAMPLES / "trees.csv")
+    app.go("Learn")
+    app.click(LABS[name].question, role="link")
+    app.press("lab-own", "My model")
+    lab = Lab(app)
+    link, address, printed = link_of(app), app.page.url, lab.printed()
+    lab.drag(1, 0, -40)
+    expect(lab.formulas).not_to_have_text(printed)
+    assert (link_of(app), app.page.url) == (link, address)
 
 
 def test_the_numbers_follow_a_line_that_is_still_held(app):

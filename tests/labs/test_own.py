@@ -3,13 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from pytest import approx
 
 import regress
 from regress.design.spec import Spec
 from regress.figures.labs.influence import drag as draw
-from regress.labs.controls import Dragged
 from regress.labs.influence import drag
+from regress.labs.latex import num
 from regress.labs.own import own_model
 from regress.labs.worlds import Scatter
 from tests.labs.lessons import assert_mean, lesson
@@ -72,14 +74,54 @@ def test_the_influence_lab_calls_rows_by_their_names():
     assert start.notice.startswith("Row `minister` ") and "minister" not in "".join(start.formulas)
     assert draw(start.result).figures[0].layout["title"]["text"].startswith("Row minister: ")
 
-    control = Dragged("points", "", 4, 80)
-    places = list(control.read(control.write(start.actions["Delete this point"]["points"])))
-    places[12] = (0.5, 0.5)
-    notices = [drag("none", (*places, (0.9, 0.1)), row, own).notice for row in (13, 43)]
-    assert notices[0].startswith("Row `conductor` ") and notices[1].startswith("Your point ")
+    deleted = start.actions["Delete this point"]
+    points, origins = [*deleted["points"], (0.9, 0.1)], (*deleted["origins"], 0)
+    points[3] = points[12] = (0.5, 0.5)  # the first is the deleted minister's neighbour
+    notices = [drag("none", tuple(points), row, own, origins).notice for row in (4, 13, 43)]
+    assert [notice.partition(" is ")[0].partition(" has ")[0] for notice in notices] == [
+        "Row `professor`",
+        "Row `conductor`",
+        "Your point",
+    ]
 
 
-def test_a_sampled_row_keeps_its_number():
-    frame = pd.DataFrame({"x": np.arange(1.0, 501), "y": np.sin(np.arange(500))}, index=range(1, 501))
-    found = drag("none", (), 30, own_model(regress.fit(frame, "y ~ x"), 60))
-    assert found.notice.startswith(f"Row {found.result.scatter.x[29]:.0f} ")
+@pytest.mark.parametrize("copies", [1, 4])
+@pytest.mark.parametrize(
+    ("formula", "weights"),
+    [
+        ("prestige ~ income + education", None),
+        ("prestige ~ income + type", "education"),
+        ("prestige ~ 0 + income + type", None),
+    ],
+)
+def test_a_named_row_has_the_whole_models_leverage_and_cooks_distance(formula, weights, copies):
+    frame = pd.concat([example_frame("duncan")] * copies, ignore_index=True)
+    fitted = regress.fit(frame, formula, weights=weights)
+    model = smf.wls(formula, frame, weights=frame[weights] if weights else 1.0)
+    peer = sm.OLS(model.wendog, model.wexog).fit()
+    leverage, cooks = peer.get_influence().hat_matrix_diag, peer.get_influence().cooks_distance[0]
+    own, income = own_model(fitted, 1_000, as_fitted=True), model.exog_names.index("income")
+    for handle in (0, 1, 30):
+        shown = drag("none", (), handle, own)
+        row = int(shown.result.name.removeprefix("Row "))
+        assert handle or cooks[row] == approx(cooks.max())
+        assert shown.formulas[0].endswith(rf"\mathbf{{{num(leverage[row], 2)}}}")
+        assert shown.formulas[3].endswith(rf"\mathbf{{{num(cooks[row], 2)}}}")
+        without = sm.OLS(np.delete(model.wendog, row), np.delete(model.wexog, row, axis=0)).fit()
+        slopes = [shown.result.line[1], shown.result.without[1]]
+        assert slopes == approx([peer.params[income], without.params[income]])
+
+
+def test_dragging_a_row_up_raises_its_response_and_nothing_else(duncan):
+    start = drag("none", (), 6, duncan)
+    points = np.array(start.handles.places)
+    points[5, 1] += 0.1
+    moved = drag("none", tuple(map(tuple, points)), 6, duncan, start.handles.origins)
+    expected = example_frame("duncan")[["prestige", "income", "education"]].to_numpy(dtype=float)
+    expected[5, 0] += 0.1 * np.ptp(start.result.window.y)
+    assert moved.data.frame.to_numpy() == approx(expected)
+
+
+def test_rows_of_a_sample_go_unnamed_since_their_numbers_are_not_the_models():
+    frame = pd.DataFrame({"x": np.arange(1.0, 501), "y": np.sin(np.arange(500))})
+    assert drag("none", (), 30, own_model(regress.fit(frame, "y ~ x"), 60)).notice.startswith("Point 30 ")

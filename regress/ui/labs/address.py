@@ -1,4 +1,7 @@
-"""The lab, its scene and its settings live in the address: controls write it, and the page reads it."""
+"""The lab, its scene and its settings live in the address: controls write it, and the page reads it.
+
+What is dragged on the user's own model would reveal its rows, so that stays in the session instead.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,11 +9,12 @@ from typing import Any
 import streamlit as st
 
 from regress.labs.catalogue import LABS
-from regress.labs.controls import COVARIATE, FOCUS, OWN, PRESENT, Control
+from regress.labs.controls import COVARIATE, FOCUS, ORIGINS, OWN, PRESENT, Control, Dragged
 from regress.labs.lab import Lab, Scene
+from regress.ui import session
 
 FRAME = (OWN, COVARIATE, PRESENT)
-LAST, HELD = "lab-address", "lab-held"
+LAST, HELD, OWN_DRAGS, DRAGGED_ON = "lab-address", "lab-held", "lab-own-drags", "lab-dragged-on"
 
 
 def controls_of(lab: Lab) -> dict[str, Control]:
@@ -18,10 +22,23 @@ def controls_of(lab: Lab) -> dict[str, Control]:
 
 
 def read(lab: Lab) -> dict[str, str]:
-    """This lab's part of the address, with whatever is being dragged just now."""
-    keys = {"lab", "scene", *controls_of(lab)}
-    st.session_state[LAST] = {key: text for key, text in st.query_params.to_dict().items() if key in keys}
-    return last() | st.session_state.pop(HELD, {})
+    """This lab's part of the address, with whatever has been dragged or is being dragged just now."""
+    state, analysis, keys = st.session_state, session.current(), {"lab", "scene", *controls_of(lab)}
+    address = {key: text for key, text in st.query_params.to_dict().items() if key in keys}
+    linked = _take_own_drags(address)
+    model = analysis and (analysis.table.digest, analysis.spec, lab.name, address.get(COVARIATE.key))
+    if DRAGGED_ON not in state:  # the visit's first lab: a link to an example replays what was dragged
+        state[OWN_DRAGS] = linked if analysis and analysis.example else {}
+        for key in linked:
+            del st.query_params[key]
+    elif state[DRAGGED_ON] != model:
+        state[OWN_DRAGS] = {}
+    state[LAST], state[DRAGGED_ON] = address, model
+    return address | own_drags() | state.pop(HELD, {})
+
+
+def own_drags() -> dict[str, str]:
+    return st.session_state[OWN_DRAGS] if OWN.read(last().get(OWN.key)) else {}
 
 
 def last() -> dict[str, str]:
@@ -30,7 +47,7 @@ def last() -> dict[str, str]:
 
 
 def complete(scene: Scene, address: Mapping[str, str]) -> dict[str, str]:
-    """With every setting of the scene spelt out, so that a link does not lean on today's defaults."""
+    """With every setting of the scene spelt out, so that a link still replays if a default changes."""
     settings = {
         control.key: control.write(control.read(address.get(control.key))) for control in scene.inputs
     }
@@ -40,8 +57,9 @@ def complete(scene: Scene, address: Mapping[str, str]) -> dict[str, str]:
 
 def change(**values: Any) -> None:
     """From a widget's callback."""
-    address = last() | _as_text(values)
+    address = last() | own_drags() | _as_text(values)
     address = complete(LABS[address["lab"]].scene(address.get("scene")), address)
+    st.session_state[OWN_DRAGS] = _take_own_drags(address)
     for key in last().keys() - address.keys():
         st.query_params.pop(key, None)
     st.query_params.update(address)
@@ -50,8 +68,7 @@ def change(**values: Any) -> None:
 
 def restart(**values: Any) -> None:
     """`change` to other data, to which the dragged handles no longer belong."""
-    scene = LABS[last()["lab"]].scene(last().get("scene"))
-    change(**values, **{control.key: None for control in (scene.dragged, FOCUS) if control})
+    change(**values, **dict.fromkeys(_drag_keys(last()["lab"])))
 
 
 def hold(**values: Any) -> None:
@@ -59,8 +76,19 @@ def hold(**values: Any) -> None:
     st.session_state[HELD] = _as_text(values)
 
 
+def _drag_keys(lab: str) -> list[str]:
+    controls = controls_of(LABS[lab]).items()
+    return [key for key, each in controls if isinstance(each, Dragged) or each in (FOCUS, ORIGINS)]
+
+
+def _take_own_drags(address: dict[str, str]) -> dict[str, str]:
+    """Removes them from `address`, if it runs the lab on the user's own model."""
+    keys = _drag_keys(address["lab"]) if OWN.read(address.get(OWN.key)) else []
+    return {key: address.pop(key) for key in keys if key in address}
+
+
 def _as_text(values: Mapping[str, Any]) -> dict[str, str]:
-    """None leaves the address."""
+    """A value of None removes its key from the address."""
     controls = controls_of(LABS[last()["lab"]])
     return {
         key: "" if value is None else controls[key].write(value) if key in controls else str(value)

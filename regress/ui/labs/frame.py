@@ -65,7 +65,7 @@ def _lab(lab: Lab, presenting: bool) -> None:
         with beneath:
             _explain(lesson)
         with toolbar:
-            tools.link(address.complete(scene, address.last()))
+            tools.link(scene)
             tools.data(lab, lesson.data, own is not None)
     # The things to try call for the controls of the made-up data.
     if not (own and any(control.made_up for control in scene.controls)):
@@ -138,7 +138,7 @@ def _own_model(scene: Scene, here: Mapping[str, str]) -> OwnModel | None:
     try:
         if analysis is None or not analysis.spec.formula:
             raise RegressError("There is no model yet: open a table on the Data page.")
-        own = derived(own_model, fit_of(analysis.table, analysis.spec), scene.own_rows)
+        own = derived(own_model, fit_of(analysis.table, analysis.spec), scene.own_rows, scene.as_fitted)
     except RegressError as error:
         st.info(message(f"{error} Meanwhile this is made-up data."))
         return None

@@ -4,7 +4,7 @@
 const clamp = (share) => Math.round(Math.min(1, Math.max(0, share)) * 1e4) / 1e4;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
 const DOUBLE_CLICK_MS = 400;
-// A drag is one run after another, and the handle itself answers it, so the page's progress bar stays away.
+// Hides the page's progress bar during a drag, which reruns the page at every step.
 const markDragging = (on) => document.querySelector('[data-testid="stApp"]').toggleAttribute("data-dragging", on);
 
 class Handles {
@@ -26,6 +26,7 @@ class Handles {
     this.svg.setAttribute("aria-label", `${data.handles.label}. Arrow keys move a handle; Space takes the next.`);
     if (this.held || this.waiting) return;
     this.places = data.handles.places.map((place) => [...place]);
+    this.origins = [...data.handles.origins];
     this.focus = data.handles.focus ?? this.focus;
   }
 
@@ -40,7 +41,8 @@ class Handles {
     if (this.unsent) return;
     this.waiting = true;
     this.turn = Math.max(Date.now(), this.turn + 1, this.data.turn + 1);
-    this.send("moved", { places: this.places.map((place) => [...place]), focus: this.focus, released, turn: this.turn });
+    const { places, origins, focus, turn } = this;
+    this.send("moved", structuredClone({ places, origins, focus, turn, released }));
   }
 
   pixels([across, up]) {
@@ -67,6 +69,7 @@ class Handles {
     if (this.kind === "points" && !hit) {
       if (this.places.length >= this.data.handles.most) return;
       this.focus = this.places.push(at) - 1;
+      if (this.origins.length) this.origins.push(0);
     }
     this.held = { at, before: this.places.map((place) => [...place]), whole: this.kind === "line" && !hit };
     this.svg.setPointerCapture(event.pointerId);
@@ -104,6 +107,7 @@ class Handles {
     this.clicked = null;
     if (this.kind !== "points" || this.places.length <= this.data.handles.fewest) return;
     const [[x, y]] = this.places.splice(this.focus, 1);
+    this.origins.splice(this.focus, 1);
     const gaps = this.places.map((place) => Math.hypot(place[0] - x, place[1] - y));
     this.focus = gaps.indexOf(Math.min(...gaps));
     this.draw();

@@ -49,7 +49,7 @@ def _moved(key: str, handles: Handles | None, dragged: Dragged | None) -> None:
     """The browser sends its next step only once `turn` has come back, so that steps never queue up."""
     moved = _last_move(key)
     if moved and handles and dragged:
-        values = {dragged.key: moved["places"]} | (
-            {} if handles.focus is None else {"row": moved["focus"] + 1}
-        )
+        values = {dragged.key: moved["places"]}
+        if handles.kind == "points":
+            values |= {"row": moved["focus"] + 1, "origins": moved["origins"]}
         (address.change if moved["released"] else address.hold)(**values)

@@ -1,32 +1,37 @@
 """Taking a lab elsewhere: its link, its data as a file, and its data on the other pages."""
 
-from collections.abc import Mapping
-
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.design.spec import Spec
 from regress.export.spreadsheet import csv_bytes
 from regress.labs.controls import OWN
-from regress.labs.lab import Dataset, Lab
+from regress.labs.lab import Dataset, Lab, Scene
 from regress.store.query import to_query
 from regress.tables import Table
 from regress.ui import session
-from regress.ui.share.links import passable
+from regress.ui.labs import address
+from regress.ui.share.links import USUAL_LIFETIME, passable
 from regress.ui.widgets import download_button
 
 
-def link(address: Mapping[str, str]) -> None:
+def link(scene: Scene) -> None:
     """Unlike the address bar, it names none of the teacher's own work, and lets a guest in."""
-    query, analysis = dict(address), session.current()
-    own = OWN.read(address.get(OWN.key))
+    query, analysis = address.complete(scene, address.last()), session.current()
+    own = OWN.read(query.get(OWN.key))
     if own and analysis and analysis.example:
-        query |= to_query(analysis)
+        query |= address.own_drags() | to_query(analysis)
+    url = passable("learn", query)
     with st.popover("Link", icon=":material/link:", type="tertiary"), st.container(key="address"):
-        st.markdown("This link replays the lab as it stands, with its seed and whatever you dragged.")
-        st.code(passable("learn", query), language=None, wrap_lines=True)
         if own and "example" not in query:
-            st.caption("It does not carry your data: whoever opens it runs the lab on a model of their own.")
+            st.markdown(
+                "This link has the lab's settings, but neither your data nor what you dragged on it. "
+                "Whoever opens it runs the lab on a model of their own."
+            )
+        else:
+            st.markdown("This link replays the lab as it stands, with its seed and whatever you dragged.")
+        st.code(url, language=None, wrap_lines=True)
+        if "&guest=" in url:
+            st.markdown(f"**Anyone who has it can use this server as a guest for {USUAL_LIFETIME}.**")
 
 
 def data(lab: Lab, dataset: Dataset, from_own: bool) -> None:
@@ -39,7 +44,7 @@ def data(lab: Lab, dataset: Dataset, from_own: bool) -> None:
             st.caption("Your columns are renamed, in the order of your model.")
         download_button("Download as CSV", lambda: csv_bytes(dataset.frame), name)
         if st.button("Open in the other pages", key="lab-open", icon=":material/open_in_new:"):
-            session.borrow(Analysis(Table(dataset.frame, name), Spec(dataset.formula)))
+            session.borrow(Analysis(Table(dataset.frame, name), dataset.spec))
             st.switch_page("pages/diagnostics.py")
         if session.current():
             st.caption(

@@ -70,7 +70,7 @@ def test_scenes_draw_on_awkward_models(path, formula):
     fitted = regress.fit(plain_csv(path), formula)
     for name, (_, scene) in SCENES.items():
         if scene.own_rows:
-            assert drawn(name, {}, own_model(fitted, scene.own_rows)).figures
+            assert drawn(name, {}, own_model(fitted, scene.own_rows, scene.as_fitted)).figures
 
 
 def test_column_names_stay_text():
@@ -78,7 +78,7 @@ def test_column_names_stay_text():
     fitted = regress.fit(frame, "`<i>v` ~ `<i>d` + height")
     for name, (_, scene) in SCENES.items():
         if scene.own_rows:
-            own = own_model(fitted, scene.own_rows)
+            own = own_model(fitted, scene.own_rows, scene.as_fitted)
             assert "<i>" not in str(drawn(name, {}, own).plain())
             assert "<i>" not in " ".join(lesson(name, own).formulas)
 

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from urllib.parse import parse_qsl, urlsplit
+
 import pytest
 
 from regress.analysis import Analysis
@@ -6,7 +9,7 @@ from regress.examples import open_example
 from regress.labs.catalogue import LABS
 from regress.tables import read_table
 from tests.labs.lessons import SCENES, lesson
-from tests.support import PITFALLS, app_test, faultless
+from tests.support import EXAMPLES, PITFALLS, app_test, faultless
 
 
 def opened(analysis=None, **query):
@@ -73,6 +76,41 @@ def test_my_model_runs_on_the_current_analysis():
     faultless(test.selectbox("lab-covariate").set_value(2).run())
     assert r"c'\beta = 0.546" in text(test)
     assert "example=duncan" in test.code[0].value
+
+
+def test_no_link_on_ones_own_table_holds_more_than_the_settings():
+    test = opened(Analysis(read_table(EXAMPLES / "trees.csv"), Spec("volume ~ diameter + height")))
+    for lab, scene in (pair for pair in SCENES.values() if pair[1].own_rows):
+        test.query_params.clear()
+        test.query_params.update(lab=lab.name, scene=scene.name, own="1")
+        link = faultless(test.run()).code[0].value
+        for label in ("Snap to the minimum", "Delete this point"):
+            for button in (button for button in test.button if button.label == label):
+                assert faultless(button.click().run()).code[0].value == link
+                assert scene.dragged.key not in test.query_params
+        assert "neither your data" in text(test)
+        assert dict(parse_qsl(urlsplit(link).query)).keys() <= {"lab", "scene", "own", *scene.settings({})}
+
+
+def test_a_change_of_model_puts_the_points_back():
+    duncan = open_example("duncan")
+    test = opened(duncan, lab="influence", own="1")
+    faultless(next(button for button in test.button if button.label == "Delete this point").click().run())
+    assert "44 rows" in text(test)
+    test.session_state["visit"].analysis = replace(
+        duncan, spec=replace(duncan.spec, formula="prestige ~ income")
+    )
+    assert "45 rows" in text(faultless(test.run()))
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_link_that_admits_a_guest_says_so(shared, monkeypatch):
+    monkeypatch.setenv("REGRESS_TOKEN", "a-token-for-this-test")
+    monkeypatch.setattr("regress.server.address.is_shared", lambda: shared)
+    monkeypatch.setattr("regress.ui.identity.is_member", lambda: True)
+    test = opened(lab="influence")
+    assert ("guest=" in test.code[0].value) is shared
+    assert ("as a guest for 30 days" in text(test)) is shared
 
 
 def test_my_model_without_a_model_says_so_and_carries_on():
