@@ -39,7 +39,7 @@ def read_verified(path: Path) -> bytes:
 
 
 def _flush_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is flushed. Windows has no such call."""
+    """A new file survives a power cut only once its folder is flushed too. Windows has no such call."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -35,7 +35,7 @@ def to_parquet(frame: pd.DataFrame) -> bytes:
     cells = pa.Table.from_pandas(frame, preserve_index=False)
     cells = cells.replace_schema_metadata({**cells.schema.metadata, b"regress": msgspec.json.encode(extras)})
     sink = pa.BufferOutputStream()
-    # Measurements seldom repeat, and looking for repeats is most of the time that writing them takes.
+    # Floats seldom repeat, and dictionary-encoding them would take most of the time of writing.
     pq.write_table(cells, sink, use_dictionary=[name for name, dtype in types.items() if dtype.kind != "f"])
     return sink.getvalue().to_pybytes()
 
@@ -68,7 +68,7 @@ def _check_size(raw: bytes) -> None:
     rows = sum(group.num_rows for group in groups)
     if any(pa.types.is_nested(kind) or pa.types.is_fixed_size_binary(kind) for kind in schema.types):
         raise ValueError("not a saved table")
-    most = 8 * limit("REGRESS_MAX_FILE_BYTES")  # one digit in a file becomes eight bytes
+    most = 8 * limit("REGRESS_MAX_FILE_BYTES")  # a one-byte number in a text file takes eight bytes in memory
     size = max(8 * rows * len(schema), sum(group.total_byte_size for group in groups))
     texts = [
         name
@@ -76,7 +76,7 @@ def _check_size(raw: bytes) -> None:
         if file.schema.column(place).physical_type == "BYTE_ARRAY"
         and not pa.types.is_dictionary(schema.types[place])
     ]
-    if texts and size <= most:  # one long text, stored once, may stand in every row
+    if texts and size <= most:  # count a dictionary-encoded text once for each row that has it
         for column in pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read(texts).columns:
             for chunk in column.chunks:
                 size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0

@@ -9,23 +9,32 @@ from pathlib import Path
 from regress.errors import RegressError
 from regress.store.files import make_private_folder
 
-FORMAT = 1
 INDEX, FILES = "index.sqlite3", "files"
-SCHEMA = (
-    """CREATE TABLE entries (
-        key TEXT PRIMARY KEY,
-        owner TEXT NOT NULL,
-        name TEXT NOT NULL,
-        formula TEXT NOT NULL,
-        created REAL NOT NULL,   -- Unix time
-        expires REAL,            -- or never
-        frame_file TEXT,         -- or the cells are kept elsewhere
-        source_file TEXT,
-        checksum TEXT NOT NULL,  -- of the record
-        record BLOB NOT NULL     -- JSON
-    )""",
-    f"PRAGMA user_version = {FORMAT}",
+# The statements that lead to each format from the one before. A new index runs them all.
+MIGRATIONS = (
+    (
+        """CREATE TABLE entries (
+            key TEXT PRIMARY KEY,
+            owner TEXT NOT NULL,
+            name TEXT NOT NULL,
+            formula TEXT NOT NULL,
+            created REAL NOT NULL,   -- Unix time
+            expires REAL,            -- NULL for never
+            frame_file TEXT,         -- NULL if a link holds the cells
+            source_file TEXT,
+            checksum TEXT NOT NULL,  -- of the record
+            record BLOB NOT NULL     -- JSON
+        )""",
+    ),
+    (
+        "ALTER TABLE entries ADD COLUMN work TEXT",  # these three are described in `Entry`
+        "ALTER TABLE entries ADD COLUMN link TEXT",
+        "ALTER TABLE entries ADD COLUMN upload TEXT",
+        "UPDATE entries SET work = key, upload = source_file",
+        "CREATE TABLE expired (key TEXT PRIMARY KEY)",  # a key that is in neither table was deleted
+    ),
 )
+FORMAT = len(MIGRATIONS)
 
 
 @contextmanager
@@ -37,9 +46,9 @@ def transaction(folder: Path, *, writing: bool = False) -> Iterator[sqlite3.Conn
             (folder / INDEX).touch(mode=0o600)  # SQLite gives its journal the same mode
         with closing(sqlite3.connect(folder / INDEX, timeout=60, isolation_level=None)) as index:
             index.execute("PRAGMA synchronous = EXTRA")  # a commit survives a power cut
-            index.execute("PRAGMA secure_delete = ON")  # a record's notes may quote cells
-            index.execute("BEGIN IMMEDIATE" if writing or _version(index) == 0 else "BEGIN")
-            _check_format(index, folder)
+            index.execute("PRAGMA secure_delete = ON")  # overwrite deleted rows, which may quote cells
+            index.execute("BEGIN IMMEDIATE" if writing or _version(index) < FORMAT else "BEGIN")
+            _migrate(index, folder)
             yield index
             index.execute("COMMIT")
     except (OSError, sqlite3.Error) as error:
@@ -50,17 +59,18 @@ def _version(index: sqlite3.Connection) -> int:
     return int(index.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _check_format(index: sqlite3.Connection, folder: Path) -> None:
+def _migrate(index: sqlite3.Connection, folder: Path) -> None:
     version = _version(index)
     if version > FORMAT:
         raise RegressError(
             f"A newer Regress wrote the saved analyses (format {version}; this one reads {FORMAT}). "
             "Update Regress, or start it with another --data-dir."
         )
-    if version == 0:
-        if any((folder / FILES).iterdir()):  # starting afresh would sweep away what a backup still needs
-            raise sqlite3.DatabaseError("the index is lost")
-        for statement in SCHEMA:
+    # A new index beside old files would have the next sweep delete files that a restored index needs.
+    if version == 0 and any((folder / FILES).iterdir()):
+        raise sqlite3.DatabaseError("the index is lost")
+    for reached, statements in enumerate(MIGRATIONS[version:], version + 1):
+        for statement in (*statements, f"PRAGMA user_version = {reached}"):
             index.execute(statement)
 
 

@@ -11,10 +11,10 @@ from regress.analysis import Analysis
 from regress.errors import RegressError
 from regress.limits import limit
 from regress.store.frames import from_parquet, to_parquet
-from regress.store.record import Record, to_json
+from regress.store.record import Record
 
 PROJECT_SUFFIX = ".regress"
-FORMAT = 1
+FORMAT = 2  # in format 1, Specs named no version
 MOST_JSON_BYTES = 200_000_000  # room to exclude every row of the largest table
 
 
@@ -26,13 +26,18 @@ class Header:
 
 
 def project_bytes(analysis: Analysis) -> bytes:
-    """The table as it was read. The original file stays out: a workbook has other sheets."""
-    description = to_json({"format": FORMAT, **vars(Record.of(analysis))})
+    """Holds the table as it was read, but not the original file, whose other sheets may be private."""
+    description = msgspec.json.encode({"format": FORMAT, **vars(Record.of(analysis))})
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         archive.writestr("project.json", msgspec.json.format(description))
         archive.writestr("data.parquet", to_parquet(analysis.table.frame))
     return buffer.getvalue()
+
+
+def is_project(name: str, start: bytes) -> bool:
+    """By its name or, if it was renamed, by its first 42 bytes, where a zip names its first member."""
+    return name.lower().endswith(PROJECT_SUFFIX) or (start[:2], start[30:42]) == (b"PK", b"project.json")
 
 
 def read_project(raw: bytes) -> Analysis:
@@ -47,11 +52,11 @@ def read_project(raw: bytes) -> Analysis:
                 )
             record = msgspec.json.decode(description, type=Record)
             frame = from_parquet(_member(archive, "data.parquet", limit("REGRESS_MAX_FILE_BYTES")))
+            return record.analysis(record.reading.table(frame))
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
         raise RegressError(
             "This is not a Regress project file, or it is damaged. Download the project again."
         ) from error
-    return Analysis(record.reading.table(frame), record.spec, record.pinned)
 
 
 def _member(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
@@ -64,4 +69,4 @@ def _member(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:
             "takes. REGRESS_MAX_FILE_BYTES sets the limit."
         )
     with archive.open(member) as stream:
-        return stream.read(member.file_size + 1)  # one more, so that the end is reached and the CRC checked
+        return stream.read(member.file_size + 1)  # reading past the end makes zipfile check the CRC

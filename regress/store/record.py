@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import msgspec
 import pandas as pd
 
 from regress.analysis import Analysis
-from regress.design.spec import Spec
+from regress.store.specs import Fields, from_fields, to_fields
 from regress.tables import Decision, ReadOptions, Table
 
 
@@ -27,16 +26,14 @@ class Reading:
 @dataclass(frozen=True)
 class Record:
     reading: Reading
-    spec: Spec
-    pinned: tuple[Spec, ...]
+    spec: Fields
+    pinned: tuple[Fields, ...]
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Record":
         table = analysis.table
         reading = Reading(table.name, tuple(table.notes), table.options, table.decisions, table.format)
-        return cls(reading, analysis.spec, analysis.pinned)
+        return cls(reading, to_fields(analysis.spec), tuple(map(to_fields, analysis.pinned)))
 
-
-def to_json(value: object) -> bytes:
-    """A row label or a filter's value that was taken from a frame is a NumPy scalar."""
-    return msgspec.json.encode(value, enc_hook=lambda scalar: scalar.item())
+    def analysis(self, table: Table) -> Analysis:
+        return Analysis(table, from_fields(self.spec), tuple(map(from_fields, self.pinned)))

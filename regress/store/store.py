@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
@@ -20,7 +20,7 @@ from regress.errors import RegressError
 from regress.store.files import content_name, read_verified, write_atomically
 from regress.store.frames import from_parquet, to_parquet
 from regress.store.index import FILES, INDEX, transaction
-from regress.store.record import Reading, Record, to_json
+from regress.store.record import Reading, Record
 from regress.tables import Table
 
 LIVE = "(expires IS NULL OR expires > ?)"
@@ -34,6 +34,15 @@ class Entry:
     formula: str
     created: float
     expires: float | None
+    work: str  # the same for each tab's copy of one piece of work; for a link, its key
+    link: str | None  # the key of the link that the data came from
+    frame_file: str | None
+    upload: str | None  # a hash of the file that the table was read from
+
+    def has_data_of(self, other: "Entry") -> bool:
+        """Whether both hold the same cells, or were read from the same file."""
+        pairs = (self.frame_file, other.frame_file), (self.upload, other.upload)
+        return any(ours is not None and ours == theirs for ours, theirs in pairs)
 
 
 class Store:
@@ -53,34 +62,35 @@ class Store:
         lifetime: float | None,
         key: str | None = None,
         cells: bool = True,
+        work: str | None = None,
+        link: str | None = None,
     ) -> Entry:
         """Returns once the entry is safe on disk. Without `cells`, `load` must be given the table."""
-        now = self.clock()
-        expires = None if lifetime is None else now + lifetime
+        table, record = analysis.table, msgspec.json.encode(Record.of(analysis))
+        names, contents = self._files_of(table, afresh=key is None) if cells else ((None, None), {})
+        now, key = self.clock(), key or secrets.token_urlsafe(16)
         entry = Entry(
-            key or secrets.token_urlsafe(16), analysis.table.name, analysis.spec.formula, now, expires
+            key=key,
+            name=table.name,
+            formula=analysis.spec.formula,
+            created=now,
+            expires=None if lifetime is None else now + lifetime,
+            work=work or key,
+            link=link,
+            frame_file=names[0],
+            upload=names[1] or (content_name(table.source, ".source") if table.source else None),
         )
-        record = to_json(Record.of(analysis))
-        names, contents = self._files_of(analysis.table, afresh=key is None) if cells else ((None, None), {})
+        row = vars(entry) | {"owner": owner, "source_file": names[1]}
+        row |= {"checksum": content_name(record), "record": record}
         self.sweep()
         with transaction(self.folder, writing=True) as index:
+            places = ", ".join("?" * len(row))
             index.execute(
-                "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    entry.key,
-                    owner,
-                    entry.name,
-                    entry.formula,
-                    now,
-                    expires,
-                    *names,
-                    content_name(record),
-                    record,
-                ),
+                f"INSERT OR REPLACE INTO entries ({', '.join(row)}) VALUES ({places})", [*row.values()]
             )
             sizes = {path.name: path.stat().st_size for path in (self.folder / FILES).iterdir()}
             if any(name and name not in sizes and name not in contents for name in names):
-                _, contents = self._files_of(analysis.table, afresh=True)  # swept since they were last saved
+                _, contents = self._files_of(table, afresh=True)  # swept since they were last saved
             self._check_quota(index, sizes | {name: len(content) for name, content in contents.items()})
             for name, content in contents.items():
                 write_atomically(self.folder / FILES / name, content)
@@ -88,7 +98,7 @@ class Store:
 
     def load(self, key: str, table: Table | None = None) -> Analysis | None:
         """None if there is no such entry, or no longer. All who load the same cells share one table."""
-        rows = self._select("frame_file, source_file, checksum, record", "key", key)
+        rows = self._live("frame_file, source_file, checksum, record", "key", key)
         if not rows:
             return None
         frame_file, source_file, checksum, encoded = rows[0]
@@ -98,46 +108,75 @@ class Store:
             record = msgspec.json.decode(encoded, type=Record)
             if frame_file is not None:
                 table = self._table((frame_file, source_file), record.reading)
+            return None if table is None else record.analysis(table)
         except (OSError, ValueError, TypeError) as error:
             raise RegressError(
                 "This saved analysis is damaged. Share it again, or restore the data folder from a backup."
             ) from error
-        return None if table is None else Analysis(table, record.spec, record.pinned)
 
     def is_live(self, key: str) -> bool:
-        return bool(self._select("1", "key", key))
+        return bool(self._live("1", "key", key))
 
-    def entries(self, owner: str) -> list[Entry]:
+    def was_deleted(self, key: str) -> bool:
+        """True of a key that is gone for any reason other than its expiry."""
+        query = "SELECT 1 FROM entries WHERE key = ?1 UNION SELECT 1 FROM expired WHERE key = ?1"
+        return not self._rows(query, key)
+
+    def entries(self, *owners: str) -> list[Entry]:
         """Newest first."""
-        return [Entry(*row) for row in self._select("key, name, formula, created, expires", "owner", owner)]
+        columns = ", ".join(field.name for field in fields(Entry))
+        return [Entry(*row) for row in self._live(columns, "owner", *owners)]
 
-    def delete(self, key: str, owner: str) -> None:
-        """Its cells go too, unless another entry holds the very same ones."""
-        with transaction(self.folder, writing=True) as index:
-            index.execute("DELETE FROM entries WHERE key = ? AND owner = ?", (key, owner))
-        self.sweep()
+    def linked(self) -> list[str]:
+        """The keys of the links whose data the entries use."""
+        return [link for (link,) in self._rows("SELECT DISTINCT link FROM entries WHERE link IS NOT NULL")]
+
+    def renew(self, key: str, lifetime: float) -> None:
+        """Counts the entry's lifetime from now. One that was deleted stays deleted."""
+        now = self.clock()
+        self._change("UPDATE entries SET created = ?, expires = ? WHERE key = ?", now, now + lifetime, key)
+
+    def delete(self, work: str, *owners: str) -> None:
+        """Deletes a link, or every copy of a piece of work. Its files go unless another entry uses them."""
+        self._change(f"DELETE FROM entries WHERE work = ? AND {_among('owner', owners)}", work, *owners)
+
+    def delete_linked(self, link: str) -> None:
+        """Deletes everyone's work on that link's data."""
+        self._change("DELETE FROM entries WHERE link = ?", link)
 
     def sweep(self) -> None:
         """Removes expired entries, then every file that no entry names."""
         if not (self.folder / INDEX).exists():
             return
         with transaction(self.folder, writing=True) as index:
-            index.execute("DELETE FROM entries WHERE expires <= ?", (self.clock(),))
+            now = self.clock()
+            index.execute("INSERT OR IGNORE INTO expired SELECT key FROM entries WHERE expires <= ?", (now,))
+            index.execute("DELETE FROM entries WHERE expires <= ?", (now,))
         with transaction(self.folder, writing=True) as index:
             named = _named_files(index)
             for path in (self.folder / FILES).iterdir():
                 if path.name not in named:
                     path.unlink()
 
-    def _select(self, columns: str, field: str, value: str) -> list[tuple]:
+    def _live(self, columns: str, field: str, *values: str) -> list[tuple]:
+        query = (
+            f"SELECT {columns} FROM entries WHERE {_among(field, values)} AND {LIVE} ORDER BY created DESC"
+        )
+        return self._rows(query, *values, self.clock())
+
+    def _rows(self, query: str, *values: object) -> list[tuple]:
         if not self.folder.exists():
             return []
         with transaction(self.folder) as index:
-            query = f"SELECT {columns} FROM entries WHERE {field} = ? AND {LIVE} ORDER BY created DESC"
-            return index.execute(query, (value, self.clock())).fetchall()
+            return index.execute(query, values).fetchall()
+
+    def _change(self, statement: str, *values: object) -> None:
+        with transaction(self.folder, writing=True) as index:
+            index.execute(statement, values)
+        self.sweep()
 
     def _files_of(self, table: Table, afresh: bool) -> tuple[FileNames, dict[str, bytes]]:
-        """A new entry writes its files afresh, so that it never rests on a damaged one."""
+        """The files' names, and the contents to write. A new link rewrites them, in case one is damaged."""
         if not afresh and table in self._names:
             return self._names[table], {}
         parquet = to_parquet(table.frame)
@@ -154,17 +193,21 @@ class Store:
         if records + sum(sizes.get(name, 0) for name in _named_files(index)) > self.quota:
             raise RegressError(
                 f"This would take the saved analyses past their limit of {self.quota / 1e6:,.6g} MB, "
-                "so nothing was saved. Delete a link, or download the project file instead."
+                "so nothing was saved. Delete a link or recent work, or download the project file instead."
             )
 
     def _table(self, names: FileNames, reading: Reading) -> Table:
-        with self._loading:  # a class opens one link at the same moment
+        with self._loading:  # a whole class may open one link at once; read its file only once
             table = self._tables.get((names, reading))
             if table is None:
                 parquet, source = (name and read_verified(self.folder / FILES / name) for name in names)
                 table = reading.table(from_parquet(parquet or b""), source or None)
                 self._tables[names, reading], self._names[table] = table, names
             return table
+
+
+def _among(field: str, values: tuple[str, ...]) -> str:
+    return f"{field} IN ({', '.join('?' * len(values))})"
 
 
 def _named_files(index: sqlite3.Connection) -> set[str]:

@@ -13,8 +13,9 @@ from tests.store.samples import assert_same, awkward
 from tests.support import DATA
 
 
-def test_format_1_opens():
-    assert_same(read_project((DATA / "formats" / "project-1.regress").read_bytes()), awkward())
+@pytest.mark.parametrize("format", range(1, FORMAT + 1))
+def test_each_format_opens(format):
+    assert_same(read_project((DATA / "formats" / f"project-{format}.regress").read_bytes()), awkward())
 
 
 def test_a_newer_format_is_refused_whatever_it_holds():

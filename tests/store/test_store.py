@@ -132,3 +132,21 @@ def test_an_entry_may_leave_its_cells_elsewhere(store):
     assert b"PAR1" not in bytes_on_disk(store)
     assert store.load(entry.key) is None
     assert store.load(entry.key, analysis.table) == analysis
+
+
+def test_an_expired_key_is_told_from_a_deleted_one(store):
+    expired, deleted, live = (store.save(noise(1), "ann", lifetime).key for lifetime in (1, 1, None))
+    store.delete(deleted, "ann")
+    store.clock.now += 2
+    for _ in ("before the sweep", "after it"):
+        assert list(map(store.was_deleted, (expired, deleted, live))) == [False, True, False]
+        store.sweep()
+
+
+def test_renewing_prolongs_an_entry_but_brings_none_back(store):
+    kept, deleted = (store.save(noise(seed), "ann", 60).key for seed in (1, 2))
+    store.delete(deleted, "ann")
+    for key in (kept, deleted):
+        store.renew(key, 600)
+    store.clock.now += 599
+    assert [entry.key for entry in store.entries("ann")] == [kept]

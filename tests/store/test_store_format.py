@@ -13,18 +13,26 @@ from tests.store.samples import assert_same, awkward, noise
 from tests.support import DATA
 
 
-@pytest.fixture
-def store(tmp_path):
-    return Store(shutil.copytree(DATA / "formats" / "store-1", tmp_path / "links"), quota=10**6)
+@pytest.fixture(params=range(1, FORMAT + 1))
+def store(tmp_path, request):
+    return Store(shutil.copytree(DATA / "formats" / f"store-{request.param}", tmp_path / "links"), 10**6)
 
 
-def test_format_1_opens(store):
+def test_each_format_opens(store):
     assert_same(store.load("frozen"), awkward())
 
 
-def test_format_1_takes_new_entries(store):
+def test_each_format_takes_new_entries(store):
     assert_same(store.load(store.save(noise(1), "ann", None).key), noise(1))
     assert store.is_live("frozen")
+
+
+def test_its_owner_still_lists_and_deletes_an_entry(store):
+    with closing(sqlite3.connect(store.folder / "index.sqlite3")) as index:
+        (owner,) = index.execute("SELECT owner FROM entries").fetchone()
+    (entry,) = store.entries(owner)
+    store.delete(entry.work, owner)
+    assert store.was_deleted("frozen") and not list(store.folder.rglob("*.parquet"))
 
 
 def test_a_newer_format_is_refused_and_left_alone(store):

@@ -1,0 +1,42 @@
+"""A Spec as JSON and back. Links, recent work, project files and examples' addresses all pass through here.
+
+When a choice changes its meaning, add a function to `MIGRATIONS` that rewrites the older fields so that they
+give the same model as before.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from regress.design.spec import Spec
+from regress.errors import RegressError
+
+Fields = dict[str, Any]  # plain JSON values; an address omits those that are at their defaults
+
+MIGRATIONS: list[Callable[[Fields], Fields]] = []  # the first turns version 1 into version 2, and so on
+
+
+def current_version() -> int:
+    return len(MIGRATIONS) + 1
+
+
+def to_fields(spec: Spec) -> Fields:
+    # A row label or a filter's value that was taken from a frame is a NumPy scalar.
+    fields = msgspec.to_builtins(spec, enc_hook=lambda scalar: scalar.item())
+    return {"version": current_version(), **fields}
+
+
+def from_fields(fields: Fields) -> Spec:
+    """Fields that name no version are of version 1. Raises ValueError if they are not a Spec's."""
+    version = fields.get("version", 1)
+    if not isinstance(version, int) or version < 1:
+        raise ValueError("not a version")
+    if version > current_version():
+        raise RegressError("A newer Regress saved this model. Update Regress to open it.")
+    try:
+        for migrate in MIGRATIONS[version - 1 :]:
+            fields = migrate(fields)
+    except (TypeError, AttributeError) as error:
+        raise ValueError("a field has the wrong type") from error
+    return msgspec.convert(fields, Spec)
