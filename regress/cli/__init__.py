@@ -11,7 +11,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # Before NumPy loads. Many-threaded OpenBLAS is slow to start and collapses when visitors compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if words[:1] != ["fit"]:  # Arrow's own allocator keeps half of a departed visitor's memory
+    if words[:1] != ["fit"]:  # Arrow's own allocator would keep half of the memory that a visit frees
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         if words[:1] == ["fit"]:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def run(words: list[str]) -> None:
-    # The server's own options need no pandas, which can then load while the browser starts.
+    # Parse the server's options first. With no others, pandas need not load before the server starts.
     plain = Parser(prog="regress", add_help=False, allow_abbrev=False)
     options.add_arguments(plain)
     arguments, others = plain.parse_known_args(words)
@@ -31,7 +31,7 @@ def _with_analysis(words: list[str]) -> tuple[argparse.Namespace, "Analysis | No
         description="Start the dashboard, on that data and model if given. See also `regress fit --help`.",
     )
     parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a CSV, Excel, Parquet, SPSS, Stata or SAS file"
+        "file", nargs="?", metavar="FILE", help="a table (CSV, Excel and so on), or a .regress project"
     )
     parser.add_argument("formula", nargs="?", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
     parser.add_argument("--version", action="version", version=f"regress {__version__}")
@@ -42,6 +42,6 @@ def _with_analysis(words: list[str]) -> tuple[argparse.Namespace, "Analysis | No
     if opening is not None and arguments.formula is not None:
         from regress.ui.cache import fit_of
 
-        # A refusal belongs in the terminal, and the first page is spared the fit.
+        # Fit now, so that a bad formula is refused in the terminal and the first page finds the fit cached.
         fit_of(opening.table, opening.spec)
     return arguments, opening

@@ -1,11 +1,13 @@
-"""`regress fit FILE FORMULA` prints a model and writes its exports."""
+"""`regress fit FILE FORMULA`, or `regress fit PROJECT`, prints a model and writes its exports."""
 
 import sys
 from pathlib import Path
 
 from regress.cli import terminal
 from regress.cli.arguments import add_analysis_arguments, analysis_from
+from regress.cli.opening import names_project
 from regress.cli.parser import Parser
+from regress.errors import RegressError
 
 _EXPORTS = {
     "report": ("FILE.html", "a self-contained report"),
@@ -20,18 +22,20 @@ _EXPORTS = {
 def run(words: list[str]) -> None:
     parser = Parser(
         prog="regress fit",
-        usage="regress fit FILE FORMULA [options]",
+        usage="regress fit FILE FORMULA [options]\n       regress fit PROJECT [FORMULA] [options]",
         description="Fit a model in the terminal.",
     )
-    parser.add_argument("file", metavar="FILE")
-    parser.add_argument("formula", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
+    parser.add_argument("file", metavar="FILE", help="a table, or a .regress project")
+    parser.add_argument("formula", nargs="?", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
     parser.add_argument("--json", action="store_true", help="print JSON, with every digit")
     parser.add_argument("--crosscheck", action="store_true", help="also fit it in statsmodels and compare")
     exports = parser.add_argument_group("files to write")
     for kind, (metavar, about) in _EXPORTS.items():
         exports.add_argument(f"--{kind}", type=Path, action="append", default=[], metavar=metavar, help=about)
     add_analysis_arguments(parser)
-    arguments = parser.parse_args(words)
+    arguments = parser.parse_intermixed_args(words)
+    if arguments.formula is None and Path(arguments.file).exists() and not names_project(arguments.file):
+        parser.error("Give a FORMULA after the file, such as 'y ~ a + b'. Only a .regress project needs none")
     wanted = [(kind, path) for kind in _EXPORTS for path in getattr(arguments, kind)]
     protect = [Path(arguments.file)]
     if wanted:
@@ -43,8 +47,10 @@ def run(words: list[str]) -> None:
     from regress.inference.fit import Fit
 
     analysis = analysis_from(arguments)
+    if not analysis.spec.formula:
+        raise RegressError("This project has no model yet. Give a FORMULA after it, such as 'y ~ a + b'.")
     fit = Fit(analysis.table.frame, analysis.spec)
-    # Files first: a refusal then leaves standard output empty.
+    # Write the files before printing, so that standard output stays empty if one is refused.
     written = [
         file for kind, path in wanted for file in export.write(analysis, fit, kind, path, protect=protect)
     ]
