@@ -4,12 +4,10 @@ import hmac
 import secrets
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from streamlit import dataframe_util, file_util, runtime
+from streamlit import file_util, runtime
 from streamlit.auth_util import get_secrets_auth_section
-from streamlit.elements import arrow
-from streamlit.elements.lib.pandas_styler_utils import marshall_styler
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import memory_media_file_storage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -17,9 +15,6 @@ from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 from streamlit.runtime.state import SessionState
 from streamlit.web.server.server_util import AUTH_COOKIE_NAME, get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DOWNLOAD_KEY = secrets.token_bytes(32)
 
@@ -36,24 +31,6 @@ def name_downloads_safely() -> None:
         return mac.hexdigest()
 
     memory_media_file_storage._calculate_file_id = file_id
-
-
-def displayed_as(frame: "pd.DataFrame", texts: "pd.DataFrame") -> Any:
-    """For `st.dataframe`: it sorts and copies `frame`, and shows `texts`.
-
-    The public way, `Styler.format`, lays out an HTML table first, which is a quarter of a page's time.
-    """
-    styler: Any = frame.style
-    styler.texts = texts
-    arrow.marshall_styler = _marshall_texts
-    return styler
-
-
-def _marshall_texts(proto: Any, styler: Any, default_uuid: str) -> None:
-    if not hasattr(styler, "texts"):
-        return marshall_styler(proto, styler, default_uuid)
-    proto.styler.uuid = default_uuid
-    proto.styler.display_values = dataframe_util.convert_pandas_df_to_arrow_bytes(styler.texts)
 
 
 def frontend_modules(names: Iterable[str]) -> list[str]:

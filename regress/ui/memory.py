@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-SAMPLE = 100  # of a longer list, this many items speak for the rest
-FIGURE_BYTES = 200_000  # a plotly figure's layout and template, which are slow to walk
+SAMPLE = 100  # a long list is measured by about this many of its items
 
 
 def size_in_bytes(value: object, apart_from: Iterable[object] = ()) -> int:
-    """Roughly, through containers and our own objects. `apart_from` is what is held elsewhere anyway."""
+    """An estimate that follows containers and our own objects, but does not count those in `apart_from`."""
     seen = {id(other) for other in apart_from}
 
     def size(item: Any) -> int:
@@ -34,8 +33,6 @@ def size_in_bytes(value: object, apart_from: Iterable[object] = ()) -> int:
             step = len(parts) // SAMPLE + 1 if len(parts) > 2 * SAMPLE else 1
             return sys.getsizeof(item) + step * sum(map(size, parts[::step]))
         package = type(item).__module__.partition(".")[0]
-        if package == "plotly":
-            return FIGURE_BYTES + sum(size(getattr(item, name, None)) for name in ("_data", "_points"))
         return size(vars(item)) if package == "regress" and hasattr(item, "__dict__") else sys.getsizeof(item)
 
     return size(value)
@@ -50,7 +47,7 @@ class Kept:
 
 
 class BoundedCache:
-    """The least recently used go first, but not within `grace` seconds: a page is still drawing them."""
+    """Drops the least recently used items. Those used in the last `grace` seconds may exceed `most_bytes`."""
 
     def __init__(
         self, most_bytes: int, most_items: int, grace: float, clock: Callable[[], float] = time.monotonic
@@ -77,7 +74,7 @@ class BoundedCache:
         return kept
 
     def keep_only(self, digests: Collection[str]) -> None:
-        """Lets go of what came from any other table."""
+        """Drops the items that came from any other table."""
         with self._lock:
             for key, kept in list(self._items.items()):
                 if kept.digest not in digests and not self._in_use(kept):

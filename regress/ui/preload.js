@@ -12,8 +12,24 @@ function watchClicks() {
   for (const type of ["pointerup", "keyup"]) addEventListener(type, () => showingProgress(settled), true);
 }
 
+// The first click of a double click may move another button under the pointer, which the second must not press.
+// Nor does the second download a file again. On any other button, such as Undo, it counts.
+function guardDoubleClicks() {
+  let pressed = null;
+  const guard = (event) => {
+    if (!event.isTrusted) return;
+    const button = event.target.closest?.(".stButton button");
+    const holder = button?.closest(".stElementContainer");
+    const name = button && `${holder.className.match(/st-key-\S+/)} ${button.textContent}`;
+    if (event.detail < 2) pressed = name;
+    else if (button && (name !== pressed || button.closest('[class*="st-key-downloader-"]'))) event.stopPropagation();
+  };
+  addEventListener("click", guard, true);
+}
+
 async function preload(modules) {
   watchClicks();
+  guardDoubleClicks();
   const imports = modules.map((path) => () => import(new URL(path, document.baseURI)));
   for (const load of [...imports, plotlyLoaded, rehearse, rehearse]) {
     await idle();

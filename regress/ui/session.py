@@ -32,6 +32,7 @@ class Visit:
     future: list[Analysis] = field(default_factory=list)
     refusal: Refusal | None = None
     set_aside: Analysis | None = None  # the visitor's own work, while a lab's data is open
+    picks: dict[Any, Any] = field(default_factory=dict)  # what the pages show of it: not saved, nor undone
 
 
 def visit() -> Visit:
@@ -61,6 +62,8 @@ def adopt(analysis: Analysis) -> None:
         state.past = _recent([*state.past, before], analysis)
         if analysis.table is not before.table:
             state.set_aside = None
+        if not analysis.table.frame.columns.equals(before.table.frame.columns):
+            state.picks.clear()
     state.analysis, state.future = analysis, []
 
 

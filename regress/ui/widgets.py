@@ -1,32 +1,57 @@
 """Small pieces that every page draws in the same way."""
 
-import math
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
-from heapq import nlargest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from regress import wording
 from regress.errors import RegressError
-from regress.figures.labels import text_width
-from regress.figures.sending import as_json, contents
-from regress.figures.theme import CONFIG
-from regress.server.internals import browser_holds, displayed_as
+from regress.figures.sending import as_json
+from regress.figures.theme import CONFIG, Plot
+from regress.server.internals import browser_holds
+from regress.ui import session, table_layout
 from regress.ui.components import component
 from regress.ui.text import message
 
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
-
-CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN = 18, 48, 480  # pixels
-SECONDS_ON_THE_WAY = 3  # at most, from a run to its drawing
+MOST_FORMATTED_CELLS = 3_000  # pandas' Styler takes about 20 ms for a thousand
+FIRST: Any = object()  # as a default: the first option
 
 _chart = component("chart", "clouds.js", "chart.js")
+_start_download = component("download", "download.js")
+
+
+@dataclass
+class _Sent:
+    """The values that were sent to the browser's widgets, in numbered batches. See `receipt`."""
+
+    latest: dict[str, tuple[list[object], Any, int]] = field(default_factory=dict)  # identity, value, batch
+    batches: int = 0
+    drawn: int = 0  # the last batch that the browser is known to have drawn
+
+
+def _sent() -> _Sent:
+    sent: _Sent = st.session_state.setdefault("sent-to-widgets", _Sent())
+    if sent.drawn < sent.batches and browser_holds("receipt", sent.batches):
+        sent.drawn = sent.batches
+    return sent
+
+
+def receipt() -> None:
+    """A hidden widget at the end of every page, which holds the number of the last batch of values.
+
+    The browser reports every widget with each click, so this one says whether it had drawn that batch.
+    """
+    sent = _sent()
+    sent.batches = max([sent.batches, *(batch for _, _, batch in sent.latest.values())])
+    if sent.drawn < sent.batches:
+        st.session_state["receipt"] = sent.batches
+        st.number_input("Receipt", step=1, key="receipt")
 
 
 def bound(
@@ -39,14 +64,14 @@ def bound(
     **options: Any,
 ) -> None:
     """A widget that only shows `value`. What the user enters goes to `change`, before the next draw."""
-    # Setting a value has the browser draw the widget again, which for a whole page is a third of a click.
-    looks, told = _looks(widget, label, options), st.session_state.setdefault("bound-told", {})
-    told_looks, told_value, when = told.get(key, (None, None, -math.inf))
-    # What the browser was last told may have crossed this click on its way, and would then overwrite it.
-    crossed = told_value != value and time.monotonic() - when < SECONDS_ON_THE_WAY
-    if told_looks != looks or crossed or not browser_holds(key, value):
-        # A widget that is only now appearing cannot be clicked before it is told.
-        told[key] = looks, value, time.monotonic() if key in st.session_state else -math.inf
+    # Sending every value on every run would add half to a click's time, so only those in need are sent.
+    identity, sent = _identity(widget, label, options), _sent()
+    sent_identity, sent_value, batch = sent.latest.get(key, (None, None, 0))
+    # An older value that the browser has yet to draw would overwrite what the user has entered since.
+    overtaken = batch > sent.drawn and sent_value != value
+    if sent_identity != identity or overtaken or not browser_holds(key, value):
+        # A widget that is new on the page arrives with its value, so no click can overtake that.
+        sent.latest[key] = identity, value, sent.batches + 1 if key in st.session_state else 0
         st.session_state[key] = value
     widget(label, key=key, on_change=lambda: _changed(st.session_state[key], change, options), **options)
 
@@ -61,13 +86,45 @@ def _changed(entered: Any, change: Callable[[Any], Any], options: Mapping[str, A
         change(entered)
 
 
-def _looks(widget: Callable[..., Any], label: str, options: Mapping[str, Any]) -> list[object]:
+def _identity(widget: Callable[..., Any], label: str, options: Mapping[str, Any]) -> list[object]:
     """When any of this changes, the browser may take it for a new widget, which has no value yet."""
     choices = map(options.get("format_func", str), options.get("options", ()))
     return [widget, label, *choices, *(option for option in options.values() if not callable(option))]
 
 
-def chart(figure: "go.Figure", key: str, clicked: Callable[[int], object] | None = None) -> None:
+def pick(
+    widget: Callable[..., Any],
+    label: str,
+    options: Sequence[Any],
+    *,
+    key: str,
+    default: Any = FIRST,
+    **settings: Any,
+) -> Any:
+    """A choice of what to show, which outlasts a change of tab, page or model while it is on offer.
+
+    Until the user chooses, it follows `default`: a list for a multiselect, None for an empty select box.
+    """
+    picks = session.visit().picks
+    value = default = options[0] if default is FIRST else default
+    chosen = picks.get(key, default)
+    if isinstance(chosen, list):
+        value = [one for one in chosen if one in options] or (default if chosen else [])
+    elif chosen in options or (chosen is None and settings.get("index", 0) is None):
+        value = chosen
+    bound(
+        widget,
+        label,
+        key=key,
+        value=value,
+        change=partial(picks.__setitem__, key),
+        options=options,
+        **settings,
+    )
+    return value
+
+
+def chart(figure: Plot, key: str, clicked: Callable[[int], object] | None = None) -> None:
     """`clicked` is a callback that gets the point's position in its trace. Such a chart has no tools."""
 
     def click() -> None:
@@ -75,7 +132,7 @@ def chart(figure: "go.Figure", key: str, clicked: Callable[[int], object] | None
             clicked(event["point"])
 
     config = CONFIG | {"displayModeBar": False if clicked else "hover", "clickable": bool(clicked)}
-    _chart(key=key, data=as_json(contents(figure) | {"config": config}), on_click_change=click)
+    _chart(key=key, data=as_json(figure.to_plotly_json() | {"config": config}), on_click_change=click)
 
 
 def tabs(key: str, panels: Mapping[str, Callable[[], object]]) -> None:
@@ -107,10 +164,22 @@ def working(text: str) -> Any:
     return st.spinner(text, show_time=True)
 
 
-def download_button(label: str, make: Callable[[], bytes], name: str, **options: Any) -> None:
-    """The file is made only once the button is pressed, and that does not redraw the page."""
-    kind = "text/csv" if name.endswith(".csv") else "application/octet-stream"
-    st.download_button(label, make, name, kind, on_click="ignore", icon=":material/download:", **options)
+def download_button(
+    label: str, make: Callable[[], bytes], name: str, key: str | None = None, **options: Any
+) -> None:
+    """Downloads what the page shows once the press, and anything typed before it, has been answered.
+
+    Streamlit's own button would serve the file of the previous run. So the user presses a plain button, and
+    download.js then presses Streamlit's, which is in view only while the file is being made.
+    """
+    key, presses = key or f"download-{name}", st.session_state.setdefault("download-presses", {})
+    options["icon"] = ":material/download:"
+    with st.container(key=f"downloader-{key}", width="content", gap=None):
+        st.button(label, key=key, on_click=lambda: presses.update({key: secrets.token_hex(8)}), **options)
+        if press := presses.get(key):
+            kind = "text/csv" if name.endswith(".csv") else "application/octet-stream"
+            st.download_button(label, make, name, kind, key=f"file-{press}", on_click="ignore", **options)
+            _start_download(key=f"start-{press}", data=press)
 
 
 def number_table(
@@ -120,57 +189,34 @@ def number_table(
     explanations: Mapping[str, str] | None = None,
     p_values: Sequence[str] = (),
     digits: int = 4,
-    most_styled: int = 20_000,
+    most_styled: int = MOST_FORMATTED_CELLS,
     **options: Any,
-) -> Any:
-    """A sortable table with significant digits. Names stay text; `explanations` go on the column headers."""
-    explanations = explanations or {}
+) -> None:
+    """A table with significant digits. Names stay text; `explanations` go on the column headers.
+
+    It is a sortable grid. A grid cannot wrap, so a table with long names and no controls is drawn as HTML.
+    """
+    explanations, own_config = explanations or {}, options.pop("column_config", {})
     config: dict[str, Any] = {
         str(name): st.column_config.Column(help=explanations.get(str(name))) for name in frame.columns
     }
-    config |= options.pop("column_config", {})
-    shown: Any = frame
-    if frame.size <= most_styled:  # every cell is formatted in Python
-        texts = _texts(frame, p_values, digits)
-        shown = displayed_as(frame, texts)
-        # Left to itself, the grid would keep the widths that it measured on an earlier model's cells.
-        for name, width in _widths(texts).items():
-            if isinstance(column := config.get(name, {}), dict):  # a column of buttons is not
-                config[name] = column | {"width": column.get("width") or width}
+    box = st.container(key=f"table-{key}")  # a dataframe gets no CSS class from its own key
     # Headings can only stand on the left. In a stretched column, a number would be nearer to the next one.
     options.setdefault("width", "content")
     options.setdefault("height", "content" if len(frame) <= 25 else 420)
-    box = st.container(key=f"table-{key}")  # a dataframe gets no CSS class from its own key
-    return box.dataframe(shown, key=key, column_config=config, placeholder=wording.UNDEFINED, **options)
-
-
-def _texts(frame: pd.DataFrame, p_values: Sequence[str], digits: int) -> pd.DataFrame:
-    cells = frame.to_numpy(dtype=object, copy=True)
-    for position, (name, dtype) in enumerate(frame.dtypes.items()):
-        write: Callable[[Any], str] = str
-        if name in p_values:
-            write = wording.p_value
-        elif dtype.kind == "f":
-            write = partial(_signed_number, digits=digits)
-        cells[:, position] = [write(cell) for cell in cells[:, position]]
-    return pd.DataFrame(cells, frame.index, frame.columns, dtype=object)
-
-
-def _widths(texts: pd.DataFrame) -> dict[str, int]:
-    """Room for each column's heading and its longest cells."""
-
-    def width(heading: str, cells: Iterable[str]) -> int:
-        # A table's type is smaller than a plot's, and a heading's letters are narrower than digits.
-        widest = max(
-            0.88 * text_width(heading), 0.93 * max(map(text_width, nlargest(3, cells, key=len)), default=0)
-        )
-        return min(max(round(widest) + CELL_PADDING, NARROWEST_COLUMN), WIDEST_COLUMN)
-
-    widths = {
-        name: width(name, cells) for name, cells in zip(map(str, texts), texts.to_numpy().T, strict=True)
-    }
-    return {"_index": width(str(texts.index.name or ""), map(str, texts.index))} | widths
-
-
-def _signed_number(value: float, digits: int) -> str:
-    return wording.signed(wording.number(value, digits))
+    shown: Any = frame
+    if frame.size > most_styled:
+        for name in map(str, frame.select_dtypes(float)):
+            config[name] = st.column_config.NumberColumn(help=explanations.get(name), format=f"%.{digits}g")
+        config |= own_config
+    else:
+        config |= own_config
+        formats = table_layout.formats(frame, p_values, digits)
+        texts = table_layout.texts(frame, formats)
+        names = table_layout.name_columns(frame, config, with_index=not options.get("hide_index"))
+        has_controls = "on_select" in options or not all(isinstance(one, dict) for one in config.values())
+        if not has_controls and table_layout.has_long_names(texts, names):
+            box.html(table_layout.html(texts, names, config, options["height"]))
+            return
+        shown, config = frame.style.format(formats), table_layout.with_widths(config, texts)
+    box.dataframe(shown, key=key, column_config=config, placeholder=wording.UNDEFINED, **options)

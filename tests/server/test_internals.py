@@ -2,13 +2,8 @@ import weakref
 from types import SimpleNamespace
 from unittest.mock import Mock
 
-import numpy as np
-import pandas as pd
 import pytest
 from streamlit import runtime
-from streamlit.dataframe_util import convert_arrow_bytes_to_pandas_df
-from streamlit.elements import arrow
-from streamlit.proto.ArrowData_pb2 import ArrowData
 from streamlit.runtime import memory_media_file_storage
 from streamlit.runtime.media_file_storage import MediaFileKind
 from streamlit.runtime.memory_session_storage import MemorySessionStorage
@@ -27,17 +22,6 @@ def test_large_downloads_that_differ_in_one_byte_are_kept_apart(monkeypatch):
         storage.load_and_get_id(table, "text/csv", MediaFileKind.DOWNLOADABLE, "a.csv") for table in tables
     ]
     assert [storage.get_file(name).content for name in names] == tables
-
-
-@pytest.mark.parametrize("index", [pd.RangeIndex(2), pd.Index(["a", "b"], name="Term")])
-def test_texts_reach_the_browser_as_a_styler_would_send_them(index):
-    frame = pd.DataFrame({"name": ["<b>", "x"], "value": [1.25, np.nan]}, index)
-    texts = frame.astype(object).assign(value=["1.250", "nan"])
-    sent = []
-    for styler in (internals.displayed_as(frame, texts), frame.style.format(precision=3)):
-        arrow.marshall_styler(proto := ArrowData(), styler, "table")
-        sent.append(convert_arrow_bytes_to_pandas_df(proto.styler.display_values))
-    pd.testing.assert_frame_equal(*sent, check_dtype=False)
 
 
 @pytest.mark.parametrize("name", ELEMENTS)
