@@ -27,7 +27,7 @@ PER_COLUMN = ("decimal", "date_order", "below_limit", "na_text", "stray_text", "
 class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
-    separator: str | None = None  # one character; a space stands for any run of blanks
+    separator: str | None = None  # one character or a word such as `tab`; a space means any run of blanks
     decimal: Literal[".", ","] | None = None
     header_row: int | None = None  # the line or sheet row of the names, from 1; 0 if there are none
     under_header: Literal["data", "names", "units"] | None = None  # what the next line holds
@@ -51,8 +51,6 @@ class ReadOptions:
         for option in ("encoding", "separator"):
             if not isinstance(getattr(self, option), str | None):
                 raise RegressError(f"Give `{option}` as text.")
-        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
-            raise RegressError("The separator must be one character, such as `,` or `;`, or the word `tab`.")
         if self.header_row is not None and (not isinstance(self.header_row, int) or self.header_row < 0):
             raise RegressError("The header row is a line number from 1, or 0 for a file without names.")
 

@@ -21,12 +21,11 @@ from regress.tables.layout.naming import unique_names
 from regress.tables.layout.trimming import settle_totals, trim
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision, Table
-from regress.tables.values.interpret import gathered, interpret
+from regress.tables.values.interpret import column_decisions, interpret
 from regress.tables.values.numbers import parse_numbers
 from regress.tables.values.settling import Settled
 from regress.wording import names, no_such, quoted
 
-_SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _CUTTING_SHARE = 0.4  # of the work, for the progress bar
 
 
@@ -57,7 +56,7 @@ def read_table(
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     if unsettled := {column: result.unsettled for column, result in settled.items() if result.unsettled}:
         frame.attrs["unsettled"] = unsettled
-    decisions += gathered(settled) + _about_columns(frame)
+    decisions += column_decisions(settled) + _about_columns(frame)
     return Table(frame, name or own_name, [d.note for d in decisions], options, tuple(decisions), raw, kind)
 
 
@@ -66,8 +65,6 @@ def _with_overrides(options: ReadOptions, overrides: dict[str, Any]) -> ReadOpti
     for keyword in overrides.keys() - known:
         raise RegressError(no_such("reading option", keyword, known))
     given = {keyword: value for keyword, value in overrides.items() if value is not None}
-    if "separator" in given:
-        given["separator"] = _SEPARATOR_WORDS.get(given["separator"], given["separator"])
     if "sheet" in given:
         given["sheet"] = str(given["sheet"])
     if "columns" in given:

@@ -105,15 +105,10 @@ def association(response: pd.Series, candidate: pd.Series) -> float:
         y = y - y.mean()
         if is_category:
             sizes = np.bincount(x)
-            explained, columns = (
-                np.sum(np.bincount(x, y) ** 2 / np.maximum(sizes, 1)),
-                int(np.count_nonzero(sizes)),
-            )
+            explained = np.sum(np.bincount(x, y) ** 2 / np.maximum(sizes, 1))
+            columns = int(np.count_nonzero(sizes))
         else:
             x = x - x.mean()
             explained, columns = (x @ y) ** 2 / (x @ x), 2
-        return (
-            float(1 - (1 - explained / (y @ y)) * (len(y) - 1) / (len(y) - columns))
-            if len(y) > columns
-            else np.nan
-        )
+        residual_df = len(y) - columns
+        return float(1 - (1 - explained / (y @ y)) * (len(y) - 1) / residual_df) if residual_df else np.nan

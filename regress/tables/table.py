@@ -25,7 +25,7 @@ class Decision:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`frame` has unique names, and rows numbered from 1. The digest is kept from its first use."""
+    """`frame` has unique names, and rows numbered from 1. Do not edit it once the digest is in use."""
 
     frame: pd.DataFrame = field(repr=False)
     name: str = "data"

@@ -48,3 +48,36 @@ def test_the_scatterplot_matrix_goes_from_three_columns_to_two_and_back(app):
     expect(app.page.locator(".st-key-pairs .scatterlayer .point")).to_have_count(31)
     app.choose("explore-pairs", "height")
     expect(titles).to_have_count(4)
+
+
+def enter(app, key, text):
+    box = app.widget(key).locator("input")
+    box.click()
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(text)
+    with app.rerun():
+        box.press("Enter")
+    app.page.keyboard.press("Escape")
+
+
+def test_typed_codes_and_filters_mean_what_was_typed(app, tmp_path):
+    (path := tmp_path / "codes.csv").write_text("x,y\n-999,1\n-99,2\n3,4\n4,3\n5,7\n6,6\n40,9\n")
+    app.open().upload(path)
+    enter(app, "data-missing-codes", "-99")
+    app.shows("6 of 7 rows in use")
+    expect(app.widget("data-missing-codes")).not_to_contain_text("-999")
+    app.tab("Rows and filters")
+    app.choose("filter-column", "x")
+    app.type("filter-value", "3,5")
+    app.click("Add the filter")
+    app.shows("4 of 7 rows pass")
+
+
+def test_a_separator_typed_under_a_refused_upload(app, tmp_path):
+    (path := tmp_path / "odd.txt").write_text("x,y\na,2\nb,4,5\nc,7\n")
+    app.open().upload(path)
+    enter(app, "retry-separator", "~~")
+    app.shows("must be one character")
+    enter(app, "retry-separator", "tab")
+    app.shows("The cells are separated by tabs")
+    expect(app.page.get_by_test_id("stException")).to_have_count(0)

@@ -4,6 +4,7 @@ import pytest
 
 from regress.errors import RegressError
 from regress.tables import Filter, Preparation, identifier_columns, prepare, read_table, suggest_label
+from regress.tables.editing.conversion import typed_number
 from regress.tables.summary import association, correlations, summarize, suspect_code
 from tests.support import example_frame
 
@@ -34,6 +35,19 @@ def test_missing_codes_come_before_types(frame):
     assert result["dose"].cat.categories.tolist() == [2, 10]
     assert result["site"].cat.categories.tolist() == ["east", "west"]
     assert (result["ok"].count(), "name" in result) == (3, False)
+
+
+def test_a_stored_code_that_matches_no_cell_changes_nothing_and_says_so(frame):
+    stored = Preparation((("dose", "-999,0"),))
+    assert prepare(frame, stored).equals(frame)
+    assert "matches no cell" in stored.describe(frame)[0]
+
+
+def test_typed_numbers():
+    assert [typed_number(text) for text in ("3,5", " 3.5", "−1.234", "1.234,5")] == [3.5, 3.5, -1.234, 1234.5]
+    for text, cause in [("1,234", "1.234 or 1234"), ("many", "not a number"), ("<3", "not a number")]:
+        with pytest.raises(RegressError, match=cause):
+            typed_number(text)
 
 
 def test_other_types(frame):

@@ -114,13 +114,24 @@ def test_a_code_for_missing_is_offered():
     assert page.dataframe[1].value["Missing"].tolist() == [1, 0]
 
 
+def test_a_missing_code_is_read_as_the_file_spells_it_and_must_match_a_cell():
+    page = upload(app_test(), "more/missing_code_comma.csv")
+    page.selectbox(key="data-column").set_value("temp").run()
+    faultless(page.multiselect(key="data-missing-codes").set_value(["-99,9"]).run())
+    assert current(page).spec.preparation.missing_codes == (("temp", -99.9),)
+    assert page.dataframe[1].value["Missing"].tolist() == [0, 0, 0, 4, 0]
+    faultless(page.multiselect(key="data-missing-codes").set_value(["-99.9", "-99"]).run())
+    assert "No cell of" in page.error[0].value
+    assert current(page).spec.preparation.missing_codes == (("temp", -99.9),)
+
+
 def test_a_filter_is_added_and_removed():
     page = on_tab(app_test("data", open_example("duncan")), "Rows and filters")
     page.selectbox(key="filter-column").set_value("income")
-    on_tab(page, "Rows and filters").number_input[0].set_value(60)
+    on_tab(page, "Rows and filters").text_input[-1].set_value("59,5")
     next(button for button in page.button if button.label == "Add the filter").click()
     on_tab(page, "Rows and filters")
-    assert current(page).spec.preparation.filters == (Filter("income", ">=", (60,)),)
+    assert current(page).spec.preparation.filters == (Filter("income", ">=", (59.5,)),)
     assert page.dataframe[0].value.index.tolist()[:3] == [1, 2, 3]
     assert page.dataframe[0].value["income"].min() >= 60
     assert current(faultless(page.button(key="remove-filter-0").click().run())).spec.preparation.filters == ()
@@ -157,3 +168,12 @@ def test_every_tab_copes(analysis):
     for tab in TABS:
         on_tab(page, tab)
         assert page.dataframe or page.get("bidi_component") or page.warning
+
+
+def test_excluded_rows_that_a_filter_removes_are_counted_apart():
+    duncan = open_example("duncan")
+    low_income = Preparation(filters=(Filter("income", "<", (60,)),))
+    spec = replace(duncan.spec, excluded=(1, 2, 3, 6), preparation=low_income)  # only row 6 earns under 60
+    page = app_test("diagnostics", replace(duncan, spec=spec))
+    assert "**1 row excluded**" in [said.value for said in page.markdown]
+    assert any("filter anyway: 3 rows" in said.value for said in page.caption)

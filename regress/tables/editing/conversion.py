@@ -53,7 +53,7 @@ def _from_text(distinct: pd.Series, kind: ColumnKind) -> pd.Series:
             )
         return pd.Series(dates.readings[orders[0]])
     numbers = parse_numbers(cells)
-    if "," in numbers.two_way and len(numbers.decimals) != 1:
+    if "," in numbers.ambiguous and len(numbers.decimals) != 1:
         raise RegressError(
             f"The commas in {quoted(distinct.name)} could mark decimals or thousands. "
             "Change the column in the notes on reading."
@@ -72,6 +72,17 @@ def _dates_from_numbers(values: np.ndarray) -> np.ndarray:
     if 1800 <= typical < 2200:
         return from_compact(np.where(np.floor(values) == values, values * 10_000 + 101, 0))
     return from_days(values / 86_400 if typical > _LEAST_UNIX_SECONDS else values - SPREADSHEET_ORIGIN)
+
+
+def typed_number(text: str) -> float:
+    """A number as someone types it, with either decimal mark."""
+    numbers = parse_numbers(pa.chunked_array([[text]], pa.string()))
+    value = float(numbers.with_decimal(".")[0])
+    if "," in numbers.ambiguous:
+        raise RegressError(f"{quoted(text)} could be {value / 1000:.3f} or {value:.0f}. Type one of those.")
+    if np.isnan(value) or len(numbers.below) or len(numbers.above):
+        raise RegressError(f"{quoted(text)} is not a number.")
+    return value
 
 
 def comparable(column: pd.Series, values: tuple[float | str, ...]) -> list[Any]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from regress.errors import RegressError
 from regress.tables.columns import column_kind
-from regress.tables.editing.conversion import comparable, convert, value_text
+from regress.tables.editing.conversion import comparable, convert, typed_number, value_text
 from regress.wording import listed, names, no_such, quoted
 
 ColumnType = Literal["number", "category", "date", "ignore"]
@@ -61,9 +61,12 @@ class Preparation:
     types: tuple[tuple[str, ColumnType], ...] = ()
     filters: tuple[Filter, ...] = ()
 
-    def describe(self) -> list[str]:
+    def describe(self, frame: pd.DataFrame | None = None) -> list[str]:
+        """Given the unprepared `frame`, it also tells which missing codes match no cell."""
         sentences = [
             f"In {quoted(column)}, {quoted(value_text(code))} is marked as missing."
+            if frame is None or _among(frame[column], (code,)).any()
+            else f"In {quoted(column)}, the missing code {quoted(value_text(code))} matches no cell."
             for column, code in self.missing_codes
         ]
         for kind, words in (("number", "numbers"), ("category", "categories"), ("date", "dates")):
@@ -101,13 +104,21 @@ def prepare(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
     frame = frame.drop(
         columns=[name for name, kind in preparation.types if kind == "ignore"], errors="ignore"
     )
-    # A level that the user filtered out or marked as missing has not vanished; it is no level.
+    # Drop the levels that were filtered out or marked as missing, or a model would report them as lost.
     for name in (
         frame.columns if preparation.filters else {name for name, _ in preparation.missing_codes} & set(frame)
     ):
         if isinstance(frame[name].dtype, pd.CategoricalDtype):
             frame[name] = frame[name].cat.remove_unused_categories()
     return frame
+
+
+def missing_code(column: pd.Series, text: str) -> float | str:
+    """The code that a user typed for this column, refused unless some cell holds it."""
+    code = typed_number(text) if column_kind(column) == "number" else text.strip()
+    if not _among(column, (code,)).any():
+        raise RegressError(f"No cell of {quoted(column.name)} holds {quoted(text)}, so nothing is marked.")
+    return code
 
 
 def _among(column: pd.Series, values: tuple[float | str, ...]) -> np.ndarray:

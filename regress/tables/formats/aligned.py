@@ -33,11 +33,7 @@ def cut_at_gutters(lines: list[str]) -> list[str] | None:
     if not spaced:
         return None
     start, stop = spaced[0], spaced[-1] + 1
-    if (
-        start
-        and lines[start - 1].strip()
-        and any(cell_kind(word) == "number" for word in lines[start].split())
-    ):
+    if start and lines[start - 1].strip() and "number" in map(cell_kind, lines[start].split()):
         start -= 1  # the names are often the widest cells, and then one space apart
     while stop < len(lines) and lines[stop].strip():
         stop += 1
@@ -46,22 +42,22 @@ def cut_at_gutters(lines: list[str]) -> list[str] | None:
         return None
     block = np.array([line.rstrip() for line in table])
     characters = block.view(np.uint32).reshape(len(table), -1)
-    inked = characters > _SPACE
-    used = np.count_nonzero(inked, axis=0) > 0
+    nonblank = characters > _SPACE
+    used = np.count_nonzero(nonblank, axis=0) > 0
     starts = np.flatnonzero(used & ~np.concatenate([[False], used[:-1]]))
     if len(starts) < 2:
         return None
-    named = np.logical_or.reduceat(inked[0], starts)
-    has_values = np.logical_or.reduceat(inked[1:].any(axis=0), starts)
-    # A gap that only happens to run through `Shop A`, or through a name of two words, is no gutter.
+    named = np.logical_or.reduceat(nonblank[0], starts)
+    has_values = np.logical_or.reduceat(nonblank[1:].any(axis=0), starts)
+    # A column has a name and values. This rules out a gap that runs through `Shop A`, `Shop B` and so on.
     whole = [0, *(1 + np.flatnonzero(named[1:] & has_values[1:])).tolist()]
     stops = np.flatnonzero(used & ~np.concatenate([used[1:], [False]])) + 1
     cuts = []
     for left, right in pairwise(whole):
         cells = [line[starts[left] : stops[left]] for line in table[:_JUDGED_LINES]]
-        between = inked[:, stops[left] : starts[right]].any(axis=1)
-        runs_on = inked[between][:, [starts[right] - 2, starts[right]]].all()
-        # Words between two columns open the next one if it is laid against the right, as R prints text.
+        between = nonblank[:, stops[left] : starts[right]].any(axis=1)
+        runs_on = nonblank[between][:, [starts[right] - 2, starts[right]]].all()
+        # Words between two columns belong to the next one if that is right-aligned, as R prints text.
         opens = right > left + 1 and runs_on and _is_complete(cells, has_values[left + 1])
         cuts.append(starts[left + 1 if opens else right] - 1)
     characters[:, cuts] = _TAB

@@ -1,4 +1,4 @@
-"""Cuts lines into cells, with Arrow's reader: it is strict about short rows, which pandas pads in silence."""
+"""Cuts lines into cells, with Arrow's reader, which reports the short rows that pandas would pad."""
 
 import csv
 import io
@@ -24,7 +24,7 @@ _COMMENT = re.compile(r"\s*#(?!\d|[A-Z/0]+[!?]|N/A)")  # but no `#12` and no spr
 def cut(
     text: bytes, start: int, stop: int, first_line: int, dialect: Dialect, plain: PlainColumns
 ) -> tuple[pa.Table, list[str]]:
-    """The cells between two offsets (text, but for plain columns whose cells all fit), and any comments."""
+    """The cells between two offsets, and the comment lines among them. Only `plain` columns are not text."""
     body = pa.py_buffer(text).slice(start, stop - start)
     has_quotes = text.find(dialect.quote.encode(), start, stop) >= 0
     line_ends = _occurrences(body, b"\n") or _occurrences(body, b"\r")
@@ -45,7 +45,7 @@ def cut(
         delimiter=dialect.separator,
         quote_char=dialect.quote if has_quotes else False,
         newlines_in_values=has_quotes,
-        # Empty lines are kept to number the others, unless their cells would outweigh the file.
+        # Empty lines keep the line numbers true, but are dropped if so many that they would fill memory.
         ignore_empty_lines=line_ends * dialect.width > 2 * len(body) + BLOCK_BYTES,
         invalid_row_handler=on_odd_row,
     )
@@ -102,7 +102,7 @@ def _may_span_lines(text: bytes, start: int, stop: int, spare_line_ends: int) ->
 
 
 def check_quotes(body: bytes, first_line: int, separator: str, quote: str) -> None:
-    """A quote that is never closed swallows the rows after it, and no reader complains by itself."""
+    """Refuses a quote that is never closed, since Arrow would join all later rows into one cell."""
     lines = io.TextIOWrapper(io.BytesIO(body), encoding="utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, quotechar=quote, strict=True)
     while True:

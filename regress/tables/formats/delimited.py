@@ -8,6 +8,7 @@ from regress.tables.formats import aligned, dialect
 from regress.tables.formats.cutting import BLOCK_BYTES, RAGGED_ADVICE, check_quotes, cut
 from regress.tables.formats.plain import PlainColumns, plain_columns
 from regress.tables.formats.sizes import check_columns
+from regress.tables.formats.sources import SAVE_AS
 from regress.tables.layout.cells import cell_kind, filled, has_cells, is_rule
 from regress.tables.layout.grid import Grid
 from regress.tables.layout.header import HEAD_ROWS, Header, find_header
@@ -23,6 +24,8 @@ _HEAD_BYTES, _TAIL_BYTES = 1_000_000, 20_000
 
 def read_delimited(text: bytes, options: ReadOptions) -> Grid:
     """`text` is UTF-8."""
+    if len(re.findall(rb"[\0-\x08]", text[:1000])) > len(text[:1000]) / 50:
+        raise RegressError(f"This file holds control bytes, not text. {SAVE_AS} Or name its encoding.")
     text, separator, quote, decisions = _normalized(text, options)
     lines = _first_lines(text, HEAD_ROWS + (options.header_row or 0))
     records = list(dialect.records(lines, separator, quote))
@@ -77,7 +80,7 @@ def _first_lines(text: bytes, most: int) -> list[str]:
 
 def _normalized(text: bytes, options: ReadOptions) -> tuple[bytes, str, str, list[Decision]]:
     """The text with one character between cells, line for line; its separator; its quote mark; notes."""
-    separator = options.separator
+    separator = None if options.separator is None else dialect.typed_separator(options.separator)
     if declared := re.match(rb'"?sep=([^\w\r\n"])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = separator or declared[1].decode(errors="replace"), text[declared.end() :]
     lines = _first_lines(text, HEAD_ROWS + (options.header_row or 0))[max((options.header_row or 0) - 1, 0) :]
@@ -120,9 +123,8 @@ def _splits_evenly(lines: list[str], separator: str, quote: str) -> bool:
     """Whether the lines that hold numbers, and the one above them, all have the same number of cells."""
     rows = [record.cells for record in dialect.records(lines, separator, quote) if record.cells]
     numeric = [i for i, row in enumerate(rows) if sum(cell_kind(cell) == "number" for cell in row[:40]) > 0]
-    return bool(numeric) and len(
-        {len(row) for row in rows[max(numeric[0] - 1, 0) : numeric[-1] + 1]}
-    ) == 1 < len(rows[numeric[0]])
+    widths = {len(row) for row in rows[max(numeric[0] - 1, 0) : numeric[-1] + 1]} if numeric else set()
+    return len(widths) == 1 and widths != {1}
 
 
 def _names_for(header: Header, body: list[list[str]], width: int, first_is_quoted: bool) -> list[str]:
@@ -137,12 +139,9 @@ def _names_for(header: Header, body: list[list[str]], width: int, first_is_quote
         measured = not first_is_quoted and any(re.fullmatch(r"-?\d*\.\d+", label) for label in labels)
         if len(set(labels)) == len(labels) and not measured:
             counted = labels == [str(number) for number in range(1, len(labels) + 1)]
-            note = (
-                "There is one name fewer than cells, as R writes tables, so the first cell labels each row."
-            )
-            header.decisions.append(
-                Decision(note, doubtful=not (counted or first_is_quoted) and all(map(str.isdigit, labels)))
-            )
+            note = "There is one name fewer than cells, as R writes, so the first cell labels each row."
+            doubtful = not (counted or first_is_quoted) and all(map(str.isdigit, labels))
+            header.decisions.append(Decision(note, doubtful=doubtful))
             return ["", *names]
     raise RegressError(
         f"Line {header.line} has {count(len(names), 'name')}, but the rows under it have "

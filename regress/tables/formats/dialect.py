@@ -7,15 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+from regress.errors import RegressError
 from regress.tables.layout.cells import cell_kind, filled, has_cells
 
-SEPARATORS = {
-    "\t": "tabs",
-    ";": "semicolons",
-    "|": "bars",
-    ",": "commas",
-    " ": "spaces",
-}  # ties go to the first
+# When two fit a file equally well, the earlier one is taken.
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 NO_SEPARATOR = "\x1f"
 _JUDGED_ROWS, _JUDGED_CELLS = 100, 24
 
@@ -31,6 +27,14 @@ class Dialect:
 class Record:
     cells: list[str]
     line: int  # where it starts, from 1
+
+
+def typed_separator(text: str) -> str:
+    words = {name[:-1]: mark for mark, name in SEPARATORS.items()} | {"\\t": "\t"}
+    mark = words.get(text.strip().lower().removesuffix("s"), text)
+    if len(mark) != 1 or mark in '"\r\n\0':
+        raise RegressError("The separator must be one character, such as `,` or `;`, or the word `tab`.")
+    return mark
 
 
 def quote_mark(lines: list[str]) -> str:
@@ -79,8 +83,8 @@ def fitness(lines: list[str], separator: str, quote: str) -> float:
     titles = max(next(index for index, row in enumerate(rows) if len(row) == width) - 1, 0)
     evenness = len(regular) / (len(rows) - 0.9 * titles)
     if separator == " " and (values == 0 or evenness < 0.5):
-        return 0.0  # words in a sentence or a name
-    # A separator that leaves others of its kind between the values has cut in the wrong places.
+        return 0.0  # these spaces part the words of a sentence or a name, not cells
+    # Cells that still hold another likely separator suggest that this one is wrong.
     leftovers = sum(bool(re.search(r'\t|\d[;|]|[;|]-?\d|"[,;|]', cell)) for cell in cells) / max(
         len(cells), 1
     )
@@ -92,7 +96,7 @@ def fitness(lines: list[str], separator: str, quote: str) -> float:
 def find_separator(lines: list[str], quote: str) -> tuple[str, float]:
     """The separator and its fitness."""
     scores = {mark: fitness(lines, mark, quote) for mark in SEPARATORS if any(mark in line for line in lines)}
-    if scores.get("\t", 0) >= 0.9:  # tabs count as blanks too, but even tabs are meant
+    if scores.get("\t", 0) >= 0.9:  # splitting at blanks would fit too, but tabs that fit are meant
         scores.pop(" ", None)
     best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
     if not scores.get(best) or _is_one_column(lines, best):

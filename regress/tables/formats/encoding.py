@@ -1,55 +1,44 @@
-"""Bytes to UTF-8, from the encoding that the user names or chardet finds."""
+"""Bytes to UTF-8, from the encoding that the user names or chardetng, Firefox's detector, finds."""
 
 import codecs
 import re
 
 import pyarrow as pa
+from chardetng_py import EncodingDetector
 
 from regress.errors import RegressError
-from regress.tables.formats.sources import SAVE_AS
 from regress.tables.table import Decision
 from regress.wording import quoted
 
-_LEAD_IN, _SAMPLE = 1_000, 200_000
+_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+# By these names the web means Windows' wider character sets, which Python calls otherwise.
+_CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950", "windows-874": "cp874", "UTF-8": "utf-8"}
 
 
 def to_utf8(raw: bytes, encoding: str | None) -> tuple[bytes, list[Decision]]:
-    chosen = encoding or _detect(raw)
-    if chosen is None:
-        raise RegressError(
-            f"This file holds control bytes, not text. {SAVE_AS} If it is text, name its encoding."
-        )
-    if encoding is None and chosen == "ascii":  # already UTF-8, so a large file is spared a copy
-        return raw, []
+    chosen = encoding or next((_MARKS[mark] for mark in _MARKS if raw.startswith(mark)), None) or _guess(raw)
     try:
         is_utf8 = codecs.lookup(chosen).name in ("utf-8", "utf-8-sig")
         utf8 = raw if is_utf8 and _is_valid(raw) else raw.decode(chosen).encode()
     except UnicodeError as error:
         line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise RegressError(
-            f"Line {line:,} is not {quoted(chosen)} text. "
-            "The file is cut off there, or needs another encoding."
-        ) from None
+        advice = "The file is cut off there, or needs another encoding."
+        raise RegressError(f"Line {line:,} is not {quoted(chosen)} text. {advice}") from None
     except (LookupError, ValueError):
-        raise RegressError(
-            f"There is no encoding {quoted(chosen)}. Try `utf-8`, `windows-1252` or `gb18030`."
-        ) from None
-    note = f"The text is read as {quoted(chosen)}. If letters look wrong, choose another encoding."
-    decisions = [] if is_utf8 and encoding is None else [Decision(note, "encoding", chosen)]
+        raise RegressError(f"There is no encoding {quoted(chosen)}. Try `utf-8` or `windows-1252`.") from None
+    note = f"The text is read as {quoted(chosen.upper())}. If letters look wrong, choose another encoding."
+    doubtful = not encoding and not chosen.startswith(("utf", "windows-1252"))
+    decisions = [] if is_utf8 and not encoding else [Decision(note, "encoding", chosen, doubtful=doubtful)]
     return utf8.removeprefix(codecs.BOM_UTF8), decisions
 
 
-def _detect(raw: bytes) -> str | None:
-    """Megabytes of digits may precede the first accent, so chardet's sample starts just before it."""
-    import chardet
-
+def _guess(raw: bytes) -> str:
+    """The detector skips ASCII quickly but is slow after it, so it gets only 100 kB past the first accent."""
     accent = None if raw.isascii() else re.search(rb"[\x80-\xff]", raw)
-    start = max(accent.start() - _LEAD_IN, 0) // 4 * 4 if accent else 0
-    sample = raw[start : start + _SAMPLE + 1].removesuffix(b"\x1a")  # less DOS's end mark
-    era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(sample, encoding_era=era, max_bytes=_SAMPLE, prefer_superset=accent is not None)[
-        "encoding"
-    ]
+    detector = EncodingDetector()
+    detector.feed(raw[: accent.start() + 100_000] if accent else b"", last=False)
+    name = detector.guess(tld=b"uk", allow_utf8=True)  # a Western domain, so that a lone £ is read as one
+    return _CODECS.get(name, name)
 
 
 def _is_valid(utf8: bytes) -> bool:

@@ -27,6 +27,7 @@ def read_labelled(
             settings["encoding"] = options.encoding
         return getattr(pyreadstat, f"read_{kind}")(io.BytesIO(raw), **settings)
 
+    own_errors = pyreadstat.ReadstatError, pyreadstat.PyreadstatError
     try:
         _, about = read(metadataonly=True, **({"user_missing": True} if kind == "sav" else {}))
         check_shape(about.number_rows or 0, about.number_columns)
@@ -38,13 +39,7 @@ def read_labelled(
                 name: formats[label] for name, label in about.variable_to_label.items() if label in formats
             }
         table = pa.Table.from_pandas(frame, preserve_index=False)
-    except (
-        pyreadstat.ReadstatError,
-        pyreadstat.PyreadstatError,
-        ValueError,
-        OverflowError,
-        pa.ArrowException,
-    ) as error:
+    except (*own_errors, ValueError, OverflowError, pa.ArrowException) as error:
         raise damaged(_PROGRAMS[kind], error) from None
     check_shape(*frame.shape)
     settled, decisions = typed_columns(table, options)
@@ -69,7 +64,7 @@ def _code(code: float | str) -> str:
 def _apply_labels(
     name: str, column: Settled, codes: pd.Series, labels: dict[Any, str], options: ReadOptions
 ) -> None:
-    """Labels make categories, in the order of their codes. A scale labelled only in part stays a number."""
+    """A fully labelled column becomes a category, in the order of its codes. Others keep their numbers."""
     positions, used = pd.factorize(codes, sort=True)
     labelled = used.isin(list(labels))
     if not labelled.any():

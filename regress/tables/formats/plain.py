@@ -10,14 +10,14 @@ from regress.tables.values import missing
 
 _WHOLE = re.compile(r"-?\d{1,18}")
 _DECIMAL = {mark: re.compile(rf"-?\d+([{mark}]\d+)?([eE][-+]?\d+)?") for mark in ".,"}
-_TWO_WAY = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+_AMBIGUOUS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _MARKERS = missing.ALWAYS | missing.AMONG_NUMBERS
 _JUDGED_ROWS = 40
 
 
 @dataclass
 class PlainColumns:
-    """Only a guess: if one later cell does not fit, all columns are cut again as text."""
+    """Guessed from the first rows. If a later cell does not fit, the file is read again with all as text."""
 
     types: dict[int, pa.DataType] = field(default_factory=dict)
     decimal: str = "."
@@ -34,7 +34,7 @@ def plain_columns(rows: list[list[str]], may_hold_hex: bool) -> PlainColumns:
         if cells and all(map(_WHOLE.fullmatch, cells)) and not may_hold_hex:
             marks[position] = ""
         for mark, grammar in _DECIMAL.items():
-            proved = any(mark in cell and not _TWO_WAY.fullmatch(cell) for cell in cells)
+            proved = any(mark in cell and not _AMBIGUOUS.fullmatch(cell) for cell in cells)
             if proved and all(map(grammar.fullmatch, cells)):
                 marks[position] = mark
         if position in marks:

@@ -45,9 +45,8 @@ def load(source: Source) -> tuple[bytes, str]:
         try:
             check_bytes(os.stat(source).st_size)
             with open(source, "rb") as file:
-                return file.read() if os.path.isfile(source) else _drain(file, "The file is"), Path(
-                    source
-                ).name
+                raw = file.read() if os.path.isfile(source) else _drain(file, "The file is")
+            return raw, Path(source).name
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or "not a valid path"
             raise RegressError(f"Cannot open {quoted(source)}: {reason.lower()}.") from None

@@ -15,6 +15,8 @@ from regress.tables.values.interpret import interpret
 from regress.tables.values.settling import Settled, editable, whole_if_possible
 from regress.wording import excerpt, quoted
 
+_NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null)
+
 
 def read_parquet(raw: bytes, options: ReadOptions) -> tuple[dict[str, Settled], list[Decision]]:
     import pyarrow.parquet as pq
@@ -75,11 +77,9 @@ def typed_columns(table: pa.Table, options: ReadOptions) -> tuple[dict[str, Sett
         if column := from_text.get(name) or _native(name, cells, options):
             settled[name] = column
         else:
+            kind = quoted(excerpt(str(cells.type)))
             decisions.append(
-                Decision(
-                    f"{quoted(name)} holds {quoted(excerpt(str(cells.type)))}, "
-                    "which no model can use, and is left out."
-                )
+                Decision(f"{quoted(name)} holds {kind}, which no model can use, and is left out.")
             )
     if not settled:
         raise RegressError("The file has no column of numbers, dates or text.")
@@ -98,12 +98,7 @@ def _native(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Settled 
         return Settled(editable(cells.cast(pa.int64()).to_numpy()))
     if pa.types.is_decimal(kind):
         cells = cells.cast(pa.string())  # a direct cast does not round to the nearest
-    if (
-        pa.types.is_integer(kind)
-        or pa.types.is_floating(kind)
-        or pa.types.is_decimal(kind)
-        or pa.types.is_null(kind)
-    ):
+    if any(test(kind) for test in _NUMERIC):
         return Settled(editable(whole_if_possible(cells.cast(pa.float64(), safe=False).to_numpy())))
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         remarks = ["a model counts dates as days since 1970-01-01"] + [

@@ -11,7 +11,7 @@ from regress.tables.values.shapes import number_shape, shape_of
 
 CellKind = Literal["blank", "missing", "number", "date", "word"]
 VALUES = ("number", "date")
-_PARTS = re.compile(r"9[^9]+9|[-/ ]9999")  # spares most files the compiling of all the date patterns
+_PARTS = re.compile(r"9[^9]+9|[-/ ]9999")  # a quick test first: the date patterns are slow to compile
 _RULE = re.compile(r"[-=_:+|\s]*")
 
 

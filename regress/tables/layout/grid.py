@@ -14,7 +14,7 @@ from regress.tables.table import Decision
 @dataclass
 class Grid:
     names: list[str]  # as written: some may be empty or repeated
-    cells: pa.Table  # strings, but for the plain columns of a large file
+    cells: pa.Table  # text, except in the plain columns of a large file
     first_line: int  # of the first row of cells
     noun: str  # "line" or "row"
     decisions: list[Decision] = field(default_factory=list)
@@ -29,7 +29,7 @@ class Grid:
         return ["" if c is None else f"{c:.17e}" if isinstance(c, float) else str(c) for c in cells]
 
     def rows_matching(self, wanted: list[str]) -> np.ndarray:
-        """The rows that hold just these cells, give or take blanks. Each column looks at ever fewer rows."""
+        """The rows equal to `wanted`, ignoring blanks. Each column tests only the rows matched so far."""
         rows = None
         for column, cell in zip(self.cells.columns, wanted, strict=True):
             candidates = column if rows is None else column.take(rows)

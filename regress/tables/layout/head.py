@@ -17,7 +17,7 @@ _UNIT = re.compile(
 
 
 class Head:
-    """Rows go by their index. `used` are the columns that are mostly filled, `typed` those of values."""
+    """Rows go by index. `used` lists the mostly filled columns, `typed` those of numbers or dates."""
 
     def __init__(self, rows: list[list[str]], width: int) -> None:
         self.rows = rows
@@ -27,7 +27,7 @@ class Head:
             (next(i for i, cell in enumerate(rows[r]) if cell.strip()) for r in self.present), default=0
         )
         judged = range(offset, min(width, offset + _JUDGED_COLUMNS))
-        # Short names are laid against the right, as R's are, unless the rows only end with a separator.
+        # A short row of names lacks its first cell, as in R's files, unless the data end in a separator.
         ends_blank = not any(row[-1].strip() for row in rows if len(row) == width)
         gaps = ([""] * (width - len(row)) for row in rows)
         padded = (row + gap if ends_blank else gap + row for row, gap in zip(rows, gaps, strict=True))
@@ -42,7 +42,7 @@ class Head:
             if tally["number"] + tally["date"] > tally["word"]
         }
 
-    def fill(self, index: int) -> int:
+    def filled_cells(self, index: int) -> int:
         return sum(self.kinds[index][column] != "blank" for column in self.used)
 
     def words(self, index: int) -> int:
@@ -52,8 +52,10 @@ class Head:
         return sum(self.kinds[index][column] == kind for column, kind in self.typed.items())
 
     def is_full(self, index: int) -> bool:
-        only_corner_blank = self.used and self.kinds[index][self.used[0]] == "blank" and self.fill(index)
-        enough = self.fill(index) >= max(min(2, len(self.used)), len(self.used) / 2)
+        only_corner_blank = (
+            self.used and self.kinds[index][self.used[0]] == "blank" and self.filled_cells(index)
+        )
+        enough = self.filled_cells(index) >= max(min(2, len(self.used)), len(self.used) / 2)
         return self.fits[index] and bool(enough or (len(self.used) == 2 and only_corner_blank))
 
     def is_data(self, index: int) -> bool:
@@ -81,11 +83,11 @@ class Head:
         return len(units) == len(cells) and (self.words(index) == 1 or set(cells) <= {"-", "–"})
 
     def is_names(self, index: int) -> bool:
-        """Several different words where values belong. `lost, lost` is a poor row of data."""
+        """Several different words stand over the values. One repeated word (`lost, lost`) is data."""
         return (
             self.words(index) > 1
             and not self.values(index)
-            and len(set(filled(self.rows[index]))) > self.fill(index) - self.words(index) + 1
+            and len(set(filled(self.rows[index]))) > self.filled_cells(index) - self.words(index) + 1
         )
 
     def after(self, index: int) -> int | None:

@@ -37,7 +37,7 @@ def find_header(
     else:
         index = None if options.header_row == 0 else _names_row(head)
     if index is None and options.header_row is None:
-        index = _misfit_names(head)
+        index = _names_of_other_width(head)
     if index is None:
         start = next((i for i in head.present if head.is_full(i) or head.values(i)), head.present[0])
         note = f"The table has no names: {noun} {lines[start]} is data. The columns are numbered instead."
@@ -65,51 +65,52 @@ def _names_row(head: Head) -> int | None:
         data = sum(map(head.is_data, between))
         set_apart = index - 1 not in head.present
         if data:  # export details such as `Rows,12` look like data, but are few and set apart
-            keyed = all(cell_kind(filled(head.rows[other])[0]) == "word" for other in between)
+            are_settings = all(cell_kind(filled(head.rows[other])[0]) == "word" for other in between)
             outranks = (
                 (set_apart or head.is_names(index)) if best is None else set_apart and head.is_names(index)
             )
-            if keyed and outranks and data <= 3 and data < len(full) - place - 1:
+            if are_settings and outranks and data <= 3 and data < len(full) - place - 1:
                 best = index
-        elif best is None or set_apart or _outranks(head, index, best):
+        elif best is None or set_apart or _lower_holds_names(head, index, best):
             best = index
     if best == full[0] and not head.words(best) and not head.counts_up(best):
-        # No word stands over the values. That is so over row numbers; elsewhere it is data with gaps.
+        # With no word over any values, it holds names only if the one column of values is row numbers.
         return (
             best if list(head.typed) == head.used[:1] and head.kinds[best][head.used[0]] == "blank" else None
         )
     return best
 
 
-def _misfit_names(head: Head) -> int | None:
-    """Words straight above the data that are too many or too few: names still, and a reason to refuse."""
+def _names_of_other_width(head: Head) -> int | None:
+    """A row of words just above the data but of another width. As names, it leads to a clear refusal."""
     index = next((index - 1 for index in head.present if head.is_data(index)), None)
     if index is None or index not in head.present or head.fits[index]:
         return None
     cells = filled(head.rows[index])
-    return (
-        index
-        if len(cells) > 1 and all(cell_kind(cell) == "word" for cell in cells) and cells[0][0] != "#"
-        else None
-    )
+    are_words = len(cells) > 1 and all(cell_kind(cell) == "word" for cell in cells)
+    return index if are_words and cells[0][0] != "#" else None
 
 
 def _same(head: Head, one: int, other: int) -> bool:
     return filled(head.rows[one]) == filled(head.rows[other])
 
 
-def _outranks(head: Head, lower: int, upper: int) -> bool:
+def _lower_holds_names(head: Head, lower: int, upper: int) -> bool:
     """Whether the lower of two rows of words holds the names."""
     upper_cells, lower_cells = filled(head.rows[upper]), filled(head.rows[lower])
     upper_serves = len(set(upper_cells)) >= len(head.used) - 1 and head.words(upper) == len(head.typed)
     if head.is_units(lower) and upper_serves and len(set(upper_cells)) >= len(set(lower_cells)):
         return False
-    if head.fill(lower) > head.fill(upper) or len(set(upper_cells)) < len(upper_cells) or head.values(upper):
+    if (
+        head.filled_cells(lower) > head.filled_cells(upper)
+        or len(set(upper_cells)) < len(upper_cells)
+        or head.values(upper)
+    ):
         return True
     return (
         head.is_names(lower)
         and not _describes(lower_cells, upper_cells)
-        and head.fill(lower) == head.fill(upper)
+        and head.filled_cells(lower) == head.filled_cells(upper)
     )
 
 

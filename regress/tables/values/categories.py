@@ -72,17 +72,9 @@ def as_categories(
     repeats = len(levels) <= _FEW_LEVELS or 2 * len(levels) <= len(parsed.codes)
     if len(levels) < len(parsed.codes) and repeats:  # labels that differ in every row are identifiers
         decisions += _merge_spellings(name, parsed, target, options)
-    if len(
-        totals := levels.filter(
-            pc.and_(
-                pc.match_substring_regex(lower, "total|合计|gesamt"), pc.match_substring_regex(levels, TOTAL)
-            )
-        )
-    ):
-        note = (
-            f"Rows with {names(totals.to_pylist())} in {quoted(name)} may sum up other rows. "
-            "If so, filter them out."
-        )
+    suspects = levels.filter(pc.match_substring_regex(lower, "total|合计|gesamt"))
+    if totals := suspects.filter(pc.match_substring_regex(suspects, TOTAL)).to_pylist():
+        note = f"Rows with {names(totals)} in {quoted(name)} may sum up other rows. If so, filter them out."
         decisions.append(Decision(note, doubtful=True))
     if not repeats or len(levels) == len(parsed.codes):
         codes = target.take(parsed.codes)
@@ -139,7 +131,7 @@ def _mark_missing(
                 word in ("NA", "None", "?"),
             )
         else:
-            is_missing = word not in ("Nan", "Nat", "nat", "NAT")  # names before they are anything else
+            is_missing = word not in ("Nan", "Nat", "nat", "NAT")  # these are more likely people's names
         if is_missing:
             target[index] = -1
         verdicts.setdefault((is_missing, doubtful), []).append(word)

@@ -36,7 +36,7 @@ _FEW_CODES = 10
 @dataclass
 class _Parsed:
     result: Numbers | Dates | Levels
-    words: np.ndarray | None = None  # the rows that kept a column of mostly values from being one
+    words: np.ndarray | None = None  # the rows whose words made a mostly numeric column a category
 
 
 def interpret(
@@ -94,7 +94,7 @@ def interpret(
     return settled
 
 
-def gathered(settled: dict[str, Settled]) -> list[Decision]:
+def column_decisions(settled: dict[str, Settled]) -> list[Decision]:
     """Every column's decisions, and one note for each remark that columns share."""
     shared: dict[str, list[str]] = {}
     for name, column in settled.items():
@@ -125,12 +125,9 @@ def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
         is_values = len(words) <= max(int(read > 1), read // 4)
     else:
         result = parse_numbers(cells)
-        words = np.union1d(result.strays, np.union1d(result.below, result.above))
-        read = (
-            int(np.count_nonzero(~np.isnan(result.values))) - len(result.below) - len(result.above)
-            if len(words)
-            else 0
-        )
+        words = np.union1d(result.stray_words, np.union1d(result.below, result.above))
+        no_number = np.count_nonzero(np.isnan(result.values)) + len(result.below) + len(result.above)
+        read = len(cells) - int(no_number)
         is_values = _are_numbers(result, cells, words, read)
     if not len(words) or (options.stray_text == "missing" if options.stray_text else is_values):
         return _Parsed(result)
@@ -138,7 +135,7 @@ def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
 
 
 def _are_numbers(numbers: Numbers, cells: pa.ChunkedArray, words: np.ndarray, read: int) -> bool:
-    """Measurements with some words among them, rather than codes such as 0, 1, 2 and 3+, or 206 and 207a."""
+    """Whether these are measurements with stray words, and not codes such as 206 and 207a."""
     if len(words) <= 1:
         return read > 1
     first = np.delete(numbers.values, words)[:5000]
@@ -147,7 +144,8 @@ def _are_numbers(numbers: Numbers, cells: pa.ChunkedArray, words: np.ndarray, re
     lettered = pc.all(pc.match_substring_regex(cells.take(words[:1000]), r"^(\pL+\d+|\d+\pL)$")).as_py()
     if (few or lettered) and np.all(np.floor(first) == first):
         return len(words) <= read / 50
-    strays = numbers.strays
+    stray_words = numbers.stray_words
     return read > 0 and (
-        len(strays) <= read / 4 or (len(strays) < read and len(cells.take(strays).unique()) <= 3)
+        len(stray_words) <= read / 4
+        or (len(stray_words) < read and len(cells.take(stray_words).unique()) <= 3)
     )

@@ -17,5 +17,5 @@ def is_missing(cell: str) -> bool:
 
 
 def from_shape(shape: str) -> str:
-    """The one marker with a digit in it, given back its digit."""
+    """A shape writes every digit as 9, so `#DIV/0!` must get its 0 back."""
     return shape.replace("/9!", "/0!")

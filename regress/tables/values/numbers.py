@@ -26,9 +26,11 @@ class Numbers:
 
     values: np.ndarray
     decimals: set[str] = field(default_factory=set)  # the decimal marks that some cell proves
-    two_way: dict[str, np.ndarray] = field(default_factory=dict)  # by mark; `1,234` is held as 1234
+    ambiguous: dict[str, np.ndarray] = field(
+        default_factory=dict
+    )  # rows such as `1,234`, held as 1234; by mark
     markers: dict[str, np.ndarray] = field(default_factory=dict)  # by the word that says "missing"
-    strays: np.ndarray = field(default_factory=_no_rows)
+    stray_words: np.ndarray = field(default_factory=_no_rows)
     below: np.ndarray = field(default_factory=_no_rows)
     above: np.ndarray = field(default_factory=_no_rows)
     unit: str = ""
@@ -37,10 +39,10 @@ class Numbers:
     accounting: bool = False
 
     def with_decimal(self, decimal: str) -> np.ndarray:
-        if decimal not in self.two_way:
+        if decimal not in self.ambiguous:
             return self.values
         values = self.values.copy()
-        values[self.two_way[decimal]] /= 1000  # rounds exactly as parsing the decimals would
+        values[self.ambiguous[decimal]] /= 1000  # rounds exactly as parsing the decimals would
         return values
 
 
@@ -85,7 +87,7 @@ def _by_shape(cells: pa.Array) -> Numbers:
     codes, spellings = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
     shapes = [number_shape(spelling) for spelling in spellings]
 
-    # A column has one unit. Euros among dollars are strays, not dollars.
+    # A column has one unit. Euros among dollars are stray words, not dollars.
     units: Counter[str] = Counter()
     if any(shape and shape.unit for shape in shapes):
         for shape, amount in zip(shapes, np.bincount(codes), strict=True):
@@ -106,7 +108,7 @@ def _by_shape(cells: pa.Array) -> Numbers:
         values=_values(characters, codes, spellings, shapes),
         decimals={shape.decimal for shape in known} - {""},
         markers={word: rows_of([w == word for w in words]) for word in set(filter(is_missing, words)) - {""}},
-        strays=rows_of(
+        stray_words=rows_of(
             [not shape and not is_missing(word) for shape, word in zip(shapes, words, strict=True)]
         ),
         below=rows_where(lambda shape: shape.bound == "<"),
@@ -116,22 +118,22 @@ def _by_shape(cells: pa.Array) -> Numbers:
         grouped=any(shape.grouped for shape in known),
         accounting=any(shape.accounting for shape in known),
     )
-    smallest = np.array([10.0 ** (s.digit_count - 1) if s and s.two_way else 0 for s in shapes])
-    for mark in {shape.two_way for shape in known} - {""}:
-        rows = rows_of([shape is not None and shape.two_way == mark for shape in shapes])
+    smallest = np.array([10.0 ** (s.digit_count - 1) if s and s.ambiguous else 0 for s in shapes])
+    for mark in {shape.ambiguous for shape in known} - {""}:
+        rows = rows_of([shape is not None and shape.ambiguous == mark for shape in shapes])
         leading_zero = np.abs(numbers.values[rows]) < smallest[codes[rows]]
-        if leading_zero.any():  # 0,871 is no number of thousands
+        if leading_zero.any():  # a leading zero, as in 0,871, proves that the mark is a decimal one
             numbers.decimals.add(mark)
             numbers.values[rows[leading_zero]] /= 1000
         if not leading_zero.all():
-            numbers.two_way[mark] = rows[~leading_zero]
+            numbers.ambiguous[mark] = rows[~leading_zero]
     return numbers
 
 
 def _values(
     characters: np.ndarray, codes: np.ndarray, spellings: list[str], shapes: list[Shape | None]
 ) -> np.ndarray:
-    """Lays each cell's template over its bytes, which leaves plain decimal text for one exact cast."""
+    """Masks each cell's bytes with its shape's template. That leaves plain decimals, which Arrow casts."""
     templates = [
         shape.template if shape else bytes(len(spelling.encode()))
         for shape, spelling in zip(shapes, spellings, strict=True)

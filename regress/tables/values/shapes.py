@@ -37,7 +37,7 @@ class Shape:
     template: bytes  # turns the cell's bytes into plain decimal text
     sign: float = 1.0
     decimal: str = ""  # the decimal mark that this shape proves
-    two_way: str = ""  # the mark in `1,234`, which the template drops
+    ambiguous: str = ""  # the mark in `1,234`, which the template drops
     digit_count: int = 0
     unit: str = ""
     bound: str = ""  # "<" or ">"
@@ -73,7 +73,7 @@ def number_shape(shape: str) -> Shape | None:
         template=_template(match, decimal),
         sign=1.0 if signs in ("", "+") else -1.0,
         decimal=decimal,
-        two_way="" if decimal else written,
+        ambiguous="" if decimal else written,
         digit_count=digits.count("9"),
         unit=match["before"] or match["after"] or "",
         bound={"<": "<", "≤": "<", ">": ">", "≥": ">"}[match["bound"][0]] if match["bound"] else "",

@@ -14,7 +14,8 @@ from regress.design.spec import Spec
 from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
 from regress.tables import ReadOptions, Table, column_kind, prepare, read_table
-from regress.tables.editing.preparation import ColumnType, Preparation
+from regress.tables.editing.conversion import value_text
+from regress.tables.editing.preparation import ColumnType, Preparation, missing_code
 from regress.tables.options import Choice
 from regress.ui import session
 from regress.ui.cache import derived, queued
@@ -73,10 +74,18 @@ def set_preparation(**changes: Any) -> None:
         _apply(analysis, replace(analysis.spec, preparation=replace(analysis.spec.preparation, **changes)))
 
 
-def set_missing_codes(column: str, codes: list[float | str]) -> None:
-    if analysis := session.current():
-        others = [entry for entry in analysis.spec.preparation.missing_codes if entry[0] != column]
-        set_preparation(missing_codes=(*others, *((column, code) for code in dict.fromkeys(codes))))
+def set_missing_codes(column: str, typed: list[str]) -> None:
+    if (analysis := session.current()) is None:
+        return
+    entries = analysis.spec.preparation.missing_codes
+    marked = {value_text(code): code for name, code in entries if name == column}
+    try:
+        codes = [marked[t] if t in marked else missing_code(analysis.table.frame[column], t) for t in typed]
+    except RegressError as error:
+        session.refuse(error)
+        return
+    others = [entry for entry in entries if entry[0] != column]
+    set_preparation(missing_codes=(*others, *((column, code) for code in dict.fromkeys(codes))))
 
 
 def set_label(column: str | None) -> None:

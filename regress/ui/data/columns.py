@@ -106,7 +106,7 @@ def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: s
             key="data-missing-codes",
             value=marked,
             change=lambda codes: changes.set_missing_codes(name, codes),
-            options=list(dict.fromkeys([*marked, *derived(_likely_codes, analysis.table, name)])),
+            options=list(dict.fromkeys([*marked, *derived(_levels, analysis.table, name)])),
             accept_new_options=True,
             placeholder="Such as -999",
             select_all=False,
@@ -114,11 +114,10 @@ def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: s
         )
 
 
-def _likely_codes(table: Table, name: str) -> list[str]:
+def _levels(table: Table, name: str) -> list[str]:
+    """No numbers are suggested: Enter takes the nearest suggestion, so typing -99 would mark -999."""
     column = table.frame[name]
-    if column_kind(column) == "category":
-        return commonest_values(column)
-    return [value_text(end) for end in (column.min(), column.max()) if pd.notna(end)]
+    return commonest_values(column) if column_kind(column) == "category" else []
 
 
 def suspect_codes(analysis: Analysis) -> None:

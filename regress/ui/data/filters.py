@@ -8,8 +8,10 @@ import streamlit as st
 
 from regress import wording
 from regress.analysis import Analysis
+from regress.errors import RegressError
 from regress.tables import Filter, Preparation, Table, column_kind
-from regress.tables.editing.conversion import value_text
+from regress.tables.editing.conversion import typed_number, value_text
+from regress.ui import session
 from regress.ui.cache import derived
 from regress.ui.cells import cell_table
 from regress.ui.data import changes
@@ -104,15 +106,22 @@ def _new_filter(table: Table, preparation: Preparation) -> None:
 
         def add() -> None:
             # Read again: a value typed and left by clicking this button arrives with the click.
-            entered = st.session_state[values]
-            entered = entered if isinstance(entered, list) else [] if entered is None else [entered]
-            if entered:
-                rule = Filter(
-                    name, comparison, tuple(v.isoformat() if isinstance(v, date) else v for v in entered)
-                )
+            if not (entered := st.session_state[values]):
+                return
+            try:
+                rule = Filter(name, comparison, _filter_values(entered))
+            except RegressError as error:
+                session.refuse(error)
+            else:
                 changes.set_preparation(filters=tuple(dict.fromkeys((*preparation.filters, rule))))
 
         st.button("Add the filter", on_click=add)
+
+
+def _filter_values(entered: list[str] | date | str) -> tuple[float | str, ...]:
+    if isinstance(entered, list):
+        return tuple(entered)
+    return (entered.isoformat() if isinstance(entered, date) else typed_number(entered),)
 
 
 def _values(table: Table, unfiltered: Preparation, column: pd.Series, key: str) -> str:
@@ -125,5 +134,5 @@ def _values(table: Table, unfiltered: Preparation, column: pd.Series, key: str) 
         st.date_input("Value", None, date(1, 1, 1), date(9999, 12, 31), key=key, format="YYYY-MM-DD")
     else:
         span = f"{wording.number(column.min())} to {wording.number(column.max())}"
-        st.number_input("Value", value=None, format="%g", key=key, placeholder=span)
+        st.text_input("Value", key=key, placeholder=span)  # a number box would drop the comma of 3,5
     return key

@@ -33,11 +33,13 @@ def show(analysis: Analysis, fit: Fit) -> None:
         return
     with st.container(key="excluded-rows", border=True):
         title = st.container(horizontal=True, vertical_alignment="center")
-        title.markdown(f"**{wording.count(len(excluded), 'row')} excluded**", width="stretch")
         values, effect = st.columns(2)
         frame = fit.design.frame
         positions = frame.index.get_indexer(pd.Index(excluded))
         positions = positions[positions >= 0]
+        title.markdown(f"**{wording.count(len(positions), 'row')} excluded**", width="stretch")
+        if filtered := len(excluded) - len(positions):
+            st.caption(f"Also excluded, but left out by a filter anyway: {wording.count(filtered, 'row')}.")
         with values:
             # A new key for each set of rows, or a tick would pass to whichever row took its place.
             ticked = raw_rows(fit, positions, f"excluded-{hash(excluded):x}", tickable=True)
