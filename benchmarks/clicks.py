@@ -124,8 +124,8 @@ def _clicks(app: Dashboard, page: str) -> Iterator[Click]:
         yield "remedies", app.page.locator("[class*=st-key-remedies-] button").filter(visible=True).first
         yield "apply a remedy", button("apply-remedy")
     elif page == "Compare":
-        yield "pin", button("pin-B")
-        yield "use", button("use-B")
+        yield "pin", app.widget("models").get_by_role("button", name="Pin").nth(1)
+        yield "use", app.widget("models").get_by_role("button", name="Use").first
         yield "undo", app.widget("status").get_by_role("button", name="Undo")
     elif page == "Predict":
         yield "vary", option("vary", 1)

@@ -6,7 +6,7 @@ analysis, fit = require_fit()
 tabs(
     "predict-tabs",
     {
-        "Type values": lambda: typed.show(analysis, fit),
+        "Type values": lambda: typed.show(fit),
         "Upload new rows": lambda: tables.uploaded(analysis, fit),
         "Rows without a response": lambda: tables.unanswered(fit),
     },

@@ -23,7 +23,7 @@ expect.set_options(timeout=TIMEOUT_MS / 2)
 
 @contextmanager
 def running_server(data_dir, *arguments, command=(sys.executable, "-m", "regress"), cwd=ROOT, env=None):
-    """Gives the process, with `.url` (no final slash) and `.welcome`, its first line of output."""
+    """Gives the process, with `.url` (no final slash), `.token` and `.welcome`, its first line of output."""
     words = [*command, *map(str, arguments), "--no-browser", "--data-dir", str(data_dir)]
     words += [] if "--port" in words else ["--port", "0"]
     with subprocess.Popen(
@@ -32,6 +32,7 @@ def running_server(data_dir, *arguments, command=(sys.executable, "-m", "regress
         try:
             server.welcome = server.stdout.readline()
             server.url = re.search(r"http[^\s?]+", server.welcome)[0].rstrip("/")
+            server.token = server.welcome.strip().partition("?token=")[2]
             _wait_until_healthy(server.url)
             yield server
         finally:

@@ -13,7 +13,7 @@ from regress.design.levels import is_category, level_label
 # Where the list separator is not a comma, a spreadsheet also starts a cell inside our quotes.
 # Text that had a ' there already gains another, so that different texts stay different.
 _FORMULA_START = r"""((?:^|[;\t\r\n])[\s\p{Z}\p{C}"]*)('*[=+\-@＝＋－＠])"""
-_HARMLESS = r"^[+-]?[0-9]*\.?[0-9]*$"
+_HARMLESS = r"^[+-]?([0-9.,]*|[0-9.,]*[0-9][eE][+-]?[0-9]+)%?$"  # a number, however a file spells it
 
 
 def csv_bytes(frame: pd.DataFrame, index: bool | str = False) -> bytes:

@@ -18,7 +18,7 @@ from regress.ui.memory import BoundedCache, size_in_bytes
 T = TypeVar("T")
 
 HEAVY_CELLS = 1_000_000
-ROW_TABLE_BYTES = 120  # a row's share of the tables that a fit computes on first use
+ROW_TABLE_BYTES = 120  # per row, for the residuals and influence measures that a fit computes later
 
 _results = BoundedCache(limit("REGRESS_MAX_CACHE_BYTES"), most_items=1000, grace=5)
 _lock = threading.Lock()
@@ -37,7 +37,7 @@ def fit_of(table: Table, spec: Spec) -> Fit:
         try:
             fit = Fit(table.frame, spec)
         except RegressError as error:
-            return _afresh(error), size_in_bytes(error.rows)
+            return _without_traceback(error), size_in_bytes(error.rows)
         with _lock:
             _origins[fit] = table.digest, spec
         return fit, size_in_bytes(fit, [table.frame, fit.data]) + ROW_TABLE_BYTES * fit.design.n
@@ -45,7 +45,7 @@ def fit_of(table: Table, spec: Spec) -> Fit:
     hold_once(table)
     outcome = _once((table.digest, spec), table.digest, table.frame.size, fit_or_refusal)
     if isinstance(outcome, RegressError):
-        raise _afresh(outcome)
+        raise _without_traceback(outcome)
     return outcome
 
 
@@ -53,7 +53,7 @@ def derived(function: Callable[..., T], subject: Fit | Table, *arguments: Hashab
     """`function(subject, *arguments)`, computed once. `function` is module-level and calls no Streamlit."""
     is_table = isinstance(subject, Table)
     frame = subject.frame if isinstance(subject, Table) else subject.data
-    # A table also has a name and notes, which its digest does not cover, so only that very table matches.
+    # A table's digest does not cover its name and notes, so its results are keyed on the object itself.
     own = (subject.digest if isinstance(subject, Table) else None, object())
     with _lock:
         origin = _origins.setdefault(subject, own)
@@ -66,19 +66,19 @@ def derived(function: Callable[..., T], subject: Fit | Table, *arguments: Hashab
 
 
 def hold_once(table: Table) -> None:
-    """If any visitor has the very same cells open, this table lets go of its own copy and uses those."""
+    """Saves memory: if any visitor has a table with the same cells open, this table shares its frame."""
     digest = table.digest
     with _lock:
         if table not in _tables:
             if twin := next((other for other in _tables if other.digest == digest), None):
                 source = twin.source if twin.source == table.source else table.source
-                vars(table).update(frame=twin.frame, source=source)  # frozen, but nothing in it changes
+                vars(table).update(frame=twin.frame, source=source)  # Table is frozen; the values are equal
             _tables.add(table)
 
 
 @contextmanager
 def queued(cells: int) -> Iterator[None]:
-    """Work on many cells waits its turn, which bounds the memory and the cores that it takes from others."""
+    """Only a few jobs on large tables run at once, which leaves memory and cores for other visitors."""
     if cells < HEAVY_CELLS or getattr(_thread, "has_turn", False):
         yield
         return
@@ -91,7 +91,7 @@ def queued(cells: int) -> Iterator[None]:
 
 
 def release_unused() -> None:
-    """Lets go of the results of tables that no visit holds any longer."""
+    """Drops the cached results of tables that no visitor has open."""
     with _lock:
         digests = {table.digest for table in _tables}
     _results.keep_only(digests)
@@ -101,7 +101,7 @@ housekeeping.chores.append(release_unused)
 
 
 def _once(key: Hashable, digest: str | None, cells: int, compute: Callable[[], tuple[T, int]]) -> T:
-    """Of all who ask at the same moment, one computes and the rest wait for it."""
+    """The cached result. If several threads miss it together, one computes it and the others wait."""
     if (kept := _results.get(key)) is None:
         with _lock:
             computing = _computing.setdefault(key, threading.RLock())
@@ -110,6 +110,6 @@ def _once(key: Hashable, digest: str | None, cells: int, compute: Callable[[], t
     return kept.value
 
 
-def _afresh(error: RegressError) -> RegressError:
-    """A copy with no traceback, which would keep every array of the failed fit alive."""
+def _without_traceback(error: RegressError) -> RegressError:
+    """A traceback would keep every array of the failed fit in memory."""
     return RegressError(str(error), rows=error.rows, column=error.column)

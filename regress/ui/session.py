@@ -1,23 +1,26 @@
-"""One visitor's analysis and its history. Widgets call these; they hold no truth of their own."""
+"""One visitor's analysis and its history. Widgets show the analysis, and change it only through here."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
 from regress.analysis import Analysis
+from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.examples import open_example
+from regress.tables import ReadOptions
 from regress.ui.cache import fit_of, hold_once
 
 MOST_UNDO_STEPS = 50
-MOST_EARLIER_TABLES = 2
+# Undo reaches back through this many earlier tables, and through more while all together are small.
+MOST_EARLIER_TABLES, MOST_CELLS_KEPT = 2, 10_000_000
 
 
 @dataclass(frozen=True)
 class Refusal:
-    """The last change that was refused. The shell shows it, with the ways out that the error allows."""
+    """The last change that was refused. The shell shows it, with the fixes that the error allows."""
 
     message: str
     rows: tuple[Any, ...] = ()
@@ -32,7 +35,10 @@ class Visit:
     future: list[Analysis] = field(default_factory=list)
     refusal: Refusal | None = None
     set_aside: Analysis | None = None  # the visitor's own work, while a lab's data is open
-    picks: dict[Any, Any] = field(default_factory=dict)  # what the pages show of it: not saved, nor undone
+    picks: dict[str, Any] = field(default_factory=dict)  # choices of what to show: not saved or undone
+    # For each sheet that the visitor has left: how it was read; its number of rows, its model and its pins.
+    sheet_options: dict[Hashable, ReadOptions] = field(default_factory=dict)
+    sheet_models: dict[Hashable, tuple[int, tuple[Spec, ...]]] = field(default_factory=dict)
 
 
 def visit() -> Visit:
@@ -49,22 +55,41 @@ def adopt(analysis: Analysis) -> None:
     """Make this the analysis, as one undo step, whether or not its model fits."""
     hold_once(analysis.table)
     if analysis.example and analysis.table.digest != open_example(analysis.example).table.digest:
-        analysis = replace(analysis, example=None)  # read anew, so its address could not bring it back
+        analysis = replace(analysis, example=None)  # read another way, it is no longer the shipped example
     state = visit()
     before, refusal, state.refusal = state.analysis, state.refusal, None
-    # Settling how a column is read lets through the model that was refused for it.
-    if refusal and refusal.column and refusal.attempt and before and analysis.spec == before.spec:
-        retried = replace(analysis, spec=refusal.attempt.spec)
-        analysis = analysis if problem_with(retried) else retried
-    if analysis == before:
-        return
     if before is not None:
+        analysis = _with_refused_model(before, analysis, refusal)
+        # Cleaning belongs to the table, so the pinned models follow a change in it.
+        if analysis.pinned == before.pinned and cleaned_like(analysis.spec, before.spec) != before.spec:
+            analysis = replace(analysis, pinned=pins_cleaned_alike(analysis))
+        if analysis == before:
+            return
         state.past = _recent([*state.past, before], analysis)
         if analysis.table is not before.table:
             state.set_aside = None
         if not analysis.table.frame.columns.equals(before.table.frame.columns):
             state.picks.clear()
     state.analysis, state.future = analysis, []
+
+
+def _with_refused_model(before: Analysis, analysis: Analysis, refusal: Refusal | None) -> Analysis:
+    """A model that was refused over an unsettled column is tried again once the table has been read anew."""
+    if refusal and refusal.column and refusal.attempt and analysis.spec == before.spec:
+        retried = replace(analysis, spec=refusal.attempt.spec)
+        return analysis if problem_with(retried) else retried
+    return analysis
+
+
+def cleaned_like(source: Spec, spec: Spec) -> Spec:
+    """`spec` with what `source` says of the table: missing codes, types, filters and the rows' names."""
+    retyped = {column for column, _ in set(source.preparation.types) ^ set(spec.preparation.types)}
+    references = tuple(entry for entry in spec.references if entry[0] not in retyped)
+    return replace(spec, preparation=source.preparation, label=source.label, references=references)
+
+
+def pins_cleaned_alike(analysis: Analysis) -> tuple[Spec, ...]:
+    return tuple(dict.fromkeys(cleaned_like(analysis.spec, pin) for pin in analysis.pinned))
 
 
 def borrow(analysis: Analysis) -> None:
@@ -144,10 +169,11 @@ def _travel(source: list[Analysis], target: list[Analysis]) -> None:
 
 
 def _recent(steps: list[Analysis], latest: Analysis) -> list[Analysis]:
-    """Old steps go once they would keep too many tables alive."""
-    tables = {id(latest.table)}
+    """Drops the oldest steps where there are too many, or their tables take too much memory."""
+    cells = {id(latest.table): latest.table.frame.size}
     for age, step in enumerate(reversed(steps)):
-        tables.add(id(step.table))
-        if age == MOST_UNDO_STEPS or len(tables) > 1 + MOST_EARLIER_TABLES:
+        cells[id(step.table)] = step.table.frame.size + len(step.table.source or b"") // 8
+        too_large = len(cells) > 1 + MOST_EARLIER_TABLES and sum(cells.values()) > MOST_CELLS_KEPT
+        if age == MOST_UNDO_STEPS or too_large:
             return steps[len(steps) - age :]
     return steps

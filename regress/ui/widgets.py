@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -77,7 +76,7 @@ def bound(
 
 
 def _changed(entered: Any, change: Callable[[Any], Any], options: Mapping[str, Any]) -> None:
-    """A hurried click can name a choice that is no longer on offer. Streamlit then passes its label on."""
+    """Drops a choice that is no longer on offer, which a click on an outdated page can send."""
     if entered is None or "options" not in options or options.get("accept_new_options"):
         change(entered)
     elif isinstance(entered, list):
@@ -99,13 +98,20 @@ def pick(
     *,
     key: str,
     default: Any = FIRST,
+    then: Callable[[], object] = lambda: None,
     **settings: Any,
 ) -> Any:
     """A choice of what to show, which outlasts a change of tab, page or model while it is on offer.
 
     Until the user chooses, it follows `default`: a list for a multiselect, None for an empty select box.
+    `then` is called after each choice.
     """
     picks = session.visit().picks
+
+    def remember(choice: Any) -> None:
+        picks[key] = choice
+        then()
+
     value = default = options[0] if default is FIRST else default
     chosen = picks.get(key, default)
     if isinstance(chosen, list):
@@ -117,7 +123,7 @@ def pick(
         label,
         key=key,
         value=value,
-        change=partial(picks.__setitem__, key),
+        change=remember,
         options=options,
         **settings,
     )

@@ -1,14 +1,18 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
+from streamlit.proto.WidgetStates_pb2 import WidgetStates
 
 import regress
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.figures.search import criterion_plots
+from regress.inference.fit import Fit
 from regress.inference.selection.pool import pool_formula, term_pool
 from regress.inference.selection.search import Search
+from regress.tables import Preparation, Table
 from regress.ui.compare.running import Run
 from tests.support import PITFALLS, app_test, example_frame, faultless, validated
 
@@ -19,6 +23,10 @@ def pitfall(name, formula, *pinned):
 
 def analysis_of(test):
     return test.session_state["visit"].analysis
+
+
+def press(test, label, position=0):
+    return faultless([button for button in test.button if button.label == label][position].click().run())
 
 
 def searching(test):
@@ -45,15 +53,15 @@ def test_models_are_pinned_used_and_unpinned():
     test = app_test("compare", start)
     faultless(test.text_input("another-model").set_value(other.formula).run())
     assert analysis_of(test).pinned == (start.spec, other)
-    faultless(test.button("use-B").click().run())
+    press(test, "Use")
     assert analysis_of(test).spec == other
-    faultless(test.button("pin-A").click().run())
+    press(test, "Unpin")
     assert analysis_of(test).pinned == (other,)
 
 
 def test_a_model_that_gives_way_stays_in_the_comparison():
     start = open_example("duncan")
-    test = faultless(app_test("compare", start).button("use-B").click().run())
+    test = press(app_test("compare", start), "Use")
     assert (analysis_of(test).spec.formula, analysis_of(test).pinned) == (
         "prestige ~ education",
         (start.spec,),
@@ -134,3 +142,36 @@ def test_each_criterion_has_a_star_and_r_squared_has_none():
     traces = [trace for plot in criterion_plots(models).values() for trace in validated(plot).data]
     stars = {trace.name: trace.x[0] for trace in traces if trace.mode == "markers"}
     assert stars == {"Adjusted R²": 3, "AIC": 3, "BIC": 2, "Cp": 2, "Leave-one-out error": 3}
+
+
+def with_a_code_for_missing(*pinned):
+    """Without the 999, y is 1 + 2x plus residuals that are orthogonal to x."""
+    frame = pd.DataFrame({"x": [1, 2, 3, 4, 5], "z": [2, 1, 1, 5, 3], "y": [4, 4, 6, 10, 999]}, range(1, 6))
+    return Analysis(Table(frame), Spec("y ~ z"), pinned)
+
+
+def test_a_pinned_model_follows_the_cleaning_of_its_table():
+    test = app_test("data", with_a_code_for_missing(Spec("y ~ x")))
+    test.selectbox("data-column").set_value("y").run()
+    next(box for box in test.multiselect if "missing" in box.label).set_value(["999"]).run()
+    faultless(test.switch_page("pages/compare.py").run())
+    assert test.dataframe[1].value["A"]["x"].startswith("2.000")
+    used = analysis_of(press(test, "Use"))
+    assert Fit(used.table.frame, used.spec).coefficients["estimate"].tolist() == pytest.approx([1, 2])
+    assert analysis_of(press(press(test, "Undo"), "Undo")).pinned == (Spec("y ~ x"),)
+
+
+def test_a_stored_pin_opens_as_it_was_saved_but_cannot_undo_the_cleaning():
+    cleaning, start = Preparation(missing_codes=(("y", 999.0),)), with_a_code_for_missing(Spec("y ~ x"))
+    test = app_test("compare", replace(start, spec=Spec("y ~ z", preparation=cleaning)))
+    assert analysis_of(test).pinned == (Spec("y ~ x"),)
+    assert analysis_of(press(test, "Use")).spec == Spec("y ~ x", preparation=cleaning)
+
+
+def test_a_late_click_on_unpin_leaves_the_next_model_alone():
+    pinned = Spec("y ~ x"), Spec("y ~ 1")
+    test = app_test("compare", with_a_code_for_missing(*pinned))
+    unpin = next(button for button in test.button if button.label == "Unpin")
+    for _ in range(2):
+        faultless(test._run(WidgetStates(widgets=[{"id": unpin.id, "trigger_value": True}])))
+    assert analysis_of(test).pinned == pinned[1:]

@@ -36,24 +36,24 @@ def words(elements):
 
 def test_typed_values_give_rs_prediction_and_both_intervals():
     test = app_test("predict", open_example("duncan"))
-    test.number_input[0].set_value(50)
-    faultless(test.number_input[1].set_value(60).run())
+    test.text_input[0].set_value("50")
+    faultless(test.text_input[1].set_value("60").run())
     # predict(lm(prestige ~ income + education, Duncan), data.frame(income = 50, education = 60), ...)
     assert [metric.value for metric in test.metric] == ["56.62", "29.31 to 83.93", "52.38 to 60.87"]
     assert not test.warning
 
-    faultless(test.number_input[0].set_value(500).run())
+    faultless(test.text_input[0].set_value("500").run())
     assert "`income` is outside its fitted range" in words(test.warning)
     faultless(test.switch_page("pages/compare.py").run().switch_page("pages/predict.py").run())
-    assert test.number_input[0].value == 500
+    assert test.text_input[0].value == "500"
 
 
 def test_a_logged_response_is_given_as_a_median_and_on_its_own_scale():
     test = app_test("predict", example("mtcars", "log(mpg) ~ factor(cyl) + log(wt)", weights="1 / hp"))
     assert "median" in test.metric[0].label
     assert "On the model's scale, `log(mpg)`" in words(test.caption)
-    assert "for the weight" in test.number_input[1].label
-    faultless(test.number_input[0].set_value(-1).run())
+    assert "for the weight" in test.text_input[1].label
+    faultless(test.text_input[0].set_value("-1").run())
     assert test.metric[0].value == "–"
     assert "above zero" in words(test.warning)
 
@@ -148,3 +148,12 @@ def test_the_plot_shades_where_it_extrapolates():
     below, above = plots[0].layout.shapes
     assert below.x0 < 1.513 <= below.x1 < above.x0 <= 5.424 < above.x1
     assert plots[1].layout.xaxis.ticktext == ("0", "1")
+
+
+@pytest.mark.parametrize("text", ["1,500", "fifty"])
+def test_what_is_not_clearly_a_number_is_refused_and_the_last_one_stays(text):
+    test = app_test("predict", open_example("duncan"))
+    faultless(test.text_input[0].set_value("50,5").run())
+    faultless(test.text_input[0].set_value(text).run())
+    assert text in words(test.error) and test.text_input[0].value == "50.5"
+    assert not faultless(test.text_input[0].set_value("inf").run()).error and test.metric[0].value == "–"

@@ -39,7 +39,7 @@ def use(spec: Spec, keep_current: bool = False) -> None:
     """With `keep_current`, the model that gives way is pinned, so that it stays in the comparison."""
     if (analysis := session.current()) is None:
         return
-    pinned = analysis.pinned
+    spec, pinned = session.cleaned_like(analysis.spec, spec), session.pins_cleaned_alike(analysis)
     if keep_current and analysis.spec not in pinned and len(pinned) < MOST_PINNED:
         pinned = (*pinned, analysis.spec)
     session.attempt(replace(analysis, spec=spec, pinned=pinned))
@@ -57,12 +57,17 @@ def button(analysis: Analysis, spec: Spec, key: str, before: tuple[Spec, ...] = 
     pinned = spec in analysis.pinned
     st.button(
         "Unpin" if pinned else "Pin",
-        key=key,
+        key=key_for(f"un{key}" if pinned else key, spec),
         type="tertiary",
         icon=":material/keep_off:" if pinned else ":material/keep:",
         on_click=lambda: unpin(spec) if pinned else pin(*before, spec),
         width=76,
     )
+
+
+def key_for(action: str, spec: Spec) -> str:
+    """A button's key names its model, so that a late click cannot act on the one that has taken its place."""
+    return f"{action}-{hash(spec):x}"
 
 
 def formula_text(spec: Spec) -> str:

@@ -14,7 +14,7 @@ from regress.ui.widgets import working
 
 QUIET_SECONDS = 0.4  # a search that ends within this shows no progress
 SLICE_SECONDS = 0.15
-MOST_SECONDS = 30  # it then waits to be told to go on: nobody may be watching
+MOST_SECONDS = 30  # after this the search pauses, in case the user has left
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Run:
     found: Found | None = None
     stopped: bool = False
     share: float = 0.0
-    # A click starts the next run of the page before this one has noticed.
+    # A click starts a new run of the page while the old run may still be searching.
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def advance(self, seconds: float) -> bool:
@@ -69,7 +69,7 @@ def searched(table: Table, spec: Spec) -> Found:
             with queued(HEAVY_CELLS):
                 more = run.advance(SLICE_SECONDS)
             seconds = time.monotonic() - start
-            # This is also where a click ends the page's run.
+            # Streamlit can interrupt the run here, which is how a click stops the search.
             bar.progress(min(run.share, 1.0), f"Searching: about {run.share:.0%} done after {seconds:.0f} s")
             if seconds > MOST_SECONDS:
                 run.stop()

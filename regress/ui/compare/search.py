@@ -25,7 +25,7 @@ from regress.wording import count
 
 @dataclass
 class Choice:
-    """It lasts while the model is the one that it began with, or one adopted from its search."""
+    """The candidates. They are kept while the current model is `start` or one that the search found."""
 
     start: tuple[str, Spec]
     options: list[str]
@@ -109,17 +109,17 @@ def _winners(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec]
                     disabled=in_use,
                     width=140,
                 )
-                pins.button(analysis, spec, f"keep-{criteria[0]}")
+                pins.button(analysis, spec, f"pin-{criteria[0]}")
 
 
 def _table(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec], centred: bool) -> None:
     models = found.models
-    # Keys of this very list, or a late click on an earlier one would land on whichever model took the row.
+    # The keys name this list of models, so that a late click on an earlier list is dropped.
     use_key, pin_key = (f"{action}-row-{hash(tuple(models['formula'])):x}" for action in ("use", "pin"))
 
     def toggle_pin() -> None:
-        spec = specs[st.session_state[pin_key]["row"]]
-        pins.unpin(spec) if spec in analysis.pinned else pins.pin(spec)
+        click = st.session_state[pin_key]
+        (pins.unpin if click["label"] == "Unpin" else pins.pin)(specs[click["row"]])
 
     leading = pd.DataFrame(
         {

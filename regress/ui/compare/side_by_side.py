@@ -1,4 +1,4 @@
-"""The pinned models beside the current one. With none pinned, two simpler models stand in."""
+"""The pinned models beside the current one. With none pinned, two simpler models are shown."""
 
 from dataclasses import replace
 
@@ -23,6 +23,7 @@ from regress.ui.widgets import number_table, working
 from regress.wording import number, signed
 
 FOLDS = (5, 10, 20)
+MOST_IN_HALF_WIDTH = 3
 
 
 def show(analysis: Analysis, fit: Fit) -> None:
@@ -41,7 +42,10 @@ def show(analysis: Analysis, fit: Fit) -> None:
     with working("Comparing the models"):
         comparison = derived(_compared, analysis.table, models, st.session_state["folds"])
     _criteria(comparison)
-    left, right = st.columns(2, gap="large")
+    # The coefficients of many models need the whole width.
+    left, right = (
+        st.columns(2, gap="large") if len(models) <= MOST_IN_HALF_WIDTH else (st.container(), st.container())
+    )
     with left:
         _coefficients(comparison)
     with right:
@@ -61,13 +65,13 @@ def _model(analysis: Analysis, spec: Spec, name: str, remark: str, problem: Regr
         if spec != analysis.spec and problem is None:
             st.button(
                 "Use",
-                key=f"use-{name}",
+                key=pins.key_for("use", spec),
                 type="tertiary",
                 icon=":material/check:",
                 on_click=pins.use,
                 args=(spec, True),
             )
-        pins.button(analysis, spec, f"pin-{name}", _reference(analysis))
+        pins.button(analysis, spec, "pin", _reference(analysis))
 
 
 def _reference(analysis: Analysis) -> tuple[Spec, ...]:
@@ -79,7 +83,7 @@ def _controls(analysis: Analysis) -> None:
     def add() -> None:
         if formula := st.session_state["another-model"].strip():
             pins.pin(*_reference(analysis), replace(analysis.spec, formula=formula))
-            if session.visit().refusal is None:  # a refused formula stays, to be mended
+            if session.visit().refusal is None:  # a refused formula stays, to be corrected
                 st.session_state["another-model"] = ""
 
     with st.container(horizontal=True, vertical_alignment="center"):

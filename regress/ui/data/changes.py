@@ -1,8 +1,9 @@
 """What the Data page's controls do to the analysis. Each is one undo step, and a refusal changes nothing."""
 
+from collections.abc import Hashable
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict, Unpack
 
 import pandas as pd
 import streamlit as st
@@ -15,13 +16,13 @@ from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
 from regress.tables import ReadOptions, Table, column_kind, prepare, read_table
 from regress.tables.editing.conversion import value_text
-from regress.tables.editing.preparation import ColumnType, Preparation, missing_code
+from regress.tables.editing.preparation import ColumnType, Filter, Preparation, missing_code
 from regress.tables.options import Choice
 from regress.ui import session
 from regress.ui.cache import derived, queued
 from regress.wording import quoted
 
-_SLOW_BYTES = 500_000  # a workbook of this size takes a moment
+_SLOW_BYTES = 500_000  # a larger file gets a progress bar
 
 
 def read_with_progress(raw: bytes, name: str, options: ReadOptions) -> Table:
@@ -42,23 +43,40 @@ def read_with_progress(raw: bytes, name: str, options: ReadOptions) -> Table:
 
 
 def read_again(option: str, choice: Choice | None, column: str | None = None) -> None:
-    """The same file with one option changed. The model stays if its columns do."""
+    """The same file with one option changed. Coming back to a sheet or a layout brings back its models."""
     analysis = session.current()
     if analysis is None or (source := analysis.table.source) is None:
         return
-    old = analysis.table
+    old, visit = analysis.table, session.visit()
+    visit.sheet_options[_sheet(old)] = old.options
+    visit.sheet_models[_layout(old)] = len(old.frame), (analysis.spec, *analysis.pinned)
     try:
-        table = read_with_progress(source, old.name, old.options.choosing(option, choice, column))
+        options = old.options.choosing(option, choice, column)
+        if option == "sheet":
+            options = visit.sheet_options.get((hash(source), choice), options)
+        table = read_with_progress(source, old.name, options)
     except RegressError as error:
         session.refuse(error)
         return
-    if list(table.frame.columns) != list(old.frame.columns):
-        session.adopt(Analysis(table, suggest_spec(table.frame)))
-        return
-    specs = [analysis.spec, *analysis.pinned]
-    if option == "sheet" or (option != "footer" and len(table.frame) != len(old.frame)):
-        specs = [replace(spec, excluded=()) for spec in specs]  # the numbers now point at other rows
-    session.adopt(Analysis(table, specs[0], tuple(specs[1:])))
+    if earlier := visit.sheet_models.get(_layout(table)):
+        rows, specs = earlier
+        same_rows = option == "footer" or rows == len(table.frame)
+    elif table.frame.columns.equals(old.frame.columns):
+        same_rows, specs = False, (analysis.spec, *analysis.pinned)
+    else:
+        same_rows, specs = False, (suggest_spec(table.frame),)
+    # Excluded rows are kept by number, which in another set of rows would name other observations.
+    spec, *pinned = (spec if same_rows else replace(spec, excluded=()) for spec in specs)
+    session.adopt(Analysis(table, spec, tuple(dict.fromkeys(pinned))))
+
+
+def _sheet(table: Table) -> Hashable:
+    """Which sheet of which file, without keeping the file in memory."""
+    return hash(table.source), next((d.chosen for d in table.decisions if d.option == "sheet"), None)
+
+
+def _layout(table: Table) -> Hashable:
+    return _sheet(table), tuple(table.frame.columns)
 
 
 def prepared(table: Table, preparation: Preparation) -> pd.DataFrame:
@@ -69,7 +87,12 @@ def _prepared(table: Table, preparation: Preparation) -> pd.DataFrame:
     return prepare(table.frame, preparation)
 
 
-def set_preparation(**changes: Any) -> None:
+class _PreparationChanges(TypedDict, total=False):
+    missing_codes: tuple[tuple[str, float | str], ...]
+    filters: tuple[Filter, ...]
+
+
+def set_preparation(**changes: Unpack[_PreparationChanges]) -> None:
     if analysis := session.current():
         _apply(analysis, replace(analysis.spec, preparation=replace(analysis.spec.preparation, **changes)))
 
@@ -135,6 +158,6 @@ def _apply(analysis: Analysis, spec: Spec) -> None:
     except RegressError as error:
         session.refuse(error)
         return
-    # A model that does not fit yet must not stand in the way of the changes that may mend it.
+    # If the model already fails to fit, accept the change anyway: it may be a step towards fixing it.
     change = session.adopt if session.problem_with(analysis) else session.attempt
     change(replace(analysis, spec=spec))

@@ -9,7 +9,7 @@ from regress.inference.fit import Fit
 from regress.inference.predicting.effects import effect, effect_views
 from regress.ui.cache import derived
 from regress.ui.text import message
-from regress.ui.widgets import chart, refusals_shown, working
+from regress.ui.widgets import chart, pick, refusals_shown, working
 
 MOST_PLOTS = 6
 
@@ -21,14 +21,30 @@ def show(fit: Fit) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         every = "Every covariate" if len(views) <= MOST_PLOTS else f"The first {MOST_PLOTS}"
-        column = st.selectbox("Along", names, index=None, placeholder=every, key="effect-of", width=240)
+        column = pick(
+            st.selectbox,
+            "Along",
+            names,
+            default=None,
+            index=None,
+            placeholder=every,
+            key="effect-of",
+            width=240,
+        )
         if column is not None:
             others = [name for name in names if name != column]
             partner = next((b if a == column else a for a, b in views if column in (a, b)), None)
-            position = None if partner is None else others.index(partner)
-            views = [
-                (column, st.selectbox("Split by", others, index=position, placeholder="Nothing", width=240))
-            ]
+            by = pick(
+                st.selectbox,
+                "Split by",
+                others,
+                key=f"effect-by-{column}",
+                default=partner,
+                index=None,
+                placeholder="Nothing",
+                width=240,
+            )
+            views = [(column, by)]
         residuals = st.toggle("Partial residuals", True, key="partial-residuals", persist_state="session")
     views, notes = views[:MOST_PLOTS], dict[str, None]()
     with working("Drawing the effects"):

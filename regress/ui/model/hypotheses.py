@@ -7,10 +7,11 @@ from regress.inference.fit import Fit
 from regress.inference.testing.functions import FunctionReader
 from regress.inference.testing.hypotheses import linear_test
 from regress.inference.testing.pairwise import pairwise
+from regress.ui import session
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import message
-from regress.ui.widgets import chart
+from regress.ui.widgets import chart, pick
 
 QUESTIONS = {
     "Are all zero": lambda names: "\n".join(f"{name} = 0" for name in names),
@@ -24,23 +25,24 @@ HELP = (
 
 
 def functions(fit: Fit) -> None:
+    picks = session.visit().picks
+
     def write() -> None:
         reader = FunctionReader(fit.design.layout)
-        names = [reader.spelling(name) for name in st.session_state["tested"]]
-        st.session_state["hypotheses"] = QUESTIONS[st.session_state["question"]](names)
+        names = [reader.spelling(name) for name in picks.get("tested", ()) if name in fit.design.names]
+        st.session_state["hypotheses"] = QUESTIONS[picks.get("question", "Are all zero")](names)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.multiselect(
-            "Coefficients", fit.design.names, key="tested", on_change=write, placeholder="Choose some"
+        pick(
+            st.multiselect,
+            "Coefficients",
+            fit.design.names,
+            key="tested",
+            default=[],
+            then=write,
+            placeholder="Choose some",
         )
-        st.segmented_control(
-            "Question",
-            list(QUESTIONS),
-            default="Are all zero",
-            required=True,
-            key="question",
-            on_change=write,
-        )
+        pick(st.segmented_control, "Question", list(QUESTIONS), key="question", then=write, required=True)
     text = st.text_area(
         "Or write any linear functions",
         key="hypotheses",
@@ -62,12 +64,19 @@ def levels(fit: Fit) -> None:
         st.info("The model has no category. Add one, or enter a number as a category, to compare its levels.")
         return
     with st.container(horizontal=True):
-        category = st.selectbox("Compare the levels of", names, key="pairwise-of", width=240)
+        category = pick(st.selectbox, "Compare the levels of", names, key="pairwise-of", width=240)
         others = [name for name in names if name != category]
         by = None
         if others:
-            by = st.selectbox(
-                "Within each level of", others, index=None, placeholder="None", key="pairwise-by", width=240
+            by = pick(
+                st.selectbox,
+                "Within each level of",
+                others,
+                key="pairwise-by",
+                default=None,
+                index=None,
+                placeholder="None",
+                width=240,
             )
     table = derived(pairwise, fit, category, by)
     result_table(table, fit, "pairwise", "Difference")

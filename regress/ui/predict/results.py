@@ -14,7 +14,7 @@ from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
-from regress.ui.widgets import download_button, working
+from regress.ui.widgets import download_button, pick, working
 from regress.wording import count, quoted
 
 MOST_ROWS_SHOWN = 5_000
@@ -36,15 +36,16 @@ def show(fit: Fit, rows: pd.DataFrame) -> None:
     summary, controls = st.container(), st.container(horizontal=True, vertical_alignment="center")
     if result.original is not None:
         scales = {"original": message(quoted(response)), "model": message(quoted(fit.design.response_label))}
-        chosen = controls.segmented_control(
-            "Scale",
-            scales,
-            default="original",
-            required=True,
-            format_func=scales.__getitem__,
-            key="prediction-scale",
-            label_visibility="collapsed",
-        )
+        with controls:
+            chosen = pick(
+                st.segmented_control,
+                "Scale",
+                list(scales),
+                key="prediction-scale",
+                required=True,
+                format_func=scales.__getitem__,
+                label_visibility="collapsed",
+            )
         if chosen == "model":
             table, response, kind = result.table, fit.design.response_label, "mean"
     with controls:

@@ -9,29 +9,29 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from regress.analysis import Analysis
 from regress.design.levels import level_label
 from regress.design.response import original_response
+from regress.errors import RegressError
 from regress.figures.prediction import prediction_plot
 from regress.inference.describing.glossary import entry
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import Prediction, assumptions, prediction
 from regress.inference.predicting.scenario import Input, inputs, varied
+from regress.tables.editing.conversion import typed_number
+from regress.ui import session
 from regress.ui.cache import derived
 from regress.ui.predict.results import download, scale_of
 from regress.ui.text import message
-from regress.ui.widgets import bound, chart
+from regress.ui.widgets import bound, chart, pick
 from regress.wording import UNDEFINED, number, percent, quoted, signed
 
 MOST_IN_VIEW = 12
 
 
-def show(analysis: Analysis, fit: Fit) -> None:
+def show(fit: Fit) -> None:
     fields = derived(inputs, fit)
     # Kept by column, so that the values outlast a change of page or of model.
-    if st.session_state.get("typed-for") != analysis.table.digest:
-        st.session_state.update({"typed-for": analysis.table.digest, "typed": {}})
-    typed = st.session_state["typed"]
+    typed = session.visit().picks.setdefault("typed-values", {})
     values = {field.column: _value(field, typed) for field in fields}
     row = pd.DataFrame(values, index=[1])
     result = prediction(fit, row)
@@ -67,6 +67,13 @@ def _value(field: Input, typed: dict[tuple[str, str], Any]) -> Any:
 
 
 def _field(field: Input, value: Any, typed: dict[tuple[str, str], Any], key: str) -> None:
+    def enter(value: Any) -> None:
+        try:
+            typed[field.column, field.kind] = _number(value) if field.kind == "number" else value
+            session.dismiss()
+        except RegressError as error:
+            session.refuse(error)
+
     widget: Callable[..., Any]
     if field.kind == "category":
         widget = partial(st.selectbox, options=field.levels)
@@ -81,16 +88,16 @@ def _field(field: Input, value: Any, typed: dict[tuple[str, str], Any], key: str
         )
         value = value.to_pydatetime() if timed else value.date()
     else:
-        step = 10.0 ** math.floor(math.log10((field.high - field.low or abs(field.low) or 10) / 10))
-        whole = all(end.is_integer() for end in (field.low, field.typical, field.high))
-        widget = partial(
-            st.number_input,
-            step=max(step, 1.0) if whole else step,
-            format="%.12g",
-            help=f"Fitted from {field.low:,.10g} to {field.high:,.10g}.",
-        )
+        # Not a number box: browsers drop a decimal comma from those, which turns 3,5 into 35.
+        fitted_range = f"Fitted from {field.low:,.10g} to {field.high:,.10g}."
+        widget, value = partial(st.text_input, help=fitted_range, autocomplete="off"), f"{value:.12g}"
     label = message(quoted(field.column) + (" (for the weight)" if field.weight_only else ""))
-    bound(widget, label, key=key, value=value, change=partial(typed.__setitem__, (field.column, field.kind)))
+    bound(widget, label, key=key, value=value, change=enter)
+
+
+def _number(text: str) -> float | None:
+    """None for an empty box, which goes back to the typical value."""
+    return typed_number(text) if text.strip() else None
 
 
 def _answer(fit: Fit, result: Prediction) -> None:
@@ -142,7 +149,7 @@ def _plot(fit: Fit, fields: list[Input], values: dict[str, Any], result: Predict
     by_name = {field.column: field for field in fields}
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Hold the other values and vary", width="content")
-        name = st.selectbox("Vary", by_name, key="vary", label_visibility="collapsed", width=240)
+        name = pick(st.selectbox, "Vary", list(by_name), key="vary", label_visibility="collapsed", width=240)
     rows = varied(values, by_name[name])
     table, response, _ = scale_of(fit, prediction(fit, rows))
     own = values[name], scale_of(fit, result)[0]["fitted"].iloc[0]
