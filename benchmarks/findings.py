@@ -11,7 +11,9 @@ from statsmodels.stats import diagnostic
 import regress
 from benchmarks.data import r_frame, shape, table
 from benchmarks.harness import WORTH_RACING, Result, best_time, r_peer
-from regress.diagnosis import named_tests
+from regress.diagnosis.named_tests.auxiliary import breusch_godfrey, breusch_pagan, reset
+from regress.diagnosis.named_tests.durbin_watson import durbin_watson
+from regress.diagnosis.named_tests.residuals import outlier_test
 
 
 def troubled(frame):
@@ -39,24 +41,24 @@ def races(rows, covariates) -> Iterator[Result]:
     theirs = sm.OLS(frame["y"].to_numpy(), sm.add_constant(frame.to_numpy()[:, 1:])).fit()
     tests = {
         "RESET": (
-            lambda: named_tests.reset(fit),
+            lambda: reset(fit),
             lambda: diagnostic.linear_reset(theirs, use_f=True),
             "resettest(fit)",
         ),
         "Breusch–Pagan": (
-            lambda: named_tests.breusch_pagan(fit),
+            lambda: breusch_pagan(fit),
             lambda: diagnostic.het_breuschpagan(theirs.resid, theirs.model.exog),
             "bptest(fit)",
         ),
         "Breusch–Godfrey": (
-            lambda: named_tests.breusch_godfrey(fit, order),
+            lambda: breusch_godfrey(fit, order),
             lambda: diagnostic.acorr_breusch_godfrey(theirs, 1, result_object=True),
             "bgtest(fit)",
         ),
         # statsmodels gives no p-value for the first of these, and refits for every row in the second.
-        "Durbin–Watson": (lambda: named_tests.durbin_watson(fit, order), None, "dwtest(fit)"),
+        "Durbin–Watson": (lambda: durbin_watson(fit, order), None, "dwtest(fit)"),
         "Bonferroni outlier test": (
-            lambda: (vars(fit).pop("influence", None), named_tests.outlier_test(fit)),
+            lambda: (vars(fit).pop("influence", None), outlier_test(fit)),
             None,
             "outlierTest(fit)",
         ),

@@ -1,10 +1,16 @@
-"""Variance inflation, from the triangular factor."""
+"""Variance inflation and near dependencies, from the triangular factor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.special import fdtri
 
 from regress.core.blocks import Array
+
+# A column's partners may leave this many times as much of it unexplained as all the other columns do.
+SLACK = 1.5
+RESOLUTION = 1e-11  # the smallest unexplained share that correlations can still measure
 
 
 def generalized_vif(factor: Array, inverse: Array, groups: Sequence[Sequence[int]]) -> Array:
@@ -26,6 +32,57 @@ def generalized_vif(factor: Array, inverse: Array, groups: Sequence[Sequence[int
                     _log_det_gram(factor[:, group]) + _log_det_gram(inverse[list(group)].T)
                 )
     return np.maximum(inflation, 1)
+
+
+def near_dependencies(inverse: Array, count: int, df: int) -> Iterator[list[int]]:
+    """`count` sets of columns, the tightest first, and in each the column of largest VIF first.
+
+    `inverse` is W, where WW' inverts the correlations; `df` is left when one column is regressed on the rest.
+    Eigenvectors would mix unrelated sets of similar tightness. So the column of largest VIF is regressed on
+    the fewest others that explain it, one member of that set is left out, and the search goes on.
+    """
+    if not count:
+        return
+    factor = np.linalg.inv(inverse)
+    products, whole, present = factor.T @ factor, np.square(inverse).sum(axis=1), np.ones(len(inverse), bool)
+    for _ in range(count):
+        vifs = np.square(inverse).sum(axis=1) * present
+        target = int(np.argmax(vifs))
+        # With q columns left out, the unexplained share may also rise by what an F test puts down to chance.
+        q = np.maximum(present.sum() - 1 - np.arange(len(vifs)), 1)
+        allowed = np.maximum(np.maximum(1 + q * fdtri(q, df, 0.998) / df, SLACK) / vifs[target], RESOLUTION)
+        members = [target, *_partners(products, target, present.copy(), allowed)]
+        yield sorted(members, key=lambda j: -whole[j])
+        # As with aliased columns, the last one goes. It must weigh enough to take the dependency with it.
+        last = max(j for j in members if vifs[j] >= vifs[target] / 2)
+        inverse = inverse - np.outer(inverse @ inverse[last] / vifs[last], inverse[last])
+        present[last] = False
+
+
+def _partners(products: Array, target: int, free: NDArray[np.bool_], allowed: Array) -> list[int]:
+    """Forward selection, then backward elimination. k partners may leave `allowed[k]` unexplained."""
+    chosen: list[int] = []
+    factor = np.zeros_like(products)  # Cholesky's, a row for each column chosen
+    variances, covariances = products.diagonal().copy(), products[target].copy()
+    free[target] = False
+    while (not chosen or variances[target] > allowed[len(chosen)]) and free.any():
+        best, k = (
+            int(np.argmax(np.where(free, covariances**2 / np.maximum(variances, RESOLUTION), -1))),
+            len(chosen),
+        )
+        factor[k] = (products[best] - factor[:k, best] @ factor[:k]) / np.sqrt(variances[best])
+        variances -= factor[k] ** 2
+        covariances -= factor[k, target] * factor[k]
+        chosen.append(best)
+        free &= variances > RESOLUTION
+    unexplained = variances[target]
+    while len(chosen) > 1:
+        precision = np.linalg.inv(products[np.ix_(chosen, chosen)])
+        rises = (precision @ products[chosen, target]) ** 2 / precision.diagonal()
+        if (unexplained := unexplained + rises.min()) > allowed[len(chosen) - 1]:
+            break
+        del chosen[int(np.argmin(rises))]
+    return chosen
 
 
 def correlations(cross_products: Array) -> Array:

@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from regress.core.blocks import Array
 from regress.core.candidates import Submodels
+from regress.core.downdate import LOST, Remainder
 from regress.core.solver import Solution
-
-# Where the other folds hold less than this share of the information on a direction, they hold none.
-NO_INFORMATION = 1e-9
 
 
 def leave_one_out(solution: Solution) -> Array:
@@ -21,56 +19,44 @@ def leave_one_out(solution: Solution) -> Array:
 
 
 def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
-    """Without fold F, the effects move by −(I − Q_F'Q_F)⁻¹ Q_F'e_F."""
     k, rank = int(folds.max()) + 1, solution.rank
-    information, scores = np.tile(np.eye(rank), (k, 1, 1)), np.zeros((k, rank))
+    products, scores = np.zeros((k, rank, rank)), np.zeros((k, rank))
     for rows, block in solution.orthonormal_blocks():
         order = np.argsort(folds[rows], kind="stable")
         ends = np.cumsum(np.bincount(folds[rows], minlength=k))
         block, residuals = block.take(order, axis=1), solution.residuals[rows][order]
         for fold, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
-            information[fold] -= block[:, start:end] @ block[:, start:end].T
+            products[fold] += block[:, start:end] @ block[:, start:end].T
             scores[fold] += block[:, start:end] @ residuals[start:end]
 
-    moves, unknown = np.empty((k, rank)), {}
-    for fold in range(k):
-        moves[fold], axes = _solve(information[fold], scores[fold])
-        if len(axes):
-            unknown[fold] = axes
+    others = [np.arange(k) != fold for fold in range(k)]
+    remainders = [Remainder.of(products[rest].sum(axis=0)) for rest in others]
+    moves = np.array(
+        [one.solve(scores[rest].sum(axis=0)) for one, rest in zip(remainders, others, strict=True)]
+    )
     errors = solution.residuals.copy()
     for rows, block in solution.orthonormal_blocks():
-        errors[rows] += (moves @ block)[folds[rows], np.arange(block.shape[1])]
-        for fold, axes in unknown.items():
-            members = np.flatnonzero(folds[rows] == fold)
-            reliance = ((axes @ block[:, members]) ** 2).sum(axis=0)
-            errors[rows][members[reliance > NO_INFORMATION * solution.leverage[rows][members]]] = np.nan
+        errors[rows] -= (moves @ block)[folds[rows], np.arange(block.shape[1])]
+        for fold, remainder in enumerate(remainders):
+            if remainder.rank < rank:
+                members = np.flatnonzero(folds[rows] == fold)
+                errors[rows][members[~remainder.estimable(block[:, members].T)]] = np.nan
     return errors
-
-
-def _solve(information: Array, score: Array) -> tuple[Array, Array]:
-    """The solution where there is information, and the directions in which there is none."""
-    try:
-        np.linalg.cholesky(information - NO_INFORMATION * np.eye(len(score)))
-    except np.linalg.LinAlgError:
-        shares, axes = np.linalg.eigh(information)
-        known = shares > NO_INFORMATION
-        return axes[:, known] @ (score @ axes[:, known] / shares[known]), axes[:, ~known].T
-    return np.linalg.solve(information, score).astype(float, copy=False), information[:0]
 
 
 def leave_one_out_blocks(solution: Solution, models: Submodels, always: int) -> Iterator[tuple[slice, Array]]:
     """Models × rows, for models within the solution's. All of them hold its first `always` directions."""
     effects, uses = solution.effects[always:], models.uses.astype(float)
     omitted = effects - (uses * (models.directions @ effects)) @ models.directions
-    least = max(solution.factorization.resolution, 1e-13)
+    least = max(solution.factorization.resolution, LOST)
     for rows, block in solution.orthonormal_blocks():
         along = models.directions @ block[always:]
         along *= along
-        spare = uses @ along
-        np.subtract(1 - (block[:always] ** 2).sum(axis=0), spare, out=spare)
+        one_minus_leverage = uses @ along
+        np.subtract(1 - (block[:always] ** 2).sum(axis=0), one_minus_leverage, out=one_minus_leverage)
         if solution.leverage[rows].max() > 1 - 2 * least:
-            spare[spare < least] = np.nan
+            one_minus_leverage[one_minus_leverage < least] = np.nan
         errors = omitted @ block[always:]
         errors += solution.residuals[rows]
-        errors /= spare
+        errors /= one_minus_leverage
         yield rows, errors

@@ -1,7 +1,6 @@
 """Which power of the response suits the model best (Box and Cox, 1964)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -11,10 +10,8 @@ from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Chain, Name, Negative, Node, Number, Power
 from regress.errors import RegressError
 from regress.inference.estimation.statistics import log_likelihood
+from regress.inference.fit import Fit
 from regress.wording import quoted, signed
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 POWERS = np.arange(-20, 21) / 10
 FINE_POWERS = np.arange(-2_000, 2_001) / 1_000
@@ -53,7 +50,7 @@ class Profile:
         return min(ROUND_POWERS, key=lambda power: abs(power - self.best))
 
 
-def box_cox(fit: "Fit") -> Profile:
+def box_cox(fit: Fit) -> Profile:
     """The profile likelihood for the response's column, whatever the formula does to it at present."""
     design, solution = fit.design, fit.solution
     if (transform := response_transform(design)) is None or not design.formula.intercept:

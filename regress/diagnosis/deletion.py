@@ -1,19 +1,16 @@
 """DFBETAS and the covariance ratio (Belsley, Kuh and Welsch, 1980), as in R: with classical errors."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from regress.core.blocks import Array, runs
 from regress.diagnosis.partial import position_of, row_shares
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.fit import Fit
 
 
-def dfbetas(fit: "Fit", coefficients: Sequence[str] | None = None) -> pd.DataFrame:
+def dfbetas(fit: Fit, coefficients: Sequence[str] | None = None) -> pd.DataFrame:
     """By how many standard errors each row raises each coefficient. NaN where the studentized residual is."""
     if coefficients is None:
         positions = np.flatnonzero(fit.parameters.kept).tolist()
@@ -26,7 +23,7 @@ def dfbetas(fit: "Fit", coefficients: Sequence[str] | None = None) -> pd.DataFra
     return pd.DataFrame(shifts.T, fit.design.index, [fit.design.names[j] for j in positions], copy=False)
 
 
-def covariance_ratio(fit: "Fit") -> Array:
+def covariance_ratio(fit: Fit) -> Array:
     """The determinant of the coefficients' covariance without each row, over that with it."""
     df, student = fit.solution.df_residual, fit.influence.student_residual
     ratio = np.empty(fit.design.n)
@@ -37,7 +34,7 @@ def covariance_ratio(fit: "Fit") -> Array:
     return ratio
 
 
-def deletion_table(fit: "Fit") -> pd.DataFrame:
+def deletion_table(fit: Fit) -> pd.DataFrame:
     """Every deletion diagnostic of every row in use."""
     ratio = pd.Series(covariance_ratio(fit), fit.design.index, copy=False)
     return dfbetas(fit).add_prefix("dfbetas ").assign(dffits=fit.influence.dffits, covariance_ratio=ratio)

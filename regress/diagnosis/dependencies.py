@@ -1,38 +1,56 @@
-"""Which covariates are nearly combinations of each other (Belsley, Kuh and Welsch, 1980, chapter 3)."""
+"""Which covariates are combinations of each other, exactly or nearly (Belsley, Kuh and Welsch, 1980)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from regress import wording
 from regress.core.blocks import Array
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.core.collinearity import near_dependencies
+from regress.inference.fit import Fit
+from regress.wording import number, quoted
 
 # A combination of unit-length columns with less than this squared length is a near dependency.
 SMALL_EIGENVALUE = 0.1
+VISIBLE_VIF = 5.0  # from here on, an overlap is mentioned
+
+
+@dataclass(frozen=True)
+class ExactDependency:
+    aliased: list[str]  # the coefficients that get no estimate
+    partners: tuple[str, ...]  # none for a constant
+
+    @property
+    def sentence(self) -> str:
+        one, names = len(self.aliased) == 1, wording.names(self.aliased, 4)
+        if not self.partners:
+            return f"{names} {'does' if one else 'do'} not vary among the rows in use."
+        kind = "is an exact combination" if one else "are exact combinations"
+        return f"{names} {kind} of {wording.names(self.partners, 4)}."
 
 
 @dataclass(frozen=True)
 class Dependency:
-    """Its members come most affected first."""
+    terms: tuple[str, ...]  # labels, as in `fit.vif`, the most affected first
+    column: str  # the most affected coefficient
+    se_inflation: float | None  # the root of its VIF; None without an intercept, as the VIF is then uncentred
+    structural: bool  # whether the terms share a data column, as `x` and `x:z` do
 
-    condition_index: float
-    columns: tuple[str, ...]  # names of coefficients
-    terms: tuple[str, ...]  # labels, as in `fit.vif`
-    se_inflation: float  # of the first column, from all causes: the root of its VIF
+    @property
+    def clause(self) -> str:
+        verb = "carry nearly the same information" if len(self.terms) == 2 else "nearly determine each other"
+        return f"{wording.names(self.terms, 4 + (len(self.terms) == 5))} {verb}"
 
     @property
     def sentence(self) -> str:
-        verb = "carry nearly the same information" if len(self.terms) == 2 else "nearly determine each other"
+        if self.structural:
+            return f"{wording.names(self.terms)} overlap, as terms that are built from one column often do."
+        if self.se_inflation is None:
+            return f"{self.clause}."
         return (
-            f"{wording.names(self.terms)} {verb} (condition index "
-            f"{wording.number(self.condition_index, 3)}). The standard error of "
-            f"{wording.quoted(self.columns[0])} is {wording.number(self.se_inflation, 2)} times what it "
-            "would be with unrelated covariates."
+            f"{self.clause}. The standard error of {quoted(self.column)} is {number(self.se_inflation, 2)} "
+            "times what it would be with unrelated covariates."
         )
 
 
@@ -43,58 +61,78 @@ class Dependencies:
     eigenvalues: Array
     condition_indices: Array
     proportions: pd.DataFrame  # directions × estimated columns: each column's variance, shared out
+    exact: list[ExactDependency]
     near: tuple[Dependency, ...]  # the tightest first
     untouched: tuple[str, ...]  # the terms in none of them
-    centred: bool
 
     @property
     def sentences(self) -> list[str]:
-        if not self.near:
-            return ["No covariate is nearly a combination of the others."]
-        sentences = [dependency.sentence for dependency in self.near]
-        if self.untouched:
+        sentences = [dependency.sentence for dependency in self.exact] + [one.sentence for one in self.near]
+        if sentences and self.untouched:
             verb = "is" if len(self.untouched) == 1 else "are"
             sentences.append(f"{wording.names(self.untouched)} {verb} in no near dependency.")
-        return sentences
+        return sentences or ["No covariate is nearly a combination of the others."]
 
 
-def dependencies(fit: "Fit", centred: bool = True) -> Dependencies:
-    """Of the covariates about their means, which agrees with the VIFs, or with the intercept as a column.
+def dependencies(fit: Fit, centred: bool = True) -> Dependencies:
+    """`centred=False` makes the intercept a column of the arrays. The dependencies stay those of the VIFs."""
+    layout, intercept = fit.design.layout, int(fit.design.formula.intercept)
+    names, inverse = _inverse_factor(fit, intercept)
+    vifs = np.square(inverse).sum(axis=1)
+    # The inverse factor's largest singular values are the ones that matter, and the ones that are accurate.
+    count = int((np.linalg.svd(inverse, compute_uv=False) ** -2 < SMALL_EIGENVALUE).sum())
+    owners = {layout.names[position]: term for term in layout.terms for position in term.columns}
+    near: dict[frozenset[str], Dependency] = {}
+    for members in near_dependencies(inverse, count, fit.solution.df_residual + 1):
+        terms = {owners[names[j]].label: owners[names[j]].term for j in members}
+        used = [{name for factor in term for name in factor.columns} for term in terms.values()]
+        structural = sum(map(len, used)) > len(set().union(*used))
+        inflation = float(np.sqrt(vifs[members[0]])) if intercept else None
+        if len(terms) > 1:  # within one term it is only a matter of coding
+            near.setdefault(
+                frozenset(terms), Dependency(tuple(terms), names[members[0]], inflation, structural)
+            )
+    exact = exact_dependencies(fit)
+    touched = {owners[name].label for one in exact for name in (*one.aliased, *one.partners)}.union(*near)
+    untouched = tuple(term.label for term in layout.terms if term.label not in touched)
 
-    Aliased columns are left out, and a model without an intercept is never centred.
-    """
-    layout, intercept = fit.design.layout, fit.design.formula.intercept
-    skipped = int(centred and intercept)
+    if not centred:
+        names, inverse = _inverse_factor(fit, 0)
+    directions, sizes, _ = np.linalg.svd(inverse)
+    parts, sizes = (directions * sizes).T[::-1] ** 2, sizes[::-1]  # each column of `parts` adds up to a VIF
+    proportions = pd.DataFrame(parts / parts.sum(axis=0), columns=names)
+    return Dependencies(sizes**-2, sizes / sizes[:1], proportions, exact, tuple(near.values()), untouched)
+
+
+def _inverse_factor(fit: Fit, skipped: int) -> tuple[list[str], Array]:
+    """The estimated columns, and W such that WW' inverts their cross-products at unit length."""
     positions = np.flatnonzero(fit.parameters.kept)[skipped:]
-    names = [layout.names[position] for position in positions]
     inverse = fit.parameters.basis[positions][:, skipped:]
     lengths = np.linalg.norm(np.linalg.inv(inverse), axis=0)
-    # The inverse factor's largest singular values are the ones that matter, and the ones that are accurate.
-    directions, sizes, _ = np.linalg.svd(inverse * lengths[:, None])
-    directions, sizes = directions[:, ::-1], sizes[::-1]
-    inflation = (directions * sizes).T ** 2  # each column of this adds up to a VIF
-    vif, indices = inflation.sum(axis=0), sizes / sizes[:1]
-
-    owners = {position: term.label for term in layout.terms for position in term.columns}
-    labels = [owners.get(position, layout.names[0]) for position in positions.tolist()]
-    near: dict[frozenset[str], Dependency] = {}
-    for direction in np.flatnonzero(sizes**-2 < SMALL_EIGENVALUE)[::-1]:
-        members = _members(inflation[direction])
-        terms = tuple(dict.fromkeys(labels[j] for j in members))
-        if len(terms) > 1:  # within one term it is only a matter of coding
-            columns = tuple(names[j] for j in members)
-            found = Dependency(float(indices[direction]), columns, terms, float(np.sqrt(vif[members[0]])))
-            near.setdefault(frozenset(terms), found)
-    touched = {term for terms in near for term in terms}
-    untouched = tuple(label for label in dict.fromkeys(labels) if label not in touched)
-    proportions = pd.DataFrame(inflation / vif, columns=names)
-    return Dependencies(sizes**-2, indices, proportions, tuple(near.values()), untouched, bool(skipped))
+    return [fit.design.names[position] for position in positions], inverse * lengths[:, None]
 
 
-def _members(inflation: Array) -> list[int]:
-    """The columns to whose VIF this direction adds 1 or more, and at least the two that it touches most.
+def exact_dependencies(fit: Fit) -> list[ExactDependency]:
+    """Aliased columns that are made of the same partners are listed together."""
+    layout, kept = fit.design.layout, fit.parameters.kept
+    found: dict[tuple[str, ...], list[str]] = {}
+    for position, relation in zip(np.flatnonzero(~kept), fit.parameters.null_space.T, strict=True):
+        partners = tuple(layout.names[j] for j in np.flatnonzero((relation != 0) & kept) if layout.columns[j])
+        found.setdefault(partners, []).append(layout.names[position])
+    return [ExactDependency(aliased, partners) for partners, aliased in found.items()]
 
-    The usual rule, a proportion above one half, loses any column that is in a tighter dependency too.
-    """
-    ranked = np.argsort(-inflation, kind="stable")
-    return ranked[inflation[ranked] >= min(1.0, inflation[ranked[1]] / 2)].tolist()
+
+def vif_caption(fit: Fit) -> str:
+    """What the largest VIF means for an interval, or "" where it is small or uncentred."""
+    inflation = fit.vif["se_inflation"].dropna()
+    if not fit.design.formula.intercept or not (inflation**2 >= VISIBLE_VIF).any():
+        return ""
+    name, terms = inflation.idxmax(), fit.design.layout.terms
+    used = {term.label: {column for factor in term.term for column in factor.columns} for term in terms}
+    if any(used[str(name)] & columns for label, columns in used.items() if label != name):
+        return (
+            f"{quoted(name)} shares a column with other terms, so its VIF depends on where zero is. Centring "
+            "can lower that VIF, but leaves the fitted values and the highest terms' intervals as they are."
+        )
+    times = number(inflation.max(), 2)
+    return f"Its overlap with the other terms makes the interval of {quoted(name)} {times} times as wide."

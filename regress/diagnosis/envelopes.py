@@ -7,16 +7,13 @@ curves themselves are simulated instead, from their large-sample law on the same
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from regress.core.blocks import Array
 from regress.diagnosis.smoother import Curve, Smoother
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.fit import Fit
 
 COVERAGE = 0.95
 SIMULATIONS = 999
@@ -30,7 +27,7 @@ ROOT_VARIANCE = math.sqrt(2 / math.pi) - ROOT_MEAN**2
 ROOT_WITH_SQUARE = ROOT_MEAN / 2
 
 
-def sound_residuals(fit: "Fit", count: int, seed: int = 0) -> Array:
+def sound_residuals(fit: Fit, count: int, seed: int = 0) -> Array:
     """count × n: what `fit.solution.residuals` could have been if the model held. Each has the same RSS."""
     solution = fit.solution
     noise = np.random.default_rng(seed).standard_normal((count, fit.design.n))
@@ -42,7 +39,7 @@ def sound_residuals(fit: "Fit", count: int, seed: int = 0) -> Array:
     return noise
 
 
-def standardized(fit: "Fit", residuals: Array) -> Array:
+def standardized(fit: Fit, residuals: Array) -> Array:
     """Sound residuals as standardized ones: NaN at leverage 1."""
     variances = fit.solution.rss / fit.solution.df_residual * fit.solution.room()
     return residuals / np.sqrt(np.where(variances > 0, variances, np.nan))
@@ -66,16 +63,16 @@ def simultaneous(curves: Array) -> tuple[Array, Array]:
     floor = max(1e-9 * above.max(), np.finfo(float).tiny)
     up, down = (np.sqrt(np.einsum("ij,ij->j", side, side)) + floor for side in (above, below))
     worst = np.maximum((above / up).max(axis=1), (below / down).max(axis=1))
-    reach = np.sort(worst)[math.ceil(COVERAGE * (len(curves) + 1)) - 1]
-    # A curve is judged on scales that it helped to set, and a new one is not: undo that advantage.
-    reach /= math.sqrt(max(1 - reach**2, 0.5))
-    return centre - reach * down - floor, centre + reach * up + floor
+    width = np.sort(worst)[math.ceil(COVERAGE * (len(curves) + 1)) - 1]
+    # The simulated curves helped to set the scales and a new curve did not, so widen the band for that.
+    width /= math.sqrt(max(1 - width**2, 0.5))
+    return centre - width * down - floor, centre + width * up + floor
 
 
 class Envelopes:
     """The diagnostic curves of one fit. They share one set of simulations; `banded=False` makes none."""
 
-    def __init__(self, fit: "Fit", banded: bool = True, seed: int = 0) -> None:
+    def __init__(self, fit: Fit, banded: bool = True, seed: int = 0) -> None:
         self._fit, self._seed = fit, seed
         self._banded = banded and not fit.solution.exact and fit.solution.df_residual >= FEWEST_DF
         self._many_rows = fit.design.n > max(MANY_ROWS, ROWS_PER_COLUMN * fit.solution.rank)
@@ -102,7 +99,7 @@ class Envelopes:
         if not (self._banded and len(trend)):
             return Curve(smoother.grid, trend)
         if self._many_rows:
-            # Dividing by σ̂ takes out of each row what it shares with the RSS.
+            # Standardizing by σ̂ removes the part of each row's √|z| that is correlated with the RSS.
             shared = ROOT_WITH_SQUARE / math.sqrt(2 * self._fit.design.n * ROOT_VARIANCE)
             noise = self._gaussian_curves(smoother, shared * smoother.counts[:, None])
             curves = ROOT_MEAN + math.sqrt(ROOT_VARIANCE) * noise
@@ -162,9 +159,8 @@ class Envelopes:
         covariance = (smoother.operator * smoother.counts) @ smoother.operator.T - lost @ lost.T
         variances, directions = np.linalg.eigh(covariance)
         noise = np.random.default_rng(self._seed).standard_normal((SIMULATIONS, len(variances)))
-        floor = 1e-12 * np.max(
-            smoother.operator**2 @ smoother.counts
-        )  # rounding, where a model fits each group
+        # Where the model fits each group's mean, the variances are only rounding errors.
+        floor = 1e-12 * np.max(smoother.operator**2 @ smoother.counts)
         return (noise * np.sqrt(np.maximum(variances, floor))) @ directions.T
 
     def _order_statistics(self, ranks: np.ndarray, n: int) -> Array:

@@ -1,15 +1,12 @@
 """What leaving some rows out does to each coefficient."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from regress.inference.fit import Fit
 from regress.wording import number, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,7 @@ class Exclusion:
     notes: list[str]
 
 
-def exclusion(before: "Fit", after: "Fit") -> Exclusion:
+def exclusion(before: Fit, after: Fit) -> Exclusion:
     """Two fits of one model, the second on fewer rows."""
     first = before.coefficients
     notes = _new_references(before, after)
@@ -55,7 +52,7 @@ def _largest_move(table: pd.DataFrame, intercept: bool) -> str:
     )
 
 
-def _new_references(before: "Fit", after: "Fit") -> list[str]:
+def _new_references(before: Fit, after: Fit) -> list[str]:
     earlier, later = (
         {v.label: v.levels[v.reference] for v in fit.design.layout.variables if v.levels}
         for fit in (before, after)

@@ -9,11 +9,9 @@ from typing import Literal, get_args
 from regress.design.spec import Spec
 from regress.wording import number, p_equals
 
-Check = Literal["linearity", "variance", "normality", "influence", "collinearity", "independence"]
 Level = Literal["matters", "minor", "clear", "unknown"]
 Plot = Literal["fitted", "scale", "qq", "leverage", "covariate", "order", "collinearity"]
 Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows"]
-CHECKS: tuple[Check, ...] = get_args(Check)
 LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
 
 
@@ -48,8 +46,22 @@ class Remedy:
 
 
 @dataclass(frozen=True)
+class Statement:
+    """The part of a Finding that a check words."""
+
+    title: str
+    seen: str
+    consequence: str = ""
+    variables: tuple[str, ...] = ()
+    rows: tuple[Hashable, ...] = ()
+    plot: Plot | None = None  # where it is not the check's usual one
+    # It is kept with the finding, so it must not hold on to the search's arrays.
+    find_remedies: Callable[[], tuple[Remedy, ...]] = tuple
+
+
+@dataclass(frozen=True)
 class Finding:
-    check: Check
+    check: str
     level: Level
     title: str
     seen: str
@@ -57,6 +69,7 @@ class Finding:
     variables: tuple[str, ...] = ()
     rows: tuple[Hashable, ...] = ()  # labels of the frame's index
     plot: Plot = "fitted"
+    ran: bool = True  # False where the fit lacks something that the check needs
     # Tests and remedies cost more than the finding does, so they wait until someone asks.
     run_tests: Callable[[], tuple[NamedTest, ...]] = field(default=tuple, repr=False, compare=False)
     find_remedies: Callable[[], tuple[Remedy, ...]] = field(default=tuple, repr=False, compare=False)

@@ -7,7 +7,7 @@ reports is what a real refit gives.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,8 @@ from regress.diagnosis.downdating import Downdating, Reduced
 from regress.diagnosis.partial import position_of
 from regress.diagnosis.unusual import largest
 from regress.errors import RegressError
+from regress.inference.fit import Fit
 from regress.wording import number, p_equals, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 Goal = Literal["significance", "sign"]
 GOALS: tuple[Goal, ...] = ("significance", "sign")
@@ -40,7 +38,7 @@ class Fragility:
     sentence: str
 
 
-def fragility(fit: "Fit", coefficient: str, goal: Goal = "significance") -> Fragility:
+def fragility(fit: Fit, coefficient: str, goal: Goal = "significance") -> Fragility:
     """Significance is at the fit's confidence level, under its errors. Half the rows at most are removed."""
     if goal not in GOALS:
         raise RegressError(wording.no_such("goal", goal, GOALS))
@@ -113,10 +111,10 @@ class _Search:
     def _greedy(self, fit: Reduced) -> Reduced | None:
         """Each step takes a share of the rows that seem needed, so the last steps are single rows."""
         for _ in range(MOST_STEPS):
-            room, gains = self.most - len(fit.removed), self._gains(fit)
-            helping = np.sort(gains[gains > 0])[::-1][:room]
+            allowed, gains = self.most - len(fit.removed), self._gains(fit)
+            helping = np.sort(gains[gains > 0])[::-1][:allowed]
             needed = int(np.searchsorted(np.cumsum(helping), self._margin(fit))) + 1
-            rows = largest(gains, min(room, math.ceil(needed * (0.15 if self.small else 0.6))))
+            rows = largest(gains, min(allowed, math.ceil(needed * (0.15 if self.small else 0.6))))
             following = self._furthest(fit, rows)
             if following is None or self._margin(following) < 0:
                 return following
@@ -154,7 +152,7 @@ class _Search:
 
 
 def _sentence(
-    fit: "Fit", coefficient: str, goal: Goal, removed: Positions, before: pd.Series, after: pd.Series | None
+    fit: Fit, coefficient: str, goal: Goal, removed: Positions, before: pd.Series, after: pd.Series | None
 ) -> str:
     name, level = quoted(coefficient), wording.percent(1 - fit.spec.confidence)
     if goal == "sign":

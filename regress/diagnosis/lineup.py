@@ -6,11 +6,12 @@ that true, every panel goes through the same steps, whichever it is.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from regress.core.blocks import Array
+from regress.core.sampling import sample_positions
 from regress.diagnosis.envelopes import (
     FEWEST_DF,
     normal_quantiles,
@@ -21,9 +22,7 @@ from regress.diagnosis.envelopes import (
 from regress.diagnosis.smoother import Curve, Smoother
 from regress.diagnosis.unusual import largest
 from regress.errors import RegressError
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.fit import Fit
 
 Kind = Literal["fitted", "scale", "qq"]
 PANELS = 20
@@ -47,7 +46,7 @@ class Lineup:
     thinned: bool
 
 
-def lineup(fit: "Fit", kind: Kind = "fitted", seed: int = 0) -> Lineup:
+def lineup(fit: Fit, kind: Kind = "fitted", seed: int = 0) -> Lineup:
     """On many rows each panel shows the same sample and the rows of most leverage, with its own extremes."""
     if fit.solution.exact or fit.solution.df_residual < FEWEST_DF:
         raise RegressError("The fit leaves too little in its residuals for a lineup. It needs more rows.")
@@ -63,11 +62,9 @@ def lineup(fit: "Fit", kind: Kind = "fitted", seed: int = 0) -> Lineup:
     else:
         x = fit.fitted[rows]
         smoother = Smoother(x)
-        shared = np.arange(n)
-        if thinned:
-            shared = np.append(
-                random.choice(n, MOST_POINTS, replace=False), largest(leverage[rows], EXTREMES)
-            )
+        # Without a key: a sample chosen by the real residuals would set the real panel apart.
+        shared = sample_positions(n, MOST_POINTS if thinned else n)
+        shared = np.append(shared, largest(leverage[rows], EXTREMES))
     per_error = 1.0 if kind == "fitted" else standardized(fit, np.ones(fit.design.n))[rows]
 
     def panel(residuals: Array) -> Panel:
@@ -84,7 +81,7 @@ def lineup(fit: "Fit", kind: Kind = "fitted", seed: int = 0) -> Lineup:
     return Lineup(kind, tuple(panels), real, thinned)
 
 
-def _decoys(fit: "Fit", random: np.random.Generator) -> Iterator[Array]:
+def _decoys(fit: Fit, random: np.random.Generator) -> Iterator[Array]:
     batch = max(1, BATCH_CELLS // fit.design.n)
     for start in range(0, PANELS - 1, batch):
         yield from sound_residuals(fit, min(batch, PANELS - 1 - start), int(random.integers(2**32)))

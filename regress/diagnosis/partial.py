@@ -1,17 +1,14 @@
 """One coefficient or covariate at a time, with the others held fixed. Nothing is refitted."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regress.core.blocks import Array
 from regress.design.layout import TermColumns
 from regress.errors import RegressError
+from regress.inference.fit import Fit
 from regress.wording import no_such, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -33,14 +30,14 @@ class Component:
     levels: tuple[str, ...]
 
 
-def estimated(fit: "Fit") -> list[str]:
+def estimated(fit: Fit) -> list[str]:
     """The coefficients that have an estimate, with the intercept last: it is seldom the one of interest."""
     names, skipped = fit.design.names, int(fit.design.formula.intercept)
     kept = np.flatnonzero(fit.parameters.kept).tolist()
     return [names[j] for j in kept[skipped:] + kept[:skipped]]
 
 
-def position_of(fit: "Fit", coefficient: str) -> int:
+def position_of(fit: Fit, coefficient: str) -> int:
     if coefficient not in fit.design.names:
         raise RegressError(no_such("coefficient", coefficient, fit.design.names))
     position = fit.design.names.index(coefficient)
@@ -51,7 +48,7 @@ def position_of(fit: "Fit", coefficient: str) -> int:
     return position
 
 
-def row_shares(fit: "Fit", loadings: Array, factors: Array | None = None) -> Array:
+def row_shares(fit: Fit, loadings: Array, factors: Array | None = None) -> Array:
     """loadings · Q': how much each row's weighted response adds to each of these linear functions.
 
     Each row's shares are multiplied by its entry of `factors`, while they are still in cache.
@@ -70,7 +67,7 @@ def row_shares(fit: "Fit", loadings: Array, factors: Array | None = None) -> Arr
     return shares
 
 
-def added_variable(fit: "Fit", coefficient: str) -> AddedVariable:
+def added_variable(fit: Fit, coefficient: str) -> AddedVariable:
     """Frisch, Waugh and Lovell: a coefficient's row shares are its column's residuals over their squares."""
     position = position_of(fit, coefficient)
     loading, slope = fit.parameters.basis[position], float(fit.parameters.estimates[position])
@@ -80,7 +77,7 @@ def added_variable(fit: "Fit", coefficient: str) -> AddedVariable:
     return AddedVariable(x, fit.residuals + slope * x, slope)
 
 
-def additive_covariates(fit: "Fit") -> list[str]:
+def additive_covariates(fit: Fit) -> list[str]:
     """Those that have a component of their own, being in no interaction."""
     layout = fit.design.layout
     crossed = {part.variable for term in layout.terms if len(term.parts) > 1 for part in term.parts}
@@ -88,7 +85,7 @@ def additive_covariates(fit: "Fit") -> list[str]:
     return list(dict.fromkeys(v.label for v in layout.variables if not v.constant and v.label not in labels))
 
 
-def component(fit: "Fit", covariate: str) -> Component:
+def component(fit: Fit, covariate: str) -> Component:
     """`x` and `I(x^2)` make one curve, so they are one component."""
     design = fit.design
     if covariate not in (choices := additive_covariates(fit)):
@@ -104,7 +101,7 @@ def component(fit: "Fit", covariate: str) -> Component:
     )
 
 
-def _contribution(fit: "Fit", term: TermColumns) -> Array:
+def _contribution(fit: Fit, term: TermColumns) -> Array:
     (part,) = term.parts
     variable, values = fit.design.layout.variables[part.variable], fit.design.values[part.variable]
     coefficients = fit.solution.coefficients[term.columns.start : term.columns.stop]

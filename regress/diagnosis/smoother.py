@@ -81,8 +81,8 @@ def _bins(x: Array) -> NDArray[np.intp]:
     counts = np.bincount(cells)
     crowded = counts.max() > len(x) / 50 and np.ptp(x[cells == counts.argmax()]) > 1e-10 * width
     if crowded:  # a far outlier has squeezed the other rows into a few cells
-        ordered = np.sort(x)
-        edges = np.union1d(ordered[:: len(x) * 2 // MOST_BINS], np.linspace(low, low + width, MOST_BINS // 2))
+        quantiles = np.sort(x)[:: len(x) * 2 // MOST_BINS]
+        edges = np.union1d(quantiles, np.linspace(low, low + width, MOST_BINS // 2))
         cells = np.searchsorted(edges, x, side="right")
         counts = np.bincount(cells)
     used = np.flatnonzero(counts)

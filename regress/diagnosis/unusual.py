@@ -1,16 +1,14 @@
 """Outliers, high-leverage rows and influential rows: three labels, kept apart."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from regress.core.blocks import Array, Positions
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.fit import Fit
 
 KINDS = ("outlier", "high leverage", "influential")
 
@@ -29,7 +27,7 @@ class Unusual:
     cutoffs: Cutoffs
 
 
-def cutoffs(fit: "Fit") -> Cutoffs:
+def cutoffs(fit: Fit) -> Cutoffs:
     """The usual 3, twice the mean and 0.5, moved where the size of the data would make them meaningless."""
     n, rank, df = fit.design.n, fit.solution.rank, fit.solution.df_residual
     return Cutoffs(
@@ -41,17 +39,17 @@ def cutoffs(fit: "Fit") -> Cutoffs:
     )
 
 
-def bonferroni_p(fit: "Fit", student: Array | float) -> Array:
+def bonferroni_p(fit: Fit, student: Array | float) -> Array:
     """Of studentized residuals. As in `car::outlierTest`, a row of leverage 1 counts as no test."""
     tested = np.count_nonzero(~np.isnan(fit.influence.student_residual))
     return np.asarray(np.minimum(2 * tested * stdtr(fit.solution.df_residual - 1, -np.abs(student)), 1))
 
 
-def largest(scores: Array, count: int) -> Positions:
+def largest(scores: NDArray[np.floating], count: int) -> Positions:
     """The positions of the largest scores, largest first. NaN is never among them."""
     if count <= 0:
         return np.empty(0, dtype=np.intp)
-    # The count-th largest of any subset is a floor, and passing over all that lies below it is cheap.
+    # The count-th largest of any subset bounds the answer from below, so only the rows above need sorting.
     subset = scores[:: max(1, len(scores) // (50 * count + 10_000))]
     subset = subset[~np.isnan(subset)]
     floor = np.partition(subset, -count)[-count] if len(subset) >= count else -np.inf
@@ -61,11 +59,11 @@ def largest(scores: Array, count: int) -> Positions:
     return above[np.argsort(-scores[above], kind="stable")[:count]]
 
 
-def influential_rows(fit: "Fit") -> Positions:
+def influential_rows(fit: Fit) -> Positions:
     return np.flatnonzero(fit.influence.cooks_distance > cutoffs(fit).cooks_distance)
 
 
-def notable_rows(fit: "Fit", each: int) -> Positions:
+def notable_rows(fit: Fit, each: int) -> Positions:
     """Every influential row, and the `each` most extreme by each of the three measures."""
     cooks = fit.influence.cooks_distance
     tops = [
@@ -74,7 +72,7 @@ def notable_rows(fit: "Fit", each: int) -> Positions:
     return np.unique(np.concatenate([*tops, influential_rows(fit)]))
 
 
-def unusual_rows(fit: "Fit", everything: bool = False, most: int = 40, fewest: int = 5) -> Unusual:
+def unusual_rows(fit: Fit, everything: bool = False, most: int = 40, fewest: int = 5) -> Unusual:
     """The labelled rows: all influential ones and up to `most` of each other kind, or else `everything`.
 
     The `fewest` most influential rows are listed even without a label.

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.diagnosis.finding import CHECKS, LEVELS
+from regress.diagnosis.finding import LEVELS
+from regress.diagnosis.findings import CHECKS
 from tests.support import PITFALLS
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.calibration import FAULTS, alarm_rates, detection_rates, fits
 from tooling import simulated
+from tooling.calibration import FAULTS, alarm_rates, detection_rates, fits
 
 SEED = 500
 

@@ -7,7 +7,7 @@ from scipy import stats
 
 import regress
 from regress.diagnosis.boxcox import box_cox
-from regress.diagnosis.named_tests import durbin_watson as durbin_watson_test
+from regress.diagnosis.named_tests import durbin_watson
 from tests.support import example_frame, r_answers
 
 R = r_answers("named_tests")
@@ -62,7 +62,7 @@ def test_past_5000_rows_jarque_bera_stands_in():
 
 def test_durbin_watson_joins_its_runs_of_rows(monkeypatch):
     case = next(case for case in R["cases"] if case["formula"].startswith("Temp"))
-    monkeypatch.setitem(durbin_watson_test.__globals__, "RUN", 19)
+    monkeypatch.setattr(durbin_watson, "RUN", 19)
     expected = case["tests"]["Durbin-Watson"]["p"]
     assert named(fit_of(case))["Durbin-Watson"].p_value == pytest.approx(expected, rel=1e-7)
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import regress
-from regress.diagnosis.search.alarms import log_p
+from regress.diagnosis.search.p_values import log_p
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.tails import tails
 from tests.diagnosis.cases import sound

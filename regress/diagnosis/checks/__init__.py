@@ -1,1 +1,1 @@
-"""Does it change the answer? Each check measures what was found, and says it in the user's terms."""
+"""One file for each check. `findings.CHECKS` lists them, and `check` says what one is made of."""

@@ -1,150 +1,125 @@
 """Collinearity: can the covariates' effects be told apart?"""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
-from regress import wording
 from regress.core.blocks import Array
 from regress.core.collinearity import generalized_vif
 from regress.core.factorization import triangular_inverse
 from regress.design.layout import TermColumns
+from regress.diagnosis import policy
+from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
-from regress.diagnosis.dependencies import dependencies
-from regress.diagnosis.finding import Finding
+from regress.diagnosis.dependencies import VISIBLE_VIF, dependencies, exact_dependencies
+from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products
-from regress.diagnosis.search import alarms
-from regress.wording import number, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
-
-HIGH_VIF = 8.0  # times what unrelated covariates reach on average
-USUAL_VIF = 10.0  # the textbooks' cut-off
-VISIBLE_VIF = 5.0  # from about here, the Model page and the Collinearity tab remark on an overlap
-# A term's VIF divides the rows that inform it. With fewer than this left, its coefficient is vague.
-FEWEST_EFFECTIVE_ROWS = 30
+from regress.inference.fit import Fit
+from regress.wording import count, number, quoted
 
 
-def collinearity(fit: "Fit") -> Finding:
-    found = [_aliased(fit), _near(fit)]
-    return min((finding for finding in found if finding), key=lambda finding: finding.level != "matters")
+def measure(case: Case) -> Evidence:
+    found = filter(None, [_aliased(case.fit), _near(case.fit)])
+    return min(found, key=lambda evidence: evidence.judge() != "matters")
 
 
-def _aliased(fit: "Fit") -> Finding | None:
-    layout, parameters = fit.design.layout, fit.parameters
-    if not len(aliased := np.flatnonzero(~parameters.kept)):
+def _aliased(fit: Fit) -> Evidence | None:
+    if not (exact := exact_dependencies(fit)):
         return None
-    partners = [
-        layout.names[j]
-        for j in np.flatnonzero(parameters.null_space.any(axis=1) & parameters.kept)
-        if layout.columns[j]
-    ]
-    one, names = len(aliased) == 1, wording.names((layout.names[j] for j in aliased), 4)
-    lost = wording.count(len(aliased), "coefficient gets", "coefficients get")
-    if partners:
-        kind = "is an exact combination" if one else "are exact combinations"
-        seen = f"{names} {kind} of {wording.names(partners, 4)}."
-        consequence = (
-            f"{lost} no estimate, and the others take over the effect. Fitted values are unaffected."
-        )
-    else:
-        seen = f"{names} {'does' if one else 'do'} not vary among the rows in use."
-        consequence = f"{lost} no estimate. Nothing else is affected."
-    return Finding(
-        "collinearity",
-        "matters" if partners else "minor",
-        f"{names if one else wording.count(len(aliased), 'coefficient')} cannot be estimated",
-        seen,
-        consequence,
-        tuple(layout.names[j] for j in aliased),
-        plot="collinearity",
+    aliased = tuple(
+        name for name, kept in zip(fit.design.names, fit.parameters.kept, strict=True) if not kept
+    )
+    lost = quoted(aliased[0]) if len(aliased) == 1 else count(len(aliased), "coefficient")
+    combined = any(dependency.partners for dependency in exact)
+    said = Statement(
+        f"{lost} cannot be estimated",
+        " ".join(one.sentence for one in exact[:3]) + " The Collinearity tab has more." * (len(exact) > 3),
+        f"{count(len(aliased), 'coefficient gets', 'coefficients get')} no estimate"
+        + (", and the others take over the effect. Fitted values are unaffected." if combined else ".")
+        + " Nothing else is affected." * (not combined),
+        aliased,
         find_remedies=partial(for_aliased, fit),
     )
+    return Plain("matters" if combined else "minor", said)
 
 
-def _near(fit: "Fit") -> Finding:
-    terms, high = _estimated_terms(fit), _high_vif(fit)
-    plain = _plain_terms(terms)
-    inflation = _inflation(fit, plain)
-    if inflation.max(initial=1) >= high:
-        return _dependency(fit, plain[int(np.argmax(inflation))], float(inflation.max()))
+def _near(fit: Fit) -> Evidence:
+    layout, high = fit.design.layout, high_vif(fit)
+    constant = _constant_columns(fit)
+    terms = [
+        one for one in layout.terms if fit.parameters.kept[one.columns].any() and one.columns != constant
+    ]
+    vifs = _vifs(fit, plain := _plain_terms(terms))
+    if vifs.max(initial=1) >= high:
+        return NearDependency(fit, plain[int(np.argmax(vifs))].label, float(vifs.max()))
+    if len(terms) < 2:
+        return phrases.nothing_seen("There are no two covariates to overlap.")
     if len(plain) < len(terms):
-        inflation = _inflation(fit, terms)
-        if inflation.max() >= high:
-            label = terms[int(np.argmax(inflation))].label
-            return Finding(
-                "collinearity",
-                "minor",
-                "Powers or products overlap with their parts",
-                f"{quoted(label)} has a VIF of {number(inflation.max(), 3)}, but only because some terms are "
-                "built from others.",
-                "That is harmless: fitted values and the tests of the highest terms are unaffected. The "
-                "lower terms describe the point where the covariates are 0.",
-                (label,),
-                plot="collinearity",
-                find_remedies=partial(for_products, fit),
-            )
-    seen = "There are no two covariates to overlap."
-    if len(inflation) > 1:
-        largest = number(inflation.max(), 2)
-        seen = f"No covariate is nearly a combination of the others. The largest VIF is {largest}."
-        if inflation.max() >= USUAL_VIF:
-            seen = f"The largest VIF is {largest}, but with so few rows unrelated covariates can reach that."
-            return Finding("collinearity", "unknown", "Too few rows to tell", seen, plot="collinearity")
-        if inflation.max() >= VISIBLE_VIF:
-            label = quoted(terms[int(np.argmax(inflation))].label)
-            seen = f"{label} overlaps with the others (VIF {largest}), but too little to count as a fault."
-            return Finding("collinearity", "clear", "Some overlap", seen, plot="collinearity")
-    return Finding("collinearity", "clear", phrases.NOTHING_SEEN, seen, plot="collinearity")
-
-
-def _high_vif(fit: "Fit") -> float:
-    """With few rows for each coefficient, even unrelated covariates explain much of each other."""
-    others, df = max(fit.solution.rank - 2, 1), fit.solution.df_residual + 1
-    by_chance = 1 / special.betaincinv(df / 2, others / 2, alarms.COLLINEARITY / (others + 1))
-    return float(max(HIGH_VIF * (df + others) / df, by_chance))
-
-
-def _dependency(fit: "Fit", term: TermColumns, vif: float) -> Finding:
-    report = dependencies(fit)
-    near = [dependency for dependency in report.near if term.label in dependency.terms]
-    members = near[0].terms if near else (term.label,)
-    vague = fit.design.n / vif < FEWEST_EFFECTIVE_ROWS
-    if len(members) == 1:
-        title = f"{quoted(term.label)} is nearly a combination of the other covariates"
-    else:
-        verb = "carry nearly the same information" if len(members) == 2 else "nearly determine each other"
-        title = f"{wording.names(members, 4 + (len(members) == 5))} {verb}"
-    explained = "over 99.9%" if vif > 1_000 else phrases.share(1 - 1 / vif, 1)
-    seen = f"The other covariates explain {explained} of {quoted(term.label)} (VIF {number(vif, 3)})."
-    consequence = f"That makes a standard error {phrases.times(vif**0.5)} as large"
-    if more := len(report.near) - len(near[:1]):
-        seen += f" The model has {more} more near {'dependency' if more == 1 else 'dependencies'}."
-    if vague:
-        consequence += ", so each separate effect is uncertain. Predictions for similar rows are unaffected."
-    else:
-        consequence += f", but {fit.design.n:,} rows make up for that."
-    return Finding(
-        "collinearity",
-        "matters" if vague else "minor",
-        title,
-        seen,
-        consequence,
-        members,
-        plot="collinearity",
-        find_remedies=partial(for_dependency, fit, members),
+        vifs = _vifs(fit, terms)
+    vif, label = vifs.max(), terms[int(np.argmax(vifs))].label
+    if vif >= high:
+        said = Statement(
+            "Powers or products overlap with their parts",
+            f"{quoted(label)} has a VIF of {number(vif, 3)}, but only because some terms are built "
+            "from others.",
+            "That is harmless: fitted values and the tests of the highest terms are unaffected. The lower "
+            "terms describe the point where the covariates are 0.",
+            (label,),
+            find_remedies=partial(for_products, fit),
+        )
+        return Plain("minor", said)
+    shown = number(vif, 2)
+    if vif >= policy.TEXTBOOK_VIF:
+        seen = f"The largest VIF is {shown}, but with so few rows unrelated covariates can reach that."
+        return Plain("unknown", Statement("Too few rows to tell", seen))
+    if vif >= VISIBLE_VIF:
+        seen = f"{quoted(label)} overlaps with the others (VIF {shown}), but too little to count as a fault."
+        return Plain("clear", Statement("Some overlap", seen))
+    return phrases.nothing_seen(
+        f"No covariate is nearly a combination of the others. The largest VIF is {shown}."
     )
 
 
-def _estimated_terms(fit: "Fit") -> list[TermColumns]:
-    terms = [term for term in fit.design.layout.terms if fit.parameters.kept[term.columns].any()]
-    return [term for term in terms if term.columns != _constant_columns(fit)]
+def high_vif(fit: Fit) -> float:
+    """With few rows for each coefficient, even unrelated covariates explain much of each other."""
+    others, df = max(fit.solution.rank - 2, 1), fit.solution.df_residual + 1
+    by_chance = 1 / special.betaincinv(df / 2, others / 2, policy.ALPHA_COLLINEARITY / (others + 1))
+    return float(max(policy.HIGH_VIF * (df + others) / df, by_chance))
 
 
-def _constant_columns(fit: "Fit") -> range:
+class NearDependency(Evidence):
+    def __init__(self, fit: Fit, term: str, vif: float) -> None:
+        self.fit, self.term, self.vif = fit, term, vif
+        self.effective_rows = fit.design.n / vif
+
+    def judge(self) -> Level:
+        return "matters" if self.effective_rows < policy.EFFECTIVE_ROWS else "minor"
+
+    def word(self, level: Level) -> Statement:
+        fit, name, vif = self.fit, quoted(self.term), self.vif
+        near = [dependency for dependency in dependencies(fit).near if not dependency.structural]
+        own = next((dependency for dependency in near if self.term in dependency.terms), None)
+        explained = "over 99.9%" if vif > 1_000 else phrases.share(1 - 1 / vif, 1)
+        seen = f"The other covariates explain {explained} of {name} (VIF {number(vif, 3)})."
+        if len(others := [dependency for dependency in near if dependency is not own]) == 1:
+            seen += f" Apart from that, {others[0].clause}."
+        elif others:
+            seen += f" The model has {len(others)} more near dependencies."
+        outcome = ", so each separate effect is uncertain. Predictions for similar rows are unaffected."
+        if level != "matters":
+            outcome = f", but {fit.design.n:,} rows make up for that."
+        members = own.terms if own else (self.term,)
+        return Statement(
+            own.clause if own else f"{name} is nearly a combination of the other covariates",
+            seen,
+            f"That makes a standard error {phrases.times(vif**0.5)} as large{outcome}",
+            members,
+            find_remedies=partial(for_dependency, fit, members),
+        )
+
+
+def _constant_columns(fit: Fit) -> range:
     """The intercept, or in its absence the category that is coded in full."""
     layout = fit.design.layout
     for term in () if layout.formula.intercept else layout.terms:
@@ -164,7 +139,7 @@ def _plain_terms(terms: list[TermColumns]) -> list[TermColumns]:
     return plain
 
 
-def _inflation(fit: "Fit", terms: list[TermColumns]) -> Array:
+def _vifs(fit: Fit, terms: list[TermColumns]) -> Array:
     """VIFs among these terms alone; for a term of several columns, the df-th root of its GVIF."""
     if len(terms) < 2:
         return np.ones(len(terms))
@@ -179,3 +154,14 @@ def _inflation(fit: "Fit", terms: list[TermColumns]) -> Array:
     sizes = np.array([len(group) for group in groups])
     ranges = [range(stop - size, stop) for size, stop in zip(sizes, np.cumsum(sizes), strict=True)]
     return generalized_vif(factor, triangular_inverse(factor), ranges) ** (1 / sizes)
+
+
+CHECK = Check(
+    "collinearity",
+    "Collinearity",
+    (),
+    policy.ALPHA_COLLINEARITY,
+    measure,
+    "collinearity",
+    "No change to the model would help. Read these coefficients together, not one by one.",
+)

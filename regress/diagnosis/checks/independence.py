@@ -6,89 +6,86 @@ import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array, Positions
+from regress.diagnosis import needs, policy
+from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
-from regress.diagnosis.finding import Finding
-from regress.diagnosis.remedies.errors import for_autocorrelation
-from regress.diagnosis.search import alarms
-from regress.diagnosis.search.causes import Causes
-from regress.diagnosis.search.subject import Subject
+from regress.diagnosis.finding import Level, NamedTest, Statement
+from regress.diagnosis.named_tests.auxiliary import breusch_godfrey
+from regress.diagnosis.named_tests.durbin_watson import durbin_watson
+from regress.diagnosis.remedies.errors import for_autocorrelation, newey_west
 from regress.diagnosis.search.trial import Trial
+from regress.inference.fit import Fit
 from regress.wording import number, quoted
 
-FEWEST_DF = 15
 MOST_LAGS = 12  # far enough for a monthly season
-FIRST_LAG_SHARE = 0.8
-WRONG_ERROR = 1.3  # a slope's true standard error over the one shown, or the reverse
-WRONG_ROBUST_ERROR = 2.0  # Newey–West errors run small, and no number of lags cures that
-WRONG_MEAN_ERROR = 2.5
+FIRST_LAG_SHARE = 0.8  # of the false alarms
 MOST_CORRELATION = 0.99
 
-NO_ORDER = Finding(
-    "independence",
-    "unknown",
-    "No order is named",
-    "If the rows follow each other in time, name the column that orders them, and this is checked too.",
-    plot="order",
-)
 
-
-def independence(subject: Subject, causes: Causes) -> Finding:
-    fit, order, bulk = subject.fit, subject.order, causes.bulk
-    if order is None:
-        return NO_ORDER
-    name, variables = quoted(subject.order_name), (str(subject.order_name),)
-    if len(order) < 4 or fit.design.column(variables[0]).iloc[order[[0, -1]]].nunique() < 2:
-        seen = f"{name} has too few values to put the rows in order."
-        return Finding("independence", "unknown", "The order column orders nothing", seen, plot="order")
+def measure(case: Case) -> Evidence:
+    order, bulk, name = case.subject.order, case.causes.bulk, str(case.order)
+    if order is None or len(order) < 4 or case.fit.design.column(name).iloc[order[[0, -1]]].nunique() < 2:
+        seen = f"{quoted(name)} has too few values to put the rows in order."
+        return Plain("unknown", Statement("The order column orders nothing", seen))
     if bulk.exact:
-        return phrases.no_residuals("independence", "order")
-    series = causes.leftover[order].clip(-4, 4)
-    lag, correlation = _strongest_lag(series, bulk, order)
-    if not lag:
-        if (df := min(bulk.df, len(order) - 1)) < FEWEST_DF:
-            return phrases.too_few("independence", df, "the errors' independence", "order")
-        seen = f"Residuals that are neighbours along {name} are no more alike than chance allows."
-        return phrases.nothing_seen("independence", seen, causes, "order", variables)
+        return phrases.NO_RESIDUALS
+    lag, correlation = _strongest_lag(case.causes.adjusted[order].clip(-4, 4), bulk, order)
+    if lag:
+        return Autocorrelation(case, order, lag, correlation)
+    if (df := min(bulk.df, len(order) - 1)) < policy.INDEPENDENCE_DF:
+        return phrases.too_few(df, "the errors' independence")
+    seen = f"Residuals that are neighbours along {quoted(name)} are no more alike than chance allows."
+    return phrases.nothing_seen(seen, case.causes, (name,))
 
-    # Were the errors and a coefficient's loadings both AR(1), its variance would grow by (1 + ρr) / (1 − ρr).
-    slopes = phrases.slopes(fit)
-    loadings = fit.parameters.basis[slopes]
-    lengths = np.linalg.norm(loadings, axis=1)
-    likeness = np.einsum("ij,ij->i", loadings @ _lagged(subject.trial, order, lag), loadings) / lengths**2
-    true_errors = fit.statistics.sigma * lengths * _inflation(correlation * likeness)
-    allowed_for = fit.uncertainty.lags is not None or fit.uncertainty.clusters is not None
-    shown = fit.uncertainty.std_errors(loadings) if allowed_for else fit.statistics.sigma * lengths
-    ratios = true_errors / np.where(shown > 0, shown, true_errors)
-    worst = int(np.argmax(ratios)) if allowed_for else phrases.most_changed(ratios)
-    of_mean = float(_inflation(np.array(correlation)))
-    coefficient = (
-        f"standard error of {phrases.coefficient(fit, slopes[worst])} is {phrases.of_shown(ratios[worst])}"
-    )
-    if allowed_for:
-        matters = ratios[worst] >= WRONG_ROBUST_ERROR
-        consequence = f"The errors in use, {fit.uncertainty.label}, allow for this"
-        consequence += f" only in part: the {coefficient}." if ratios[worst] >= WRONG_ERROR else "."
-    else:
-        wrong = not 1 / WRONG_ERROR < ratios[worst] < WRONG_ERROR
-        matters = wrong or of_mean >= WRONG_MEAN_ERROR
-        consequence = (
-            f"The {coefficient}."
-            if abs(ratios[worst] - 1) >= 0.1
-            else "The slopes' standard errors are right to within 10%."
+
+class Autocorrelation(Evidence):
+    def __init__(self, case: Case, order: Positions, lag: int, correlation: float) -> None:
+        self.case, self.lag, self.correlation, fit = case, lag, correlation, case.fit
+        # Correlated errors put outliers in runs, and the outlier tests assume that they do not.
+        self.precedence = 2 * case.subject.in_runs(case.causes.outliers)
+        # If the errors are AR(1) with ρ, and the rows' shares in a slope with r, then the slope's variance
+        # grows by (1 + ρr) / (1 − ρr).
+        slopes = phrases.slopes(fit)
+        loadings = fit.parameters.basis[slopes]
+        lengths = np.linalg.norm(loadings, axis=1)
+        r = np.einsum("ij,ij->i", loadings @ _lagged(case.subject.trial, order, lag), loadings) / lengths**2
+        true_errors = fit.statistics.sigma * lengths * _inflation(correlation * r)
+        self.allowed_for = fit.uncertainty.lags is not None or fit.uncertainty.clusters is not None
+        shown = fit.uncertainty.std_errors(loadings) if self.allowed_for else fit.statistics.sigma * lengths
+        factors = true_errors / np.where(shown > 0, shown, true_errors)
+        worst = int(np.argmax(factors)) if self.allowed_for else phrases.most_changed(factors)
+        self.slope, self.error_factor = slopes[worst], factors[worst]
+        self.mean_factor = float(_inflation(np.array(correlation)))
+
+    def judge(self) -> Level:
+        if self.allowed_for:
+            return "matters" if self.error_factor >= policy.ROBUST_ERROR_FACTOR else "minor"
+        wrong = not 1 / policy.ERROR_FACTOR < self.error_factor < policy.ERROR_FACTOR
+        return "matters" if wrong or self.mean_factor >= policy.MEAN_ERROR_FACTOR else "minor"
+
+    def word(self, level: Level) -> Statement:
+        fit, name, factor = self.case.fit, str(self.case.order), self.error_factor
+        details = fit, name, self.lag, self.correlation
+        error = f"standard error of {phrases.coefficient(fit, self.slope)} is {phrases.of_shown(factor)}"
+        if self.allowed_for:
+            consequence = f"The errors in use, {fit.uncertainty.label}, allow for this"
+            consequence += f" only in part: the {error}." if factor >= policy.ERROR_FACTOR else "."
+        else:
+            consequence = f"The {error}."
+            if abs(factor - 1) < 0.1:
+                consequence = f"Newey–West errors {phrases.would_change(fit, newey_west(*details).spec)}."
+            if abs(self.mean_factor - 1) >= 0.1 and self.case.subject.covariates:
+                consequence += (
+                    f" The mean prediction's standard error is {phrases.of_shown(self.mean_factor)}."
+                )
+        apart = "that are neighbours" if self.lag == 1 else f"{self.lag} steps apart"
+        return Statement(
+            f"The errors {'are correlated' if self.correlation > 0 else 'alternate'} along {quoted(name)}",
+            f"Residuals {apart} along {quoted(name)} have a correlation of {number(self.correlation, 2)}.",
+            consequence,
+            (name,),
+            find_remedies=partial(for_autocorrelation, *details),
         )
-        if abs(of_mean - 1) >= 0.1 and subject.covariates:
-            consequence += f" That of the mean prediction is {phrases.of_shown(of_mean)}."
-    apart = "that are neighbours" if lag == 1 else f"{lag} steps apart"
-    return Finding(
-        "independence",
-        "matters" if matters else "minor",
-        f"The errors {'are correlated' if correlation > 0 else 'alternate'} along {name}",
-        f"Residuals {apart} along {name} have a correlation of {number(correlation, 2)}.",
-        consequence,
-        variables,
-        plot="order",
-        find_remedies=partial(for_autocorrelation, fit, variables[0], lag, correlation),
-    )
 
 
 def _strongest_lag(series: Array, bulk: Trial, order: Positions) -> tuple[int, float]:
@@ -96,13 +93,13 @@ def _strongest_lag(series: Array, bulk: Trial, order: Positions) -> tuple[int, f
     n, total = len(series), series @ series
     lags = np.arange(1, max(min(MOST_LAGS, n // 10), 1) + 1)
     correlations = np.array([series[lag:] @ series[:-lag] for lag in lags]) / (total or 1)
-    rank = bulk.whitener.shape[1]
+    rank = bulk.remainder.rank
     if n < 100 * rank**2 and n * rank < 2_000_000:  # fitting leaves residuals correlated by up to rank / n
         columns = bulk.orthonormal(order)
         correlations += [np.einsum("ij,ij->", columns[:, lag:], columns[:, :-lag]) / bulk.df for lag in lags]
     shares = np.where(lags == 1, FIRST_LAG_SHARE, (1 - FIRST_LAG_SHARE) / max(len(lags) - 1, 1))
     z = np.abs(correlations) * np.sqrt(n + 2)
-    margins = np.log(alarms.INDEPENDENCE * shares / 2) - special.log_ndtr(-z)
+    margins = np.log(policy.ALPHA_INDEPENDENCE * shares / 2) - special.log_ndtr(-z)
     best = int(np.argmax(margins))
     correlation = float(np.clip(correlations[best], -MOST_CORRELATION, MOST_CORRELATION))
     return (int(lags[best]), correlation) if margins[best] > 0 else (0, 0.0)
@@ -121,3 +118,23 @@ def _lagged(trial: Trial, order: Positions, lag: int) -> Array:
 
 def _inflation(correlation: Array) -> Array:
     return np.sqrt((1 + correlation) / (1 - correlation))
+
+
+def _tests(fit: Fit, order: str | None) -> list[NamedTest | None]:
+    if order is None:
+        return []
+    rows = fit.design.row_order(order)
+    return [durbin_watson(fit, rows), breusch_godfrey(fit, rows)]
+
+
+CHECK = Check(
+    "independence",
+    "Independence",
+    (*needs.SEARCH, needs.order),
+    policy.ALPHA_INDEPENDENCE,
+    measure,
+    "order",
+    "The errors in use already allow for it as far as they can. A trend or a season may be missing from the "
+    "model.",
+    _tests,
+)

@@ -4,93 +4,110 @@ from functools import partial
 
 import numpy as np
 
+from regress.diagnosis import needs, policy
+from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
-from regress.diagnosis.finding import Finding
-from regress.diagnosis.remedies.form import for_bends
-from regress.diagnosis.remedies.offers import apart_from
-from regress.diagnosis.search.causes import Causes
-from regress.diagnosis.search.subject import Covariate, Subject
+from regress.diagnosis.finding import Level, Statement
+from regress.diagnosis.named_tests.auxiliary import reset
+from regress.diagnosis.remedies.form import for_missing_terms
+from regress.diagnosis.remedies.offers import without_outliers
+from regress.diagnosis.search.subject import Covariate
 from regress.wording import number, quoted
 
-FEWEST_DF = 8
-# Bias of the predictions, in residual SDs: its root mean square, and what the worst 1% of rows reach.
-TYPICAL_BIAS = 0.25
-WORST_BIAS = 1.5
-WORTH_NAMING = 0.05  # a further bend, as a share of the RSS
+WORTH_NAMING = 0.05  # a further missing term, as a share of the RSS
 
 
-def linearity(subject: Subject, causes: Causes) -> Finding:
-    if not causes.bends:
-        return _no_bend(subject, causes)
-    fit, bulk = subject.fit, causes.bulk
-    straight = subject.trial.without(bulk.aside)
-    bias = bulk.errors - straight.errors  # the model's prediction less the curve's
-    sizes = np.abs(bias[bulk.judged] if bulk.scale is not None else bias) / bulk.sigma
-    typical, worst = float(np.sqrt(np.mean(sizes**2))), float(np.quantile(sizes, 0.99))
-    matters = typical >= TYPICAL_BIAS or worst >= WORST_BIAS
-
-    covariates = causes.bends[0].shape.covariates
-    first, names = covariates[0], " and ".join(map(phrases.name, covariates))
-    if len(covariates) == 2:
-        title = f"The effects of {names} depend on each other"
-        seen = f"The residuals follow the product of {names}, which the model lacks."
-    else:
-        title = f"The relation with {names} is curved" if first.expression else "The residuals are curved"
-        seen = f"Along {names} the residuals bend instead of staying level."
-    further = [bend for bend in causes.bends[1:] if bend.gain > WORTH_NAMING * bulk.rss]
-    others = [one for bend in further for one in bend.shape.covariates if one not in covariates]
-    if others := list(dict.fromkeys(others)):
-        seen += f" They also bend along {' and '.join(map(phrases.name, others))}."
-    explained = phrases.share(1 - bulk.rss / straight.rss, 0 if matters else 2)
-    seen += f" Allowing for it would remove {explained} of the unexplained variation."
-
-    raw = bias if fit.design.root_weights is None else bias / fit.design.root_weights
-    row = int(np.argmax(np.abs(bias) * bulk.judged))
-    off = number(float(np.sqrt(np.average(raw**2, weights=fit.design.weights))), 2)
-    unit, direction = quoted(fit.design.response_label), "high" if raw[row] > 0 else "low"
-    if matters:
-        consequence = (
-            f"Predictions of {unit} are biased, typically by {off}, and are "
-            f"{number(abs(raw[row]), 2)} too {direction} {_where(subject, first, row)}."
-        )
-    else:
-        consequence = (
-            f"Predictions of {unit} are typically off by {off}, which is {number(typical, 2)} residual SDs: "
-            "too little to change a conclusion."
-        )
-    named = [one for one in [*covariates, *others] if one.expression is not None]
-    pairs = [bend.shape.covariates for bend in [causes.bends[0], *further]]
-    involved = [tuple(one.label for one in pair if one.expression is not None) for pair in pairs]
-    return Finding(
-        "linearity",
-        "matters" if matters else "minor",
-        title,
-        seen,
-        consequence,
-        tuple(one.label for one in named),
-        plot="covariate" if len(covariates) == 1 and first.expression and subject.fitted else "fitted",
-        find_remedies=partial(apart_from, causes.strays, for_bends, fit, involved),
-    )
-
-
-def _where(subject: Subject, covariate: Covariate, row: int) -> str:
-    frame, value = subject.fit.design.frame, float(covariate.values[row])
-    if covariate.levels or (covariate.label in frame and frame[covariate.label].dtype.kind == "M"):
-        return f"at {phrases.rows(subject.fit, np.array([row]))}"
-    return f"where {phrases.name(covariate)} is {f'{value:.0f}' if value.is_integer() else number(value, 3)}"
-
-
-def _no_bend(subject: Subject, causes: Causes) -> Finding:
-    if not causes.could_bend:
-        if two_valued := [one for one in subject.numbers if one.limits != (0, 1) and one.distinct == 2]:
+def measure(case: Case) -> Evidence:
+    causes = case.causes
+    if causes.terms:
+        return LackOfFit(case)
+    if not causes.testable:
+        if two_valued := [one for one in case.subject.numbers if one.limits != (0, 1) and one.distinct == 2]:
             seen = f"{phrases.name(two_valued[0])} takes two values only, and any two points lie on a line."
-            return Finding("linearity", "unknown", "Too few distinct values to tell", seen)
+            return Plain("unknown", Statement("Too few distinct values to tell", seen))
         if causes.bulk.exact:
-            return phrases.no_residuals("linearity", "fitted")
-        if causes.bulk.df >= FEWEST_DF:
-            seen = "The model already gives every group of rows a mean of its own, so nothing could bend."
-            return Finding("linearity", "clear", phrases.NOTHING_SEEN, seen)
-    if causes.bulk.df < FEWEST_DF:
-        return phrases.too_few("linearity", causes.bulk.df, "the model's form", "fitted")
+            return phrases.NO_RESIDUALS
+    if causes.bulk.df < policy.LINEARITY_DF:
+        return phrases.too_few(causes.bulk.df, "the model's form")
+    if not causes.testable:
+        seen = "The model already gives every group of rows a mean of its own, so nothing could bend."
+        return phrases.nothing_seen(seen)
     seen = "The residuals show no curve along a covariate or the fitted value, and no missing interaction."
-    return phrases.nothing_seen("linearity", seen, causes, "fitted")
+    return phrases.nothing_seen(seen, causes)
+
+
+class LackOfFit(Evidence):
+    precedence = 3
+
+    def __init__(self, case: Case) -> None:
+        self.case, bulk = case, case.causes.bulk
+        straight = case.subject.trial.without(bulk.aside)
+        self.bias = bulk.errors - straight.errors  # the model's prediction less the curve's
+        self.explained = 1 - bulk.rss / straight.rss
+        sizes = np.abs(self.bias[bulk.judged] if bulk.scale is not None else self.bias) / bulk.sigma
+        self.typical, self.worst = float(np.sqrt(np.mean(sizes**2))), float(np.quantile(sizes, 0.99))
+
+    def judge(self) -> Level:
+        return (
+            "matters" if self.typical >= policy.TYPICAL_BIAS or self.worst >= policy.WORST_BIAS else "minor"
+        )
+
+    def word(self, level: Level) -> Statement:
+        causes = self.case.causes
+        further = [term for term in causes.terms[1:] if term.gain > WORTH_NAMING * causes.bulk.rss]
+        involved = [term.candidate.covariates for term in [causes.terms[0], *further]]
+        covariates, everyone = involved[0], list(dict.fromkeys(one for term in involved for one in term))
+        first, names = covariates[0], " and ".join(map(phrases.name, covariates))
+        if len(covariates) == 2:
+            title = f"The effects of {names} depend on each other"
+            seen = f"The residuals follow the product of {names}, which the model lacks."
+        else:
+            title = f"The relation with {names} is curved" if first.expression else "The residuals are curved"
+            seen = f"Along {names} the residuals bend instead of staying level."
+        if others := everyone[len(covariates) :]:
+            seen += f" They also bend along {' and '.join(map(phrases.name, others))}."
+        explained = phrases.share(self.explained, 0 if level == "matters" else 2)
+        labels = [tuple(one.label for one in term if one.expression) for term in involved]
+        return Statement(
+            title,
+            f"{seen} Allowing for it would remove {explained} of the unexplained variation.",
+            self._consequence(level, first),
+            tuple(one.label for one in everyone if one.expression),
+            plot="covariate"
+            if len(covariates) == 1 and first.expression and self.case.subject.fitted
+            else None,
+            find_remedies=partial(
+                without_outliers, causes.outliers, for_missing_terms, self.case.fit, labels
+            ),
+        )
+
+    def _consequence(self, level: Level, along: Covariate) -> str:
+        design, unit = self.case.fit.design, quoted(self.case.fit.design.response_label)
+        raw = self.bias if design.root_weights is None else self.bias / design.root_weights
+        off = number(float(np.sqrt(np.average(raw**2, weights=design.weights))), 2)
+        if level != "matters":
+            return (
+                f"Predictions of {unit} are typically off by {off}, which is {number(self.typical, 2)} "
+                "residual SDs: too little to change a conclusion."
+            )
+        row = int(np.argmax(np.abs(self.bias) * self.case.causes.bulk.judged))
+        value = float(along.values[row])
+        where = f"where {phrases.name(along)} is {f'{value:.0f}' if value.is_integer() else number(value, 3)}"
+        if along.levels or (along.label in design.frame and design.frame[along.label].dtype.kind == "M"):
+            where = f"at {phrases.rows(self.case.fit, np.array([row]))}"
+        return (
+            f"Predictions of {unit} are biased, typically by {off}, and are {number(abs(raw[row]), 2)} too "
+            f"{'high' if raw[row] > 0 else 'low'} {where}."
+        )
+
+
+CHECK = Check(
+    "linearity",
+    "Linearity",
+    needs.SEARCH,
+    policy.ALPHA_LINEARITY,
+    measure,
+    "fitted",
+    "No square, log or product that was tried fits clearly better. A covariate may be missing.",
+    lambda fit, order: [reset(fit)],
+)

@@ -5,95 +5,114 @@ from functools import partial
 import numpy as np
 from scipy import special
 
+from regress.core.blocks import Array
+from regress.diagnosis import needs, policy
+from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
-from regress.diagnosis.finding import Finding
+from regress.diagnosis.finding import Level, Statement
+from regress.diagnosis.named_tests.residuals import jarque_bera, shapiro_wilk
 from regress.diagnosis.remedies.form import for_shape
-from regress.diagnosis.remedies.offers import apart_from
-from regress.diagnosis.search import alarms
-from regress.diagnosis.search.causes import Causes
-from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.tails import FEWEST_ROWS, tails
+from regress.diagnosis.remedies.offers import without_outliers
+from regress.diagnosis.search.tails import FEWEST_ROWS, Tails, tails
 from regress.wording import number, percent, quoted
 
-FEWEST_DF = 15
-ROWS_PER_SQUARED_SKEWNESS = 25  # Cochran's rule for when a t interval can be trusted
-BEYOND_DOUBT = 1e-3  # on few rows, a skew that was barely seen is overestimated
-WRONG_WIDTH = 1.5  # a prediction interval's width over the width that the residuals call for
-# Another cause is never taken out perfectly. What it may leave behind is no finding of its own.
-LEFTOVER_SKEWNESS = 0.3
-LEFTOVER_KURTOSIS = 0.8
 
-
-def normality(subject: Subject, causes: Causes) -> Finding:
-    fit, bulk = subject.fit, causes.bulk
+def measure(case: Case) -> Evidence:
+    subject, causes, bulk = case.subject, case.causes, case.causes.bulk
     if subject.two_valued:
-        return Finding(
-            "normality",
-            "matters",
+        said = Statement(
             "The response has two values only",
-            f"{quoted(fit.design.response_label)} takes 2 values, so its errors cannot be normal.",
+            f"{quoted(case.fit.design.response_label)} takes 2 values, so its errors cannot be normal.",
             "Prediction intervals mean nothing here. With robust errors the slopes still estimate changes in "
             "a proportion; logistic regression is the usual model.",
-            plot="qq",
-            find_remedies=partial(apart_from, causes.strays, for_shape, fit),
+            find_remedies=partial(for_shape, case.fit),
         )
+        return Plain("matters", said)
     if bulk.exact:
-        return phrases.no_residuals("normality", "qq")
-    if bulk.df < FEWEST_ROWS:  # the design, not the errors, then shapes the residuals
-        return phrases.too_few("normality", bulk.df, "the errors' shape", "qq")
-    leftover = causes.leftover
-    residuals = leftover[leftover != 0] if causes.bends else leftover[bulk.judged]
-    related = subject.clusters is not None or subject.order is not None
-    shape = tails(residuals, subject.dependence(leftover * (leftover**2 - 3)) if related else 1.0)
-    others = bool(causes.bends or causes.spreads)
-    skewed = shape.skewed(0.6 * alarms.NORMALITY) and abs(shape.skewness) > others * LEFTOVER_SKEWNESS
-    odd = shape.heavy(0.3 * alarms.NORMALITY) or shape.light(0.1 * alarms.NORMALITY)
-    if not skewed and not (odd and abs(shape.kurtosis) > others * LEFTOVER_KURTOSIS):
-        if bulk.df < FEWEST_DF:
-            return phrases.too_few("normality", bulk.df, "the errors' shape", "qq")
-        seen = "The residuals are neither lopsided nor long-tailed."
-        return phrases.nothing_seen("normality", seen, causes, "qq")
+        return phrases.NO_RESIDUALS
+    if bulk.df >= FEWEST_ROWS:  # with fewer, the design shapes the residuals more than the errors do
+        adjusted, others = causes.adjusted, bool(causes.terms or causes.spreads)
+        residuals = adjusted[adjusted != 0] if causes.terms else adjusted[bulk.judged]
+        related = subject.clusters is not None or subject.order is not None
+        shape = tails(residuals, subject.dependence(adjusted * (adjusted**2 - 3)) if related else 1.0)
+        if any(seen := departures(shape, others)):
+            return OddShape(case, residuals, shape, skewed=seen[0])
+    if bulk.df < policy.NORMALITY_DF:
+        return phrases.too_few(bulk.df, "the errors' shape")
+    return phrases.nothing_seen("The residuals are neither lopsided nor long-tailed.", causes)
 
-    tail = (1 - fit.spec.confidence) / 2
-    bound = -special.stdtrit(bulk.df, tail)
-    low, high = np.quantile(residuals, [tail, 1 - tail])
-    # Long tails skew a sample by chance. Real skew shows in the quantiles too.
-    skewed = skewed and (shape.kurtosis < 1 + 2 * shape.skewness**2 or abs(high + low) > 0.1 * (high - low))
-    if skewed:
-        side = "right" if shape.skewness > 0 else "left"
-        title = f"The errors are skewed to the {side}"
-        seen = f"The residuals have a long tail on the {side} (skewness {number(shape.skewness, 2)})."
-    else:
-        title = f"The errors have {'long' if shape.kurtosis > 0 else 'short'} tails"
-        seen = (
-            f"Large residuals are {'commoner' if shape.kurtosis > 0 else 'rarer'} than among normal errors "
-            f"(excess kurtosis {number(shape.kurtosis, 2)})."
+
+def departures(shape: Tails, other_causes: bool) -> tuple[bool, bool]:
+    """Whether the skewness is real, and whether the kurtosis is."""
+    kurtosis = shape.heavy(policy.ALPHA_LONG_TAILS) or shape.light(policy.ALPHA_SHORT_TAILS)
+    return (
+        shape.skewed(policy.ALPHA_SKEWNESS) and abs(shape.skewness) > other_causes * policy.LEFTOVER_SKEWNESS,
+        kurtosis and abs(shape.kurtosis) > other_causes * policy.LEFTOVER_KURTOSIS,
+    )
+
+
+class OddShape(Evidence):
+    def __init__(self, case: Case, residuals: Array, shape: Tails, skewed: bool) -> None:
+        self.case, self.shape, self.n = case, shape, len(residuals)
+        self.tail = (1 - case.fit.spec.confidence) / 2
+        bound = -special.stdtrit(case.causes.bulk.df, self.tail)
+        self.above, self.below = float(np.mean(residuals > bound)), float(np.mean(residuals < -bound))
+        low, high = np.quantile(residuals, [self.tail, 1 - self.tail])
+        self.width_factor = 2 * bound / (high - low) if high > low else np.inf
+        # Long tails skew a sample by chance. Real skew shows in the quantiles too.
+        lopsided = abs(high + low) > 0.1 * (high - low)
+        self.skewed = skewed and (shape.kurtosis < 1 + 2 * shape.skewness**2 or lopsided)
+
+    @property
+    def too_wide(self) -> bool:
+        return self.width_factor > policy.WIDTH_FACTOR
+
+    @property
+    def too_few_rows(self) -> bool:
+        return self.skewed and self.n < policy.ROWS_PER_SQUARED_SKEWNESS * self.shape.skewness**2
+
+    @property
+    def approximate(self) -> bool:
+        return self.too_few_rows and self.shape.skewed(policy.ALPHA_CERTAIN_SKEWNESS)
+
+    def judge(self) -> Level:
+        return "matters" if self.too_wide or self.approximate else "minor"
+
+    def word(self, level: Level) -> Statement:
+        fit, shape = self.case.fit, self.shape
+        if self.skewed:
+            side = "right" if shape.skewness > 0 else "left"
+            title = f"The errors are skewed to the {side}"
+            seen = f"The residuals have a long tail on the {side} (skewness {number(shape.skewness, 2)})."
+        else:
+            title = f"The errors have {'long' if shape.kurtosis > 0 else 'short'} tails"
+            seen = (
+                f"Large residuals are {'commoner' if shape.kurtosis > 0 else 'rarer'} than among normal "
+                f"errors (excess kurtosis {number(shape.kurtosis, 2)})."
+            )
+        consequence = (
+            f"{phrases.share(self.above, 1)} of the rows lie above their {percent(fit.spec.confidence)} "
+            f"prediction interval and {phrases.share(self.below, 1)} below it, where {percent(self.tail)} "
+            "should on each side."
         )
-    above, below = float(np.mean(residuals > bound)), float(np.mean(residuals < -bound))
-    consequence = (
-        f"{phrases.share(above, 1)} of the rows lie above their {percent(fit.spec.confidence)} prediction "
-        f"interval and {phrases.share(below, 1)} below it, where {percent(tail)} should on each side."
-    )
-    too_wide = 2 * bound > WRONG_WIDTH * (high - low)
-    if too_wide and high > low:
-        consequence += (
-            f" The intervals are {phrases.times(2 * bound / (high - low))} as wide as they need be."
-        )
-    too_few = (
-        skewed
-        and shape.skewed(BEYOND_DOUBT)
-        and len(residuals) < ROWS_PER_SQUARED_SKEWNESS * shape.skewness**2
-    )
-    if too_few:
-        consequence += f" With {len(residuals):,} rows the coefficients' intervals are only approximate too."
-    elif len(residuals) >= ROWS_PER_SQUARED_SKEWNESS * shape.skewness**2 or not skewed:
-        consequence += " The coefficients' intervals are hardly affected."
-    return Finding(
-        "normality",
-        "matters" if too_wide or too_few else "minor",
-        title,
-        seen,
-        consequence,
-        plot="qq",
-        find_remedies=partial(apart_from, causes.strays, for_shape, fit),
-    )
+        if self.too_wide and np.isfinite(self.width_factor):
+            consequence += f" The intervals are {phrases.times(self.width_factor)} as wide as they need be."
+        if self.approximate:
+            consequence += f" With {self.n:,} rows the coefficients' intervals are only approximate too."
+        elif not self.too_few_rows:
+            consequence += " The coefficients' intervals are hardly affected."
+        remedies = partial(without_outliers, self.case.causes.outliers, for_shape, fit)
+        return Statement(title, seen, consequence, find_remedies=remedies)
+
+
+CHECK = Check(
+    "normality",
+    "Normality",
+    needs.SEARCH,
+    policy.ALPHA_SKEWNESS + policy.ALPHA_LONG_TAILS + policy.ALPHA_SHORT_TAILS,
+    measure,
+    "qq",
+    "No power of the response fits clearly better. The coefficients stand; for intervals that do not assume "
+    "normal errors, use the bootstrap on the Model page.",
+    lambda fit, order: [shapiro_wilk(fit) or jarque_bera(fit)],
+)

@@ -1,28 +1,36 @@
 """Words that the checks share."""
 
-from typing import TYPE_CHECKING
+import math
+from dataclasses import replace
 
 import numpy as np
 
 from regress import wording
 from regress.core.blocks import Array, Positions
-from regress.diagnosis.finding import Check, Finding, Plot
+from regress.design.spec import Spec
+from regress.diagnosis.check import Plain
+from regress.diagnosis.finding import Statement
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Covariate
+from regress.inference.estimation.uncertainty import uncertainty
+from regress.inference.fit import Fit
 
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
-
-NOTHING_SEEN = "Nothing seen"
+NO_RESIDUALS = Plain(
+    "unknown",
+    Statement(
+        "No residuals to judge",
+        "Once the other findings are allowed for, the fit is exact, so no residuals are left to judge.",
+    ),
+)
 
 
 def name(covariate: Covariate) -> str:
     return covariate.label if covariate.expression is None else wording.quoted(covariate.label)
 
 
-def rows(fit: "Fit", positions: Positions, most: int = 4) -> str:
+def rows(fit: Fit, positions: Positions, most: int = 4) -> str:
     """ "row 7" or "rows `minister` and `conductor`"."""
-    most += len(positions) == most + 1  # a name takes no more room than "1 more"
+    most += len(positions) == most + 1  # one more name is as short as "1 more"
     if fit.spec.label is None:
         return wording.rows(
             fit.design.index[np.sort(positions) if len(positions) <= most else positions], most
@@ -48,13 +56,13 @@ def of_shown(ratio: float) -> str:
     return f"{times(ratio) if ratio >= 1 else 'only ' + share(ratio) + ' of'} what is shown"
 
 
-def slopes(fit: "Fit") -> Positions:
-    """The estimated coefficients, less an intercept that has company: its value hangs on where zero is."""
+def slopes(fit: Fit) -> Positions:
+    """The estimated coefficients, less the intercept unless it is the only one."""
     kept = np.flatnonzero(fit.parameters.kept)
     return kept[1:] if fit.design.formula.intercept and len(kept) > 1 else kept
 
 
-def coefficient(fit: "Fit", position: int) -> str:
+def coefficient(fit: Fit, position: int) -> str:
     return wording.quoted(fit.design.names[position])
 
 
@@ -64,21 +72,28 @@ def most_changed(ratios: Array) -> int:
         return int(np.argmax(np.nan_to_num(np.abs(np.log(ratios)), posinf=0)))
 
 
-def nothing_seen(
-    check: Check, seen: str, causes: Causes, plot: Plot, variables: tuple[str, ...] = ()
-) -> Finding:
-    """Says so where the plots, which take nothing out, may seem to disagree."""
-    if causes.bends or causes.spreads or len(causes.strays):
+def would_change(fit: Fit, spec: Spec) -> str:
+    """What other errors do to the standard errors, computed as the remedy's preview computes them."""
+    basis = fit.parameters.basis
+    before, after = (
+        one.std_errors(basis)
+        for one in (fit.uncertainty, uncertainty(replace(fit.design, spec=spec), fit.solution))
+    )
+    changes = np.abs(after - before) / np.where(before > 0, before, np.inf)
+    most = math.ceil(100 * changes[slopes(fit)].max())
+    if changes[0] <= most / 100:
+        return f"would change the standard errors by up to {most}%"
+    return f"would change the intercept's standard error by {share(changes[0])}, others by up to {most}%"
+
+
+def nothing_seen(seen: str, causes: Causes | None = None, variables: tuple[str, ...] = ()) -> Plain:
+    """With `causes`, it explains why the plots, which take no cause out, may seem to disagree."""
+    if causes and (causes.terms or causes.spreads or len(causes.outliers)):
         seen += " This allows for the other findings; the plots do not."
-    return Finding(check, "clear", NOTHING_SEEN, seen, variables=variables, plot=plot)
+    return Plain("clear", Statement("Nothing seen", seen, variables=variables))
 
 
-def too_few(check: Check, df: int, what: str, plot: Plot) -> Finding:
+def too_few(df: int, what: str) -> Plain:
     freedom = wording.count(df, "residual degree of freedom", "residual degrees of freedom")
     seen = f"Nothing stands out, but with {freedom} only a gross fault in {what} could."
-    return Finding(check, "unknown", "Too few rows to tell", seen, plot=plot)
-
-
-def no_residuals(check: Check, plot: Plot) -> Finding:
-    seen = "Once the other findings are allowed for, the fit is exact, so no residuals are left to judge."
-    return Finding(check, "unknown", "No residuals to judge", seen, plot=plot)
+    return Plain("unknown", Statement("Too few rows to tell", seen))

@@ -1,92 +1,104 @@
 """Variance: does the spread change, and what does that do to standard errors and prediction intervals?"""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array, cross_products
+from regress.diagnosis import needs, policy
+from regress.diagnosis.check import Case, Check, Evidence
 from regress.diagnosis.checks import phrases
-from regress.diagnosis.finding import Finding
+from regress.diagnosis.finding import Level, Statement
+from regress.diagnosis.named_tests.auxiliary import breusch_pagan
 from regress.diagnosis.remedies.errors import for_spread
-from regress.diagnosis.remedies.offers import apart_from
-from regress.diagnosis.search.causes import Causes
+from regress.diagnosis.remedies.form import robust_errors
+from regress.diagnosis.remedies.offers import without_outliers
 from regress.diagnosis.search.spread import WEIGHT, Mask, Spread
-from regress.diagnosis.search.subject import Subject
 from regress.wording import percent, quoted
 
-FEWEST_DF = 15
 FEWEST_COUNTED = 200
-# The SD of the widest and the narrowest fifth of the rows, over the pooled SD.
-TOO_WIDE = 1.25  # 95% intervals then cover 88%
-TOO_NARROW = 0.55
-BORNE_OUT = 0.6
-WRONG_ERROR = 1.3  # a standard error's true size over the one shown, or the reverse
 
 
-def variance(subject: Subject, causes: Causes) -> Finding:
-    fit, bulk = subject.fit, causes.bulk
-    if not causes.spreads:
-        if bulk.exact:
-            return phrases.no_residuals("variance", "scale")
-        if bulk.df < FEWEST_DF:
-            return phrases.too_few("variance", bulk.df, "the spread", "scale")
-        weighted = "weighted " if fit.design.weights is not None else ""
-        seen = f"The {weighted}residuals' spread changes with no covariate, nor with the fitted value."
-        return phrases.nothing_seen("variance", seen, causes, "scale")
+def measure(case: Case) -> Evidence:
+    bulk = case.causes.bulk
+    if case.causes.spreads:
+        return UnevenSpread(case)
+    if bulk.exact:
+        return phrases.NO_RESIDUALS
+    if bulk.df < policy.VARIANCE_DF:
+        return phrases.too_few(bulk.df, "the spread")
+    weighted = "weighted " if case.fit.design.weights is not None else ""
+    seen = f"The {weighted}residuals' spread changes with no covariate, nor with the fitted value."
+    return phrases.nothing_seen(seen, case.causes)
 
-    residuals = bulk.standardized[bulk.judged]
-    everyone = np.prod([spread.sd for spread in causes.spreads], axis=0)
-    sd = everyone[bulk.judged]
-    wide, narrow = _top_fifth(sd), _top_fifth(-sd)
-    widest, narrowest = (float(np.sqrt(np.mean(residuals[rows] ** 2))) for rows in (wide, narrow))
-    bound = special.stdtrit(bulk.df, (1 + fit.spec.confidence) / 2)
-    covered = [phrases.share(_coverage(residuals[rows], bound)) for rows in (wide, narrow)]
-    intervals = (
-        f"{percent(fit.spec.confidence)} prediction intervals cover {covered[0]} of the rows with the widest "
-        f"spread and {covered[1]} of those with the narrowest."
-    )
-    if fit.uncertainty.robust:
-        matters = False
-        consequence = f"The robust standard errors in use allow for this. But {intervals}"
-    else:
-        ratios = _error_ratios(subject, np.where(bulk.judged, bulk.standardized, 1))
-        worst = phrases.most_changed(ratios)
-        matters = widest >= TOO_WIDE or narrowest <= TOO_NARROW
-        if not matters and not 1 / WRONG_ERROR < ratios[worst] < WRONG_ERROR:
-            # A few far rows can sway HC2 by chance, so the fitted course of the spread must bear it out.
-            expected = _error_ratios(subject, everyone / np.sqrt(np.mean(everyone**2)))[worst]
-            matters = np.log(expected) / np.log(max(ratios[worst], 1e-6)) > BORNE_OUT
-        name = phrases.coefficient(fit, phrases.slopes(fit)[worst])
-        if abs(ratios[worst] - 1) >= 0.1:
-            consequence = f"The standard error of {name} is {phrases.of_shown(ratios[worst])}. {intervals}"
-        else:
-            consequence = f"{intervals} The standard errors are right to within 10%."
 
-    first = causes.spreads[0]
-    driver, (verb, where) = first.driver, _course(first)
-    ratio = phrases.times(widest / narrowest) if narrowest > 1e-6 else "many times"
-    lead = "Apart from the curve, residuals" if causes.bends else "Residuals"
-    seen = f"{lead} are {ratio} as large {where}."
-    if (other := causes.spreads[-1].driver) is not driver:
-        seen += f" Their size changes with {phrases.name(other)} too."
-    return Finding(
-        "variance",
-        "matters" if matters else "minor",
-        f"The spread {verb} {phrases.name(driver)}",
-        seen,
-        consequence,
-        tuple(dict.fromkeys(one.driver.label for one in causes.spreads if one.driver.expression)),
-        plot="covariate" if driver.expression and subject.fitted else "scale",
-        find_remedies=partial(
-            apart_from,
-            causes.strays,
-            for_spread,
-            fit,
-            driver.label if driver.expression else None,
-            driver.label == WEIGHT,
-        ),
-    )
+class UnevenSpread(Evidence):
+    def __init__(self, case: Case) -> None:
+        self.case, bulk = case, case.causes.bulk
+        self.sd = np.prod([spread.sd for spread in case.causes.spreads], axis=0)
+        residuals, sd = bulk.standardized[bulk.judged], self.sd[bulk.judged]
+        self.fifths = residuals[_top_fifth(sd)], residuals[_top_fifth(-sd)]
+        self.widest, self.narrowest = (float(np.sqrt(np.mean(fifth**2))) for fifth in self.fifths)
+        self.allowed_for = case.fit.uncertainty.robust
+        if not self.allowed_for:
+            factors = self._error_factors(np.where(bulk.judged, bulk.standardized, 1))
+            self.slope = phrases.most_changed(factors)
+            self.error_factor = factors[self.slope]
+
+    @cached_property
+    def share_due_to_spread(self) -> float:
+        """How much of the worst standard error's log factor the fitted spread accounts for."""
+        expected = self._error_factors(self.sd / np.sqrt(np.mean(self.sd**2)))[self.slope]
+        return float(np.log(expected) / np.log(max(self.error_factor, 1e-6)))
+
+    def _error_factors(self, sizes: Array) -> Array:
+        """The slopes' standard errors, were the errors of these relative sizes, over the classical ones."""
+        fit, trial = self.case.fit, self.case.subject.trial
+        meat = sum(cross_products(trial.basis[:, rows] * sizes[rows]) for rows in trial.runs())
+        loadings = fit.parameters.basis[phrases.slopes(fit)]
+        return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings).clip(0) / (loadings**2).sum(axis=1))
+
+    def judge(self) -> Level:
+        if self.allowed_for:
+            return "minor"
+        if self.widest >= policy.WIDE_SPREAD or self.narrowest <= policy.NARROW_SPREAD:
+            return "matters"
+        wrong = not 1 / policy.ERROR_FACTOR < self.error_factor < policy.ERROR_FACTOR
+        return "matters" if wrong and self.share_due_to_spread > policy.SHARE_DUE_TO_SPREAD else "minor"
+
+    def word(self, level: Level) -> Statement:
+        causes = self.case.causes
+        driver, (verb, where) = causes.spreads[0].driver, _course(causes.spreads[0])
+        ratio = phrases.times(self.widest / self.narrowest) if self.narrowest > 1e-6 else "many times"
+        lead = "Apart from the curve, residuals" if causes.terms else "Residuals"
+        seen = f"{lead} are {ratio} as large {where}."
+        if (other := causes.spreads[-1].driver) is not driver:
+            seen += f" Their size changes with {phrases.name(other)} too."
+        details = driver.label if driver.expression else None, driver.label == WEIGHT
+        return Statement(
+            f"The spread {verb} {phrases.name(driver)}",
+            seen,
+            self._consequence(),
+            tuple(dict.fromkeys(one.driver.label for one in causes.spreads if one.driver.expression)),
+            plot="covariate" if driver.expression and self.case.subject.fitted else None,
+            find_remedies=partial(without_outliers, causes.outliers, for_spread, self.case.fit, *details),
+        )
+
+    def _consequence(self) -> str:
+        fit = self.case.fit
+        bound = special.stdtrit(self.case.causes.bulk.df, (1 + fit.spec.confidence) / 2)
+        wide, narrow = (phrases.share(_coverage(fifth, bound)) for fifth in self.fifths)
+        intervals = (
+            f"{percent(fit.spec.confidence)} prediction intervals cover {wide} of the rows with the widest "
+            f"spread and {narrow} of those with the narrowest."
+        )
+        if self.allowed_for:
+            return f"The robust standard errors in use allow for this. But {intervals}"
+        if abs(self.error_factor - 1) < 0.1:
+            return f"{intervals} Robust errors {phrases.would_change(fit, robust_errors(fit).spec)}."
+        name = phrases.coefficient(fit, phrases.slopes(fit)[self.slope])
+        return f"The standard error of {name} is {phrases.of_shown(self.error_factor)}. {intervals}"
 
 
 def _coverage(residuals: Array, bound: float) -> float:
@@ -97,17 +109,10 @@ def _coverage(residuals: Array, bound: float) -> float:
 
 
 def _top_fifth(sd: Array) -> Mask:
-    edge = np.quantile(sd[:: len(sd) // 20_000 | 1], 0.8)
+    """Rows tied at the edge are included, unless that would take in most rows."""
+    edge = np.quantile(sd, 0.8)
     rows = sd >= edge
     return sd > edge if rows.mean() > 0.7 and sd.max() > edge else rows
-
-
-def _error_ratios(subject: Subject, sizes: Array) -> Array:
-    """The slopes' standard errors, were the errors of these relative sizes, over the classical ones."""
-    trial = subject.trial
-    meat = sum(cross_products(trial.basis[:, rows] * sizes[rows]) for rows in trial.runs())
-    loadings = subject.fit.parameters.basis[phrases.slopes(subject.fit)]
-    return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings).clip(0) / (loadings**2).sum(axis=1))
 
 
 def _course(spread: Spread) -> tuple[str, str]:
@@ -131,3 +136,16 @@ def _course(spread: Spread) -> tuple[str, str]:
     if high >= low:
         return "grows with", f"where {name} is high as where it is low"
     return "shrinks with", f"where {name} is low as where it is high"
+
+
+CHECK = Check(
+    "variance",
+    "Variance",
+    needs.SEARCH,
+    policy.ALPHA_VARIANCE,
+    measure,
+    "scale",
+    "No weights or transform that was tried fits clearly better. Robust errors keep the coefficients' "
+    "intervals right; treat prediction intervals with care.",
+    lambda fit, order: [breusch_pagan(fit)],
+)

@@ -1,19 +1,15 @@
 """Tests that regress the residuals, or their squares, on something more."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array, Positions, RowSource
 from regress.core.solver import Solution, solve
 from regress.diagnosis.finding import NamedTest
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.fit import Fit
 
 
-def reset(fit: "Fit") -> NamedTest | None:
+def reset(fit: Fit) -> NamedTest | None:
     """Ramsey's test with the squares and cubes of the fitted values, as in `lmtest::resettest`."""
     solution, roots = fit.solution, fit.design.root_weights
     # With an intercept, centring leaves the test as it is, and keeps its digits under a large offset.
@@ -32,7 +28,7 @@ def reset(fit: "Fit") -> NamedTest | None:
     return NamedTest("RESET", "F", f, (df, left), float(special.fdtrc(df, left, f)), asks)
 
 
-def breusch_pagan(fit: "Fit") -> NamedTest | None:
+def breusch_pagan(fit: Fit) -> NamedTest | None:
     """Koenker's studentized form, on the model's own columns, as in `lmtest::bptest`."""
     design, solution = fit.design, fit.solution
     squares = solution.residuals**2
@@ -59,7 +55,7 @@ def breusch_pagan(fit: "Fit") -> NamedTest | None:
     )
 
 
-def breusch_godfrey(fit: "Fit", order: Positions) -> NamedTest | None:
+def breusch_godfrey(fit: Fit, order: Positions) -> NamedTest | None:
     """Of order 1, with a zero before the first residual, as in `lmtest::bgtest`."""
     solution = fit.solution
     if len(order) < 3 or solution.df_residual < 2:

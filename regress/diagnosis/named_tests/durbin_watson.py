@@ -1,22 +1,19 @@
 """Durbin and Watson's test against positive autocorrelation, as in `lmtest::dwtest`."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array, Positions
 from regress.diagnosis.finding import NamedTest
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.fit import Fit
 
 EXACT_BELOW = 100  # rows
 RUN = 4_096
 
 
-def durbin_watson(fit: "Fit", order: Positions) -> NamedTest | None:
+def durbin_watson(fit: Fit, order: Positions) -> NamedTest | None:
     """It has no p-value where some rows have no place in the order."""
     series = fit.solution.residuals[order]
     if len(series) < 3 or fit.solution.df_residual < 2 or not series.any():

@@ -3,22 +3,20 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regress.core.blocks import Array
 from regress.core.covariance import default_lags
+from regress.core.sampling import sample_positions
 from regress.design.build import weights_of
 from regress.design.syntax import ByLevel, write
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.form import MOST_LEVELS, rescalings, robust_errors
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.diagnosis.search.spread import log_sd_curve
+from regress.inference.fit import Fit
 from regress.wording import count, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 FEWEST_DF_IN_A_LEVEL = 5
 _ABOUT_WEIGHTS = (
@@ -26,7 +24,7 @@ _ABOUT_WEIGHTS = (
 )
 
 
-def for_spread(fit: "Fit", driver: str | None, weights_to_blame: bool) -> tuple[Remedy, ...]:
+def for_spread(fit: Fit, driver: str | None, weights_to_blame: bool) -> tuple[Remedy, ...]:
     reason = "Keeps the coefficients and mends their standard errors. Prediction intervals stay as they are."
     robust = () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
     candidates = [*rescalings(fit), *_weightings(fit, driver), *_by_level(fit, driver)]
@@ -38,12 +36,13 @@ def for_spread(fit: "Fit", driver: str | None, weights_to_blame: bool) -> tuple[
     return robust + improving(fit, candidates)
 
 
-def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
+def _weightings(fit: Fit, driver: str | None) -> Iterator[Remedy]:
     """A variance that is a power or an exponential of the driver, or else of the likeliest covariate."""
     design = fit.design
-    sizes = np.abs(np.nan_to_num(fit.influence.std_residual))[:: design.n // 50_000 | 1]
+    sample = sample_positions(design.n, 50_000, fit.residuals)
+    sizes = np.abs(np.nan_to_num(fit.influence.std_residual[sample]))
     numbers = [
-        (variable, values[:: design.n // 50_000 | 1], values.min())
+        (variable, values[sample], values.min())
         for variable, values in zip(design.layout.variables, design.values, strict=True)
         if variable.kind != "category" and not variable.constant and driver in (None, variable.label)
     ]
@@ -66,15 +65,15 @@ def _weightings(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
         yield _weighted(fit, choice)
 
 
-def _by_level(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
+def _by_level(fit: Fit, driver: str | None) -> Iterator[Remedy]:
     """A variance for each level."""
     design = fit.design
     for variable, codes in zip(design.layout.variables, design.values, strict=True):
         if variable.label != driver or not 1 < len(variable.levels) <= MOST_LEVELS:
             continue
-        room = np.bincount(codes, fit.solution.room())
-        variances = np.bincount(codes, fit.solution.residuals**2) / np.maximum(room, FEWEST_DF_IN_A_LEVEL)
-        if room.min() < FEWEST_DF_IN_A_LEVEL or not variances.min() > 1e-12 * variances.max():
+        df = np.bincount(codes, 1 - fit.solution.leverage)
+        variances = np.bincount(codes, fit.solution.residuals**2) / np.maximum(df, FEWEST_DF_IN_A_LEVEL)
+        if df.min() < FEWEST_DF_IN_A_LEVEL or not variances.min() > 1e-12 * variances.max():
             continue
         weights = (float(f"{weight:.3g}") for weight in fit.statistics.sigma**2 / variances)
         choice = write(ByLevel(variable.label, tuple(zip(variable.levels, weights, strict=True))))
@@ -82,7 +81,7 @@ def _by_level(fit: "Fit", driver: str | None) -> Iterator[Remedy]:
         yield replace(_weighted(fit, choice), label=label, tuned=len(variable.levels) - 1)
 
 
-def _weighted(fit: "Fit", choice: str) -> Remedy:
+def _weighted(fit: Fit, choice: str) -> Remedy:
     """On top of any weights in use."""
     present = weights_of(fit.design.frame, fit.spec)
     weights = choice if present is None else f"{write(present, 9)} * {choice}"
@@ -95,15 +94,19 @@ def _slope(x: Array, sizes: Array) -> float:
     return float(log_sd_curve((x - x.mean()) / x.std(), sizes, 1)[0] / x.std()) if x.std() > 0 else 0.0
 
 
-def for_autocorrelation(fit: "Fit", order: str, lag: int, correlation: float) -> tuple[Remedy, ...]:
+def for_autocorrelation(fit: Fit, order: str, lag: int, correlation: float) -> tuple[Remedy, ...]:
+    remedy = newey_west(fit, order, lag, correlation)
+    enough = fit.uncertainty.clusters is not None or (remedy.spec.lags or 0) <= (fit.uncertainty.lags or 0)
+    return () if enough else fitting(fit, [remedy])
+
+
+def newey_west(fit: Fit, order: str, lag: int, correlation: float) -> Remedy:
     n = fit.design.n
     # Andrews' (1991) bandwidth for Bartlett weights and AR(1) errors.
     wanted = lag * 1.1447 * (4 * correlation**2 / (1 - correlation**2) ** 2 * n / lag) ** (1 / 3)
     lags = min(max(round(wanted), default_lags(n), lag), max(n // 4, 1))
-    if fit.spec.cluster is not None or lags <= (fit.uncertainty.lags or 0):
-        return ()
     label = f"Use Newey–West errors ({count(lags, 'lag')})"
     reason = (
         f"Keeps the coefficients, and lets their standard errors allow for neighbours along {quoted(order)}."
     )
-    return fitting(fit, [offer(fit, "errors", label, reason, errors="HAC", order=order, lags=lags)])
+    return offer(fit, "errors", label, reason, errors="HAC", order=order, lags=lags, cluster=None)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from regress import wording
+from regress.core.sampling import sample_positions
 from regress.design.expression import label_of
 from regress.design.formula import Factor, Formula, Term, term_label
 from regress.design.syntax import Call, Chain, Name, Node, Number, Power
@@ -16,29 +17,27 @@ from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, powe
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.errors import RegressError
+from regress.inference.fit import Fit
 from regress.wording import percent, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 MOST_TRIED = 2  # covariates, where the finding names none
 MOST_LEVELS = 8
 WAVY_DEGREE = 5
 
 
-def for_bends(fit: "Fit", bends: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
-    """`bends` holds the covariates of each bend: one, two, or none for the fitted value."""
-    if not bends[0]:
+def for_missing_terms(fit: Fit, terms: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
+    """`terms` holds the covariates of each missing term: one, two, or none for the fitted value."""
+    if not terms[0]:
         strongest = _strongest(fit)
-        bends = [*bends, *((label,) for label in strongest), *combinations(strongest, 2)]
+        terms = [*terms, *((label,) for label in strongest), *combinations(strongest, 2)]
     candidates = [*rescalings(fit)]
-    for labels in dict.fromkeys(filter(None, bends)):
+    for labels in dict.fromkeys(filter(None, terms)):
         candidates += _curves(fit, labels[0]) if len(labels) == 1 else [_product(fit, labels)]
     return improving(fit, candidates)
 
 
-def for_shape(fit: "Fit") -> tuple[Remedy, ...]:
-    if len(np.unique(fit.design.response[:10_000])) == 2:
+def for_shape(fit: Fit) -> tuple[Remedy, ...]:
+    if len(pd.unique(fit.design.response)) == 2:
         reason = (
             "The variance of a two-valued response changes with its mean, and these errors allow for that."
         )
@@ -46,11 +45,11 @@ def for_shape(fit: "Fit") -> tuple[Remedy, ...]:
     return improving(fit, rescalings(fit))
 
 
-def robust_errors(fit: "Fit", reason: str) -> Remedy:
+def robust_errors(fit: Fit, reason: str = "") -> Remedy:
     return offer(fit, "errors", "Use robust errors (HC3)", reason, errors="HC3")
 
 
-def rescalings(fit: "Fit") -> Iterator[Remedy]:
+def rescalings(fit: Fit) -> Iterator[Remedy]:
     """The response on another scale, alone and with the covariates logged too."""
     formula = fit.design.formula
     try:
@@ -81,7 +80,7 @@ def rescalings(fit: "Fit") -> Iterator[Remedy]:
         yield offer(fit, "term", "Take logs of both sides", reason, formula=both)
 
 
-def logs(fit: "Fit", labels: Sequence[str]) -> Iterator[Remedy]:
+def logs(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:
     for label in labels:
         if _loggable(fit, label, 2):
             reason = (
@@ -91,14 +90,14 @@ def logs(fit: "Fit", labels: Sequence[str]) -> Iterator[Remedy]:
             yield offer(fit, "term", f"Take the log of {quoted(label)}", reason, formula=formula)
 
 
-def _response(fit: "Fit", label: str, response: Node, reason: str) -> Remedy:
+def _response(fit: Fit, label: str, response: Node, reason: str) -> Remedy:
     return offer(fit, "response", label, reason, formula=replace(fit.design.formula, response=response))
 
 
-def _curves(fit: "Fit", label: str) -> Iterator[Remedy]:
+def _curves(fit: Fit, label: str) -> Iterator[Remedy]:
     formula, (index, factor) = fit.design.formula, _variable(fit, label)
     yield from logs(fit, [label])
-    distinct = len(np.unique(fit.design.values[index][:10_000]))
+    distinct = len(pd.unique(fit.design.values[index]))
     if factor.form in ("poly", "raw"):
         for degree in (factor.degree + 1, factor.degree + 2):
             higher = replace(factor, degree=degree)
@@ -131,10 +130,10 @@ def _curves(fit: "Fit", label: str) -> Iterator[Remedy]:
         yield offer(fit, "term", f"Treat {quoted(label)} as a category", reason, formula=as_category)
 
 
-def _kink(fit: "Fit", label: str) -> Remedy:
+def _kink(fit: Fit, label: str) -> Remedy:
     """Two straight lines that meet, at the round number where the residuals turn most."""
     index, factor = _variable(fit, label)
-    sample = slice(None, None, fit.design.n // 20_000 | 1)
+    sample = sample_positions(fit.design.n, 20_000, fit.residuals)
     x, residuals = fit.design.values[index][sample], fit.residuals[sample]
     digits = 1 - math.floor(math.log10(x.std() or 1))
     knots = np.unique(np.quantile(x, np.linspace(0.1, 0.9, 17)).round(digits))
@@ -152,14 +151,14 @@ def _kink(fit: "Fit", label: str) -> Remedy:
     return replace(offer(fit, "term", label, reason, formula=formula), tuned=1)
 
 
-def _product(fit: "Fit", labels: Sequence[str]) -> Remedy:
+def _product(fit: Fit, labels: Sequence[str]) -> Remedy:
     term = tuple(_variable(fit, label)[1] for label in labels)
     reason = f"Lets the effect of {quoted(labels[0])} change with {quoted(labels[1])}."
     formula = _with_terms(fit.design.formula, [term])
     return offer(fit, "term", f"Add {quoted(term_label(term))}", reason, formula=formula)
 
 
-def _variable(fit: "Fit", label: str) -> tuple[int, Factor]:
+def _variable(fit: Fit, label: str) -> tuple[int, Factor]:
     """Its position, and the factor as which it first appears."""
     layout = fit.design.layout
     parts = (part for term in layout.terms for part in term.parts)
@@ -168,18 +167,18 @@ def _variable(fit: "Fit", label: str) -> tuple[int, Factor]:
     )
 
 
-def _numbers(fit: "Fit") -> list[str]:
+def _numbers(fit: Fit) -> list[str]:
     return [one.label for one in fit.design.layout.variables if one.kind != "category" and not one.constant]
 
 
-def _strongest(fit: "Fit") -> list[str]:
+def _strongest(fit: Fit) -> list[str]:
     t, layout = fit.coefficients["t"].abs().fillna(0).to_numpy(), fit.design.layout
     terms = sorted(layout.terms, key=lambda term: -t[term.columns].max())
     labels = dict.fromkeys(layout.variables[term.parts[0].variable].label for term in terms)
     return [label for label in labels if label in _numbers(fit)][:MOST_TRIED]
 
 
-def _loggable(fit: "Fit", label: str, least_ratio: float) -> bool:
+def _loggable(fit: Fit, label: str, least_ratio: float) -> bool:
     index, factor = _variable(fit, label)
     values, variable = fit.design.values[index], fit.design.layout.variables[index]
     plain = factor.form == "plain" and isinstance(factor.expression, Name) and not variable.separate_powers

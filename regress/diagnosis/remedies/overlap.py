@@ -2,22 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from regress import wording
 from regress.design.formula import Factor, Formula, Term
 from regress.design.layout import shared_powers
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, offer, tried
+from regress.inference.fit import Fit
 from regress.wording import quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 MOST_DROPS = 3
 
 
-def for_aliased(fit: "Fit") -> tuple[Remedy, ...]:
+def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
     idle = [term for term in fit.design.layout.terms if not fit.parameters.kept[term.columns].any()]
     if not idle:
         return ()
@@ -28,7 +25,7 @@ def for_aliased(fit: "Fit") -> tuple[Remedy, ...]:
     )
 
 
-def for_dependency(fit: "Fit", members: Sequence[str]) -> tuple[Remedy, ...]:
+def for_dependency(fit: Fit, members: Sequence[str]) -> tuple[Remedy, ...]:
     """The members whose loss costs the fit least. None that another term is built on."""
     terms, costs = fit.design.layout.terms, {}
     for term in [term for term in terms if term.label in members][: 2 * MOST_DROPS]:
@@ -53,7 +50,7 @@ def for_dependency(fit: "Fit", members: Sequence[str]) -> tuple[Remedy, ...]:
     return tuple(sorted(costs, key=costs.__getitem__)[:MOST_DROPS])
 
 
-def for_products(fit: "Fit") -> tuple[Remedy, ...]:
+def for_products(fit: Fit) -> tuple[Remedy, ...]:
     """Centring comes after `I()`, so written-out powers must become one `poly` to gain from it."""
     formula, degrees = fit.design.formula, dict[Factor, int]()
     powers = shared_powers(formula)
@@ -76,6 +73,6 @@ def for_products(fit: "Fit") -> tuple[Remedy, ...]:
     )
 
 
-def _without(fit: "Fit", terms: Collection[Term]) -> Formula:
+def _without(fit: Fit, terms: Collection[Term]) -> Formula:
     formula = fit.design.formula
     return replace(formula, terms=tuple(term for term in formula.terms if term not in terms))

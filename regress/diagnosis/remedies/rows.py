@@ -1,7 +1,5 @@
 """Remedies for rows that stand apart."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from regress.core.blocks import Positions
@@ -9,17 +7,15 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.form import logs, rescalings
 from regress.diagnosis.remedies.offers import fitting, improving, offer
-from regress.diagnosis.search.strays import cutoff
+from regress.diagnosis.search.outliers import bonferroni_cutoff
+from regress.inference.fit import Fit
 from regress.wording import count
 
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
-
 FAR_OUT = 3.0  # SDs above a covariate's mean
-TAMED = 0.25  # the share of their Cook's distance that another scale may leave the rows
+COOKS_LEFT = 0.25  # the share of their Cook's distance that another scale may leave the rows
 
 
-def for_rows(fit: "Fit", rows: Positions) -> tuple[Remedy, ...]:
+def for_rows(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
     """A scale on which the rows are ordinary comes first. Leaving them out is only ever a comparison."""
     design = fit.design
     skewed = [
@@ -28,13 +24,13 @@ def for_rows(fit: "Fit", rows: Positions) -> tuple[Remedy, ...]:
         if variable.kind == "number" and values[rows].max() > values.mean() + FAR_OUT * values.std()
     ]
 
-    def tames(after: "Fit") -> bool:
+    def makes_ordinary(after: Fit) -> bool:
         residuals = np.abs(after.influence.student_residual)
-        others = np.nanmax(residuals, initial=0) < cutoff(design.n, after.solution.df_residual - 1)
-        return bool(others and (after.influence.cooks_distance[rows] < TAMED * worst).all())
+        others = np.nanmax(residuals, initial=0) < bonferroni_cutoff(design.n, after.solution.df_residual - 1)
+        return bool(others and (after.influence.cooks_distance[rows] < COOKS_LEFT * worst).all())
 
     worst = min(np.nan_to_num(fit.influence.cooks_distance[rows], nan=np.inf).max(), 4.0)
-    taming = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2])], tames)
+    scales = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2])], makes_ordinary)
     labels = design.index[rows].tolist()
     excluded = (*fit.spec.excluded, *labels)
     named = phrases.rows(fit, rows) if len(rows) <= 2 else f"these {count(len(rows), 'row')}"
@@ -44,4 +40,4 @@ def for_rows(fit: "Fit", rows: Positions) -> tuple[Remedy, ...]:
     )
     if all(isinstance(row, int) for row in excluded):
         excluded = tuple(sorted(excluded))
-    return taming + fitting(fit, [offer(fit, "rows", f"Compare without {named}", reason, excluded=excluded)])
+    return scales + fitting(fit, [offer(fit, "rows", f"Compare without {named}", reason, excluded=excluded)])

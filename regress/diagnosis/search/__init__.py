@@ -1,1 +1,1 @@
-"""Is it there? Searches for stray rows, bends, uneven spread and odd shape, with false alarms controlled."""
+"""Is it there? The searches for outliers, missing terms and uneven spread. See docs/architecture.md."""

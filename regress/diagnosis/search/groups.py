@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress.core.blocks import Array, Positions
-from regress.diagnosis.search import alarms
+from regress.diagnosis import policy
+from regress.diagnosis.search import p_values
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.trial import NO_ROWS, Trial
 
@@ -25,21 +26,21 @@ LEAST_OFFSET = 2.5  # of a group from the other rows' fit, in residual SDs
 @dataclass(frozen=True, eq=False)
 class Suspects:
     rows: Positions
-    margin: float = -np.inf  # see alarms.margin
-    together: bool = False
+    margin: float = -np.inf  # see p_values.margin
+    together: bool = False  # whether they are off the fit as one group
 
 
-NOBODY = Suspects(NO_ROWS)
+NO_SUSPECTS = Suspects(NO_ROWS)
 
 
-def far_rows(subject: Subject, trial: Trial) -> Suspects:
+def high_leverage_rows(subject: Subject, trial: Trial) -> Suspects:
     """One or two rows of high leverage. The higher their leverage, the larger their share of the alarms."""
     rows = subject.far[trial.judged[subject.far]][: PAIRED_ROWS + 1]
-    if len(rows) > PAIRED_ROWS:  # in a tie, as in a balanced design, only the file's order would choose
+    if len(rows) > PAIRED_ROWS:  # rows tied at the cut, as in a balanced design, are all left out
         leverage = subject.trial.leverage[rows]
         rows = rows[leverage > leverage[-1] * (1 + 1e-9)]
     if len(rows) < 2 or trial.df < 4:
-        return NOBODY
+        return NO_SUSPECTS
     columns, residuals = trial.orthonormal(rows), trial.residuals[rows]
     hat = columns.T @ columns
     own = np.diag(hat)
@@ -48,19 +49,22 @@ def far_rows(subject: Subject, trial: Trial) -> Suspects:
     angle = np.arctan2(2 * hat[first, second], own[first] - own[second]) / 2
     a, b = np.cos(angle), np.sin(angle)
     joint = a * a * own[first] + 2 * a * b * hat[first, second] + b * b * own[second]
-    pulls = np.concatenate([residuals, a * residuals[first] + b * residuals[second]])
-    rooms = 1 - np.concatenate([own, joint])
-    # A pair counts by what it adds to its stronger row: rows that do not hide each other add nothing.
-    claims = own**3, ((joint - np.maximum(own[first], own[second])) * joint).clip(0) ** 2
+    contrasts = np.concatenate([residuals, a * residuals[first] + b * residuals[second]])
+    variances = 1 - np.concatenate([own, joint])
+    # A pair's share grows with the leverage that it adds to its stronger row's: that is how rows mask.
+    priorities = own**3, ((joint - np.maximum(own[first], own[second])) * joint).clip(0) ** 2
     shares = np.concatenate(
-        [part * claim / (claim.sum() or 1) for part, claim in zip((0.3, 0.7), claims, strict=True)]
+        [
+            part * priority / (priority.sum() or 1)
+            for part, priority in zip((0.3, 0.7), priorities, strict=True)
+        ]
     )
-    testable = np.flatnonzero((rooms > 1e-9) & (shares > 1e-9))
+    testable = np.flatnonzero((variances > 1e-9) & (shares > 1e-9))
     best, margin = _strongest(
-        trial, pulls[testable] ** 2 / rooms[testable], shares[testable] * alarms.FAR_ROWS
+        trial, contrasts[testable] ** 2 / variances[testable], shares[testable] * policy.ALPHA_HIGH_LEVERAGE
     )
     if margin <= 0:
-        return NOBODY
+        return NO_SUSPECTS
     pair = testable[best] - len(rows)
     return Suspects(rows[[testable[best]] if pair < 0 else [first[pair], second[pair]]], margin)
 
@@ -70,24 +74,29 @@ def tight_group(subject: Subject, trial: Trial) -> Suspects:
     pool = subject.far
     most = min(subject.n // 4, trial.df // 2, len(pool) - 1)
     if most < 2:
-        return NOBODY
+        return NO_SUSPECTS
     columns = trial.orthonormal(pool)
     along = np.reshape([number.standardized(pool) for number in subject.numbers], (-1, len(pool)))
     along = np.vstack([along, -along])
     separate = _beyond_gaps(subject, columns, along, most)
     runs, runs_tried = _strongest_runs(along, trial.residuals[pool], most)
     members = np.vstack([separate, runs])
-    allowances = alarms.TIGHT_GROUP / 2 / np.repeat([len(separate), runs_tried], [len(separate), len(runs)])
+    alphas = policy.ALPHA_TIGHT_GROUP / 2 / np.repeat([len(separate), runs_tried], [len(separate), len(runs)])
     members = subject.weighted(members, pool)
-    sizes, pulls = np.einsum("ij,ij->i", members, members), members @ trial.residuals[pool]
-    rooms = sizes - ((members @ columns.T) ** 2).sum(axis=1)
-    testable = rooms > 1e-9 * sizes
-    members, sizes, pulls, rooms = members[testable], sizes[testable], pulls[testable], rooms[testable]
-    gains = pulls**2 / rooms
-    offsets = pulls**2 / rooms**2 * sizes / np.count_nonzero(members, axis=1)
+    sizes, contrasts = np.einsum("ij,ij->i", members, members), members @ trial.residuals[pool]
+    variances = sizes - ((members @ columns.T) ** 2).sum(axis=1)
+    testable = variances > 1e-9 * sizes
+    members, sizes, contrasts, variances = (
+        members[testable],
+        sizes[testable],
+        contrasts[testable],
+        variances[testable],
+    )
+    gains = contrasts**2 / variances
+    offsets = contrasts**2 / variances**2 * sizes / np.count_nonzero(members, axis=1)
     gains[offsets < LEAST_OFFSET**2 * (trial.rss - gains) / (trial.df - 1)] = 0
-    best, margin = _strongest(trial, gains, allowances[testable])
-    return Suspects(pool[members[best] > 0], margin, together=True) if margin > 0 else NOBODY
+    best, margin = _strongest(trial, gains, alphas[testable])
+    return Suspects(pool[members[best] > 0], margin, together=True) if margin > 0 else NO_SUSPECTS
 
 
 def _strongest_runs(along: Array, residuals: Array, most: int) -> tuple[Array, int]:
@@ -121,10 +130,10 @@ def _beyond_gaps(subject: Subject, columns: Array, along: Array, most: int) -> A
     return members[list(distinct.values())].astype(float)
 
 
-def _strongest(trial: Trial, gains: Array, allowances: Array) -> tuple[int, float]:
+def _strongest(trial: Trial, gains: Array, alphas: Array) -> tuple[int, float]:
     """Of several one-column additions that lower the RSS by `gains`: the best, and its margin."""
     if not len(gains):
         return 0, -np.inf
     f = gains / np.maximum(trial.rss - gains, 1e-15 * trial.rss) * (trial.df - 1)
-    best = int(np.argmax((trial.df - 1.5) / 2 * np.log1p(f / (trial.df - 1)) + np.log(allowances)))
-    return best, alarms.margin(alarms.log_p(f[best], 1, trial.df - 1), allowances[best])
+    best = int(np.argmax((trial.df - 1.5) / 2 * np.log1p(f / (trial.df - 1)) + np.log(alphas)))
+    return best, p_values.margin(p_values.log_p(f[best], 1, trial.df - 1), alphas[best])

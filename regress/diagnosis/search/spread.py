@@ -1,6 +1,6 @@
 """What the size of the residuals changes with.
 
-The test is Glejser's, on capped sizes so that no few rows can lead it, and with the correction of Machado
+The test is Glejser's, on capped sizes so that no few rows can dominate it, and with the correction of Machado
 and Santos Silva (2000), without which skewed errors would set it off.
 """
 
@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from regress.core.blocks import Array
 from regress.design.variables import Values
-from regress.diagnosis.search import alarms
+from regress.diagnosis import policy
+from regress.diagnosis.search import p_values
 from regress.diagnosis.search.subject import Covariate, Subject
 from regress.diagnosis.search.trial import Rows, Trial
 
 CAP = 2.8  # in SDs
 FEWEST_IN_A_LEVEL = 6
 TREND_SHARE = 0.7  # of a number's false alarms; the rest is for spread that is widest or narrowest mid-way
-WORTH_ALL_ROWS = -3.0
 WEIGHT = "the weight"
 
 Mask = NDArray[np.bool_]
@@ -26,7 +26,7 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    driver: Covariate
+    driver: Covariate  # what the spread changes with
     sd: Array  # of each row, relative to the rest
 
 
@@ -36,36 +36,36 @@ class SpreadSearch:
         self.drivers = list(subject.covariates)
         shares = [1.0] * len(self.drivers)
         weights = subject.fit.design.weights
-        uneven = weights is not None and np.ptp(weights) > 0
-        for driver in (subject.fitted, Covariate(WEIGHT, weights, subject.screen) if uneven else None):  # type: ignore[arg-type]
+        weight = subject.covariate(WEIGHT, weights) if weights is not None and np.ptp(weights) > 0 else None
+        for driver in (subject.fitted, weight):
             if driver:
                 self.drivers.append(driver)
                 shares.append(max(len(subject.covariates) / 3, 1))
-        self.allowances = alarms.VARIANCE * np.array(shares) / (sum(shares) or 1)
+        self.alphas = policy.ALPHA_VARIANCE * np.array(shares) / (sum(shares) or 1)
         self.features = [_features(driver, subject.screen) for driver in self.drivers]
 
     def best(self, bulk: Trial, residuals: Array) -> Spread | None:
         """`residuals` are standardized, and include the rows that `bulk` sets aside."""
         if not self.drivers or bulk.exact or bulk.df < 6:
             return None
-        screen, everyone = self.subject.screen, residuals != 0
-        kinship = 1 / max(1 - bulk.whitener.shape[1] / bulk.n, 0.1)
-        for rows in [bulk.judged] + [everyone] * bool(everyone[bulk.aside].any()):
-            sizes = _Sizes(residuals[screen], rows[screen], kinship)
-            margins = np.log(self.allowances) - [sizes.log_p(features) for features in self.features]
+        screen, with_outliers = self.subject.screen, residuals != 0
+        level_inflation = 1 / max(1 - bulk.remainder.rank / bulk.n, 0.1)
+        for rows in [bulk.judged] + [with_outliers] * bool(with_outliers[bulk.aside].any()):
+            sizes = _Sizes(residuals[screen], rows[screen], level_inflation)
+            margins = np.log(self.alphas) - [sizes.log_p(features) for features in self.features]
             best = int(np.argmax(margins))
-            if margins[best] <= (0 if isinstance(screen, slice) else WORTH_ALL_ROWS):
+            if margins[best] <= (0 if isinstance(screen, slice) else p_values.SCREENING_MARGIN):
                 continue
             features = _features(self.drivers[best], slice(None))
-            sizes = _Sizes(residuals, rows, kinship)
-            if alarms.margin(sizes.log_p(features, self.subject), self.allowances[best]) <= 0:
+            sizes = _Sizes(residuals, rows, level_inflation)
+            if p_values.margin(sizes.log_p(features, self.subject), self.alphas[best]) <= 0:
                 continue
-            # Stray rows may suggest a pattern, but the others must bear it out.
-            if rows is everyone:
-                log_p = _Sizes(residuals, bulk.judged, kinship).log_p(features, self.subject)
-                if alarms.margin(log_p, alarms.CONFIRMATION) <= 0:
+            # Outliers may suggest a pattern, but the others must bear it out.
+            if rows is with_outliers:
+                log_p = _Sizes(residuals, bulk.judged, level_inflation).log_p(features, self.subject)
+                if p_values.margin(log_p, p_values.CONFIRMATION) <= 0:
                     continue
-            return Spread(self.drivers[best], _relative_sd(features, residuals, everyone, screen))
+            return Spread(self.drivers[best], _relative_sd(features, residuals, with_outliers, screen))
         return None
 
 
@@ -75,9 +75,9 @@ def _features(driver: Covariate, rows: Rows) -> Array:
 
 
 class _Sizes:
-    def __init__(self, residuals: Array, rows: Mask, kinship: float) -> None:
-        """`kinship` allows for the likeness of residuals that share the coefficient of their level."""
-        self.rows, self.kinship = slice(None) if rows.all() else rows, kinship
+    def __init__(self, residuals: Array, rows: Mask, level_inflation: float) -> None:
+        """`level_inflation` allows for the correlation of residuals that share their level's coefficient."""
+        self.rows, self.level_inflation = slice(None) if rows.all() else rows, level_inflation
         self.all_rows = len(rows)
         residuals = residuals[self.rows]
         sizes = np.abs(residuals)
@@ -96,27 +96,29 @@ class _Sizes:
             counts = np.bincount(features)
             means = np.bincount(features, self.sizes) / np.maximum(counts, 1) * (counts >= FEWEST_IN_A_LEVEL)
             df = min(np.count_nonzero(counts >= FEWEST_IN_A_LEVEL), np.count_nonzero(counts) - 1)
-            return self._test(means[features], int(df), subject, self.kinship)
+            return self._test(means[features], int(df), subject, self.level_inflation)
         line = features - features.mean()
         if (length := line @ line) < 1e-12:
             return 0.0
         trend = line * (line @ self.sizes / length)
-        bowl = line * line
-        bowl -= length / len(line) + line * (bowl @ line / length)
+        square = line * line
+        square -= length / len(line) + line * (square @ line / length)
         log_p = self._test(trend, 1, subject) - np.log(TREND_SHARE)
-        if (length := bowl @ bowl) > 1e-9:
-            both = trend + bowl * (bowl @ self.sizes / length)
+        if (length := square @ square) > 1e-9:
+            both = trend + square * (square @ self.sizes / length)
             log_p = min(log_p, self._test(both, 2, subject) - np.log(1 - TREND_SHARE))
         return float(log_p)
 
-    def _test(self, pattern: Array, df: int, subject: Subject | None, doubt: float = 1.0) -> float:
+    def _test(self, pattern: Array, df: int, subject: Subject | None, inflation: float = 1.0) -> float:
         gain, df_residual = float(pattern @ pattern), len(pattern) - df - 1
         if subject is not None:
             scores = np.zeros(self.all_rows)
             scores[self.rows] = pattern * (self.sizes - pattern)
-            doubt *= subject.dependence(scores)
+            inflation *= subject.dependence(scores)
         # The score form, on the total variance: sizes are skewed, and the usual F alarms too often on them.
-        return alarms.log_p(gain / max(df, 1) / (self.total / len(pattern)) / doubt, df, 20 * df_residual)
+        return p_values.log_p(
+            gain / max(df, 1) / (self.total / len(pattern)) / inflation, df, 20 * df_residual
+        )
 
 
 def _relative_sd(features: Values, residuals: Array, rows: Mask, screen: Rows) -> Array:

@@ -2,24 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from regress.core.blocks import Array, Positions
+from regress.core.sampling import shuffled
 from regress.design.syntax import Node
 from regress.design.variables import Values
 from regress.diagnosis.search.trial import Rows, Trial
 from regress.diagnosis.unusual import largest
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.fit import Fit
 
 # Past this many rows, candidates are shortlisted on a sample. The shortlist is judged on every row.
 SCREEN_ROWS = 8_000
-FAR_ROWS = 2_000
+FAR_ROWS = 2_000  # how many rows of highest leverage are searched for pairs and groups
 SCORE_KNOTS = 48
 
 
@@ -29,14 +27,14 @@ class Covariate:
 
     label: str
     values: Values
-    screen: Rows
+    sampled: Rows  # a random sample
+    screen: Rows  # that sample and the rows of highest leverage
     expression: Node | None = None
     levels: tuple[str, ...] = ()
 
     @cached_property
     def sample(self) -> Array:
-        """Sorted, and evenly drawn."""
-        return np.sort(self.values[:: len(self.values) // 4_000 | 1])
+        return np.sort(self.values[self.sampled])
 
     @cached_property
     def distinct(self) -> int:
@@ -73,12 +71,12 @@ class Covariate:
         return knots, special.ndtri(ranks / (2 * len(self.sample)))
 
     def scores(self, rows: Rows) -> Array:
-        """Normal scores of the ranks, nearly: no far value can lead a test that is built on these."""
+        """Approximate normal scores of the ranks, so that no far value can dominate a test."""
         return np.interp(self.values[rows], *self._score_knots)
 
 
 class Subject:
-    def __init__(self, fit: "Fit", order: str | None) -> None:
+    def __init__(self, fit: Fit, order: str | None) -> None:
         self.fit, self.order_name = fit, order
         design, solution = fit.design, fit.solution
         self.n = design.n
@@ -86,42 +84,50 @@ class Subject:
         cluster = fit.spec.cluster
         self.clusters = None if cluster is None else pd.factorize(design.column(cluster))[0]
         size = float(np.linalg.norm(self.weighted(design.response)))
-        noise = max(1e-11 * solution.rss**0.5, 1e-14 * size)
+        rounding = max(1e-11 * solution.rss**0.5, 1e-14 * size)
+        self._shuffled = shuffled(solution.residuals)
+        wanted = max(SCREEN_ROWS, 10 * solution.rank)
+        self.sampled: Rows = slice(None) if self.n <= 1.5 * wanted else np.sort(self._shuffled[:wanted])
         basis, nothing = solution.orthonormal().T, np.empty((0, self.n))
-        self.trial = Trial(basis, solution.residuals, nothing, noise, whole_leverage=solution.leverage)
+        self.trial = Trial(basis, solution.residuals, nothing, rounding, whole_leverage=solution.leverage)
         self.covariates = [
-            Covariate(variable.label, values, self.screen, variable.expression, variable.levels)
+            self.covariate(variable.label, values, variable.expression, variable.levels)
             for variable, values in zip(design.layout.variables, design.values, strict=True)
             if not variable.constant
         ]
         self.numbers = [covariate for covariate in self.covariates if not covariate.levels]
 
+    def covariate(
+        self, label: str, values: Values, expression: Node | None = None, levels: tuple[str, ...] = ()
+    ) -> Covariate:
+        return Covariate(label, values, self.sampled, self.screen, expression, levels)
+
     @cached_property
     def far(self) -> Positions:
-        """The rows of highest leverage, the highest first."""
-        return largest(self.trial.leverage, FAR_ROWS)
+        """The rows of highest leverage, the highest first. Chance breaks ties, not the file's order."""
+        odds = self.trial.leverage / np.maximum(1 - self.trial.leverage, 1e-300)
+        rounded = np.minimum(odds, 1e30).astype(np.float32)  # equal leverages differ in their last digits
+        return self._shuffled[largest(rounded[self._shuffled], FAR_ROWS)]
 
     @cached_property
     def screen(self) -> Rows:
-        """Chosen without a look at the response, so that it biases no test."""
-        wanted = max(SCREEN_ROWS, 10 * self.fit.solution.rank)
-        if self.n <= 1.5 * wanted:
-            return slice(None)
-        golden_steps = np.arange(wanted) * 0.6180339887498949 % 1  # in step with no period in the file
-        return np.union1d((golden_steps * self.n).astype(np.intp), self.far[: FAR_ROWS // 4])
+        """The rows on which candidates are shortlisted. No row is likelier for its residual."""
+        if isinstance(self.sampled, slice):
+            return self.sampled
+        return np.union1d(self.sampled, self.far[: FAR_ROWS // 4])
 
     @cached_property
     def fitted(self) -> Covariate | None:
         """None where it adds nothing to the covariates."""
         if len(self.covariates) < 2:
             return None
-        fitted = Covariate("the fitted value", self.fit.fitted, self.screen)
+        fitted = self.covariate("the fitted value", self.fit.fitted)
         return fitted if np.ptp(fitted.sample) > 1e-9 * self.fit.statistics.sigma else None
 
     @cached_property
     def two_valued(self) -> bool:
         response = self.fit.design.response
-        return len(np.unique(response[:50])) <= 2 and len(pd.unique(response)) == 2
+        return len(pd.unique(response[self.sampled])) <= 2 and len(pd.unique(response)) == 2
 
     def weighted(self, columns: Array, rows: Rows = slice(None)) -> Array:
         roots = self.fit.design.root_weights

@@ -1,4 +1,7 @@
-"""Skewness and tail weight, as standard normal deviates."""
+"""Skewness and tail weight, as standard normal deviates.
+
+SciPy's `skewtest` and `kurtosistest` give the same, but importing them would add a second to every command.
+"""
 
 import math
 from dataclasses import dataclass
@@ -18,14 +21,14 @@ class Tails:
     skewness_z: float = 0.0
     kurtosis_z: float = 0.0
 
-    def skewed(self, alarm: float) -> bool:
-        return bool(abs(self.skewness_z) > -special.ndtri(alarm / 2))
+    def skewed(self, alpha: float) -> bool:
+        return bool(abs(self.skewness_z) > -special.ndtri(alpha / 2))
 
-    def heavy(self, alarm: float) -> bool:
-        return bool(self.kurtosis_z > -special.ndtri(alarm))
+    def heavy(self, alpha: float) -> bool:
+        return bool(self.kurtosis_z > -special.ndtri(alpha))
 
-    def light(self, alarm: float) -> bool:
-        return bool(self.kurtosis_z < special.ndtri(alarm))
+    def light(self, alpha: float) -> bool:
+        return bool(self.kurtosis_z < special.ndtri(alpha))
 
 
 def tails(residuals: Array, dependence: float = 1.0) -> Tails:
@@ -37,10 +40,8 @@ def tails(residuals: Array, dependence: float = 1.0) -> Tails:
     squares = centred * centred
     if not (variance := squares.mean()) > 0:
         return Tails()
-    skewness, kurtosis = (
-        float(squares @ centred / n / variance**1.5),
-        float(squares @ squares / n / variance**2),
-    )
+    skewness = float(squares @ centred / n / variance**1.5)
+    kurtosis = float(squares @ squares / n / variance**2)
     root = math.sqrt(dependence)
     return Tails(skewness, kurtosis - 3, _skewness_z(skewness, n) / root, _kurtosis_z(kurtosis, n) / root)
 
@@ -60,7 +61,5 @@ def _kurtosis_z(kurtosis: float, n: int) -> float:
     skew = 6 * (n * n - 5 * n + 2) / ((n + 7) * (n + 9))
     skew *= math.sqrt(6 * (n + 3) * (n + 5) / (n * (n - 2) * (n - 3)))
     a = 6 + 8 / skew * (2 / skew + math.sqrt(1 + 4 / skew**2))
-    below = max(
-        1 + x * math.sqrt(2 / (a - 4)), 1e-6
-    )  # past the approximation's lower end, tails are very light
+    below = max(1 + x * math.sqrt(2 / (a - 4)), 1e-6)  # very light tails pass the approximation's range
     return float((1 - 2 / (9 * a) - np.cbrt((1 - 2 / a) / below)) / math.sqrt(2 / (9 * a)))

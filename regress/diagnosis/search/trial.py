@@ -13,14 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions, block_rows, cross_products
+from regress.core.downdate import LOST, Remainder
 
 Rows = Positions | slice
 
 NO_ROWS: Positions = np.empty(0, dtype=np.intp)
-SINGULAR = 1e-13
-SAFE_DOWNDATE = 1e-4  # the least share of any direction that the remaining rows must hold
 NEGLIGIBLE = 1e-3  # a relative change in leverage
-ALONE = 1e-12  # a row whose leverage is this close to 1 has no residual to judge
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,18 +26,20 @@ class Trial:
     basis: Array  # rank × n
     response: Array
     added: Array  # further columns, one in each row
-    noise: float  # a residual vector no longer than this is rounding error
+    rounding: float  # a residual vector no longer than this is rounding error
     scale: Array | None = None  # multiplies each row; zero sets it aside
-    # Given where the columns are orthonormal but for rows set aside, and `response` is their residual.
+    # The leverage on all rows. It is given only while the columns are orthonormal on all rows and `response`
+    # is their residual, which allows the shortcuts for a fit without some rows.
     whole_leverage: Array | None = None
 
     def extended(self, columns: Array) -> "Trial":
-        """Of a trial on all rows."""
+        """With these further columns. Only for a trial that has all rows, unscaled."""
         assert self.solved and self.whole_leverage is not None
         lengths = self.lengths(columns)
         (new,), _ = orthonormalize(self.unexplained(columns)[None], lengths[None])
         new = new[new.any(axis=1)]
-        if np.linalg.svd(new @ columns.T / lengths, compute_uv=False).min(initial=1) < 1e-3:  # much cancelled
+        # Columns that lie nearly within the model have lost digits, which a second pass restores.
+        if np.linalg.svd(new @ columns.T / lengths, compute_uv=False).min(initial=1) < 1e-3:
             (new,), _ = orthonormalize(self.unexplained(new)[None], np.ones((1, len(new))))
         return replace(
             self,
@@ -75,7 +75,7 @@ class Trial:
         if isinstance(rows, slice):
             return self
         scale = None if self.scale is None else self.scale[rows]
-        return Trial(self.basis[:, rows], self.response[rows], self.added[:, rows], self.noise, scale)
+        return Trial(self.basis[:, rows], self.response[rows], self.added[:, rows], self.rounding, scale)
 
     def times_scale(self, values: Array, rows: Rows = slice(None)) -> Array:
         return values if self.scale is None else values * self.scale[rows]
@@ -90,35 +90,23 @@ class Trial:
         return (slice(start, start + step) for start in range(0, len(self.response), step))
 
     @cached_property
-    def _spectrum(self) -> tuple[Array, Array]:
-        """Of the scaled columns' cross-products."""
-        width = len(self.basis) + len(self.added)
-        if self.solved:
-            return np.ones(width), np.eye(width)
-        if self.whole_leverage is not None:
-            gone = self.columns(self.aside)
-            sizes, directions = np.linalg.eigh(np.eye(width) - gone @ gone.T)
-            if sizes[0] > SAFE_DOWNDATE:  # otherwise the subtraction has lost too many digits
-                return sizes, directions
-        blocks = (self.times_scale(self.columns(rows), rows) for rows in self.runs())
-        return np.linalg.eigh(sum(map(cross_products, blocks)))
+    def remainder(self) -> Remainder:
+        def products() -> Array:
+            return sum(cross_products(self.times_scale(self.columns(rows), rows)) for rows in self.runs())  # type: ignore[return-value]
 
-    @cached_property
-    def whitener(self) -> Array:
-        """Makes the scaled columns orthonormal, less any that the rows set aside took with them."""
-        sizes, directions = self._spectrum
-        kept = sizes > SINGULAR * sizes[-1]
-        return directions[:, kept] / np.sqrt(sizes[kept])
+        if self.whole_leverage is None:
+            return Remainder.of(products())
+        return Remainder.without(self.columns(self.aside), products)
 
     def orthonormal(self, rows: Rows) -> Array:
         columns = self.columns(rows)
-        return columns if self.solved else self.times_scale(self.whitener.T @ columns, rows)
+        return columns if self.solved else self.times_scale(self.remainder.whitener.T @ columns, rows)
 
     def regress(self, scaled: Array) -> Array:
         """The coefficients of one vector, or of each row of a matrix, that carries the scale already."""
         twice = self.times_scale(scaled)
         products = np.concatenate([twice @ self.basis.T, twice @ self.added.T], axis=-1)
-        return products @ self.whitener @ self.whitener.T
+        return self.remainder.solve(products)
 
     def predict(self, coefficients: Array) -> Array:
         """For every row, set aside or not, and without the scale."""
@@ -136,10 +124,8 @@ class Trial:
 
     @cached_property
     def coefficients(self) -> Array:
-        if (
-            self.whole_leverage is not None and self._spectrum[0][0] > SAFE_DOWNDATE
-        ):  # all the rows' products add up to zero
-            return -(self.columns(self.aside) @ self.response[self.aside]) @ self.whitener @ self.whitener.T
+        if self.remainder.subtracted:  # Q'e = 0, so the other rows' products are minus those set aside
+            return -self.remainder.solve(self.columns(self.aside) @ self.response[self.aside])
         return self.regress(self.times_scale(self.response))
 
     @cached_property
@@ -152,12 +138,12 @@ class Trial:
         return self.times_scale(self.errors)
 
     @cached_property
-    def reach(self) -> Array:
+    def prediction_variance(self) -> Array:
         """The variance of each row's prediction over σ². Times scale², it is the leverage."""
-        sizes, directions = self._spectrum
-        start, transform = np.zeros(len(self.response)), self.whitener
-        if self.whole_leverage is not None and sizes[0] > SAFE_DOWNDATE:
-            # Only the few directions that the rows set aside had a real part in.
+        sizes, directions = self.remainder.shares, self.remainder.directions
+        start, transform = np.zeros(len(self.response)), self.remainder.whitener
+        if self.whole_leverage is not None and self.remainder.subtracted:
+            # The leverage changes only along the few directions in which the rows set aside had a part.
             changed = sizes < 1 - NEGLIGIBLE
             start, transform = self.whole_leverage, directions[:, changed] * np.sqrt(1 / sizes[changed] - 1)
         if not transform.size:
@@ -167,12 +153,12 @@ class Trial:
 
     @cached_property
     def leverage(self) -> Array:
-        return self.times_scale(self.times_scale(self.reach))
+        return self.times_scale(self.times_scale(self.prediction_variance))
 
     @cached_property
     def judged(self) -> NDArray[np.bool_]:
         """The rows that are in the fit and have a residual."""
-        free = self.leverage < 1 - ALONE
+        free = self.leverage < 1 - LOST
         return free if self.scale is None else free & (self.scale > 0)
 
     @cached_property
@@ -181,7 +167,7 @@ class Trial:
 
     @property
     def df(self) -> int:
-        return self.n - self.whitener.shape[1]
+        return self.n - self.remainder.rank
 
     @cached_property
     def rss(self) -> float:
@@ -189,18 +175,17 @@ class Trial:
 
     @property
     def exact(self) -> bool:
-        return self.df < 1 or self.rss <= self.noise**2
+        return self.df < 1 or self.rss <= self.rounding**2
 
     @property
     def sigma(self) -> float:
-        return math.sqrt(max(self.rss, self.noise**2) / max(self.df, 1))
+        return math.sqrt(max(self.rss, self.rounding**2) / max(self.df, 1))
 
     @cached_property
     def standardized(self) -> Array:
         """A row set aside has its standardized error of prediction, and a row of leverage 1 has zero."""
-        room = np.where(self.judged, 1 - self.leverage, np.inf)
-        values = self.residuals / np.sqrt(room)
-        values[self.aside] = self.errors[self.aside] / np.sqrt(1 + self.reach[self.aside])
+        values = self.residuals / np.sqrt(np.where(self.judged, 1 - self.leverage, np.inf))
+        values[self.aside] = self.errors[self.aside] / np.sqrt(1 + self.prediction_variance[self.aside])
         return values / self.sigma
 
 

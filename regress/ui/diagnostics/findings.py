@@ -5,8 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from regress.analysis import Analysis
+from regress.diagnosis import needs
 from regress.diagnosis.finding import Finding, NamedTest
-from regress.diagnosis.findings import diagnose, verdict
+from regress.diagnosis.findings import CHECKS, diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.cache import derived
@@ -27,7 +28,7 @@ def show(analysis: Analysis, fit: Fit, look: Callable[[Finding], None]) -> None:
         st.markdown(f"**{verdict(findings)}**", help=MEANING)
         for rank, finding in enumerate(findings):
             # Once the user names an order, its finding stays open to give the answer.
-            named = finding.check == "independence" and st.session_state.get("order-named") == fit.spec
+            named = _takes_order(finding) and st.session_state.get("order-named") == fit.spec
             opened = named or (finding.is_remark and rank < (MOST_OPEN if finding.level == "matters" else 1))
             key = f"finding-{finding.check}-{finding.level}-{opened}"
             with st.expander(headline(finding), expanded=opened, key=key):
@@ -35,14 +36,16 @@ def show(analysis: Analysis, fit: Fit, look: Callable[[Finding], None]) -> None:
     remedies.show_preview(analysis, fit, findings)
 
 
+def _takes_order(finding: Finding) -> bool:
+    return needs.order in CHECKS[finding.check].needs
+
+
 def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> None:
     check = finding.check
     st.markdown("\n\n".join(message(text) for text in (finding.seen, finding.consequence) if text))
-    if check == "independence":
+    if _takes_order(finding):
         _order_picker(fit)
-    if (check == "independence" and fit.spec.order is None) or (
-        fit.solution.exact and check != "collinearity"
-    ):
+    if not finding.ran:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if finding.is_remark or finding.rows:
@@ -55,7 +58,7 @@ def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> Non
             )
         label = "Show rows" if finding.rows else "Show plot"
         st.button(label, key=f"look-{check}", type="tertiary", on_click=look, args=[finding])
-        if check != "collinearity":
+        if CHECKS[check].tests:
             tests = st.popover("Tests", key=f"tests-{check}", type="tertiary", on_change="rerun")
             if tests.open:
                 with tests:

@@ -1,6 +1,7 @@
 """How a finding's level looks."""
 
 from regress.diagnosis.finding import Finding, Level
+from regress.diagnosis.findings import CHECKS
 from regress.ui.text import message
 
 BADGES: dict[Level, str] = {
@@ -21,4 +22,4 @@ def headline(finding: Finding) -> str:
     if finding.is_remark:
         return f"{BADGES[finding.level]} **{message(finding.title)}**"
     title = finding.title[0].lower() + finding.title[1:]
-    return f"{BADGES[finding.level]} {finding.check.capitalize()}: {message(title)}"
+    return f"{BADGES[finding.level]} {CHECKS[finding.check].heading}: {message(title)}"

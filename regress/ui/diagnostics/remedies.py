@@ -9,8 +9,8 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.core.blocks import Array
 from regress.diagnosis.boxcox import box_cox
-from regress.diagnosis.finding import Check, Finding, Remedy
-from regress.diagnosis.findings import diagnose
+from regress.diagnosis.finding import Finding, Remedy
+from regress.diagnosis.findings import CHECKS, diagnose
 from regress.errors import RegressError
 from regress.figures import diagnostics
 from regress.figures.boxcox import box_cox_plot
@@ -27,20 +27,9 @@ from regress.wording import number, quoted
 OPEN = "previewing"  # the Spec and the check whose remedies are on show
 PLOT_HEIGHT = 270
 LONGEST_FORMULA = 42  # that fits on a line
-NO_REMEDY: dict[Check, str] = {
-    "linearity": "No square, log or product that was tried fits clearly better. A covariate may be missing.",
-    "variance": "No weights or transform that was tried fits clearly better. Robust errors keep the "
-    "coefficients' intervals right; treat prediction intervals with care.",
-    "normality": "No power of the response fits clearly better. The coefficients stand; for intervals that "
-    "do not assume normal errors, use the bootstrap on the Model page.",
-    "influence": "Nothing in the model can mend this. Check the rows, and gather more like them.",
-    "collinearity": "No change to the model would help. Read these coefficients together, not one by one.",
-    "independence": "The errors in use already allow for it as far as they can. A trend or a season may be "
-    "missing from the model.",
-}
 
 
-def open_for(fit: Fit, check: Check) -> None:
+def open_for(fit: Fit, check: str) -> None:
     st.session_state[OPEN] = fit.spec, check
 
 
@@ -60,7 +49,7 @@ def _dialog(analysis: Analysis, fit: Fit, finding: Finding) -> None:
     with working("Trying remedies"), queued(fit.data.size):
         remedies = finding.remedies
     if not remedies:
-        st.info(NO_REMEDY[finding.check])
+        st.info(CHECKS[finding.check].no_remedy)
         return
     choices, action = st.columns([5, 1], vertical_alignment="top")
     chosen = choices.radio(
@@ -99,11 +88,13 @@ def _preview(
             st.markdown(f"**{title}** {message(_described(fit))}")
             chart(derived(_plot, fit, finding.plot, variable, remedy.spec.order), f"plot-{title.lower()}")
             _coefficients(fit, f"preview-{title.lower()}")
-            if finding.check == "collinearity" and len(fit.vif):
+            if finding.plot == "collinearity" and len(fit.vif):
                 st.caption(f"Largest VIF: {number((fit.vif['se_inflation'] ** 2).max(), 3)}")
     with verdicts:
         levels = [{one.check: BADGES[one.level] for one in found} for found in findings]
-        lines = [f"| {check.capitalize()} | {levels[0][check]} | {levels[1][check]} |" for check in levels[0]]
+        lines = [
+            f"| {CHECKS[check].heading} | {levels[0][check]} | {levels[1][check]} |" for check in levels[0]
+        ]
         with st.container(key="preview-findings"):
             st.markdown("\n".join(["| Finding | Before | After |", "|---|---|---|", *lines]))
         if left := [one.title for one in findings[1] if one.level == "matters"]:

@@ -6,7 +6,7 @@ import pytest
 import regress
 from regress.analysis import Analysis
 from regress.design.spec import Spec
-from regress.diagnosis.finding import CHECKS
+from regress.diagnosis.findings import CHECKS
 from regress.examples import open_example
 from tests.diagnosis.cases import sound
 from tests.support import PITFALLS, app_test, faultless

@@ -1,4 +1,4 @@
-"""Near dependencies in words, with the VIFs, condition indices and variance proportions behind them."""
+"""Dependencies in words, with the VIFs, condition indices and variance proportions behind them."""
 
 import streamlit as st
 
@@ -19,12 +19,12 @@ READING = (
 )
 BELSLEY = (
     "With the intercept as a column, as Belsley, SAS and SPSS have it, a covariate that varies little about "
-    "a large mean counts too. That harms only the intercept."
+    "a large mean counts too. That harms only the intercept, so the VIFs and the sentences leave it out."
 )
 
 
 def show(fit: Fit) -> None:
-    if fit.statistics.df_model < 2:
+    if fit.statistics.df_model < 1 or len(fit.design.names) - fit.design.formula.intercept < 2:
         st.info("Collinearity takes two covariates or more.")
         return
     words, picture = st.columns([2, 3], gap="large")

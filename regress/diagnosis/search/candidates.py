@@ -1,4 +1,4 @@
-"""The bends that the search for curvature tries, each with its share of the false alarms."""
+"""The curves and interactions that are tried, each with its share of the false alarms."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,35 +19,42 @@ SPLINE_KNOTS = np.array([0.03, 0.2, 0.4, 0.6, 0.8, 0.97])
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Candidate:
     covariates: tuple[Covariate, ...]  # one for a curve, two for an interaction
     columns: Callable[[Rows], Array]
-    share: float
+    share: float  # of the false alarms
 
 
-def shapes(subject: Subject) -> list[Shape]:
+def candidates(subject: Subject) -> list[Candidate]:
     curved = [number for number in subject.numbers if number.distinct > 2]
-    found = [shape for number in _promising(subject, curved) for shape in _curves(number, 0.5 / len(curved))]
+    found = [
+        candidate
+        for number in _promising(subject, curved)
+        for candidate in _curves(number, 0.5 / len(curved))
+    ]
     pairs = [pair for pair in combinations(_leading(subject), 2) if _width(pair) <= MOST_CROSSED_COLUMNS]
-    # A curve in the fitted value pools the squares and products. The fewer they are, the less it adds.
-    handed_over = 0.15 / len(pairs) if pairs and subject.fitted else 0.0
-    pooled, crossed = 0.3 - handed_over, 0.2 + handed_over
+    # Single curves get half of the false alarms, curves in the fitted value 0.3 and interactions 0.2. With
+    # few pairs, a curve in the fitted value nearly repeats their tests, so some of its share moves to them.
+    moved = 0.15 / len(pairs) if pairs and subject.fitted else 0.0
+    pooled, crossed = 0.3 - moved, 0.2 + moved
     if fitted := subject.fitted:
-        found.append(Shape((fitted,), partial(_powers, fitted, 2), pooled * 5 / 6))
-        found.append(Shape((fitted,), partial(_powers, fitted, 3), pooled / 6))
-    found += [Shape(pair, partial(_products, *pair), crossed / len(pairs)) for pair in pairs]
+        found.append(Candidate((fitted,), partial(_powers, fitted, 2), pooled * 5 / 6))
+        found.append(Candidate((fitted,), partial(_powers, fitted, 3), pooled / 6))
+    found += [Candidate(pair, partial(_products, *pair), crossed / len(pairs)) for pair in pairs]
     total = 0.5 * bool(curved) + pooled * bool(fitted) + crossed * bool(pairs)
-    return [Shape(shape.covariates, shape.columns, shape.share / total) for shape in found]
+    return [
+        Candidate(candidate.covariates, candidate.columns, candidate.share / total) for candidate in found
+    ]
 
 
-def _curves(number: Covariate, share: float) -> Iterator[Shape]:
-    yield Shape((number,), partial(_powers, number, 2), 0.55 * share)
+def _curves(number: Covariate, share: float) -> Iterator[Candidate]:
+    yield Candidate((number,), partial(_powers, number, 2), 0.55 * share)
     if number.distinct > 3:
-        yield Shape((number,), partial(_powers, number, 3), 0.15 * share)
+        yield Candidate((number,), partial(_powers, number, 3), 0.15 * share)
     if len(knots := np.unique(number.quantiles(SPLINE_KNOTS))) > 3:
-        yield Shape((number,), partial(_spline, number, number.standardize(knots)), 0.15 * share)
+        yield Candidate((number,), partial(_spline, number, number.standardize(knots)), 0.15 * share)
     if 0 < 3 * number.limits[0] < number.limits[1]:
-        yield Shape((number,), lambda rows: np.log(number.values[rows])[None], 0.15 * share)
+        yield Candidate((number,), lambda rows: np.log(number.values[rows])[None], 0.15 * share)
 
 
 def _powers(number: Covariate, degree: int, rows: Rows) -> Array:
@@ -79,7 +86,7 @@ def _width(pair: tuple[Covariate, Covariate]) -> int:
 
 
 def _promising(subject: Subject, numbers: list[Covariate]) -> list[Covariate]:
-    """In a wide model, those along which the residuals stray most from level."""
+    """In a wide model, those along which the residuals bend most."""
     if len(numbers) <= MOST_CURVED:
         return numbers
     residuals, promise = subject.trial.residuals[subject.screen], []

@@ -1,0 +1,53 @@
+"""Every threshold that a check holds its measurements against. docs/findings.md tells users the same.
+
+σ is the residual SD. Constants that only steer a search stand beside that search.
+"""
+
+# Is it there? The chance that each test speaks up on sound data. Within a test, Bonferroni shares it out.
+ALPHA_LINEARITY = 0.012
+ALPHA_VARIANCE = 0.010
+ALPHA_OUTLIERS = 0.008
+ALPHA_HIGH_LEVERAGE = 0.008
+ALPHA_TIGHT_GROUP = 0.003
+ALPHA_INDEPENDENCE = 0.010
+ALPHA_COLLINEARITY = 0.002
+ALPHA_SKEWNESS = 0.015
+ALPHA_LONG_TAILS = 0.0075
+ALPHA_SHORT_TAILS = 0.0025
+
+# With fewer residual degrees of freedom, a check that sees nothing says `unknown` and not `clear`.
+LINEARITY_DF = 8
+VARIANCE_DF = 15
+INFLUENCE_DF = 5
+INDEPENDENCE_DF = 15
+NORMALITY_DF = 15
+
+# Does it change the answer? From each of these on, it matters.
+TYPICAL_BIAS = 0.25  # of the predictions, as a root mean square in σ
+WORST_BIAS = 1.5  # in σ, reached by 1% of the predictions
+ERROR_FACTOR = 1.3  # a slope's true standard error over the one shown, or the reverse
+ROBUST_ERROR_FACTOR = 2.0  # the same for errors that allow for dependence, which always run small
+MEAN_ERROR_FACTOR = 2.5  # the same for the mean prediction
+
+WIDE_SPREAD = 1.25  # the SD of the widest fifth of the rows, in σ: 95% intervals then cover 88%
+NARROW_SPREAD = 0.55  # that of the narrowest fifth
+SHARE_DUE_TO_SPREAD = 0.6  # of a standard error's log factor; a few far rows may cause the rest by chance
+
+SLOPE_SHIFT = 1.0  # without the outliers, in standard errors
+# On large data a standard error is tiny, so where predictions hardly move the shift must be larger.
+VISIBLE_BIAS = 0.05
+LARGE_SLOPE_SHIFT = 3.0
+SIGMA_INFLATION = 1.2  # σ with the outliers over σ without them
+SOLE_SUPPORT = 0.98  # one row's share of a covariate's variation
+OVERWHELMING_COOKS = 10.0  # an outlier with this Cook's distance is named, whatever else may explain it
+
+HIGH_VIF = 8.0  # times what unrelated covariates reach on average
+TEXTBOOK_VIF = 10.0  # where chance can reach this, a VIF above it is `unknown`
+EFFECTIVE_ROWS = 30  # rows ÷ VIF; with fewer, a coefficient is vague
+
+WIDTH_FACTOR = 1.5  # a prediction interval's width over the width that the residuals call for
+ROWS_PER_SQUARED_SKEWNESS = 25  # Cochran's rule: with fewer, a t interval is only approximate
+ALPHA_CERTAIN_SKEWNESS = 0.001  # Cochran's rule needs this, as a skewness that is barely seen is overstated
+# A curve or an uneven spread is never taken out perfectly. What it may leave behind is no finding.
+LEFTOVER_SKEWNESS = 0.3
+LEFTOVER_KURTOSIS = 0.8
