@@ -30,10 +30,8 @@ def printable(text: str) -> str:
 
 
 def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
-    errors = f"; errors: {fit.uncertainty.label}" if fit.uncertainty.robust else ""
-    weights = f"; weights {wording.quoted(fit.spec.weights)}" if fit.spec.weights else ""
     rows = f"{fit.design.n:,} of {len(table.frame):,} rows in use"
-    yield f"{fit.spec.formula}\n{table.name}: {rows}{weights}{errors}"
+    yield f"{fit.spec.formula}\n{table.name}: {'; '.join([rows, *fit.settings('excluded')])}"
     yield _coefficients(fit)
     yield _statistics(fit)
     if len(fit.vif):
@@ -74,7 +72,7 @@ def _statistics(fit: "Fit") -> str:
         lines.append(
             f"F {number(s.f)} on {s.df_model:,} and {fit.uncertainty.df:,} df, {p_equals(s.f_p_value)}"
         )
-    if not fit.solution.exact:
+    if not fit.estimates.exact:
         lines.append(
             f"Log-likelihood {number(s.log_likelihood, 5)}, AIC {number(s.aic, 5)}, BIC {number(s.bic, 5)}"
         )

@@ -41,7 +41,7 @@ def cross_products(block: Array) -> Array:
     width = len(block)
     if width * block.size > SMALL_PRODUCT:
         return block @ block.T
-    # Short of a row, NumPy sees no symmetry, and so avoids BLAS's symmetric routine, which always repacks.
+    # Omit one row so that NumPy calls gemm, not the slower syrk.
     products = np.empty((width, width))
     np.matmul(block[:-1], block.T, out=products[:-1])
     products[-1] = products[:, -1]
@@ -90,7 +90,7 @@ class RowSource:
 
     @property
     def _batch_rows(self) -> int:
-        """Several blocks are filled at once: on short columns, the calls cost as much as the numbers."""
+        """Several blocks are filled at once, because NumPy's overhead per call dominates on short columns."""
         step = block_rows(self.width)
         return step * (max(FILLED_CELLS // (step * self.width), 1) | 1)
 
@@ -102,7 +102,7 @@ class RowSource:
             yield first, filled
 
     def held(self) -> "RowSource":
-        """The same rows for several passes: few enough to stay in cache are filled only once."""
+        """For several passes: if all the rows fit in cache, they are filled once and kept."""
         return replace(self, whole=self.matrix().T) if self.n <= self._batch_rows else self
 
     def matrix(self) -> Array:

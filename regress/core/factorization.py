@@ -97,7 +97,7 @@ def factorize(
     transform, kept, slices = np.eye(width), np.ones(width, dtype=bool), 0
     for attempt in range(MOST_PASSES):
         vanishing = kept & (np.sqrt(gram.diagonal()[:width]) <= allowance(transform))
-        # A combination that leans on another vanishing column proves nothing; it starts afresh.
+        # A column built from another vanishing column may vanish only for that reason, so it is reset.
         leaning = kept & (np.triu(transform, 1)[vanishing] != 0).any(axis=0) if vanishing.any() else vanishing
         kept &= ~vanishing | leaning
         live = (kept & ~leaning).nonzero()[0]

@@ -14,25 +14,27 @@ NEAR_ONE = 1e-6
 MARGIN = 32  # over the rounding error of an entry of H
 
 
-def settle(source: RowSource, factors: Factorization, leverage: Array, residuals: Array) -> dict[int, float]:
-    """Mends both arrays, and gives 1 − h by row where the leverage is near 1 without being 1."""
+def recompute(
+    source: RowSource, factors: Factorization, leverage: Array, residuals: Array
+) -> dict[int, float]:
+    """Recomputes leverage and residuals in place where h ≈ 1. Returns those rows' 1 − h, if not 0."""
     near = np.flatnonzero(leverage > 1 - max(NEAR_ONE, factors.resolution))
     cells = np.empty((len(near), source.width, 1))
     for row, out in zip(near.tolist(), cells, strict=True):
         source.fill(slice(row, row + 1), out)
     own = factors.whiten(cells[:, :-1, 0].T).T
     combinations = own @ factors.whitener.T
-    squares, pulls = np.zeros((2, len(near)))
+    squares, others_residuals = np.zeros((2, len(near)))
     for rows, block in source.blocks():
         hat = own @ factors.whiten(block[:-1]) if factors.slices else combinations @ block[:-1]
         inside = np.flatnonzero((near >= rows.start) & (near < rows.stop))
         hat[inside, near[inside] - rows.start] = 0
         squares += np.einsum("ij,ij->i", hat, hat)
-        pulls += hat @ residuals[rows]
+        others_residuals += hat @ residuals[rows]
 
     rounding = MARGIN * factors.resolution + np.abs(combinations) @ factors.noise
     alone = squares <= np.minimum(rounding**2, factors.resolution)
-    room = squares / leverage[near]
-    residuals[near] = np.where(alone, 0, -pulls / leverage[near])
-    leverage[near] = np.where(alone, 1, 1 - np.maximum(room, EPSILON / 2))
-    return dict(zip(near[~alone].tolist(), room[~alone].tolist(), strict=True))
+    one_minus_leverage = squares / leverage[near]
+    residuals[near] = np.where(alone, 0, -others_residuals / leverage[near])
+    leverage[near] = np.where(alone, 1, 1 - np.maximum(one_minus_leverage, EPSILON / 2))
+    return dict(zip(near[~alone].tolist(), one_minus_leverage[~alone].tolist(), strict=True))

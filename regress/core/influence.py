@@ -34,7 +34,7 @@ def influence(
     with np.errstate(divide="ignore", invalid="ignore"):
         per_sigma = np.sqrt(np.divide(df, rss))
         for rows in runs(n):
-            inflation = 1 / solution.room(rows)
+            inflation = 1 / solution.one_minus_leverage(rows)
             odds = leverage[rows] * inflation
             np.multiply(
                 residuals[rows] * per_sigma, np.sqrt(inflation, out=inflation), out=standardized[rows]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from regress.core.blocks import Array
+from regress.core.sandwich import corrected_residuals, window_sums
 from regress.core.solver import least_squares
 
 
@@ -41,7 +42,7 @@ class Projector:
 
 @dataclass(frozen=True)
 class Replicates:
-    """The standard errors are those of c'β̂, by the conventions of `regress.core.covariance`."""
+    """The standard errors are those of c'β̂."""
 
     projector: Projector
     effects: Array
@@ -54,15 +55,12 @@ class Replicates:
         return np.sqrt(self.rss / self.projector.df_residual * (weights @ weights))
 
     def hc3_errors(self, contrast: Array) -> Array:
-        squares, room = self.projector.row_weights(contrast) ** 2, 1 - self.projector.leverage
-        shares = np.divide(squares, room**2, out=np.zeros_like(room), where=room > 0)
-        pooled = squares[room == 0].sum() * self.rss / self.projector.df_residual
-        return np.sqrt(np.einsum("i,ij,ij->j", shares, self.residuals, self.residuals) + pooled)
+        sigmas = np.sqrt(self.rss / self.projector.df_residual)[:, None]
+        corrected = corrected_residuals(self.residuals.T, 1 - self.projector.leverage, 1, sigmas)
+        return np.linalg.norm(self.projector.row_weights(contrast) * corrected, axis=1)
 
     def newey_west_errors(self, contrast: Array, lags: int) -> Array:
         """The rows are in time order."""
-        scores = self.projector.row_weights(contrast)[:, None] * self.residuals
-        variance = np.einsum("ij,ij->j", scores, scores)
-        for lag in range(1, lags + 1):
-            variance += 2 * (1 - lag / (lags + 1)) * np.einsum("ij,ij->j", scores[lag:], scores[:-lag])
-        return np.sqrt(variance)
+        return np.linalg.norm(
+            window_sums(self.projector.row_weights(contrast) * self.residuals.T, lags), axis=1
+        )

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.core.sandwich import add_by_group, corrected_residuals, cr1_factor
 from regress.core.solver import Solution
 
-Units = (
-    NDArray[np.intp] | None
-)  # each row's unit of resampling, numbered from 0; None for the rows themselves
+# Each row's unit of resampling, numbered from 0; None for the rows themselves.
+Units = NDArray[np.intp] | None
 
 BATCH_BYTES = 2**26
 MOST_BATCH = 250
@@ -55,11 +55,10 @@ def wild(
     """Batches of β* − β̂ where each unit's residuals get a random sign. Their variance is HC2's or CR1's."""
     size, n = _unit_count(solution, units), solution.source.n
     if units is None:
-        room = solution.room()
-        pooled = np.full(n, np.sqrt(solution.rss / solution.df_residual))
-        spread = np.divide(solution.residuals, np.sqrt(room), out=pooled, where=room > 0)
+        sigma = np.sqrt(solution.rss / solution.df_residual)
+        spread = corrected_residuals(solution.residuals, solution.one_minus_leverage(), 0.5, sigma)
     else:
-        spread = solution.residuals * np.sqrt(size / (size - 1) * (n - 1) / solution.df_residual)
+        spread = solution.residuals * np.sqrt(cr1_factor(size, n, solution.df_residual))
     scores = np.zeros((solution.rank, size))
     for rows, block in solution.orthonormal_blocks():
         _add_by_unit(scores, block * spread[rows], rows, units)
@@ -89,9 +88,8 @@ def _batches(replicates: int, bytes_each: int) -> list[int]:
 def _add_by_unit(totals: Array, values: Array, rows: slice, units: Units) -> None:
     if units is None:
         totals[:, rows] = values
-        return
-    for total, row in zip(totals, values, strict=True):
-        np.add.at(total, units[rows], row)
+    else:
+        add_by_group(totals, values, units[rows])
 
 
 def _products(solution: Solution) -> Iterator[tuple[slice, slice, Array]]:
@@ -110,7 +108,7 @@ def _products(solution: Solution) -> Iterator[tuple[slice, slice, Array]]:
 
 
 def _shifts(grams: Array, scores: Array, basis: Array) -> Array:
-    """A singular resample, such as one without a rare level, shows itself by blowing up a fixed probe."""
+    """Solves each resample. Two fixed right-hand sides get huge solutions where one is singular."""
     rank = grams.shape[1]
     probes = np.broadcast_to(np.random.default_rng(0).standard_normal((rank, 2)), (len(grams), rank, 2))
     solved = np.linalg.solve(

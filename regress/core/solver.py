@@ -44,13 +44,15 @@ class Solution:
     def whitener(self) -> Array:
         return self.factorization.whitener
 
-    def room(self, rows: slice = slice(None)) -> Array:
-        """1 − h. It is zero only for a row that alone decides a coefficient."""
-        room, first = 1 - self.leverage[rows], rows.start or 0
+    def one_minus_leverage(self, rows: slice = slice(None)) -> Array:
+        """To full precision even where h ≈ 1. It is zero only for a row that alone decides a coefficient."""
+        values, first = 1 - self.leverage[rows], rows.start or 0
         for row, exact in self.far.items():
-            if 0 <= row - first < len(room):
-                room[row - first] = exact
-        return room
+            if 0 <= row - first < len(values):
+                values[row - first] = exact
+        return values
+
+    room = one_minus_leverage  # TRANSITIONAL
 
     def whiten(self, columns: Array) -> Array:
         """Any rows of the design (transposed, as in a block) in the orthonormal coordinates."""
@@ -106,14 +108,14 @@ def solve(
         np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
         if refine:
             residuals[rows] -= missed @ orthonormal
-        elif factors.slices:  # the coefficients would cancel
+        elif factors.slices:  # X·β would lose digits to cancellation, but Q·Q'y does not
             np.subtract(block[-1], effects @ orthonormal, out=residuals[rows])
         else:
             np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
 
     far = {}
     if leverage.max(initial=0) > 1 - max(far_rows.NEAR_ONE, factors.resolution):
-        far = far_rows.settle(held, factors, leverage, residuals)
+        far = far_rows.recompute(held, factors, leverage, residuals)
     rss = float(residuals @ residuals)
     sizes = np.sqrt(factors.cross_products.diagonal()) * magnification
     exact = bool(np.sqrt(rss) <= _rounding_in_fit(sizes, coefficients))
@@ -132,7 +134,7 @@ def solve(
 
 def _rounding_in_fit(sizes: Array, coefficients: Array) -> float:
     """How long a residual vector the rounding of the data alone could leave."""
-    # Large coefficients that cancel get no allowance for 15-digit files: it would swallow real residuals.
+    # Coefficients get only EPSILON, not ROUNDING: where large ones cancel, more would hide real residuals.
     return float(ROUNDING * sizes[-1] + EPSILON * (sizes[:-1] @ np.abs(coefficients)))
 
 

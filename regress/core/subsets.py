@@ -124,17 +124,17 @@ class _Tree:
         # Row k is for the models that drop k of the undecided terms and choose the rest.
         more = np.arange(len(widths), 0, -1)[:, None]
         least_rank = np.maximum(np.cumsum(np.sort(widths))[::-1, None] - self.aliased, 0)
-        room = self.to_beat(nodes.size + more, nodes.rank + least_rank) - nodes.rss
-        alive = room.max(axis=0, initial=0) > 0
-        nodes, room = nodes.take(alive), room[:, alive]
+        margin = self.to_beat(nodes.size + more, nodes.rank + least_rank) - nodes.rss
+        alive = margin.max(axis=0, initial=0) > 0
+        nodes, margin = nodes.take(alive), margin[:, alive]
         if len(widths) > 2 and len(nodes) and widths.any():
             barred = self.requires[depth:, None] & (((1 << depth) - 1) & ~nodes.chosen) != 0
-            room -= least_losses(nodes.triangle, widths, barred)
-        return nodes.take(room.max(axis=0, initial=0) > 0)
+            margin -= least_losses(nodes.triangle, widths, barred)
+        return nodes.take(margin.max(axis=0, initial=0) > 0)
 
 
 def _search_order(candidates: Candidates) -> list[int]:
-    """Wide terms make every node slow and aliased ones blunt the bounds, so those go before the strong."""
+    """Wide terms slow every node and aliased ones weaken the bounds, so they are decided first."""
     order = list(backward(candidates))[::-1]
     triangle, _ = _factor(candidates, order)
     own = np.abs(np.einsum("ijn,jin->i", unit_duals(triangle), triangle[:, :-1]))

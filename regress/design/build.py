@@ -2,29 +2,28 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from regress import wording
 from regress.design import refusals
+from regress.design.bases import Basis, Sample, basis_of
 from regress.design.design import Design
 from regress.design.expression import columns_of, label_of
 from regress.design.formula import Factor, Formula, parse_formula
-from regress.design.layout import lay_out, shared_powers
-from regress.design.levels import Codes, is_category
-from regress.design.rounding import is_only_rounding
+from regress.design.layout import Powers, lay_out, shared_powers
+from regress.design.levels import is_category
+from regress.design.location import Location, locate
 from regress.design.rows import Cells, column, select_rows
 from regress.design.scaling import unshiftable
 from regress.design.spec import Spec
 from regress.design.syntax import Name, Node, parse_expression
-from regress.design.variables import Location, Values, Variable, locate, polynomial
 from regress.errors import RegressError
 from regress.limits import limit
 from regress.tables.columns import identifier_columns, sounds_like_identifier
 from regress.tables.editing.preparation import prepare
-from regress.wording import no_such, quoted
+from regress.wording import quoted
 
 
 def formula_of(frame: pd.DataFrame, spec: Spec) -> Formula:
@@ -68,91 +67,49 @@ def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
     return node
 
 
-def build_design(frame: pd.DataFrame, spec: Spec) -> Design:
-    frame = prepare(checked_frame(frame), spec.preparation)
-    notes: list[str] = []
+def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) -> Design:
+    """A row must also have a value in each `required` column, such as the one that names its cluster."""
+    frame, notes = prepare(checked_frame(frame), spec.preparation), list[str]()
     cells = Cells(frame)
     formula = _formula(cells, spec, notes)
     cells.accept_finite([*formula.response_columns, *formula.covariate_columns])
     response = cells.numbers(formula.response, "The response")
     powers = shared_powers(formula)
-    factors = [factor for factor in formula.factors if factor not in powers]
-    levels = {
-        factor: cells.levels(factor.columns[0])
-        for factor in factors
-        if factor.form == "factor" or (factor.form == "plain" and cells.holds_category(factor.expression))
-    }
-    numbers = {factor: cells.numbers(factor.expression) for factor in factors if factor not in levels}
-    for power, (base, _) in powers.items():
-        if base in levels:
-            cells.numbers(power.expression)  # refuses: a category has no powers
+    read = _read_covariates(formula, powers, cells)
     weights_node = weights_of(frame, spec)
     weights = None if weights_node is None else cells.numbers(weights_node, "Weighting")
-    for name in filter(None, (spec.cluster, spec.order if spec.errors == "HAC" else None)):
+    for name in required:
         cells.require(name)
     for name in filter(None, (spec.order, spec.label)):
         column(frame, name)
     positions, left_out = select_rows(cells, spec.excluded, weights, quoted(spec.weights))
-    n = len(frame) if positions is None else len(positions)
-    refusals.check_rows(n, left_out)
+    sample = Sample(cells, positions, dict(spec.references), notes)
+    response, weights = sample.used(response), None if weights is None else sample.used(weights)
+    refusals.check_rows(len(response), left_out)
+    location = locate(label_of(formula.response), response)
+    refusals.check_response(label_of(formula.response), location)
 
-    def used(values: Values) -> Values:
-        return values if positions is None else values[positions]
-
-    response = used(response)
-    values = {factor: used(numbers[factor]) for factor in numbers}
-    labels = [label_of(formula.response), *(label_of(factor.expression) for factor in values)]
-    response_location, *locations = locate(labels, [response, *values.values()])
-    refusals.check_response(labels[0], response_location)
-    variables: dict[Factor, Variable] = {}
-    bases = {base for base, _ in powers.values()}
-    for factor, location in zip(numbers, locations, strict=True):
-        if factor.form == "poly":
-            variables[factor] = polynomial(factor.expression, numbers[factor], factor.degree)
-            continue
-        if len(factor.columns) > 1:
-            inputs = {name: cells.numbers(Name(name)) for name in factor.columns}
-            if is_only_rounding(factor.expression, inputs, values[factor], positions):
-                location = Location(float(values[factor][0]), 1.0, True)
-        if location.constant:  # its last bits may differ, and must not be fitted
-            values[factor] = np.broadcast_to(location.centre, n)
-        variables[factor] = Variable(
-            factor.expression, "number", **vars(location), separate_powers=factor in bases
-        )
-    for factor, (codes, names) in levels.items():
-        variables[factor], values[factor] = _category(factor, used(codes), names, spec, notes)
-    notes.extend(_date_notes(cells, [formula.response, *(factor.expression for factor in numbers)]))
-
-    roles = {factor: (index, 1) for index, factor in enumerate(factors)}
-    roles |= {factor: (roles[base][0], power) for factor, (base, power) in powers.items()}
-    layout = lay_out(formula, [variables[factor] for factor in factors], roles)
-    refusals.check_size(layout, n, left_out)
+    learnt = {factor: kind.learn(factor, values, sample) for factor, (kind, values) in read.items()}
+    layout = lay_out(formula, {factor: basis for factor, (basis, _) in learnt.items()}, powers)
+    refusals.check_size(layout, len(response), left_out)
+    measured = (basis.expression for basis in layout.variables if not basis.levels)
+    notes.extend(_date_notes(cells, [formula.response, *measured]))
     fixed = unshiftable(layout)
-    if fixed:
-        if spec.scaling != "none":
-            raise refusals.scaling_refusal(layout, next(iter(fixed.values())))
-        raw = (
-            replace(v, centre=0.0, magnification=1.0) if i in fixed else v
-            for i, v in enumerate(layout.variables)
-        )
-        layout = replace(layout, variables=tuple(raw))
-    if not formula.intercept:
-        response_location = Location(0.0, 1.0, False)
-    by_variable = [values[factor] for factor in factors]
-    weights = None if weights is None else used(weights)
-    return Design(
-        spec,
-        frame,
-        positions,
-        left_out,
-        layout,
-        by_variable,
-        response,
-        response_location,
-        weights,
-        fixed,
-        notes,
-    )
+    if fixed and spec.scaling != "none":
+        raise refusals.scaling_refusal(layout, next(iter(fixed.values())))
+    layout, values = layout.uncentred(fixed), [values for _, values in learnt.values()]
+    location = location if formula.intercept else Location()
+    return Design(spec, frame, positions, left_out, layout, values, response, location, weights, fixed, notes)
+
+
+def _read_covariates(formula: Formula, powers: Powers, cells: Cells) -> dict[Factor, tuple[type[Basis], Any]]:
+    """Each factor's kind of basis, with what that reads from every row."""
+    kinds = {factor: basis_of(factor, cells) for factor in formula.factors if factor not in powers}
+    read = {factor: (kind, kind.read(factor, cells)) for factor, kind in kinds.items()}
+    for power, (base, _) in powers.items():
+        if not kinds[base].scalable:
+            cells.numbers(power.expression)  # refuses: a category has no powers
+    return read
 
 
 def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -162,7 +119,7 @@ def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
         raise RegressError(
             f"The table has {len(frame):,} rows, past the limit of {most:,} (REGRESS_MAX_ROWS)."
         )
-    # Copy-on-write: free, and the caller's later edits cannot reach tables that are computed on first use.
+    # Under copy-on-write this costs nothing, and shields the fit from the caller's later edits.
     frame = frame.copy(deep=False)
     if frame.columns.inferred_type != "string":
         frame.columns = pd.Index([str(name) for name in frame.columns])
@@ -181,36 +138,13 @@ def _as_dates(cells: pd.Series) -> pd.Series | None:
         return cells.dt.to_timestamp()
     if isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.type is datetime.date:
         return cells.astype("datetime64[s]")
-    # The first cells spare a pass over a long column of text.
+    # Look at the first cells first, to avoid a pass over a long column of text.
     if cells.dtype == object and all(
         pd.api.types.infer_dtype(part) in kinds
         for part, kinds in ((cells.iloc[:100], ("date", "datetime", "empty")), (cells, ("date", "datetime")))
     ):
         return pd.to_datetime(cells, utc=True).dt.tz_localize(None)
     return None
-
-
-def _category(
-    factor: Factor, codes: Codes, labels: list[str], spec: Spec, notes: list[str]
-) -> tuple[Variable, Codes]:
-    name = factor.columns[0]
-    present = np.bincount(codes, minlength=len(labels)) > 0
-    levels = [label for label, has_rows in zip(labels, present, strict=True) if has_rows]
-    wanted = dict(spec.references).get(name)
-    if wanted is not None and wanted not in labels:
-        raise RegressError(no_such(f"level of {quoted(name)} called", wanted, labels))
-    reference = levels.index(wanted) if wanted in levels else 0
-    if len(levels) < len(labels):
-        codes = (np.cumsum(present) - 1)[codes]
-        gone = [label for label, has_rows in zip(labels, present, strict=True) if not has_rows]
-        notes.append(
-            f"In {quoted(name)}, {wording.names(gone)} {'has' if len(gone) == 1 else 'have'} no complete "
-            f"rows in use, and so no coefficient. The reference level is {quoted(levels[reference])}."
-        )
-    variable = Variable(
-        factor.expression, "category", constant=len(levels) == 1, levels=tuple(levels), reference=reference
-    )
-    return variable, codes.astype(np.int16 if len(levels) < 2**15 else np.int32)
 
 
 def _date_notes(cells: Cells, expressions: Sequence[Node]) -> Iterator[str]:

@@ -2,26 +2,26 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from regress.core.blocks import Array, RowSource
+from regress.core.blocks import Array, Positions, RowSource
+from regress.design.bases import Basis, Values
 from regress.design.expression import Problem, label_of
 from regress.design.formula import Formula
 from regress.design.layout import Layout, Part, Piece
-from regress.design.levels import level_label, recode
+from regress.design.levels import level_label
+from regress.design.location import Location
 from regress.design.rows import Cells, LeftOut, column
 from regress.design.scaling import Scale
 from regress.design.spec import Spec
 from regress.design.syntax import Name
-from regress.design.variables import Location, Values
 from regress.tables.editing.preparation import Preparation
-from regress.wording import names, quoted
+from regress.wording import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,7 @@ class Design:
     weights: Array | None
     unshiftable: Mapping[int, int]  # see scaling.unshiftable
     notes: Sequence[str]
+    _groups: dict[str, Positions] = field(default_factory=dict, init=False)
 
     @property
     def n(self) -> int:
@@ -69,11 +70,25 @@ class Design:
         whole = column(self.frame, name)
         return whole if self.positions is None else whole.iloc[self.positions]
 
-    def only(self, rows: NDArray[np.intp], **changes: Any) -> tuple[pd.DataFrame, Spec]:
+    @property
+    def categories(self) -> list[tuple[Basis, Values]]:
+        """Each covariate that has levels, with its rows' codes."""
+        return [pair for pair in zip(self.layout.variables, self.values, strict=True) if pair[0].levels]
+
+    @property
+    def measurements(self) -> list[tuple[Basis, Values]]:
+        """Each covariate that is a number, with its rows' values."""
+        return [pair for pair in zip(self.layout.variables, self.values, strict=True) if not pair[0].levels]
+
+    def groups(self, name: str) -> Positions:
+        """Each row's value of any column, numbered from 0 by first appearance; −1 where it is missing."""
+        if name not in self._groups:
+            self._groups[name] = pd.factorize(self.column(name))[0]
+        return self._groups[name]
+
+    def only(self, rows: NDArray[np.intp]) -> tuple[pd.DataFrame, Spec]:
         """What to fit for this model on some of the rows in use. By position, because labels may repeat."""
-        spec = replace(
-            self.spec, formula=self.formula.text, excluded=(), preparation=Preparation(), **changes
-        )
+        spec = replace(self.spec, formula=self.formula.text, excluded=(), preparation=Preparation())
         return self.frame.iloc[rows if self.positions is None else self.positions[rows]], spec
 
     def row_names(self, positions: Sequence[int] | NDArray[np.intp]) -> list[str]:
@@ -98,13 +113,13 @@ class Design:
         fill = partial(_fill, self.layout, self.values, self.response, centre, self.root_weights)
         return RowSource(self.n, self.layout.width + 1, fill)
 
-    def matrix(self, scales: Mapping[Piece, Scale], rows: slice = slice(None)) -> Array:
+    def matrix(self, scales: Mapping[Piece, Scale], rows: slice | Positions = slice(None)) -> Array:
         """X itself, in the user's units or as `scales` says, and unweighted. The solver never needs it."""
         layout = self.layout
 
         def write(part: Part, values: Values, out: Array) -> None:
             variable = layout.variables[part.variable]
-            if variable.kind != "number":
+            if not variable.scalable:
                 return layout.write_working(part, values, out)
             scale = scales.get((part.variable, part.pieces[0]), Scale("", 0, 1, 0))
             for row, power in zip(out, part.pieces, strict=True):
@@ -130,18 +145,7 @@ class Design:
         """
         cells, layout = Cells(frame), self.layout
         cells.take_as_finite(finite)
-        values: list[Values] = []
-        for variable in layout.variables:
-            if variable.kind != "category":
-                values.append(cells.numbers(variable.expression, "The model"))
-                continue
-            codes, labels = cells.levels(variable.label)
-            values.append(recode(codes, labels, variable.levels))
-            if (unseen := (values[-1] < 0) & (codes >= 0)).any():
-                strangers = names(labels[code] for code in np.unique(codes[unseen]))
-                cells.problems.append(
-                    Problem(f"The model has not seen {strangers} in {quoted(variable.label)}", unseen)
-                )
+        values = [variable.replay(cells) for variable in layout.variables]
         missing = [Problem(f"{quoted(name)} is missing", rows) for name, rows in cells.missing.items()]
         source = RowSource(len(frame), layout.width, lambda rows, out: layout.fill(values, rows, out))
         return source, missing + cells.problems

@@ -23,6 +23,7 @@ FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "abs": np.abs,
     "I": np.asarray,
 }
+TERM_FUNCTIONS = ("factor", "poly")  # those of `bases`, which make whole terms
 _DOMAINS = {"log": "above zero", "log10": "above zero", "log1p": "above -1", "sqrt": "at or above zero"}
 _OPERATORS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
@@ -50,16 +51,8 @@ def inputs_of(node: Node) -> list[Input]:
             return []
         case Dot():
             raise RegressError("A `.` stands for all other columns, so it can only be a term of its own.")
-        case Call(function, arguments, keywords):
-            if function in ("factor", "poly"):
-                raise RegressError(
-                    f"`{function}()` makes a covariate; it cannot be a response or be computed with."
-                )
-            if function not in FUNCTIONS:
-                raise RegressError(no_such("function", function, [*FUNCTIONS, "factor", "poly"]))
-            if len(arguments) != 1 or keywords:
-                raise RegressError(f"`{function}()` takes one argument, as in `{function}(x)`.")
-            parts = list(arguments)
+        case Call():
+            parts = [_argument(node)]
         case Negative(operand):
             parts = [operand]
         case Power(base, exponent):
@@ -69,6 +62,17 @@ def inputs_of(node: Node) -> list[Input]:
                 raise RegressError(f"Inside {quoted(write(node))}, multiply with `*`, not with `:`.")
             parts = [first, *(operand for _, operand in rest)]
     return [each for part in parts for each in inputs_of(part)]
+
+
+def _argument(call: Call) -> Node:
+    name = call.function
+    if name in TERM_FUNCTIONS:
+        raise RegressError(f"`{name}()` makes a covariate; it cannot be a response or be computed with.")
+    if name not in FUNCTIONS:
+        raise RegressError(no_such("function", name, [*FUNCTIONS, *TERM_FUNCTIONS]))
+    if len(call.arguments) != 1 or call.keywords:
+        raise RegressError(f"`{name}()` takes one argument, as in `{name}(x)`.")
+    return call.arguments[0]
 
 
 def label_of(node: Node) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Literal
 
+from regress.design.bases import BASES
 from regress.design.expression import columns_of, label_of
+from regress.design.factors import Factor
 from regress.design.syntax import (
     Call,
     Chain,
@@ -23,35 +24,7 @@ from regress.errors import RegressError
 from regress.limits import limit
 from regress.wording import quoted
 
-MOST_DEGREE = 20
 MOST_EXPANSION_STEPS = 1_000_000
-
-
-@dataclass(frozen=True)
-class Factor:
-    """One part of a term: `x`, `log(x)`, `factor(x)`, `poly(x, 3)` or `poly(x, 3, raw=TRUE)`."""
-
-    expression: Node
-    form: Literal["plain", "factor", "poly", "raw"] = "plain"
-    degree: int = 1
-
-    def __hash__(self) -> int:
-        return hash(self.text)  # kept, where hashing the tree would walk it on every look-up
-
-    @cached_property
-    def text(self) -> str:
-        inner = write(self.expression)
-        if self.form in ("poly", "raw"):
-            return f"poly({inner}, {self.degree}{', raw=TRUE' if self.form == 'raw' else ''})"
-        return f"factor({inner})" if self.form == "factor" else inner
-
-    @cached_property
-    def label(self) -> str:
-        return label_of(self.expression) if self.form == "plain" else self.text
-
-    @cached_property
-    def columns(self) -> list[str]:
-        return columns_of(self.expression)
 
 
 Term = tuple[Factor, ...]
@@ -72,9 +45,8 @@ class Formula:
     response: Node
     terms: tuple[Term, ...]
     intercept: bool = True
-    mentioned: tuple[Factor, ...] = field(
-        default=(), compare=False, repr=False
-    )  # also those taken out by `-`
+    # Every factor that was typed, including those taken out again by `-`.
+    mentioned: tuple[Factor, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def text(self) -> str:
@@ -100,7 +72,7 @@ def parse_formula(text: str, dot_columns: Callable[[], Iterable[str]] = tuple) -
     return _expanded(text, columns, limit("REGRESS_MAX_MODEL_COLUMNS"))
 
 
-@lru_cache(maxsize=32)  # a refit, and each fit of a loop, has the formula of the one before
+@lru_cache(maxsize=32)  # refits and loops parse the same formula again and again
 def _expanded(text: str, dot_columns: tuple[str, ...], most_terms: int) -> Formula:
     response, right = parse_formula_tree(text)
     response_columns = columns_of(response)
@@ -146,24 +118,28 @@ class _Expansion:
                 return []
             case Power(base, exponent):
                 return self.power(node, self.operand(base, adding), exponent)
-            case Chain(first, rest) if rest[0][0] in "+-":
-                total = dict.fromkeys(self.terms(first, adding))
-                for symbol, operand in rest:
-                    if isinstance(operand, Negative) and symbol == "+":
-                        symbol, operand = "-", operand.operand
-                    for term in self.terms(operand, adding == (symbol == "+")):
-                        total.setdefault(term) if symbol == "+" else total.pop(term, None)
-                return self.distinct(total)
-            case Chain(first, rest):
-                left = self.operand(first, adding)
-                for symbol, operand in rest:
-                    if symbol == "/":
-                        raise RegressError(f"To divide, write {quoted(f'I({write(node)})')}.")
-                    right = self.operand(operand, adding)
-                    crossed = self.distinct(a | b for a in left for b in right)
-                    left = crossed if symbol == ":" else self.distinct([*left, *right, *crossed])
-                return left
+            case Chain(_, rest):
+                return self.sum(node, adding) if rest[0][0] in "+-" else self.product(node, adding)
         return [self.single(_factor(node))]
+
+    def sum(self, node: Chain, adding: bool) -> list[frozenset[int]]:
+        total = dict.fromkeys(self.terms(node.first, adding))
+        for symbol, operand in node.rest:
+            if isinstance(operand, Negative) and symbol == "+":
+                symbol, operand = "-", operand.operand
+            for term in self.terms(operand, adding == (symbol == "+")):
+                total.setdefault(term) if symbol == "+" else total.pop(term, None)
+        return self.distinct(total)
+
+    def product(self, node: Chain, adding: bool) -> list[frozenset[int]]:
+        left = self.operand(node.first, adding)
+        for symbol, operand in node.rest:
+            if symbol == "/":
+                raise RegressError(f"To divide, write {quoted(f'I({write(node)})')}.")
+            right = self.operand(operand, adding)
+            crossed = self.distinct(a | b for a in left for b in right)
+            left = crossed if symbol == ":" else self.distinct([*left, *right, *crossed])
+        return left
 
     def operand(self, node: Node, adding: bool) -> list[frozenset[int]]:
         if isinstance(node, Number | Negative):
@@ -201,28 +177,9 @@ class _Expansion:
 
 
 def _factor(node: Node) -> Factor:
-    if isinstance(node, Call) and node.function == "factor":
-        if len(node.arguments) != 1 or node.keywords or not isinstance(node.arguments[0], Name):
-            raise RegressError("`factor()` takes the name of one column, as in `factor(x)`.")
-        return Factor(node.arguments[0], "factor")
-    factor = _polynomial(node) if isinstance(node, Call) and node.function == "poly" else Factor(node)
+    factor = Factor(node)
+    if isinstance(node, Call) and node.function in BASES:
+        factor = BASES[node.function].parse(node)
     if not factor.columns:
         raise RegressError(f"The term {quoted(factor.text)} names no column.")
     return factor
-
-
-def _polynomial(call: Call) -> Factor:
-    options = dict(call.keywords)
-    raw = options.pop("raw", Name("FALSE"))
-    arguments = [*call.arguments, *([options.pop("degree")] if "degree" in options else [])]
-    flags = {
-        Name(word): word[0] in "Tt" for word in ("TRUE", "True", "true", "T", "FALSE", "False", "false", "F")
-    }
-    match arguments:
-        case [expression, Number(degree)] if (
-            not options and raw in flags and degree in range(1, MOST_DEGREE + 1)
-        ):
-            return Factor(expression, "raw" if flags[raw] else "poly", int(degree))
-    raise RegressError(
-        f"Write a polynomial as `poly(x, 3)` or `poly(x, 3, raw=TRUE)`, of degree 1 to {MOST_DEGREE}."
-    )

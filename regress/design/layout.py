@@ -6,20 +6,21 @@ leaves the model the same. `scaling` maps their coefficients to those of the use
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
+from regress.design.bases import Basis, Values
 from regress.design.formula import Factor, Formula, Term, term_label
 from regress.design.syntax import Call, Number, Power
-from regress.design.variables import Values, Variable
 
 INTERCEPT = "Intercept"
 
 Piece = tuple[int, int]  # (variable, piece)
+Powers = Mapping[Factor, tuple[Factor, int]]  # `I(x^2)`: (`x`, 2)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class TermColumns:
 @dataclass(frozen=True, eq=False)
 class Layout:
     formula: Formula
-    variables: tuple[Variable, ...]
+    variables: tuple[Basis, ...]
     terms: tuple[TermColumns, ...]
 
     @property
@@ -53,7 +54,19 @@ class Layout:
     def has_high_powers(self) -> bool:
         """The coefficients of raw cubes and beyond are small differences of the working ones."""
         parts = (part for term in self.terms for part in term.parts)
-        return any(self.variables[part.variable].kind == "number" and part.pieces[-1] > 2 for part in parts)
+        return any(self.variables[part.variable].scalable and part.pieces[-1] > 2 for part in parts)
+
+    @property
+    def has_products(self) -> bool:
+        """Interactions or raw polynomials, which make other coefficients depend on where zero lies."""
+        return any(len(term.term) > 1 or term.term[0].raw for term in self.terms)
+
+    def uncentred(self, variables: Collection[int]) -> "Layout":
+        raw = (
+            replace(basis, centre=0.0, magnification=1.0) if index in variables else basis
+            for index, basis in enumerate(self.variables)
+        )
+        return replace(self, variables=tuple(raw)) if variables else self
 
     @cached_property
     def columns(self) -> list[tuple[Piece, ...]]:
@@ -87,7 +100,7 @@ class Layout:
             return [(self.positions[pieces], 1)]
         for index, level in pieces:
             variable = self.variables[index]
-            if variable.kind == "category" and level == variable.reference:
+            if variable.levels and level == variable.reference:
                 # The reference level's dummy is one less all the other dummies.
                 rest = pieces - {(index, level)}
                 others = [rest | {(index, other)} for other in range(len(variable.levels)) if other != level]
@@ -100,19 +113,12 @@ class Layout:
         return None
 
     def piece_name(self, part: Part, piece: int) -> str:
-        variable = self.variables[part.variable]
-        if variable.kind == "category":
-            return f"{variable.label}[{variable.levels[piece]}]"
-        if part.factor.form == "poly":
-            return f"{part.factor.text}[{piece}]"
-        if part.factor.form == "raw":
-            return variable.label if piece == 1 else f"{variable.label}^{piece}"
-        return part.factor.label
+        return self.variables[part.variable].name(part.factor, piece)
 
     def fill(
         self,
         values: Sequence[Values],
-        rows: slice,
+        rows: slice | Positions,
         out: Array,
         write: Callable[[Part, Values, Array], None] | None = None,
     ) -> None:
@@ -143,16 +149,19 @@ class Layout:
         ]
 
 
-def shared_powers(formula: Formula) -> dict[Factor, tuple[Factor, int]]:
-    """Each `I(x^k)` that can be computed as a power of the centred `x`, with that `x` and k.
-
-    That takes every lower power to come before it, wherever it appears.
-    """
-    powers: dict[Factor, tuple[Factor, int]] = {}
+def typed_powers(formula: Formula) -> Powers:
+    """Each `I(x^k)`, with its `x` and k."""
+    powers = {}
     for factor in formula.factors:
-        match factor.form, factor.expression:
-            case "plain", Call("I", (Power(inner, Number(exponent)),)) if exponent in range(2, 21):
+        match factor.function, factor.expression:
+            case None, Call("I", (Power(inner, Number(exponent)),)) if exponent in range(2, 21):
                 powers[factor] = Factor(inner), int(exponent)
+    return powers
+
+
+def shared_powers(formula: Formula) -> Powers:
+    """Those that can be computed from the centred `x`, because every lower power comes before them."""
+    powers = typed_powers(formula)
     if not powers:
         return powers
     bases = {base for base, _ in powers.values()}
@@ -168,25 +177,28 @@ def shared_powers(formula: Formula) -> dict[Factor, tuple[Factor, int]]:
     return {factor: (base, power) for factor, (base, power) in powers.items() if base not in broken}
 
 
-def lay_out(formula: Formula, variables: Sequence[Variable], roles: Mapping[Factor, Piece]) -> Layout:
-    """`roles` gives each factor's variable and, for a number, its power."""
+def lay_out(formula: Formula, bases: Mapping[Factor, Basis], powers: Powers) -> Layout:
+    """A factor in `powers` has no basis of its own: it is one piece of its base's."""
+    shared = {base for base, _ in powers.values()}
+    variables = [replace(basis, separate_powers=True) if f in shared else basis for f, basis in bases.items()]
+    indexes = {factor: index for index, factor in enumerate(bases)}
     terms, start = [], int(formula.intercept)
     intercept_wanted = not formula.intercept
     for position, term in enumerate(formula.terms):
         parts, size = [], 1
         for factor in term:
-            index, power = roles[factor]
-            variable = variables[index]
-            pieces = (power,) if factor.form == "plain" else tuple(range(1, factor.degree + 1))
-            if variable.kind == "category":
+            base, power = powers.get(factor, (factor, None))
+            variable = bases[base]
+            pieces = (power,) if power else variable.pieces(factor)
+            if variable.levels:
                 # R's rule: drop the reference level where an earlier term holds the rest of this one.
                 rest = set(term) - {factor}
                 contrasts = not rest or any(rest.issubset(earlier) for earlier in formula.terms[:position])
                 if contrasts and intercept_wanted:
                     contrasts = intercept_wanted = False
-                dropped = variable.reference if contrasts and len(variable.levels) > 1 else None
-                pieces = tuple(level for level in range(len(variable.levels)) if level != dropped)
-            parts.append(Part(factor, index, pieces))
+                if contrasts and len(pieces) > 1:
+                    pieces = tuple(level for level in pieces if level != variable.reference)
+            parts.append(Part(factor, indexes[base], pieces))
             size *= len(pieces)
         terms.append(TermColumns(term, term_label(term), tuple(parts), range(start, start + size)))
         start += size

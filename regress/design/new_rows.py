@@ -47,7 +47,7 @@ def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table
         if decision.option == "na_text" and decision.chosen == "keep":
             options = options.choosing(decision.option, decision.chosen, decision.column)
     table = read_table(source, name=name, options=options)
-    # Numbers and dates may be written otherwise in this file, so the other speaks only where it is in doubt.
+    # Numbers and dates may be written otherwise in this file, so earlier choices only settle its doubts.
     earlier = {(decision.column, decision.option): decision.chosen for decision in like.decisions}
     for decision in table.decisions:
         if decision.doubtful and decision.column and (option := decision.option) in _NOTATIONS:
@@ -80,7 +80,7 @@ def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Pro
             if name in needed and (lost := (frame[name].isna() & cells.notna()).to_numpy()).any():
                 problems.append(Problem(f"{quoted(name)} is not a {kind}", lost))
     known = {each.column: tuple(dict(each.numbers)) for each in weights_by_level(design)}
-    known |= {each.label: each.levels for each in design.layout.variables if each.kind == "category"}
+    known |= {each.label: each.levels for each in design.layout.variables if each.levels}
     for name, levels in known.items():
         if name in frame and is_category(design.frame[name]):
             frame[name] = _respelt(frame[name], levels)
@@ -106,8 +106,8 @@ def _respelt(cells: pd.Series, levels: Sequence[str]) -> pd.Series:
     """Labels that the reader would have merged into a fitted level become that level."""
     codes, labels = encode_levels(cells)
     known = set(levels)
-    if strangers := [label for label in labels if label not in known]:
-        matches = _same_number(strangers, levels) | _same_spelling(strangers, levels)
+    if unknown := [label for label in labels if label not in known]:
+        matches = _same_number(unknown, levels) | _same_spelling(unknown, levels)
         labels = [matches.get(label, label) for label in labels]
     distinct = list(dict.fromkeys(labels))
     return pd.Series(
@@ -115,24 +115,24 @@ def _respelt(cells: pd.Series, levels: Sequence[str]) -> pd.Series:
     )
 
 
-def _same_spelling(strangers: list[str], levels: Sequence[str]) -> dict[str, str]:
+def _same_spelling(unknown: list[str], levels: Sequence[str]) -> dict[str, str]:
     """Asks the reader itself. Each label goes in twice, since it merges only labels that repeat."""
-    parsed = parse_levels(pa.chunked_array([[*levels, *strangers] * 2], pa.string()))
+    parsed = parse_levels(pa.chunked_array([[*levels, *unknown] * 2], pa.string()))
     merged = as_categories("", parsed, ReadOptions(na_text="keep"), set(), True)[0].tolist()
-    return _unique_matches(levels, merged[: len(levels)], strangers, merged[len(levels) :])
+    return _unique_matches(levels, merged[: len(levels)], unknown, merged[len(levels) :])
 
 
-def _same_number(strangers: list[str], levels: Sequence[str]) -> dict[str, str]:
+def _same_number(unknown: list[str], levels: Sequence[str]) -> dict[str, str]:
     """A file that holds only the code 007 reads it as the number 7."""
     level_keys, keys = (
-        pd.to_numeric(pd.Series(text), errors="coerce").tolist() for text in (levels, strangers)
+        pd.to_numeric(pd.Series(text), errors="coerce").tolist() for text in (levels, unknown)
     )
-    return _unique_matches(levels, level_keys, strangers, keys)
+    return _unique_matches(levels, level_keys, unknown, keys)
 
 
 def _unique_matches(
-    levels: Sequence[str], level_keys: list[object], strangers: list[str], keys: list[object]
+    levels: Sequence[str], level_keys: list[object], unknown: list[str], keys: list[object]
 ) -> dict[str, str]:
     by_key = pd.Series(levels, pd.Index(level_keys, dtype=object))
     found = by_key[by_key.index.notna() & ~by_key.index.duplicated(keep=False)].to_dict()
-    return {stranger: found[key] for stranger, key in zip(strangers, keys, strict=False) if key in found}
+    return {label: found[key] for label, key in zip(unknown, keys, strict=False) if key in found}

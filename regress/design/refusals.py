@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from regress import wording
 from regress.design.layout import Layout
+from regress.design.location import Location
 from regress.design.rows import EXCLUDED, LeftOut
-from regress.design.variables import Location
 from regress.errors import RegressError
 from regress.limits import limit
 from regress.wording import count, quoted
@@ -54,7 +54,7 @@ def _may_be_aliased(layout: Layout, n: int) -> bool:
     """Empty cells, nested categories and constants can leave fewer coefficients than columns."""
     if layout.width > MOST_COLUMNS_TRIED:
         return False
-    numeric = [variable.kind != "category" and not variable.constant for variable in layout.variables]
+    numeric = [not (variable.levels or variable.constant) for variable in layout.variables]
     return sum(all(numeric[index] for index, _ in column) for column in layout.columns) <= n
 
 

@@ -3,7 +3,6 @@
 A total saved with ten digits, or in single precision, is the sum of its parts only that closely.
 """
 
-from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
 
@@ -12,30 +11,20 @@ from numpy.typing import NDArray
 
 from regress.core.blocks import Array
 from regress.core.factorization import ROUNDING
-from regress.design.design import Design
-from regress.design.expression import columns_of, evaluate
+from regress.core.sampling import sample_positions
+from regress.design.expression import evaluate
 from regress.design.syntax import Node
-from regress.tables.columns import as_numbers
 
 SAMPLE_ROWS = 128
-# Fewer digits than this are a measurement's own, and a sum that misses by so much is only collinear.
+# A column with fewer digits than this was measured so, not rounded in saving.
 FEWEST_DIGITS = 7
-MOST_SHARE = 1e-6
 
 
-def column_rounding(design: Design) -> Array:
-    """By model column: the share of its working size that rounding may account for."""
-    layout, rows = design.layout, _sample(design.n)
-    sources = [frozenset(columns_of(variable.expression)) for variable in layout.variables]
-    uses, shares = Counter(sources), {}
-    for index, variable in enumerate(layout.variables):
-        # Functions of one column share its rounding, which so hides no dependency among them.
-        if variable.kind == "number" and not variable.constant and uses[sources[index]] == 1:
-            numbers = {name: as_numbers(design.column(name).iloc[rows]) for name in sources[index]}
-            errors = {name: _stored_error(values) for name, values in numbers.items()}
-            if spread := _root_mean_square(design.values[index] - variable.centre):
-                shares[index, 1] = _carried(variable.expression, numbers, errors) / spread
-    return np.minimum([sum(shares.get(piece, 0.0) for piece in c) for c in layout.columns], MOST_SHARE)
+def rounding_share(node: Node, sample: Mapping[str, Array], centred: Array) -> float:
+    """The share of a centred covariate that rounding may account for, from a sample of its columns."""
+    errors = {name: _stored_error(values) for name, values in sample.items()}
+    spread = _root_mean_square(centred)
+    return _carried(node, sample, errors) / spread if spread else 0.0
 
 
 def is_only_rounding(
@@ -45,16 +34,12 @@ def is_only_rounding(
 
     `values` holds it at `positions`, the rows in use of `numbers`.
     """
-    rows = _sample(len(values))
+    rows = sample_positions(len(values), SAMPLE_ROWS)
     sample = {
         name: column[rows if positions is None else positions[rows]] for name, column in numbers.items()
     }
     errors = {name: _stored_error(column, coarse=False) for name, column in sample.items()}
     return float(np.ptp(values)) <= _carried(node, sample, errors)
-
-
-def _sample(n: int) -> slice:
-    return slice(None, None, max(1, n // SAMPLE_ROWS) | 1)
 
 
 def _stored_error(values: Array, coarse: bool = True) -> Array:

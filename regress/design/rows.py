@@ -55,7 +55,7 @@ class Cells:
         return self._series[name]
 
     def all_series(self) -> Mapping[str, pd.Series]:
-        """Usable or not. Fetching a column costs more than a short one's arithmetic, so they are kept."""
+        """Every column, usable or not. They are cached, because fetching one from pandas is slow."""
         self._series = {str(name): series for name, series in self.frame.items()}
         return self._series
 
@@ -85,15 +85,13 @@ class Cells:
         (codes, labels), given = self.levels(node.column), dict(node.numbers)
         values = np.array([*(given.get(label, np.nan) for label in labels), np.nan])[codes]
         if (unnamed := np.isnan(values) & (codes >= 0)).any():
-            strangers = wording.names(labels[code] for code in np.unique(codes[unnamed]))
-            reason = (
-                f"`by()` names {wording.names(given)} but not {strangers}, which {quoted(node.column)} has"
-            )
+            others = wording.names(labels[code] for code in np.unique(codes[unnamed]))
+            reason = f"`by()` names {wording.names(given)} but not {others}, which {quoted(node.column)} has"
             self.problems.append(Problem(reason, unnamed))
         return values
 
     def accept_finite(self, names: Iterable[str]) -> None:
-        """Spares `numbers` a pass over each column: a frame made from a matrix lies in memory row by row."""
+        """Finds the columns without gaps, a run of rows at a time, which is fast in any memory layout."""
         named = ((name, self.series(name)) for name in names)
         columns = {name: as_numbers(series) for name, series in named if series.dtype.kind in "fiu"}
         with np.errstate(over="ignore", invalid="ignore"):

@@ -6,12 +6,30 @@ Scaling never refits. The working columns are W = X·M for a small triangular M,
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from regress.core.blocks import Array
 from regress.design.layout import Layout, Piece
 from regress.design.spec import Scaling
+
+
+class ScalingWords(NamedTuple):
+    name: str
+    meaning: str
+
+
+SCALING_WORDS = {
+    "none": ScalingWords("Raw", "The covariates keep their own units."),
+    "center": ScalingWords("Centred", "Each numeric covariate has its mean subtracted."),
+    "zscore": ScalingWords(
+        "Z-score", "Each numeric covariate is centred and divided by its SD (with n − 1)."
+    ),
+    "unit": ScalingWords(
+        "Unit length", "Each numeric covariate is centred and divided by the root of Σ(x − x̄)²."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +51,7 @@ def unshiftable(layout: Layout) -> dict[int, int]:
     blamed: dict[int, int] = {}
     for position, column in enumerate(layout.columns):
         for index, power in column:
-            if layout.variables[index].kind == "number" and index not in blamed:
+            if layout.variables[index].scalable and index not in blamed:
                 rest = frozenset(column) - {(index, power)}
                 if layout.sum_for(rest | {(index, power - 1)} if power > 1 else rest) is None:
                     blamed[index] = position
@@ -46,11 +64,10 @@ def scales(layout: Layout, scaling: Scaling, n: int, moments: Moments) -> dict[P
     for part in (part for term in layout.terms for part in term.parts):
         variable = layout.variables[part.variable]
         piece = (part.variable, part.pieces[0])
-        if scaling != "none" and variable.kind == "number" and piece not in found:
+        if scaling != "none" and variable.scalable and piece not in found:
             working_mean, mean, sd = moments(piece)
             divisor = {"center": 1.0, "zscore": sd, "unit": sd * math.sqrt(n - 1)}[scaling]
-            label = part.factor.label if part.factor.form == "plain" else variable.label
-            found[piece] = Scale(label, mean, divisor or 1.0, working_mean)
+            found[piece] = Scale(layout.piece_name(part, piece[1]), mean, divisor or 1.0, working_mean)
     return found
 
 
@@ -79,7 +96,7 @@ def _expand(
     """A working piece in terms of the user's pieces; the constant has none."""
     index, power = piece
     variable = layout.variables[index]
-    if variable.kind != "number":
+    if not variable.scalable:
         yield (piece,), 1.0
         return
     scale = scaled.get((index, 1))

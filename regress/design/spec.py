@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Literal, get_args
+from typing import Literal, TypedDict, get_args
 
 from regress.errors import RegressError
 from regress.tables.editing.preparation import Preparation
@@ -43,7 +43,20 @@ class Spec:
             raise RegressError("The confidence level must lie between 0 and 1, such as 0.95.")
         if self.lags is not None and (not isinstance(self.lags, Integral) or self.lags < 0):
             raise RegressError("The number of lags must be a whole number, and cannot be negative.")
-        if self.errors == "HAC" and self.order is None:
-            raise RegressError("Newey–West errors need the rows' order in time. Name an `order` column.")
-        if self.cluster is not None and self.errors not in ("classical", "HC1"):
-            raise RegressError(f"Choose either a cluster column or {self.errors} errors, not both.")
+
+
+class SpecChanges(TypedDict, total=False):
+    """Keywords that change a Spec: `**changes: Unpack[SpecChanges]`."""
+
+    formula: str
+    scaling: Scaling
+    weights: str | None
+    errors: ErrorType
+    cluster: str | None
+    order: str | None
+    lags: int | None
+    confidence: float
+    references: tuple[tuple[str, str], ...]
+    excluded: tuple[int | str, ...]
+    label: str | None
+    preparation: Preparation

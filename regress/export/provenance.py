@@ -5,7 +5,6 @@ from importlib.metadata import version
 
 from regress import __version__, wording
 from regress.analysis import Analysis
-from regress.inference.describing.glossary import SCALINGS
 from regress.inference.fit import Fit
 from regress.wording import quoted
 
@@ -20,20 +19,13 @@ LIBRARIES = ("numpy", "scipy", "pandas", "statsmodels", "plotly")
 
 
 def model_facts(fit: Fit) -> dict[str, str]:
-    spec = fit.spec
-    references = [
-        f"{quoted(variable.levels[variable.reference])} in {quoted(variable.label)}"
-        for variable in fit.design.layout.variables
-        if variable.kind == "category"
-    ]
+    references = (f"{quoted(c.levels[c.reference])} in {quoted(c.label)}" for c, _ in fit.design.categories)
     facts = {
         "Formula": quoted(fit.design.formula.text),
         "Standard errors": fit.uncertainty.label,
-        "Confidence level": wording.percent(spec.confidence),
-        "Weights": quoted(spec.weights) if spec.weights else "",
-        "Scaling": "" if spec.scaling == "none" else SCALINGS[spec.scaling].meaning,
+        "Confidence level": wording.percent(fit.spec.confidence),
         "Reference levels": ", ".join(references),
-        "Order of the rows": quoted(spec.order) if spec.order else "",
+        "Other choices": "; ".join(fit.settings("errors", "confidence", "references")),
     }
     return {name: text for name, text in facts.items() if text}
 

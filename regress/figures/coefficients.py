@@ -20,7 +20,7 @@ def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap 
 
     Past MOST_SHOWN coefficients it keeps those furthest from zero in standard errors, and its title says so.
     """
-    table = standardized_table(fit) if standardized else fit.coefficients
+    table = standardized_table(fit.uncertainty, fit.standardized) if standardized else fit.coefficients
     shown, title = _shown(fit, table)
     what = "Standardized estimate" if standardized else "Estimate"
     x_title, units = f"{what} and {plain(wording.percent(fit.spec.confidence))} interval", np.ones(len(shown))
@@ -37,8 +37,14 @@ def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap 
 
 def units_hide_intervals(fit: Fit) -> bool:
     """Whether standardizing would bring out intervals that the covariates' units squeeze onto zero."""
+    if fit.design.layout.has_products and fit.spec.scaling == "none":
+        return False  # centring would change what the terms mean, and perhaps their signs
     hidden = _hidden(fit, fit.coefficients)
-    return hidden > 0 and fit.standardized is not None and _hidden(fit, standardized_table(fit)) < hidden
+    return (
+        hidden > 0
+        and fit.standardized is not None
+        and _hidden(fit, standardized_table(fit.uncertainty, fit.standardized)) < hidden
+    )
 
 
 def _hidden(fit: Fit, table: pd.DataFrame, units: Array | float = 1.0) -> int:

@@ -59,7 +59,7 @@ def by_definition(column, value):
 def test_a_wild_cell_keeps_its_deletion_diagnostics(column, value):
     fit, (expected, _) = regress.fit(frame_with(column, value), "y ~ x + z"), by_definition(column, value)
     found = fit.observations.loc[ROW].to_dict() | {
-        "left_out": leave_one_out(fit.solution)[ROW],
+        "left_out": leave_one_out(fit.estimates.solution)[ROW],
         "dfbetas": dfbetas(fit).loc[ROW, "x"],
         "ratio": covariance_ratio(fit)[ROW],
     }
@@ -85,7 +85,7 @@ def test_the_only_row_of_a_level_is_told_from_a_far_row():
     frame = frame_with("x", 1e9, n=5_000).assign(group=["a", "b"] * 2_500)
     frame.loc[4_321, "group"] = "c"
     fit = regress.fit(frame, "y ~ x + z + group")
-    assert np.flatnonzero(fit.solution.leverage == 1).tolist() == [4_321]
+    assert np.flatnonzero(fit.estimates.leverage == 1).tolist() == [4_321]
     assert np.flatnonzero(np.isnan(fit.influence.cooks_distance)).tolist() == [4_321]
 
 
@@ -113,4 +113,4 @@ def test_a_lone_dummy_has_leverage_one_however_the_sums_round(seed):
     random, n = np.random.default_rng(seed), 30_000
     frame = pd.DataFrame(random.normal(size=(n, 3)), columns=["x", "z", "y"])
     fit = regress.fit(frame.assign(lone=(frame.index == 0) * 1.0), "y ~ lone + x + z")
-    assert (fit.solution.leverage[0], fit.residuals[0]) == (1, 0)
+    assert (fit.estimates.leverage[0], fit.residuals[0]) == (1, 0)

@@ -35,7 +35,7 @@ class Column:
     position: int  # in the file, from 1
     storage: Storage
     missing_codes: list[str]
-    guarded: Mapping[str, str]  # the texts that the file holds otherwise, lest a spreadsheet run them
+    guarded: Mapping[str, str]  # the texts that the file holds otherwise, so that no spreadsheet runs them
 
 
 @dataclass(frozen=True)
@@ -62,15 +62,12 @@ def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
     weights = weights_of(fit.design.frame, spec)
     weighing = inputs_of(weights) if weights else []
     measured = [*formula.response_columns, *(each for each in weighing if isinstance(each, str))]
-    grouping = filter(None, (spec.cluster, spec.order if spec.errors == "HAC" else None))
     modelled = [*formula.response_columns, *formula.covariate_columns, *weight_columns(fit.design)]
-    required = list(dict.fromkeys([*modelled, *grouping]))
+    required = list(dict.fromkeys([*modelled, *fit.uncertainty.required(spec)]))
     deciding = list(dict.fromkeys([*required, *(rule.column for rule in preparation.filters)]))
     needed = list(dict.fromkeys([*deciding, *filter(None, [spec.label])]))
     measured += [rule.column for rule in preparation.filters if "in" not in rule.comparison]
-    measured += [
-        n for v in fit.design.layout.variables if v.kind != "category" for n in columns_of(v.expression)
-    ]
+    measured += [name for basis, _ in fit.design.measurements for name in columns_of(basis.expression)]
 
     types = tuple(choice for choice in preparation.types if choice[1] != "ignore")
     typed = prepare(table.frame, Preparation(preparation.missing_codes, types))

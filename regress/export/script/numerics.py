@@ -10,7 +10,7 @@ from regress.inference.fit import Fit
 # Condition numbers up to which eight digits survive. A sandwich squares its bread's.
 CLASSICAL_REACH = 1e6
 SANDWICH_REACH = 1e4
-LEAST_ROOM = 1e-10  # of 1 − h, which both take by subtraction
+NEAREST_ONE = 1e-10  # both take 1 − h by subtraction, which leaves no digits below this
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,13 @@ def numerics(fit: Fit) -> Numerics:
     inverse = fit.parameters.basis[kept]
     condition = _scaled_condition(inverse)
     back = None
-    if condition > max(reach, 10 * _scaled_condition(fit.solution.whitener[kept])):
+    if condition > max(reach, 10 * _scaled_condition(fit.parameters.working_basis[kept])):
         back = (mapping - fit.parameters.null_space @ mapping[~kept])[np.ix_(kept, kept)]
     uneven = condition > reach or np.linalg.cond(inverse) > reach
     # Both leave rounding error where we have zero, and at a size that no threshold tells from a real error.
     vanishing = np.flatnonzero(fit.uncertainty.std_errors(inverse) == 0).tolist()
-    far = fit.solution.far if fit.spec.errors in ("HC2", "HC3") else {}
-    too_far = [row for row, room in far.items() if room < LEAST_ROOM]
+    rest = fit.estimates.one_minus_leverage()
+    too_far = np.flatnonzero((rest > 0) & (rest < NEAREST_ONE) & fit.uncertainty.corrects_leverage).tolist()
     return Numerics(condition > reach, uneven, back, vanishing, too_far)
 
 

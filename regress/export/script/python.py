@@ -1,25 +1,23 @@
 """Python's spelling. The model's columns are written out, since patsy would order and code them otherwise."""
 
+import inspect
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from regress.design.factors import Factor
 from regress.design.layout import TermColumns
 from regress.export.script.code import Code
 
 MOST_LINES_A_TERM = 6
+_USED_TWICE = re.compile(r" \(\d+\)$")  # how the layout marks a name that two columns share
 
 
 class Python(Code):
     template = "script.py"
-    power = "**"
-    function_prefix = "np."
     indent = "    "
 
     def text(self, text: str) -> str:
         return repr(text) if '"' in text or "'" in text else f'"{repr(text)[1:-1]}"'
-
-    def number(self, value: float) -> str:
-        return super().number(value).replace("inf", "np.inf")
 
     def column(self, name: str) -> str:
         return f"data[{self.text(name)}]"
@@ -30,15 +28,17 @@ class Python(Code):
     def mapping(self, pairs: Iterable[tuple[str, str]]) -> str:
         return self.wrapped((f"{self.text(key)}: {self.text(value)}" for key, value in pairs), "{", "}")
 
-    def basis_column(self, basis: str, degree: int) -> str:
-        return f"{basis}[{degree}]"
+    def stored(self, factor: Factor, piece: int) -> str:
+        return f"{self.matrices[factor]}[{piece}]"
 
     def among(self, name: str, labels: list[str], negated: bool) -> str:
         return f"{'~' * negated}{self.column(name)}.isin({self.values(name, labels)})"
 
     def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
         """Written as floats, because powers of NumPy's integers overflow."""
-        pairs = (f"{self.value(name, label)}: {number!r}" for label, number in numbers.items())
+        pairs = (
+            f"{self.value(name, label)}: {number!r}" for label, number in self.held(name, numbers).items()
+        )
         return f"{self.column(name)}.map({self.wrapped(pairs, '{', '}')})"
 
     @property
@@ -52,18 +52,9 @@ class Python(Code):
         return [(column.header, name) for name, column in self.data.columns.items() if column.header != name]
 
     @property
-    def fit_arguments(self) -> str:
-        spec = self.fit.spec
-        if spec.cluster is not None:
-            groups = f"pd.factorize({self.column(spec.cluster)})[0]"
-            return f'cov_type="cluster", cov_kwds={{"groups": {groups}}}, use_t=True'
-        if spec.errors == "HAC":
-            return f'cov_type="HAC", cov_kwds={{"maxlags": {self.fit.uncertainty.lags}}}, use_t=True'
-        return (
-            ""
-            if spec.errors == "classical" or self.pools_variance
-            else f'cov_type="{spec.errors}", use_t=True'
-        )
+    def helpers(self) -> list[str]:
+        functions = dict.fromkeys(self.bases[factor].python_helper for factor in self.setups)
+        return [inspect.getsource(function).strip() for function in functions if function]
 
     def column_lines(self) -> Iterator[str]:
         for term in self.layout.terms:
@@ -75,10 +66,8 @@ class Python(Code):
         varying = [part for part in term.parts if len(part.pieces) > 1]
         return (
             len(varying) == 1
-            and self.layout.variables[varying[0].variable].kind == "category"
-            and not any(
-                re.search(r" \(\d+\)$", self.layout.names[j]) for j in term.columns
-            )  # a name used twice
+            and bool(self.layout.variables[varying[0].variable].levels)
+            and not any(_USED_TWICE.search(self.layout.names[j]) for j in term.columns)
             and self.data.columns[varying[0].factor.columns[0]].storage != "date"
         )
 

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from regress.design.expression import FUNCTIONS
-from regress.design.formula import Factor
-from regress.design.syntax import Name
+from regress.design.expression import FUNCTIONS, columns_of
+from regress.design.factors import Factor
 from regress.export.script.code import Code
 from regress.export.spreadsheet import unused_name
 
@@ -24,7 +23,7 @@ class R(Code):
         return '"' + "".join(c if c.isprintable() else f"\\U{{{ord(c):x}}}" for c in escaped) + '"'
 
     def number(self, value: float) -> str:
-        return super().number(value).replace("inf", "Inf")
+        return super().number(value).replace("np.inf", "Inf")
 
     def name(self, name: str) -> str:
         """What the script calls this column."""
@@ -49,13 +48,18 @@ class R(Code):
     def sequence(self, items: Iterable[object]) -> str:
         return self.wrapped(items, "c(", ")")
 
-    def basis_column(self, basis: str, degree: int) -> str:
-        return f"data${basis}[, {degree}]"
+    def stored(self, factor: Factor, piece: int) -> str:
+        return f"data${self.matrices[factor]}[, {piece}]"
+
+    @property
+    def helpers(self) -> list[str]:
+        return list(dict.fromkeys(self.bases[factor].r_helper for factor in self.setups))
 
     def among(self, name: str, labels: list[str], negated: bool) -> str:
         return f"{'!' * negated}{self.column(name)} %in% {self.values(name, labels)}"
 
     def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
+        numbers = self.held(name, numbers)
         places = f"match({self.column(name)}, {self.values(name, numbers)})"
         return f"{self.sequence(map(self.number, numbers.values()))}[{places}]"
 
@@ -70,11 +74,13 @@ class R(Code):
     @property
     def written_out(self) -> bool:
         """`lm` may drop other columns than we do, and stops at a category with one level."""
-        twice = [factor.columns[0] for factor in self.layout.formula.factors if factor.form == "factor"]
+        design = self.fit.design
+        numbers = {name for basis, _ in design.measurements for name in columns_of(basis.expression)}
+        numbers.update(design.formula.response_columns)
         return (
             self.numerics.fragile
             or any(variable.constant for variable in self.layout.variables)
-            or any(self._used_as_number(name) for name in twice)
+            or any(category.label in numbers for category, _ in design.categories)
             or bool(self.aliased)
         )
 
@@ -82,16 +88,12 @@ class R(Code):
     def vanishing(self) -> list[int]:
         return [position + 1 for position in self.numerics.vanishing]
 
-    def _used_as_number(self, name: str) -> bool:
-        others = [factor for factor in self.layout.formula.factors if factor.form != "factor"]
-        return name in self.layout.formula.response_columns or any(name in f.columns for f in others)
-
     @property
     def factors(self) -> list[tuple[str, str]]:
         """Each category, and its levels with the reference first."""
         found = []
         for variable in self.layout.variables:
-            if variable.kind == "category":
+            if variable.levels:
                 levels = list(variable.levels)
                 levels.insert(0, levels.pop(variable.reference))
                 found.append((variable.label, self.values(variable.label, levels)))
@@ -106,12 +108,5 @@ class R(Code):
         return f"{self.expression(formula.response, self.symbol)} ~ {right}"
 
     def _factor(self, factor: Factor) -> str:
-        if factor.form == "poly":
-            return self.bases[factor]
-        code = self.expression(factor.expression, self.symbol)
-        if isinstance(factor.expression, Name) and factor.form != "raw":
-            categories = [variable.label for variable in self.layout.variables if variable.kind == "category"]
-            if factor.expression.name in categories:
-                return code
-        code = f"{self.scaling}({code})" if self.scaling else code
-        return f"poly({code}, {factor.degree}, raw = TRUE)" if factor.form == "raw" else code
+        inner = self.matrices.get(factor) or self.expression(factor.expression, self.symbol)
+        return self.bases[factor].r_term(factor, inner, self)

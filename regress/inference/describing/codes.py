@@ -14,8 +14,8 @@ def coded_number(fit: Fit) -> tuple[str, list[float]] | None:
     """The first column that is fitted as one slope but has only a few whole values, and those values."""
     design = fit.design
     most = min(MOST_CODES, design.n // ROWS_PER_CODE)
-    for variable, values in zip(design.layout.variables, design.values, strict=True):
-        if variable.kind != "number" or not isinstance(variable.expression, Name) or (values[:200] % 1).any():
+    for variable, values in design.measurements:
+        if not isinstance(variable.expression, Name) or (values[:200] % 1).any():
             continue
         if len(np.unique(values[:2_000])) <= most and 2 < len(distinct := np.unique(values)) <= most:
             forms = {factor for factor in design.formula.factors if variable.label in factor.columns}

@@ -2,20 +2,17 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regress.design.bases import Basis
 from regress.design.layout import Part
-from regress.design.variables import Variable
+from regress.inference.model import Model
 from regress.wording import count, number, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 
 def equation(
-    fit: "Fit", most: int | None = None, digits: int = 4, name: Callable[[str], str] = quoted
+    fit: Model, most: int | None = None, digits: int = 4, name: Callable[[str], str] = quoted
 ) -> str:
     """ "fitted `y` = 1.2 + 3.4 × `x`", with any scaling spelt out. `name=str` gives names without backticks.
 
@@ -36,12 +33,12 @@ def equation(
     return f"fitted {name(fit.design.response_label)} = {'−' if right[0] == '−' else ''}{right[2:]}"
 
 
-def offset_digits(variable: Variable) -> int:
+def offset_digits(variable: Basis) -> int:
     """How many leading digits all its values share, as years and timestamps do."""
     return int(math.log10(variable.magnification))
 
 
-def _factor(fit: "Fit", part: Part, piece: int, digits: int, name: Callable[[str], str]) -> str:
+def _factor(fit: Model, part: Part, piece: int, digits: int, name: Callable[[str], str]) -> str:
     layout = fit.design.layout
     scale = fit.parameters.scales.get((part.variable, part.pieces[0]))
     if scale is None:
@@ -50,6 +47,6 @@ def _factor(fit: "Fit", part: Part, piece: int, digits: int, name: Callable[[str
     text = f"({name(scale.label)} {'+' if scale.shift < 0 else '−'} {shift})"
     if fit.spec.scaling != "center":
         text += f"/{number(scale.divisor, digits)}"
-    if part.factor.form == "raw" and piece > 1:
+    if part.factor.raw and piece > 1:
         return f"{text}^{piece}" if fit.spec.scaling == "center" else f"({text})^{piece}"
     return text

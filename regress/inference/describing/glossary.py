@@ -1,12 +1,12 @@
 """What each statistic and table column is called on screen, and what it means in one sentence."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from regress import wording
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.design.scaling import SCALING_WORDS
+from regress.inference.covariances import CHOICES
+from regress.inference.model import Model
 
 
 class Entry(NamedTuple):
@@ -67,7 +67,7 @@ COLUMNS = {
     "std_estimate": Entry(
         "Standardized",
         "β̂·sd(x)/sd(y): SDs of the response per SD of the covariate; for a level, a difference in SDs of "
-        "the response.",
+        "the response. A term inside a product is taken at the means, so its sign can differ.",
     ),
     "vif": Entry(
         "VIF",
@@ -135,22 +135,7 @@ _WITHOUT_INTERCEPT = {
     ),
 }
 
-SCALINGS = {
-    "none": Entry("Raw", "The covariates keep their own units."),
-    "center": Entry("Centred", "Each numeric covariate has its mean subtracted."),
-    "zscore": Entry("Z-score", "Each numeric covariate is centred and divided by its SD (with n − 1)."),
-    "unit": Entry("Unit length", "Each numeric covariate is centred and divided by the root of Σ(x − x̄)²."),
-}
-
-ERRORS = {
-    "classical": Entry("Classical", "Independent errors that all have the same variance."),
-    "HC3": Entry("Robust (HC3)", "Allows unequal variance; the safest of the four in small samples."),
-    "HC2": Entry("Robust (HC2)", "Allows unequal variance, and is unbiased where the variance is equal."),
-    "HC1": Entry("Robust (HC1)", "Allows unequal variance; HC0 times n/(n − r), as in Stata."),
-    "HC0": Entry("Robust (HC0)", "Allows unequal variance; White's original, too small in small samples."),
-    "cluster": Entry("Clustered", "Allows any correlation among the rows of one group."),
-    "HAC": Entry("Newey–West", "Allows unequal variance, and correlation between rows close in time."),
-}
+SCALINGS, ERRORS = SCALING_WORDS, CHOICES  # TRANSITIONAL
 
 ANOVA_TYPES = {
     1: Entry("Type I", "Each term after those before it in the formula; the sums of squares add up to TSS."),
@@ -159,7 +144,7 @@ ANOVA_TYPES = {
 }
 
 
-def entry(key: str, fit: "Fit | None" = None) -> Entry:
+def entry(key: str, fit: Model | None = None) -> Entry:
     """For an attribute of `statistics` or a table's column, worded for this fit."""
     if fit is not None and not fit.design.formula.intercept and key in _WITHOUT_INTERCEPT:
         return _WITHOUT_INTERCEPT[key]
@@ -172,12 +157,12 @@ def in_a_sentence(key: str) -> str:
     return name[0].lower() + name[1:] if name.endswith(("error", " R²")) else name
 
 
-def headings(keys: Iterable[str], fit: "Fit | None" = None) -> dict[str, str]:
+def headings(keys: Iterable[str], fit: Model | None = None) -> dict[str, str]:
     """Key → name, for `DataFrame.rename`. Keys that the glossary lacks are left out."""
     return {key: entry(key, fit).name for key in keys if key in COLUMNS or key in STATISTICS}
 
 
-def explanations(keys: Iterable[str], fit: "Fit | None" = None) -> dict[str, str]:
+def explanations(keys: Iterable[str], fit: Model | None = None) -> dict[str, str]:
     """Name → meaning."""
     return dict(entry(key, fit) for key in headings(keys))
 

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,16 +12,14 @@ from regress.design.expression import columns_of, label_of
 from regress.design.layout import Part, TermColumns
 from regress.design.syntax import Call, Name, Node
 from regress.inference.describing.equation import offset_digits
+from regress.inference.model import Model
 from regress.wording import number, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 _NATURAL_LOG_OF_BASE = {"log": 1.0, "log10": math.log(10)}
 _SEE_PLOT = "the effect plot shows what they say together."
 
 
-def sentences(fit: "Fit", most: int | None = None) -> dict[str, str]:
+def sentences(fit: Model, most: int | None = None) -> dict[str, str]:
     """By coefficient name, for the first `most`. User text stands in backticks."""
     reader, names = _Reader(fit), fit.design.names
     return {name: reader.sentence(column) for column, name in enumerate(names[:most])}
@@ -43,7 +40,7 @@ class _Reader:
     differences. That holds where every other term with those steps vanishes, as the sentence spells out.
     """
 
-    def __init__(self, fit: "Fit") -> None:
+    def __init__(self, fit: Model) -> None:
         self.fit, self.layout = fit, fit.design.layout
         self.variables = self.layout.variables
         self.terms = {column: term for term in self.layout.terms for column in term.columns}
@@ -52,7 +49,7 @@ class _Reader:
             part.variable
             for term in self.layout.terms
             for part in term.parts
-            if self.variables[part.variable].kind != "category" and max(part.pieces) > 1
+            if not self.variables[part.variable].levels and max(part.pieces) > 1
         }
         logged, self.log_base = _inside_log(fit.design.formula.response)
         self.response = f"the fitted {quoted(label_of(logged))}"
@@ -85,7 +82,7 @@ class _Reader:
     def has_baseline(self, part: Part) -> bool:
         """False for a category with a column for every level."""
         variable = self.variables[part.variable]
-        return variable.kind != "category" or len(part.pieces) < len(variable.levels)
+        return not variable.levels or len(part.pieces) < len(variable.levels)
 
     def tangled(self, steps: Sequence[tuple[Part, int]], column: int) -> str | None:
         """The sentence for a column that cannot change while the others stay put."""
@@ -95,7 +92,7 @@ class _Reader:
                 return (
                     f"{quoted(shared[0])} is in other terms too, so this one cannot change alone; {_SEE_PLOT}"
                 )
-            if part.variable in self.curved and (piece > 1 or variable.kind == "polynomial"):
+            if part.variable in self.curved and (piece > 1 or not variable.scalable):
                 return self.parabola(column) or f"It is one of the terms of the curve in {label}; {_SEE_PLOT}"
         return None
 
@@ -103,10 +100,10 @@ class _Reader:
         """For the square of a number whose only other column is the number itself."""
         (index, _), *rest = self.layout.columns[column]
         own = [j for j, pieces in enumerate(self.layout.columns) if any(v == index for v, _ in pieces)]
-        variable, working = self.variables[index], self.fit.solution.coefficients
+        variable, working = self.variables[index], self.fit.estimates.solution.coefficients
         if (
             rest
-            or variable.kind != "number"
+            or not variable.scalable
             or [self.layout.columns[j] for j in own] != [((index, 1),), ((index, 2),)]
         ):
             return None
@@ -140,9 +137,9 @@ class _Reader:
     def zero(self, part: Part) -> str:
         variable = self.variables[part.variable]
         scale = self.fit.parameters.scales.get((part.variable, 1))
-        if variable.kind == "category":
+        if variable.levels:
             return self.level(part, variable.reference)
-        if variable.kind == "polynomial" or (scale and variable.separate_powers):
+        if not variable.scalable or (scale and variable.separate_powers):
             return f"the curve in {quoted(variable.label)} is averaged over its values"
         if scale:
             return f"{quoted(variable.label)} is at its mean ({self.value(part.variable, scale.shift)})"
@@ -167,7 +164,7 @@ class _Reader:
 
     def step(self, part: Part, piece: int) -> _Step:
         variable = self.variables[part.variable]
-        if variable.kind == "category":
+        if variable.levels:
             reference = quoted(variable.levels[variable.reference])
             return _Step(
                 f"{quoted(variable.label)} at {quoted(variable.levels[piece])} rather than {reference}"
@@ -225,15 +222,13 @@ class _Reader:
         return f"{number(100 * abs(math.expm1(exponent)))}% {direction}"
 
 
-def scaling_sentences(fit: "Fit") -> Iterator[str]:
+def scaling_sentences(fit: Model) -> Iterator[str]:
     """What the chosen scaling has done to the intercept and the slopes."""
     design, scaling = fit.design, fit.spec.scaling
     if not fit.parameters.scales:
         return
-    terms, mean = design.layout.terms, number(design.moments(design.response)[0])
-    if any(len(t.parts) > 1 or t.parts[0].factor.form == "raw" for t in terms) or any(
-        variable.kind != "number" for variable in design.layout.variables
-    ):
+    layout, mean = design.layout, number(design.moments(design.response)[0])
+    if layout.has_products or not all(variable.scalable for variable in layout.variables):
         yield (
             "With categories, products or powers in the model, the intercept is the fitted value at the "
             f"covariates' means and the reference levels, which need not be the response's mean ({mean})."
@@ -249,7 +244,7 @@ def scaling_sentences(fit: "Fit") -> Iterator[str]:
         )
         if scaling == "unit" and design.weights is None:
             yield "Each column now has mean 0 and length 1, so Z'Z is the covariates' correlation matrix."
-    if all(len(term.parts) == 1 and term.parts[0].factor.form != "raw" for term in terms):
+    if not layout.has_products:
         yield {
             "center": "The slopes are those of the raw fit.",
             "zscore": "Each slope is the raw one times the covariate's SD.",

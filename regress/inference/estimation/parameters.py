@@ -16,6 +16,7 @@ from regress.design.layout import Piece
 from regress.design.scaling import Scale, scales, user_map
 from regress.design.spec import Scaling
 from regress.errors import RegressError
+from regress.inference.estimators import Estimates
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,12 @@ class Parameters:
     kept: NDArray[np.bool_]
     estimates: Array
     basis: Array
+    working_basis: Array  # the same for the coefficients of the working columns
     null_space: Array  # X · null_space = 0, with a 1 for each aliased column; c'β is estimable if c'N = 0
 
 
-def parameters(design: Design, solution: Solution, scaling: Scaling) -> Parameters:
+def parameters(fitted: Estimates, scaling: Scaling) -> Parameters:
+    design, solution = fitted.design, fitted.solution
     scaled = scales(design.layout, scaling, design.n, _Moments(design, solution))
     try:
         mapping = user_map(design.layout, scaled)
@@ -52,11 +55,11 @@ def parameters(design: Design, solution: Solution, scaling: Scaling) -> Paramete
         estimates = estimates - null_space @ estimates[aliased]
         basis = basis - null_space @ basis[aliased]
         estimates[aliased], basis[aliased] = 0, 0
-    return Parameters(scaled, mapping, factors.kept, estimates, basis, null_space)
+    return Parameters(scaled, mapping, factors.kept, estimates, basis, factors.whitener, null_space)
 
 
 def _dependencies(factors: Factorization, mapping: Array) -> Array:
-    """The null space in the user's columns. What rounding alone put there is taken out again."""
+    """The null space in the user's columns, with amounts that are only rounding error set to zero."""
     working, sizes = factors.null_space, np.sqrt(np.diag(factors.cross_products))[:-1, None]
     noise = (np.abs(working) * sizes).max(axis=0) * np.maximum(factors.slack, 1e-11)
     doubt = noise / np.where(sizes > 0, sizes, np.inf)

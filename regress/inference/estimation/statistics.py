@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress.core.blocks import Array
-from regress.core.solver import Solution
-from regress.design.design import Design
-from regress.inference.estimation.uncertainty import Uncertainty
+from regress.inference.covariances import Covariance
+from regress.inference.estimators import Estimates
 
 
 @dataclass(frozen=True)
@@ -52,16 +51,17 @@ def adjusted_r_squared(
     return np.asarray(1 - (rss / (n - rank)) / (tss / (n - intercept)))
 
 
-def uncentred_squares(solution: Solution) -> tuple[float, float, float]:
+def uncentred_squares(estimates: Estimates) -> tuple[float, float, float]:
     """y'y, and its two parts ŷ'ŷ and ê'ê."""
-    explained = float(solution.effects @ solution.effects)
-    return explained + solution.rss, explained, solution.rss
+    explained = float(estimates.effects @ estimates.effects)
+    return explained + estimates.rss, explained, estimates.rss
 
 
-def statistics(design: Design, solution: Solution, uncertainty: Uncertainty) -> Statistics:
-    n, rank, df, rss = design.n, solution.rank, solution.df_residual, solution.rss
+def statistics(estimates: Estimates, uncertainty: Covariance) -> Statistics:
+    design = estimates.design
+    n, rank, df, rss = design.n, estimates.rank, estimates.df_residual, estimates.rss
     intercept = design.formula.intercept
-    explained = solution.effects[intercept:]
+    explained = estimates.effects[intercept:]
     ess = float(explained @ explained)
     tss = ess + rss
     likelihood = log_likelihood(

@@ -1,99 +1,89 @@
 """A fit's own tables: coefficients, observations, variance inflation and correlations."""
 
 import math
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.internals import create_dataframe_from_blocks
 
 from regress.core.collinearity import correlations, generalized_vif
 from regress.core.factorization import triangular_inverse
 from regress.core.influence import influence
-from regress.inference.estimation.refits import rss_without
-from regress.inference.estimation.uncertainty import ESTIMATE_COLUMNS
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.design.layout import Layout
+from regress.inference.covariances import ESTIMATE_COLUMNS, Covariance
+from regress.inference.estimation.parameters import Parameters
+from regress.inference.estimators import Estimates
 
 # Built once: on small data, making a pandas index costs as much as solving the model.
 _COEFFICIENT_COLUMNS = pd.Index([*ESTIMATE_COLUMNS, "std_estimate"])
 _OBSERVATION_COLUMNS = pd.Index(
     ["fitted", "residual", "leverage", "std_residual", "student_residual", "cooks_distance", "dffits"]
 )
-_VIF_COLUMNS = pd.Index(["vif", "df", "se_inflation"])
 
 
-def coefficient_table(fit: "Fit") -> pd.DataFrame:
-    design, parameters = fit.design, fit.parameters
-    table = np.full((design.layout.width, len(_COEFFICIENT_COLUMNS)), np.nan)
-    table[:, :-1] = fit.uncertainty.t_table(parameters.estimates, parameters.basis)
-    if fit.standardized is not None:
-        table[:, -1] = fit.standardized.estimates / _response_sd(fit)
+def coefficient_table(
+    errors: Covariance, parameters: Parameters, standardized: Parameters | None
+) -> pd.DataFrame:
+    table = np.full((len(parameters.kept), len(_COEFFICIENT_COLUMNS)), np.nan)
+    table[:, :-1] = errors.t_table(parameters.estimates, parameters.basis)
+    if standardized is not None:  # the intercept gets none: it would be only the response's mean in SDs
+        table[1:, -1] = standardized.estimates[1:] / _response_sd(errors.estimates)
     table[~parameters.kept] = np.nan
-    return pd.DataFrame(table, index=_labels(design.names), columns=_COEFFICIENT_COLUMNS.view(), copy=False)
-
-
-def standardized_table(fit: "Fit") -> pd.DataFrame:
-    """`std_estimate` with its errors and intervals, taking the SDs as known. All NaN where there is none."""
-    table = np.full((fit.design.layout.width, len(ESTIMATE_COLUMNS)), np.nan)
-    if (z := fit.standardized) is not None:
-        sd = _response_sd(fit)
-        table[z.kept] = fit.uncertainty.t_table(z.estimates[z.kept] / sd, z.basis[z.kept] / sd)
-    return pd.DataFrame(table, index=_labels(fit.design.names), columns=ESTIMATE_COLUMNS)
-
-
-def observation_table(fit: "Fit") -> pd.DataFrame:
-    """It shares no memory with the fit, so its owner may edit it."""
-    solution, table = fit.solution, np.empty((len(_OBSERVATION_COLUMNS), fit.design.n))
-    np.subtract(fit.design.response, fit.residuals, out=table[0])
-    table[1], table[2] = fit.residuals, solution.leverage
-    influence(solution, partial(rss_without, fit), out=table[3:])
     return pd.DataFrame(
-        table.T, index=fit.design.index.view(), columns=_OBSERVATION_COLUMNS.view(), copy=False
+        table, index=_labels(errors.design.names), columns=_COEFFICIENT_COLUMNS.view(), copy=False
     )
 
 
-def coefficients_to_show(fit: "Fit") -> pd.DataFrame:
-    """Without the standardized intercept, which is only the response's mean in SDs, and misleads."""
-    table = fit.coefficients.copy()
-    if fit.design.formula.intercept:
-        table.loc[table.index[0], "std_estimate"] = np.nan
-    return table
+def standardized_table(errors: Covariance, z: Parameters | None) -> pd.DataFrame:
+    """`std_estimate` with its errors and intervals, taking the SDs as known. All NaN where there is none."""
+    table = np.full((errors.design.layout.width, len(ESTIMATE_COLUMNS)), np.nan)
+    if z is not None:
+        sd = _response_sd(errors.estimates)
+        table[z.kept] = errors.t_table(z.estimates[z.kept] / sd, z.basis[z.kept] / sd)
+    return pd.DataFrame(table, index=_labels(errors.design.names), columns=ESTIMATE_COLUMNS)
 
 
-def vif_table(fit: "Fit") -> pd.DataFrame:
-    layout, kept = fit.design.layout, fit.parameters.kept
+def observation_table(estimates: Estimates, rss_without: Callable[[int], float | None]) -> pd.DataFrame:
+    """It shares no memory with the fit, so its owner may edit it."""
+    design, table = estimates.design, np.empty((len(_OBSERVATION_COLUMNS), estimates.design.n))
+    np.subtract(design.response, estimates.residuals, out=table[0])
+    table[1], table[2] = estimates.residuals, estimates.leverage
+    influence(estimates.solution, rss_without, out=table[3:])
+    return pd.DataFrame(table.T, index=design.index.view(), columns=_OBSERVATION_COLUMNS.view(), copy=False)
+
+
+def coefficients_to_show(fit: Any) -> pd.DataFrame:  # TRANSITIONAL
+    return fit.coefficients
+
+
+def vif_table(layout: Layout, parameters: Parameters, standardized: Parameters | None) -> pd.DataFrame:
+    kept = parameters.kept
     skipped = int(layout.formula.intercept)
     # Centring leaves the VIFs of main effects as they are, and keeps raw powers within a double's reach.
     unchanged = all(len(term.parts) == 1 for term in layout.terms) and not any(
         variable.separate_powers for variable in layout.variables
     )
-    if any(term.parts[0].factor.form == "raw" and not kept[term.columns[0]] for term in layout.terms):
+    if any(term.term[0].raw and not kept[term.columns[0]] for term in layout.terms):
         unchanged = False  # a square without its own first power depends on the centre
-    parameters = (fit.standardized if unchanged else None) or fit.parameters
+    parameters = (standardized if unchanged else None) or parameters
     inverse = parameters.basis[kept][skipped:, skipped:]
     place = list(accumulate(kept.tolist(), initial=-skipped))
     groups = [[place[j] for j in term.columns if kept[j]] for term in layout.terms]
     inflation = generalized_vif(triangular_inverse(inverse), inverse, groups)
     df = np.array([len(group) for group in groups], dtype=int)
-    measures = np.array([inflation, inflation ** (0.5 / np.maximum(df, 1))])
-    # From a dict, a table of mixed types takes as long to make as all the rest of this.
-    return create_dataframe_from_blocks(
-        [(measures, np.array([0, 2])), (df[None], np.array([1]))],
-        _labels([term.label for term in layout.terms]),
-        _VIF_COLUMNS.view(),
-    )
+    columns = {"vif": inflation, "df": df, "se_inflation": inflation ** (0.5 / np.maximum(df, 1))}
+    return pd.DataFrame(columns, _labels([term.label for term in layout.terms]), copy=False)
 
 
-def correlation_table(fit: "Fit") -> pd.DataFrame:
-    design = fit.design
+def correlation_table(estimates: Estimates, parameters: Parameters) -> pd.DataFrame:
+    design = estimates.design
     if design.formula.intercept:
-        sums = fit.solution.factorization.cross_products[:-1, :-1]
+        sums = estimates.solution.factorization.cross_products[:-1, :-1]
         working = sums[1:, 1:] - np.outer(sums[0, 1:], sums[0, 1:]) / sums[0, 0]
-        to_user = np.linalg.inv(fit.parameters.mapping)[1:, 1:]
+        to_user = np.linalg.inv(parameters.mapping)[1:, 1:]
         centred = to_user.T @ working @ to_user
     else:
         centred = np.atleast_2d(np.cov(design.matrix({}), rowvar=False, aweights=design.weights))
@@ -101,9 +91,11 @@ def correlation_table(fit: "Fit") -> pd.DataFrame:
     return pd.DataFrame(correlations(centred), index=names, columns=names)
 
 
-def _response_sd(fit: "Fit") -> float:
-    total_weight, n = fit.solution.factorization.cross_products[0, 0], fit.design.n
-    return math.sqrt(fit.statistics.tss / total_weight * n / (n - 1))
+def _response_sd(estimates: Estimates) -> float:
+    """For a model with an intercept."""
+    total_weight, n = estimates.solution.factorization.cross_products[0, 0], estimates.design.n
+    tss = estimates.effects[1:] @ estimates.effects[1:] + estimates.rss
+    return math.sqrt(tss / total_weight * n / (n - 1))
 
 
 def _labels(names: list[str]) -> pd.Index:

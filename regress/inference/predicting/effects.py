@@ -1,21 +1,19 @@
 """The fitted response along one covariate, with its band and partial residuals (Fox and Weisberg, 2018)."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from regress import wording
-from regress.core.blocks import Array, sample_positions
-from regress.design.variables import Values
+from regress.core.blocks import Array
+from regress.core.sampling import sample_positions
+from regress.design.bases import Values
 from regress.errors import RegressError
+from regress.inference.model import Model
 from regress.inference.predicting.typical import Covariate, Typical, covariate
 from regress.wording import number, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 GRID_POINTS = 61
 MOST_GROUPS = 6
@@ -37,7 +35,7 @@ class Effect:
     notes: tuple[str, ...]
 
 
-def effect(fit: "Fit", column: str, by: str | None = None) -> Effect:
+def effect(fit: Model, column: str, by: str | None = None) -> Effect:
     """A partial residual is the curve at the row's own `column`, plus the row's residual."""
     if by == column:
         raise RegressError(f"{quoted(column)} cannot be split by itself. Choose another covariate.")
@@ -86,12 +84,9 @@ def effect(fit: "Fit", column: str, by: str | None = None) -> Effect:
     )
 
 
-def effect_views(fit: "Fit") -> list[tuple[str, str | None]]:
+def effect_views(fit: Model) -> list[tuple[str, str | None]]:
     """(column, by) for each plot that the model calls for. An interaction splits one column by another."""
-    layout = fit.design.layout
-    sizes = {
-        variable.label: len(variable.levels) for variable in layout.variables if variable.kind == "category"
-    }
+    sizes = {category.label: len(category.levels) for category, _ in fit.design.categories}
     views: dict[tuple[str, str | None], None] = {}
     for term in fit.design.formula.terms:
         if len(term) > 1:
@@ -105,9 +100,8 @@ def effect_views(fit: "Fit") -> list[tuple[str, str | None]]:
 
 def _grid(values: Array) -> Array:
     """Even steps, and quantiles too, so that a curve in log(x) is smooth where the rows crowd."""
-    sample = values[:: max(1, len(values) // MOST_POINTS)]
     steps = np.linspace(values.min(), values.max(), GRID_POINTS)
-    return np.unique(np.concatenate([steps, np.quantile(sample, np.linspace(0, 1, GRID_POINTS // 2))]))
+    return np.unique(np.concatenate([steps, np.quantile(values, np.linspace(0, 1, GRID_POINTS // 2))]))
 
 
 def _commonest(category: Covariate, most: int, notes: list[str]) -> Values:
@@ -123,22 +117,21 @@ def _slices(split: Covariate, notes: list[str]) -> tuple[Values, list[str]]:
     if split.levels:
         codes = _commonest(split, MOST_GROUPS, notes)
         return codes, [split.levels[code] for code in codes]
-    sample = split.values[:: max(1, len(split.values) // 100_000)]
-    values = np.unique(sample)
+    values = np.unique(split.values)
     if len(values) > len(SLICES) + 1:
-        quantiles = np.unique(np.quantile(sample, SLICES, method="closest_observation"))
+        quantiles = np.unique(np.quantile(split.values, SLICES, method="closest_observation"))
         values = quantiles if len(quantiles) > 1 else values[[0, -1]]
         notes.append(f"Each row is drawn with the line whose {quoted(split.name)} is nearest to its own.")
     digits = next((d for d in range(4, 17) if len({number(value, d) for value in values}) == len(values)), 17)
     return values, [f"{value:.0f}" if value % 1 == 0 else number(value, digits) for value in values]
 
 
-def _sample(fit: "Fit", along: Covariate, notes: list[str]) -> NDArray[np.intp]:
+def _sample(fit: Model, along: Covariate, notes: list[str]) -> NDArray[np.intp]:
     n = fit.design.n
     if n <= MOST_POINTS:
         return np.arange(n)
     extreme = np.argpartition(np.abs(fit.residuals), -EXTREME_POINTS)[-EXTREME_POINTS:]
-    random = sample_positions(n, MOST_POINTS - EXTREME_POINTS - 2)
+    random = sample_positions(n, MOST_POINTS - EXTREME_POINTS - 2, fit.residuals)
     notes.append(
         f"The curve uses all {wording.count(n, 'row')}. The points are a random sample, with the "
         f"{EXTREME_POINTS} largest residuals added."
@@ -146,7 +139,7 @@ def _sample(fit: "Fit", along: Covariate, notes: list[str]) -> NDArray[np.intp]:
     return np.unique(np.concatenate([random, extreme, [along.values.argmin(), along.values.argmax()]]))
 
 
-def _shown(fit: "Fit", along: Covariate, values: Values) -> object:
+def _shown(fit: Model, along: Covariate, values: Values) -> object:
     if along.levels:
         return pd.Categorical.from_codes(values, pd.Index(along.levels))
     if fit.design.frame[along.name].dtype.kind == "M":

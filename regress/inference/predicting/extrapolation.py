@@ -1,31 +1,26 @@
 """New rows that the fitted rows say little about, or nothing."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from regress import wording
 from regress.core.blocks import Array, Positions, runs
 from regress.core.factorization import ROUNDING
 from regress.design.design import Design
 from regress.design.expression import Problem, columns_of
 from regress.design.levels import level_label
 from regress.design.rows import Cells
+from regress.inference.model import Model
 from regress.tables.columns import as_numbers
 from regress.wording import quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 HIDDEN = (
     "Hidden extrapolation: each value is within its range, but the combination lies farther from the centre "
     "than any fitted row."
 )
-ESTIMABLE_WITHIN = 1e-8
 
 _ranges: WeakKeyDictionary[Design, dict[str, tuple[float, float]]] = WeakKeyDictionary()
 
@@ -35,8 +30,8 @@ def ranges(design: Design) -> dict[str, tuple[float, float]]:
     if design in _ranges:
         return _ranges[design]
     found = {}
-    for variable, values in zip(design.layout.variables, design.values, strict=True):
-        for name in columns_of(variable.expression) if variable.kind != "category" else ():
+    for variable, values in design.measurements:
+        for name in columns_of(variable.expression):
             if name not in found:
                 numbers = values if variable.label == name else as_numbers(design.column(name))
                 found[name] = float(numbers.min()), float(numbers.max())
@@ -58,7 +53,7 @@ def outside_ranges(design: Design, frame: pd.DataFrame) -> dict[str, Positions]:
 
 
 def extrapolation(
-    fit: "Fit", beyond: Mapping[str, Positions], leverage: Array
+    fit: Model, beyond: Mapping[str, Positions], leverage: Array
 ) -> tuple[list[Problem], NDArray[np.bool_]]:
     """Why rows extrapolate, and the rows that do. `leverage` is NaN where there is no prediction."""
     design, reasons, outside = fit.design, [], np.zeros(len(leverage), dtype=bool)
@@ -70,7 +65,7 @@ def extrapolation(
             reasons.append(
                 Problem(f"Extrapolation: {quoted(name)} is outside its fitted range, {span}.", rows)
             )
-    fitted = fit.solution.leverage if design.weights is None else fit.solution.leverage / design.weights
+    fitted = fit.estimates.leverage if design.weights is None else fit.estimates.leverage / design.weights
     hidden = (leverage > fitted.max() * (1 + 1e-4)) & ~outside
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
 
@@ -83,31 +78,3 @@ def _as_written(column: pd.Series, value: float) -> str:
     if column.dtype.kind == "M":
         return level_label(from_days(value))
     return f"{value:,.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:,.7g}"
-
-
-class Estimability:
-    """Where columns are aliased, only a row that keeps the same dependencies has a prediction."""
-
-    def __init__(self, fit: "Fit") -> None:
-        layout, factors = fit.design.layout, fit.solution.factorization
-        self.dependencies = factors.null_space.T
-        total_weight = fit.design.n if fit.design.weights is None else fit.design.weights.sum()
-        typical = np.sqrt(np.diag(factors.cross_products)[:-1] / total_weight)
-        # Centring hides how large a value was, and so how much of it is rounding.
-        rounding = typical * ESTIMABLE_WITHIN + 10 * factors.noise / np.sqrt(total_weight)
-        for position, pieces in enumerate(layout.columns):
-            if len(pieces) == 1 and (variable := layout.variables[pieces[0][0]]).constant:
-                rounding[position] += ROUNDING * abs(variable.centre)
-        self.allowance = (np.abs(self.dependencies) @ rounding)[:, None]
-
-    def __call__(self, block: Array) -> NDArray[np.bool_]:
-        allowance = self.allowance + ESTIMABLE_WITHIN * (np.abs(self.dependencies) @ np.abs(block))
-        return (np.abs(self.dependencies @ block) <= allowance).all(axis=0)
-
-    @staticmethod
-    def reason(fit: "Fit") -> str:
-        aliased = [name for name, kept in zip(fit.design.names, fit.parameters.kept, strict=True) if not kept]
-        return (
-            f"The fitted rows cannot tell {wording.names(aliased, 4)} from the other columns, and this "
-            "combination of values depends on the difference"
-        )

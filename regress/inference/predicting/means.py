@@ -2,38 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, RowSource
 from regress.core.solver import Solution
-from regress.inference.predicting.extrapolation import Estimability
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.estimation.estimability import estimable
+from regress.inference.model import Model
 
 
-def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
+def means(fit: Model, source: RowSource) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
     """Each row's fitted value, the variance of that, its leverage, and whether it is estimable."""
-    solution, uncertainty = fit.solution, fit.uncertainty
+    solution = fit.estimates.solution
     # Along the covariance's own axes the variance, like the leverage, is a sum of squares.
-    axes, variances = None, np.diag(uncertainty.covariance)
-    if uncertainty.root is not None:
-        axes, sds, _ = np.linalg.svd(uncertainty.root, full_matrices=False)
-        variances = sds**2
-    elif uncertainty.robust:
-        variances, axes = np.linalg.eigh(uncertainty.covariance)
+    axes, variances = fit.uncertainty.principal_axes()
     effects = solution.effects if axes is None else solution.effects @ axes
-    variances, ones = np.maximum(variances, 0), np.ones(solution.rank)
-    loadings_of = _loadings(solution, axes)
-    (fitted, variance, leverage), estimable = np.empty((3, source.n)), np.ones(source.n, dtype=bool)
-    check = None if fit.parameters.kept.all() else Estimability(fit)
+    loadings_of, ones = _loadings(solution, axes), np.ones(solution.rank)
+    (fitted, variance, leverage), known = np.empty((3, source.n)), np.empty(source.n, dtype=bool)
 
     def of_block(rows: slice, block: Array) -> None:
-        if check is not None:
-            estimable[rows] = check(block)
+        known[rows] = estimable(fit.estimates, block)
         loadings = loadings_of(block)
         np.matmul(effects, loadings, out=fitted[rows])
         if axes is None:
@@ -46,12 +35,12 @@ def means(fit: "Fit", source: RowSource) -> tuple[Array, Array, Array, NDArray[n
 
     with np.errstate(over="ignore", invalid="ignore"):
         source.each(of_block)
-    return fitted, variance, leverage, estimable
+    return fitted, variance, leverage, known
 
 
 def _loadings(solution: Solution, axes: Array | None) -> Callable[[Array], Array]:
     """Takes a block to the orthonormal coordinates, turned to these axes."""
-    if not solution.factorization.slices:  # plain products are exact enough, so two can be one
+    if not solution.factorization.slices:  # no extra precision is needed, so one matrix does both
         return solution.whiten if axes is None else partial(np.matmul, axes.T @ solution.whitener.T)
     sizes = np.sqrt(np.diag(solution.factorization.cross_products))[:-1, None]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -17,13 +17,11 @@ from regress.design.new_rows import conform, weight_columns
 from regress.design.response import Transform, response_transform
 from regress.design.rows import Cells
 from regress.errors import RegressError
-from regress.inference.predicting.extrapolation import Estimability, extrapolation, outside_ranges
+from regress.inference.model import Model
+from regress.inference.predicting.extrapolation import extrapolation, outside_ranges
 from regress.inference.predicting.means import means
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, number, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 Scale = Literal["model", "original"]
 VALUES = ["fitted", "conf_low", "conf_high", "pred_low", "pred_high"]
@@ -55,7 +53,7 @@ class Prediction:
 
 
 def predict(
-    fit: "Fit",
+    fit: Model,
     frame: pd.DataFrame | None = None,
     *,
     weights: ArrayLike | None = None,
@@ -85,7 +83,7 @@ def lacking_response(design: Design) -> pd.DataFrame:
 
 
 def prediction(
-    fit: "Fit", frame: pd.DataFrame, weights: ArrayLike | None = None, back_transform: bool = True
+    fit: Model, frame: pd.DataFrame, weights: ArrayLike | None = None, back_transform: bool = True
 ) -> Prediction:
     frame, failures = conform(fit.design, frame)
     outside = outside_ranges(fit.design, frame)
@@ -94,12 +92,17 @@ def prediction(
     fitted, variance, leverage, estimable = means(fit, source)
     unusable = np.zeros(len(frame), dtype=bool)
     too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
-    causes = [*failures, *problems, too_large, Problem(Estimability.reason(fit), ~estimable)]
+    aliased = wording.names((fit.design.names[j] for j in np.flatnonzero(~fit.parameters.kept)), 4)
+    unknown = (
+        f"The fitted rows cannot tell {aliased} from the other columns, and this combination of values "
+        "depends on the difference"
+    )
+    causes = [*failures, *problems, too_large, Problem(unknown, ~estimable)]
     if remarks := _first_causes(causes, unusable, "prediction"):
         fitted[unusable] = leverage[unusable] = np.nan
 
     cells = Cells(frame)
-    own_variance = fit.solution.rss / fit.solution.df_residual / _weights(fit.design, cells, weights)
+    own_variance = fit.estimates.variance / _weights(fit.design, cells, weights)
     if (unweighted := np.isnan(own_variance) & ~unusable).any():
         weight = "The weight" if weights is not None else f"The weight {quoted(fit.spec.weights)}"
         causes = [*cells.problems, Problem(f"{weight} is missing or not positive", unweighted)]
@@ -135,7 +138,7 @@ def _first_causes(causes: list[Problem], explained: NDArray[np.bool_], lost: str
     return remarks
 
 
-def assumptions(fit: "Fit", transform: Transform | None) -> list[str]:
+def assumptions(fit: Model, transform: Transform | None) -> list[str]:
     """What a reader must know about this model's predictions, whatever the rows."""
     design, sentences = fit.design, []
     if transform is not None and transform.linear:

@@ -36,12 +36,11 @@ def inputs(fit: Fit) -> list[Input]:
     design, found = fit.design, {}
     rows = slice(None)
     if not fit.parameters.kept.all():
-        central = int(np.argmin(fit.solution.leverage / (1 if design.weights is None else design.weights)))
+        central = int(np.argmin(fit.estimates.leverage / (1 if design.weights is None else design.weights)))
         rows = slice(central, central + 1)
-    for variable, codes in zip(design.layout.variables, design.values, strict=True):
-        if variable.kind == "category":
-            commonest = variable.levels[np.bincount(codes[rows]).argmax()]
-            found[variable.label] = Input(variable.label, "category", commonest, levels=variable.levels)
+    for variable, codes in design.categories:
+        commonest = variable.levels[np.bincount(codes[rows]).argmax()]
+        found[variable.label] = Input(variable.label, "category", commonest, levels=variable.levels)
     covariates, spans = design.formula.covariate_columns, ranges(design)
     columns = list(dict.fromkeys(covariates + weight_columns(design)))
     for each in weights_by_level(design):
@@ -52,8 +51,7 @@ def inputs(fit: Fit) -> list[Input]:
             found[each.column] = Input(each.column, "category", commonest, levels=levels, weight_only=True)
     for name in (name for name in columns if name not in found):
         values = as_numbers(design.column(name))
-        sample = values[rows][:: 1 + len(values[rows]) // 100_000]
-        middle = float(np.quantile(sample, 0.5, method="lower"))
+        middle = float(np.quantile(values[rows], 0.5, method="lower"))
         low, high = spans.get(name) or (float(values.min()), float(values.max()))
         if design.frame[name].dtype.kind == "M":
             field = Input(name, "date", from_days(middle), from_days(low), from_days(high))

@@ -2,21 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.design.bases import Values
 from regress.design.expression import columns_of, evaluate
 from regress.design.layout import Part
-from regress.design.variables import Values
 from regress.errors import RegressError
+from regress.inference.estimation.estimability import estimable
+from regress.inference.model import Model
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 
 @dataclass(frozen=True)
@@ -28,12 +25,12 @@ class Covariate:
     levels: tuple[str, ...] = ()
 
 
-def covariate(fit: "Fit", name: str) -> Covariate:
+def covariate(fit: Model, name: str) -> Covariate:
     design = fit.design
     if name not in design.formula.covariate_columns:
         raise RegressError(no_such("covariate", str(name), design.formula.covariate_columns))
-    for variable, codes in zip(design.layout.variables, design.values, strict=True):
-        if variable.kind == "category" and variable.label == name:
+    for variable, codes in design.categories:
+        if variable.label == name:
             return Covariate(name, codes, variable.levels)
     return Covariate(name, as_numbers(design.column(name)))
 
@@ -41,14 +38,14 @@ def covariate(fit: "Fit", name: str) -> Covariate:
 class Typical:
     """Numbers are held at their means. A category is averaged over its levels, by their rows or equally."""
 
-    def __init__(self, fit: "Fit", *varying: Covariate, equal_levels: bool = False) -> None:
+    def __init__(self, fit: Model, *varying: Covariate, equal_levels: bool = False) -> None:
         self.fit, self.varying = fit, {covariate.name: covariate for covariate in varying}
         design = fit.design
         self.means: dict[str, float] = {}
         self.shares: dict[int, Array] = {}
         for index, variable in enumerate(design.layout.variables):
             held = [name for name in columns_of(variable.expression) if name not in self.varying]
-            if variable.kind != "category":
+            if not variable.levels:
                 self.means |= {name: self._mean(name) for name in held if name not in self.means}
             elif held:
                 size = len(variable.levels)
@@ -62,7 +59,7 @@ class Typical:
         numbers: dict[str, Array] = {name: np.full(size, mean) for name, mean in self.means.items()}
         values: list[Values] = []
         for variable in layout.variables:
-            if variable.kind == "category":
+            if variable.levels:
                 values.append(at.get(variable.label, np.zeros(size)))
                 continue
             numbers |= {
@@ -85,23 +82,14 @@ class Typical:
         layout.fill(values, slice(None), columns, write)
         return columns
 
-    def estimable(self, columns: Array) -> NDArray[np.bool_]:
-        """Whether each of these obeys the dependencies among the model's columns, as the fitted rows do."""
-        factors, design = self.fit.solution.factorization, self.fit.design
-        if factors.kept.all():
-            return np.ones(columns.shape[1], dtype=bool)
-        total_weight = design.n if design.weights is None else design.weights.sum()
-        sizes = np.sqrt(np.diag(factors.cross_products)[:-1] / total_weight)
-        allowed = (sizes[:, None] + np.abs(columns)).T @ np.abs(factors.null_space)
-        allowed *= np.maximum(1e-8, factors.slack)
-        return np.asarray((np.abs(columns.T @ factors.null_space) <= allowed).all(axis=1))
-
     def estimates(self, columns: Array) -> Array:
         """NaN where not estimable."""
-        return np.where(self.estimable(columns), self.fit.solution.coefficients @ columns, np.nan)
+        return np.where(
+            estimable(self.fit.estimates, columns), self.fit.estimates.solution.coefficients @ columns, np.nan
+        )
 
     def t_table(self, columns: Array) -> Array:
-        solution, estimates = self.fit.solution, self.estimates(columns)
+        solution, estimates = self.fit.estimates.solution, self.estimates(columns)
         table = self.fit.uncertainty.t_table(estimates, solution.whiten(np.nan_to_num(columns)).T)
         table[np.isnan(estimates)] = np.nan
         return table

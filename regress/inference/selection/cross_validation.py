@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from regress import wording
@@ -13,7 +12,7 @@ from regress.design.response import Transform, original_response
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.inference.selection.nesting import same_weights
-from regress.wording import count, quoted
+from regress.wording import count
 
 MOST_FOLDS = 100
 
@@ -22,20 +21,8 @@ def assign_folds(fits: Sequence[Fit], k: int, seed: int) -> tuple[NDArray[np.uin
     """Each row's fold, and how the folds were made. Rows that depend on each other stay together."""
     if not (isinstance(k, int | np.integer) and 2 <= k <= MOST_FOLDS):
         raise RegressError(f"The number of folds must be a whole number from 2 to {MOST_FOLDS}.")
-    n, random = fits[0].design.n, np.random.default_rng(seed)
-    for fit in fits:
-        if fit.spec.cluster is not None:
-            codes, clusters = pd.factorize(fit.design.column(fit.spec.cluster))
-            k = min(k, len(clusters))
-            folds = (random.permutation(len(clusters)) % k).astype(np.uint8)[codes]
-            return folds, f"{k} random folds of whole {quoted(fit.spec.cluster)} clusters"
-    k = min(k, n)
-    folds = (np.arange(n) * k // n).astype(np.uint8)
-    for fit in fits:
-        if fit.spec.errors == "HAC" and fit.spec.order is not None:
-            folds[fit.design.row_order(fit.spec.order)] = folds.copy()
-            return folds, f"{k} folds of consecutive rows along {quoted(fit.spec.order)}"
-    return random.permutation(folds), f"{k} random folds"
+    errors = max((fit.uncertainty for fit in fits), key=lambda each: each.dependence)
+    return errors.folds(k, np.random.default_rng(seed))
 
 
 def prediction_errors(
@@ -52,7 +39,11 @@ def prediction_errors(
     for column, method in (("loo_rmse", "leave-one-out"), ("kfold_rmse", "k-fold")):
         squares, unpredictable = [], np.zeros(first.design.n, dtype=bool)
         for name, fit in fits.items():
-            errors = leave_one_out(fit.solution) if column == "loo_rmse" else k_fold(fit.solution, folds)
+            errors = (
+                leave_one_out(fit.estimates.solution)
+                if column == "loo_rmse"
+                else k_fold(fit.estimates.solution, folds)
+            )
             unpredictable |= np.isnan(errors)
             if fit.design.root_weights is not None:
                 errors /= fit.design.root_weights

@@ -21,14 +21,14 @@ def nested_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
     A pair with no df between them is one model, written in two ways.
     """
     rows = []
-    by_rank = sorted(fits.items(), key=lambda item: item[1].solution.rank)
+    by_rank = sorted(fits.items(), key=lambda item: item[1].estimates.rank)
     for (name, smaller), (larger_name, larger) in itertools.combinations(by_rank, 2):
         if smaller.design.formula.response != larger.design.formula.response:
             continue
         if not same_weights(smaller, larger):
             continue
-        if (extra := _extra_directions(smaller.solution, larger.solution)) is not None:
-            departures = extra @ larger.solution.effects
+        if (extra := _extra_directions(smaller.estimates.solution, larger.estimates.solution)) is not None:
+            departures = extra @ larger.estimates.solution.effects
             f, p_value = larger.uncertainty.f_test(extra) if len(extra) else (np.nan, np.nan)
             df = larger.uncertainty.df
             rows.append((name, larger_name, len(extra), departures @ departures, f, df, p_value))

@@ -127,7 +127,7 @@ def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
     likelihood = log_likelihood(rss, n, 0.0 if design.weights is None else np.log(design.weights).sum())
     aic, bic = information_criteria(likelihood, n, rank)
     press = np.zeros(len(rss))
-    for _, errors in leave_one_out_blocks(fit.solution, models, int(formula.intercept)):
+    for _, errors in leave_one_out_blocks(fit.estimates.solution, models, int(formula.intercept)):
         press += np.einsum("ij,ij->i", errors, errors)
     chosen = [sorted(model) for model in models.models]
     return pd.DataFrame(

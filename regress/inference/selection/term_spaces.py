@@ -20,6 +20,7 @@ MOST_CANCELLATION = 1e5
 
 def candidates(fit: Fit) -> Candidates:
     """Each term as the space that it brings to any model that also has the terms it requires."""
+    fit.estimates.require("search")
     layout, always = fit.design.layout, int(fit.design.formula.intercept)
     if missing := missing_margins(layout):
         raise RegressError(
@@ -43,8 +44,9 @@ def candidates(fit: Fit) -> Candidates:
             block = np.column_stack([block, working[:, factors[0].columns].sum(axis=1)])
         lengths = np.linalg.norm(block, axis=0)
         blocks.append(span(block[always:] / np.where(lengths > 0, lengths, 1), tolerance))
-    solution = fit.solution
-    return Candidates(blocks, solution.effects[always:], solution.rss, requires, tolerance, fit.design.n)
+    return Candidates(
+        blocks, fit.estimates.effects[always:], fit.estimates.rss, requires, tolerance, fit.design.n
+    )
 
 
 def hierarchy(layout: Layout) -> NDArray[np.bool_]:
@@ -78,7 +80,7 @@ def missing_margins(layout: Layout) -> list[Term]:
         rests = [
             sets[position] - {part.factor}
             for part in term.parts
-            if layout.variables[part.variable].kind == "category" and len(term.parts) > 1
+            if layout.variables[part.variable].levels and len(term.parts) > 1
         ]
         if any(rest not in sets and any(rest < earlier for earlier in sets[:position]) for rest in rests):
             for size in range(1, len(term.term)):
@@ -87,14 +89,14 @@ def missing_margins(layout: Layout) -> list[Term]:
 
 
 def _is_plain_category(layout: Layout, parts: tuple[Part, ...]) -> bool:
-    return len(parts) == 1 and layout.variables[parts[0].variable].kind == "category"
+    return len(parts) == 1 and bool(layout.variables[parts[0].variable].levels)
 
 
 def _working_columns(fit: Fit) -> Array:
     """Q'X, for aliased columns too."""
-    factors = fit.solution.factorization
+    factors = fit.estimates.solution.factorization
     kept, null_space = factors.kept, factors.null_space
-    columns = np.empty((fit.solution.rank, len(kept)))
+    columns = np.empty((fit.estimates.rank, len(kept)))
     columns[:, kept] = triangular_inverse(factors.whitener[kept])
     columns[:, ~kept] = -columns[:, kept] @ null_space[kept] @ np.linalg.inv(null_space[~kept])
     return columns

@@ -8,7 +8,6 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,10 +16,8 @@ from regress.core.blocks import Array
 from regress.design.layout import Layout, Piece
 from regress.errors import RegressError
 from regress.inference.estimation.parameters import Parameters
+from regress.inference.model import Model
 from regress.wording import quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 RESIDUALS = "Residuals"
 TYPES = {1: 1, 2: 2, 3: 3, "I": 1, "II": 2, "III": 3}
@@ -28,17 +25,18 @@ TYPES = {1: 1, 2: 2, 3: 3, "I": 1, "II": 2, "III": 3}
 SMALLEST_SHARE = 1e-9
 
 
-def anova(fit: "Fit", type: int | str = 2) -> pd.DataFrame:
+def anova(fit: Model, type: int | str = 2) -> pd.DataFrame:
     """A row per term and then `Residuals`. A term that adds nothing to the others has 0 df and no test."""
     if not isinstance(type, int | np.integer | str) or type not in TYPES:
         raise RegressError(f"There is no ANOVA of type {quoted(type)}. Choose 1, 2 or 3.")
-    solution, rows = fit.solution, []
+    fit.estimates.require("anova")
+    estimates, rows = fit.estimates, []
     for lost, tested in {1: _sequential, 2: _hierarchical, 3: _marginal}[TYPES[type]](fit):
-        sum_sq = float(np.sum((lost @ solution.effects) ** 2))
+        sum_sq = float(np.sum((lost @ estimates.effects) ** 2))
         f, p_value = (np.nan, np.nan) if tested is None else fit.uncertainty.f_test(tested)
-        share = sum_sq / (sum_sq + solution.rss) if len(lost) and not solution.exact else np.nan
+        share = sum_sq / (sum_sq + estimates.rss) if len(lost) and not estimates.exact else np.nan
         rows.append((sum_sq, len(lost), f, p_value, share))
-    rows.append((solution.rss, solution.df_residual, np.nan, np.nan, np.nan))
+    rows.append((estimates.rss, estimates.df_residual, np.nan, np.nan, np.nan))
     return pd.DataFrame(
         dict(
             zip(["sum_sq", "df", "f", "p_value", "partial_r_squared"], zip(*rows, strict=True), strict=True)
@@ -51,14 +49,14 @@ def anova(fit: "Fit", type: int | str = 2) -> pd.DataFrame:
 Subspaces = Iterator[tuple[Array, Array | None]]
 
 
-def _sequential(fit: "Fit") -> Subspaces:
-    axes, starts = np.eye(fit.solution.rank), np.cumsum([0, *fit.parameters.kept])
+def _sequential(fit: Model) -> Subspaces:
+    axes, starts = np.eye(fit.estimates.rank), np.cumsum([0, *fit.parameters.kept])
     for term in fit.design.layout.terms:
         own = axes[starts[term.columns.start] : starts[term.columns.stop]]
         yield own, own
 
 
-def _hierarchical(fit: "Fit") -> Subspaces:
+def _hierarchical(fit: Model) -> Subspaces:
     terms, coding = fit.design.layout.terms, _Coding(fit, _well_conditioned(fit))
     interactions = [(frozenset(term.term), term.columns) for term in terms if len(term.term) > 1]
     for term in terms:
@@ -80,7 +78,7 @@ def _hierarchical(fit: "Fit") -> Subspaces:
         yield lost, _complement(inner @ covariance) @ whole if defined else None
 
 
-def _marginal(fit: "Fit") -> Subspaces:
+def _marginal(fit: Model) -> Subspaces:
     layout = fit.design.layout
     if all(len(term.parts) == 1 for term in layout.terms) and layout.formula.intercept:
         yield from _hierarchical(fit)
@@ -91,22 +89,20 @@ def _marginal(fit: "Fit") -> Subspaces:
         yield lost, lost
 
 
-def _well_conditioned(fit: "Fit") -> Parameters:
+def _well_conditioned(fit: Model) -> Parameters:
     """Type II does not depend on where a number's zero lies, and z-scores keep products and powers apart."""
-    terms = fit.design.layout.terms
-    products = any(len(term.parts) > 1 or term.parts[0].factor.form == "raw" for term in terms)
-    return (fit.standardized if products else None) or fit.parameters
+    return (fit.standardized if fit.design.layout.has_products else None) or fit.parameters
 
 
 class _Coding:
     """The coefficients of the columns X · recoding, which span the same model."""
 
-    def __init__(self, fit: "Fit", coefficients: Parameters, recoding: Array | None = None) -> None:
+    def __init__(self, fit: Model, coefficients: Parameters, recoding: Array | None = None) -> None:
         self.basis, null_space = coefficients.basis, coefficients.null_space
-        sizes = np.sqrt(np.diag(fit.solution.factorization.cross_products)[:-1])
+        sizes = np.sqrt(np.diag(fit.estimates.solution.factorization.cross_products)[:-1])
         if recoding is not None:
             solved = np.linalg.solve(recoding, np.hstack([self.basis, null_space]))
-            self.basis, null_space = np.hsplit(solved, [fit.solution.rank])
+            self.basis, null_space = np.hsplit(solved, [fit.estimates.rank])
         # Each column's share in each dependency, whatever its units. The intercept only balances the sum.
         self.units = np.where(sizes > 0, sizes, 1) / np.abs(np.diag(coefficients.mapping))
         shares = null_space * self.units[:, None]
@@ -132,7 +128,7 @@ def _complement(rows: Array) -> Array:
 def _sum_contrasts(layout: Layout) -> Array:
     """S such that X · S has each dummy less 1/levels, which spans what sum contrasts span."""
     variables = layout.variables
-    categories = [index for index, variable in enumerate(variables) if variable.kind == "category"]
+    categories = [index for index, variable in enumerate(variables) if variable.levels]
 
     @cache
     def find(pieces: frozenset[Piece]) -> list[tuple[int, int]] | None:

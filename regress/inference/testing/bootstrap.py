@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,8 @@ import pandas as pd
 from regress import wording
 from regress.core.resampling import BATCH_BYTES, Units, resampled, wild
 from regress.errors import RegressError
-from regress.wording import count, no_such, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
+from regress.inference.model import Model
+from regress.wording import no_such
 
 Method = Literal["cases", "wild"]
 METHODS = {"cases": resampled, "wild": wild}
@@ -31,19 +29,20 @@ class Bootstrap:
 
 
 def bootstrap(
-    fit: "Fit",
+    fit: Model,
     replicates: int = 2_000,
     seed: int = 0,
     method: Method = "cases",
     progress: Callable[[float], object] | None = None,
 ) -> Bootstrap:
     """Rows keep their weights, and any scaling stays that of the whole sample."""
-    units, what = _units(fit)
+    fit.estimates.require("bootstrap")
+    units, what = fit.uncertainty.units()
     _check(fit, replicates, seed, method, units)
     parameters, names = fit.parameters, fit.design.names
     batches, done = [], 0
     for batch in METHODS[method](
-        fit.solution, units, replicates, np.random.default_rng(seed), parameters.basis
+        fit.estimates.solution, units, replicates, np.random.default_rng(seed), parameters.basis
     ):
         batches.append(batch)
         done += len(batch)
@@ -72,30 +71,18 @@ def bootstrap(
     return Bootstrap(table, pd.DataFrame(estimates + shifts, columns=names), tuple(notes))
 
 
-def work(fit: "Fit", replicates: int, method: Method) -> float:
+def work(fit: Model, replicates: int, method: Method) -> float:
     """Roughly how many multiplications it takes; drawing a unit costs as much as some hundreds."""
-    rank, n, lags = fit.solution.rank, fit.design.n, fit.uncertainty.lags
+    rank, n, codes = fit.estimates.rank, fit.design.n, fit.uncertainty.units()[0]
+    units = n if codes is None else int(codes.max()) + 1
     if method == "wild":
-        return replicates * (fit.uncertainty.clusters or n / (1 + (lags or 0))) * (rank + 20.0)
+        return replicates * units * (rank + 20.0)
     cells = rank * (rank + 3) / 2
-    units = fit.uncertainty.clusters or n / (1 + (lags or 0))
     summed_once = 8 * units * cells <= BATCH_BYTES
     return replicates * ((units if summed_once else n) * cells + 200 * units + 10.0 * rank**3)
 
 
-def _units(fit: "Fit") -> tuple[Units, str]:
-    design, spec, lags = fit.design, fit.spec, fit.uncertainty.lags
-    if spec.cluster is not None:
-        codes, groups = pd.factorize(design.column(spec.cluster))
-        return codes, f"the {len(groups):,} clusters of {quoted(spec.cluster)}"
-    if not lags or spec.order is None:
-        return None, f"the {count(design.n, 'row')}"
-    blocks = np.empty(design.n, dtype=np.intp)
-    blocks[design.row_order(spec.order)] = np.arange(design.n) // (lags + 1)
-    return blocks, f"the {blocks.max() + 1:,} runs of {lags + 1} rows along {quoted(spec.order)}"
-
-
-def _check(fit: "Fit", replicates: int, seed: int, method: Method, units: Units) -> None:
+def _check(fit: Model, replicates: int, seed: int, method: Method, units: Units) -> None:
     if method not in METHODS:
         raise RegressError(no_such("bootstrap method", str(method), METHODS))
     most = min(MOST_REPLICATES, MOST_DRAWS // fit.design.layout.width)
@@ -103,7 +90,7 @@ def _check(fit: "Fit", replicates: int, seed: int, method: Method, units: Units)
         raise RegressError(f"Choose a whole number of resamples from {FEWEST_REPLICATES} to {most:,}.")
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise RegressError("The seed must be a whole number, zero or more.")
-    if fit.solution.exact:
+    if fit.estimates.exact:
         raise RegressError("The fit is exact, so every resample gives the same coefficients.")
     if units is not None and not units.any():
         raise RegressError("The lags span all the rows, which leaves nothing to resample. Use fewer lags.")

@@ -153,7 +153,7 @@ def _other_spellings(layout: Layout) -> Iterator[tuple[str, int]]:
             shown, typed = [], []
             for part, (_, piece) in zip(term.parts, layout.columns[column], strict=True):
                 name, variable = layout.piece_name(part, piece), layout.variables[part.variable]
-                plain = isinstance(variable.expression, Name) and part.factor.form != "poly"
+                plain = isinstance(variable.expression, Name) and (variable.scalable or variable.levels)
                 shown.append(name)
                 typed.append(
                     quote_name(variable.label) + name[len(variable.label) :]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,11 @@ import pandas as pd
 from regress import wording
 from regress.core.blocks import Array
 from regress.errors import RegressError
-from regress.inference.estimation.uncertainty import ESTIMATE_COLUMNS
+from regress.inference.covariances import ESTIMATE_COLUMNS
+from regress.inference.estimation.estimability import broken_dependencies
+from regress.inference.model import Model
 from regress.inference.testing.functions import Function, FunctionReader
 from regress.wording import number, quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 MOST_HYPOTHESES = 2_000
 TOLERANCE = 1e-9
@@ -25,7 +23,7 @@ TOLERANCE = 1e-9
 class LinearTest:
     table: (
         pd.DataFrame
-    )  # a row per function: ESTIMATE_COLUMNS and `null_value`, which t and p test it against
+    )  # a row per function: ESTIMATE_COLUMNS, and the `null_value` that it is tested against
     f: float  # of all of them together
     df: int  # how many of them are independent
     df_residual: int
@@ -43,7 +41,7 @@ class LinearTest:
         return f"{self.table}\n{self.summary}"
 
 
-def linear_test(fit: "Fit", *hypotheses: str) -> LinearTest:
+def linear_test(fit: Model, *hypotheses: str) -> LinearTest:
     if not 0 < len(hypotheses) <= MOST_HYPOTHESES:
         raise RegressError(f"Give from 1 to {MOST_HYPOTHESES:,} hypotheses, such as `a = b` or `a + 2 * b`.")
     reader = FunctionReader(fit.design.layout)
@@ -64,12 +62,10 @@ def linear_test(fit: "Fit", *hypotheses: str) -> LinearTest:
     return LinearTest(table, f, len(chosen), fit.uncertainty.df, p_value)
 
 
-def _require_estimable(fit: "Fit", function: Function) -> None:
+def _require_estimable(fit: Model, function: Function) -> None:
     """c'β is estimable when c is in the row space of X, that is, at right angles to its null space."""
     null_space, names = fit.parameters.null_space, fit.design.names
-    sizes = np.abs(function.weights) @ np.abs(null_space)
-    allowed = np.maximum(TOLERANCE, fit.solution.factorization.slack) * sizes
-    broken = np.abs(function.weights @ null_space) > allowed
+    broken = broken_dependencies(fit.estimates, null_space, function.weights[:, None])
     if broken.any():
         tied = [names[j] for j in np.flatnonzero(null_space[:, broken.argmax()])]
         cause = (

@@ -1,23 +1,19 @@
 """Every difference between two levels of a category, with Holm's adjustment."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from regress.core.blocks import Array
 from regress.errors import RegressError
-from regress.inference.estimation.uncertainty import ESTIMATE_COLUMNS
+from regress.inference.covariances import ESTIMATE_COLUMNS
+from regress.inference.model import Model
 from regress.inference.predicting.typical import Typical, covariate
 from regress.wording import quoted
-
-if TYPE_CHECKING:
-    from regress.inference.fit import Fit
 
 MOST_COMPARISONS = 5_000
 
 
-def pairwise(fit: "Fit", category: str, by: str | None = None) -> pd.DataFrame:
+def pairwise(fit: Model, category: str, by: str | None = None) -> pd.DataFrame:
     """Numbers are held at their means, and other categories' levels count equally, as in type III tests.
 
     `by` compares within each level of a second category. A difference that is not estimable is NaN.

@@ -9,7 +9,6 @@ from regress.figures.coefficients import coefficient_plot, units_hide_intervals
 from regress.inference.describing.equation import equation
 from regress.inference.describing.notes import scaling_notes
 from regress.inference.describing.sentences import scaling_sentences, sentences
-from regress.inference.estimation.tables import coefficients_to_show
 from regress.inference.fit import Fit
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
@@ -24,7 +23,7 @@ HIGH_SE_INFLATION = 5**0.5  # a VIF of 5
 
 def show(fit: Fit) -> None:
     with working("Computing the coefficients and VIFs"):
-        table, vif = coefficients_to_show(fit), fit.vif
+        table, vif = fit.coefficients.copy(), fit.vif
     standardizable = bool(table["std_estimate"].notna().any())
     if not standardizable:
         del table["std_estimate"]
@@ -40,6 +39,11 @@ def show(fit: Fit) -> None:
             st.markdown("**Coefficients and their intervals**", width="stretch")
             standardized = standardizable and _standardized(fit)
         chart(derived(coefficient_plot, fit, standardized), key="coefficient-plot")
+        if standardized and fit.design.layout.has_products and fit.spec.scaling == "none":
+            st.caption(
+                "Standardized, a term inside a product or a polynomial is taken at the means, and in the "
+                "table at zero. The two can differ in sign."
+            )
     with inflation:
         _vif(fit, vif)
     _sentences(fit)
@@ -56,7 +60,7 @@ def _standardized(fit: Fit) -> bool:
         value=value,
         change=lambda on: st.session_state.update({"standardized-chosen": on}),
         help="In SDs of the response per SD of the covariate, so that any units compare. "
-        "It starts on where the units would hide an interval.",
+        "It starts on where the units would hide an interval, unless that would change what a term means.",
     )
     return value
 

@@ -26,7 +26,7 @@ MOST_CORRELATIONS_LISTED = 300
 
 def statistics(fit: Fit) -> None:
     found, intercept = fit.statistics, fit.design.formula.intercept
-    total, explained, left = uncentred_squares(fit.solution)
+    total, explained, left = uncentred_squares(fit.estimates)
     lines = [f"y'y = ŷ'ŷ + ê'ê:  {number(total, 6)} = {number(explained, 6)} + {number(left, 6)}"]
     if intercept:
         lines.insert(
@@ -79,7 +79,7 @@ def sums_of_squares(fit: Fit) -> None:
         )
     variables = fit.design.layout.variables
     crossed = (variables[part.variable] for term in terms if len(term.parts) > 1 for part in term.parts)
-    if kind == 3 and fit.spec.scaling == "none" and any(variable.kind == "number" for variable in crossed):
+    if kind == 3 and fit.spec.scaling == "none" and any(variable.scalable for variable in crossed):
         remarks.append(
             "A term that interacts with a number is tested where that number is 0. Centre to test it at "
             "the mean."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from regress.design.formula import Factor, Formula, Term
-from regress.design.syntax import Call, Chain, Name, Node, Number, Power
+from regress.design.syntax import Call, Chain, Name, Node, Number
 
 AS_IT_IS = "as it is"
 CATEGORY = "category"
@@ -30,8 +30,8 @@ def forms(name: str) -> dict[str, tuple[Factor, ...]]:
     x = Name(name)
     return {
         **{label: (Factor(node),) for label, node in transforms(name).items()},
-        "x and x²": (Factor(x), Factor(Call("I", (Power(x, Number(2.0)),)))),
-        "x, x² and x³": (Factor(x, "raw", 3),),
+        "x and x²": (Factor(x, "poly", 2, raw=True),),
+        "x, x² and x³": (Factor(x, "poly", 3, raw=True),),
         **{f"orthogonal polynomial, degree {degree}": (Factor(x, "poly", degree),) for degree in range(2, 6)},
         CATEGORY: (Factor(x, "factor"),),
     }

@@ -1,5 +1,6 @@
 """The rest of the Spec: intercept, scaling, standard errors, weights and confidence."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -8,8 +9,9 @@ import streamlit as st
 
 from regress import wording
 from regress.design.formula import Formula
+from regress.design.scaling import SCALING_WORDS
 from regress.design.spec import Spec
-from regress.inference.describing import glossary
+from regress.inference.covariances import CHOICES
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.model import typed
@@ -34,18 +36,18 @@ def show(frame: pd.DataFrame, spec: Spec, formula: Formula, fit: Fit | None) -> 
         key="scaling",
         value=spec.scaling,
         change=lambda scaling: session.edit(scaling=scaling),
-        options=list(glossary.SCALINGS),
-        format_func=lambda scaling: glossary.SCALINGS[scaling].name,
+        options=list(SCALING_WORDS),
+        format_func=lambda scaling: SCALING_WORDS[scaling].name,
         required=True,
         width="stretch",
-        help=_listing(glossary.SCALINGS) + "\n\nScaling changes the coefficients, never the fitted values.",
+        help=_listing(SCALING_WORDS) + "\n\nScaling changes the coefficients, never the fitted values.",
     )
     _errors(list(frame.columns), spec, fit)
     _weights([str(name) for name, dtype in frame.dtypes.items() if dtype.kind in "fiu"], spec)
 
 
-def _listing(entries: dict[str, glossary.Entry]) -> str:
-    return "\n".join(f"- **{entry.name}.** {message(entry.meaning)}" for entry in entries.values())
+def _listing(entries: Mapping[str, tuple[str, str]]) -> str:
+    return "\n".join(f"- **{name}.** {message(meaning)}" for name, meaning in entries.values())
 
 
 def _errors(columns: list[str], spec: Spec, fit: Fit | None) -> None:
@@ -68,9 +70,9 @@ def _errors(columns: list[str], spec: Spec, fit: Fit | None) -> None:
             key="errors",
             value=kind,
             change=choose,
-            options=list(glossary.ERRORS),
-            format_func=lambda key: glossary.ERRORS[key].name,
-            help=_listing(glossary.ERRORS) + "\n\nEvery test, interval and band follows this choice.",
+            options=list(CHOICES),
+            format_func=lambda key: CHOICES[key].name,
+            help=_listing(CHOICES) + "\n\nEvery test, interval and band follows this choice.",
         )
     with right:
         bound(
@@ -95,9 +97,7 @@ def _errors(columns: list[str], spec: Spec, fit: Fit | None) -> None:
     elif kind == "HAC":
         _time_order(columns, spec, fit)
     if kind != in_use:
-        st.caption(
-            f"Until you choose the column, the errors stay as they were: {glossary.ERRORS[in_use].name}."
-        )
+        st.caption(f"Until you choose the column, the errors stay as they were: {CHOICES[in_use].name}.")
 
 
 def _time_order(columns: list[str], spec: Spec, fit: Fit | None) -> None:

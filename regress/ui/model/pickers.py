@@ -47,9 +47,8 @@ def _readable(frame: pd.DataFrame, spec: Spec) -> Formula | None:
 
 
 def _kind(frame: pd.DataFrame, name: str, dtype: object) -> str:
-    if (
-        code := getattr(dtype, "kind", "O")
-    ) in "fiuM":  # spares a wide table the cost of fetching each column
+    # The type usually decides, which avoids fetching each column of a wide table.
+    if (code := getattr(dtype, "kind", "O")) in "fiuM":
         return "date" if code == "M" else "number"
     return "category" if is_category(frame[name]) else "number"
 
@@ -140,7 +139,7 @@ def _form(formula: Formula, kinds: dict[str, str]) -> str | None:
 
 
 def _references(fit: Fit, focus: str | None) -> None:
-    categories = {v.label: v for v in fit.design.layout.variables if v.kind == "category"}
+    categories = {category.label: category for category, _ in fit.design.categories}
     if not categories:
         return
     name = st.session_state.get("reference-on")

@@ -15,7 +15,7 @@ from regress.ui.text import message
 from regress.ui.widgets import number_table, working
 
 if TYPE_CHECKING:
-    from regress.crosscheck import Crosscheck
+    from regress.inference.crosscheck.comparison import Crosscheck
 
 PATIENCE_SECONDS = 0.04  # enough for small data, and spent only once the rest of the page is drawn
 POLL_SECONDS = 0.4
@@ -54,7 +54,7 @@ def details(fit: Fit) -> None:
     if check is None:
         st.info("statsmodels could not fit this model, so there is nothing to compare.")
         return
-    st.markdown(message(f"The same model is fitted again, independently. {check.summary}"))
+    st.markdown(message(f"The same model is built from the raw columns and fitted again. {check.summary}"))
     names = {"difference": "Largest difference", "tolerance": "Tolerance", "agrees": "Agrees"}
     number_table(
         check.table.rename(columns=names).rename_axis("Quantity").reset_index(),

@@ -1,0 +1,42 @@
+"""One part of a term, as it is written. `bases` gives it its columns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from regress.design.expression import columns_of, label_of
+from regress.design.syntax import Node, write
+
+
+@dataclass(frozen=True)
+class Factor:
+    """`x`, `log(x)`, `factor(x)`, `poly(x, 3)` or `poly(x, 3, raw=TRUE)`."""
+
+    expression: Node
+    function: str | None = None  # the call around the expression that picks its basis
+    degree: int = 0  # 0 where the function takes none
+    raw: bool = False
+
+    form: str = ""  # TRANSITIONAL
+
+    def __post_init__(self) -> None:  # TRANSITIONAL
+        if "raw" in (self.function, self.form):
+            vars(self).update(function="poly", raw=True)
+        elif self.form in ("poly", "factor"):
+            vars(self).update(function=self.form, raw=False)
+        vars(self)["form"] = "raw" if self.raw else self.function or "plain"
+
+    def __hash__(self) -> int:
+        return hash(self.text)  # the text is cached, whereas hashing the tree would walk it every time
+
+    @cached_property
+    def text(self) -> str:
+        inner = write(self.expression) + (f", {self.degree}" if self.degree else "") + ", raw=TRUE" * self.raw
+        return f"{self.function}({inner})" if self.function else inner
+
+    @cached_property
+    def label(self) -> str:
+        return self.text if self.function else label_of(self.expression)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return columns_of(self.expression)

@@ -1,0 +1,1 @@
+"""The same model, built from the raw columns and fitted by statsmodels."""

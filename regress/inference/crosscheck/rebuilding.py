@@ -1,0 +1,148 @@
+"""A model's rows and columns, made again from the table with none of the code that made ours.
+
+pandas picks the rows, and patsy evaluates a formula. That formula holds only names and numbers that we
+generate, because patsy runs it as Python.
+"""
+
+import operator
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy
+from numpy.typing import NDArray
+
+from regress.core.blocks import Array, Positions
+from regress.design.build import checked_frame, weights_of
+from regress.design.expression import columns_of
+from regress.design.factors import Factor
+from regress.design.layout import Part
+from regress.design.levels import level_label
+from regress.design.spelling import Speller
+from regress.inference.model import Model
+from regress.tables import Filter, prepare
+from regress.tables.columns import as_numbers
+from regress.tables.editing.conversion import comparable
+
+TERMS_IN_A_BRACKET = 50  # patsy recurses once for each `+`
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Neutral(Speller):
+    """Spells each column as c0, c1, …, and keeps what those names stand for."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.frame = frame
+        self.names: dict[str, Any] = {"np": np, "pd": pd}
+        self.numbers: dict[str, str] = {}
+        self.matrices: dict[Factor, str] = {}
+        self.levels: dict[str, dict[str, int]] = {}
+
+    def keep(self, value: Any) -> str:
+        self.names[name := f"c{len(self.names)}"] = value
+        return name
+
+    def evaluate(self, code: str) -> Any:
+        return patsy.EvalEnvironment([self.names]).eval(code)
+
+    def column(self, name: str) -> str:
+        if name not in self.numbers:
+            self.numbers[name] = self.keep(pd.Series(as_numbers(self.frame[name])))
+        return self.numbers[name]
+
+    def value(self, name: str, label: str) -> str:
+        return str(self.levels[name][label])
+
+    def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
+        codes, values = pd.factorize(self.frame[name])
+        by_value = [numbers.get(level_label(value), np.nan) for value in values.tolist()]
+        return self.keep(pd.Series(np.array([*by_value, np.nan])[codes]))
+
+    def stored(self, factor: Factor, piece: int) -> str:
+        return f"{self.matrices[factor]}[{piece}]"
+
+
+class Rebuilt:
+    def __init__(self, fit: Model) -> None:
+        self.fit, spec, formula = fit, fit.spec, fit.design.formula
+        types = tuple(choice for choice in spec.preparation.types if choice[1] != "ignore")
+        frame = prepare(checked_frame(fit.data), replace(spec.preparation, types=types, filters=()))
+        for rule in spec.preparation.filters:
+            frame = frame[_passes(frame[rule.column], rule)]
+        self.every = Neutral(frame)  # the rows that pass the filters, from which a polynomial is learnt
+        needed = [*formula.response_columns, *formula.covariate_columns, *fit.uncertainty.required(spec)]
+        weights = np.ones(len(frame))
+        if (node := weights_of(frame, spec)) is not None:
+            needed += columns_of(node)
+            weights = np.asarray(self.every.evaluate(self.every.expression(node)))
+        frame = frame[list(dict.fromkeys(needed))]
+        used = frame.notna().all(axis=1).to_numpy() & ~frame.index.isin(spec.excluded) & (weights > 0)
+        self.positions, self.frame, self.weights = np.flatnonzero(used), frame[used], weights[used]
+
+    def groups(self, name: str) -> Positions:
+        return pd.factorize(self.frame[name])[0]
+
+    def matrices(self) -> tuple[Array, Array]:
+        """The response, and the columns in the order of our coefficients."""
+        layout, speller = self.fit.design.layout, Neutral(self.frame)
+        if self.fit.spec.scaling != "none":
+            speller.scaling = speller.keep(self._scaled)
+        parts = {part for term in layout.terms for part in term.parts}
+        # Each part has its own name for this function, or patsy would merge two that are spelt alike.
+        code = {part: f"{speller.keep(_stack)}({self._part(part, speller)})" for part in parts}
+        terms = [":".join(code[part] for part in term.parts) for term in layout.terms]
+        brackets = (terms[i : i + TERMS_IN_A_BRACKET] for i in range(0, len(terms), TERMS_IN_A_BRACKET))
+        right = " + ".join([str(int(layout.formula.intercept)), *(f"({' + '.join(b)})" for b in brackets)])
+        response, columns = patsy.dmatrices(
+            f"I({speller.expression(layout.formula.response)}) ~ {right}",
+            speller.names,
+            patsy.EvalEnvironment([]),
+            patsy.NAAction(NA_types=[]),
+        )
+        return np.asarray(response)[:, 0], np.asarray(columns)
+
+    def _part(self, part: Part, speller: Neutral) -> str:
+        basis = self.fit.design.layout.variables[part.variable]
+        if basis.levels:
+            return self._dummies(part, speller)
+        if basis.python_helper and (setup := basis.setup(part.factor, self.every)):
+            self.every.names[basis.python_helper.__name__] = basis.python_helper
+            speller.matrices[part.factor] = speller.keep(self.every.evaluate(setup).loc[self.positions])
+        return ", ".join(basis.code(part.factor, piece, speller) for piece in part.pieces)
+
+    def _dummies(self, part: Part, speller: Neutral) -> str:
+        """One for each value in the raw column. Only their order is taken from our own."""
+        basis = self.fit.design.layout.variables[part.variable]
+        codes, values = pd.factorize(self.frame[basis.label])
+        labels = [level_label(value) for value in values.tolist()]
+        order = {label: place for place, label in enumerate(dict.fromkeys([*basis.levels, *labels]))}
+        speller.levels[basis.label] = order
+        code = f"pd.get_dummies({speller.keep(np.array([order[label] for label in labels])[codes])})"
+        if len(part.pieces) == len(basis.levels):
+            return code
+        wanted = dict(self.fit.spec.references).get(basis.label)
+        reference = speller.value(basis.label, wanted if wanted in labels else basis.levels[0])
+        return f"{code}.drop(columns={reference}, errors='ignore')"
+
+    def _scaled(self, x: pd.Series) -> pd.Series:
+        x = x - x[0]  # a timestamp's mean does not fit in a double, but its distance from a row does
+        x = x - np.average(x, weights=self.weights)
+        length = np.sqrt(np.average(x**2, weights=self.weights) * len(x))
+        return x / ({"zscore": length / np.sqrt(len(x) - 1), "unit": length}.get(self.fit.spec.scaling) or 1)
+
+
+def _stack(*columns: Any) -> Array:
+    return np.column_stack(columns).astype(float)
+
+
+def _passes(cells: pd.Series, rule: Filter) -> NDArray[np.bool_]:
+    if isinstance(cells.dtype, pd.CategoricalDtype) and rule.comparison in _ORDERINGS:
+        cells = pd.Series(cells.to_numpy())
+    if cells.dtype.kind == "M" and not any(":" in str(value) for value in rule.values):
+        cells = cells.dt.floor("D")
+    values = comparable(cells, rule.values)
+    if rule.comparison in _ORDERINGS:
+        return _ORDERINGS[rule.comparison](cells, values[0]).to_numpy(dtype=bool, na_value=False)
+    return cells.isin(values).to_numpy() == (rule.comparison == "in")

@@ -1,0 +1,73 @@
+"""What every estimator provides, and what it returns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar, Literal
+
+from regress.core.blocks import Array
+from regress.core.solver import Solution
+from regress.design.design import Design
+from regress.design.spec import Spec
+from regress.errors import RegressError
+
+Capability = Literal["anova", "bootstrap", "search"]
+
+
+class Estimates:
+    """A fitted model in the orthonormal coordinates Q of its columns. Arrays have one entry per row in use.
+
+    Only inference/ and diagnosis/ may go on to `solution`, for the linear algebra that is not here.
+    """
+
+    unsupported: ClassVar[Mapping[Capability, str]] = {}  # each with the reason, in words
+
+    def __init__(self, design: Design, solution: Solution) -> None:
+        self.design, self.solution = design, solution
+        self.rank, self.df_residual, self.rss = solution.rank, solution.df_residual, solution.rss
+        self.exact = solution.exact  # every residual is zero
+        self.effects = solution.effects  # Q'y
+        self.weighted_residuals = solution.residuals  # √w (y − ŷ)
+        self.leverage, self.one_minus_leverage = solution.leverage, solution.one_minus_leverage
+        # A row's scores are its row of Q times its weighted residual.
+        self.orthonormal, self.orthonormal_blocks = solution.orthonormal, solution.orthonormal_blocks
+
+    @property
+    def variance(self) -> float:
+        """σ̂², of a row of weight 1."""
+        return self.rss / self.df_residual
+
+    @cached_property
+    def residuals(self) -> Array:
+        """y − ŷ."""
+        roots = self.design.root_weights
+        return self.weighted_residuals if roots is None else self.weighted_residuals / roots
+
+    @cached_property
+    def fitted(self) -> Array:
+        return self.design.response - self.residuals
+
+    def require(self, capability: Capability) -> None:
+        if capability in self.unsupported:
+            raise RegressError(self.unsupported[capability])
+
+
+class Estimator(ABC):
+    @classmethod
+    @abstractmethod
+    def suits(cls, spec: Spec) -> bool: ...
+
+    @abstractmethod
+    def estimate(self, design: Design) -> Estimates: ...
+
+    @abstractmethod
+    def reference(self, response: Array, columns: Array, weights: Array, intercept: bool) -> Any:
+        """The same model in statsmodels, not yet fitted, for the cross-check."""
+
+    @abstractmethod
+    def python(self, columns: str, weights: str | None) -> str:
+        """Code that fits `y` on these columns."""
+
+    @abstractmethod
+    def r(self, arguments: str, weights: str | None) -> str:
+        """Code that fits the formula, and any data, in `arguments`."""

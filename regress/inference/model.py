@@ -1,0 +1,105 @@
+"""A Spec, resolved and fitted. The analyses take a Model; `Fit` adds them to it as methods."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Self, Unpack
+
+import numpy as np
+import pandas as pd
+
+from regress.core.blocks import Array, Positions
+from regress.core.influence import Influence, influence
+from regress.design.build import build_design
+from regress.design.spec import Spec, SpecChanges
+from regress.errors import RegressError
+from regress.inference import options
+from regress.inference.covariances import Covariance, covariance_for
+from regress.inference.estimation import tables
+from regress.inference.estimation.parameters import Parameters, parameters
+from regress.inference.estimation.statistics import Statistics, statistics
+from regress.inference.estimators import estimator_for
+from regress.tables import Preparation
+
+
+class Model:
+    """Its tables are computed on first use and kept."""
+
+    def __init__(self, data: pd.DataFrame, spec: Spec) -> None:
+        self.spec, self.estimator, covariance = spec, estimator_for(spec), covariance_for(spec)
+        self.design = build_design(data, spec, covariance.required(spec))
+        self.data = self.design.frame if spec.preparation == Preparation() else data.copy(deep=False)
+        self.estimates = self.estimator.estimate(self.design)
+        self.solution = self.estimates.solution  # TRANSITIONAL
+        self.parameters = parameters(self.estimates, spec.scaling)
+        self.uncertainty = covariance(self.estimates, spec)
+
+    def refit(self, **changes: Unpack[SpecChanges]) -> Self:
+        """The same data under a changed Spec."""
+        return type(self)(self.data, options.changed(self.spec, changes, options.BY_FIELD))
+
+    def without_rows(self, rows: Positions) -> Self | None:
+        """A real refit with classical errors, for rows too far out for closed forms. None if refused."""
+        frame, spec = self.design.only(np.delete(np.arange(self.design.n), rows))
+        try:
+            return type(self)(frame, replace(spec, errors="classical", cluster=None, lags=None))
+        except RegressError:
+            return None
+
+    def uncertainty_under(self, spec: Spec) -> Covariance:
+        """The same estimates with another Spec's errors, whose columns must be complete in these rows."""
+        return covariance_for(spec)(self.estimates, spec)
+
+    def settings(self, *omitted: str) -> list[str]:
+        """In words, each choice that is not the default."""
+        said = options.settings(self.spec)
+        said |= {"errors": f"errors: {self.uncertainty.label}"} if "errors" in said else {}
+        return [words for field, words in said.items() if field not in omitted]
+
+    @property
+    def residuals(self) -> Array:
+        return self.estimates.residuals
+
+    @property
+    def fitted(self) -> Array:
+        return self.estimates.fitted
+
+    @cached_property
+    def standardized(self) -> Parameters | None:
+        """The z-score fit, where there is one."""
+        if self.design.unshiftable or not self.design.formula.intercept:
+            return None
+        return self.parameters if self.spec.scaling == "zscore" else parameters(self.estimates, "zscore")
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        return tables.coefficient_table(self.uncertainty, self.parameters, self.standardized)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return statistics(self.estimates, self.uncertainty)
+
+    @cached_property
+    def covariance(self) -> Array:
+        """Of the coefficients, under the chosen errors. An aliased column has zeros."""
+        return self.uncertainty.covariance_of(self.parameters.basis)
+
+    @cached_property
+    def influence(self) -> Influence:
+        return influence(self.estimates.solution, self._rss_without)
+
+    @cached_property
+    def observations(self) -> pd.DataFrame:
+        return tables.observation_table(self.estimates, self._rss_without)
+
+    @cached_property
+    def vif(self) -> pd.DataFrame:
+        return tables.vif_table(self.design.layout, self.parameters, self.standardized)
+
+    @cached_property
+    def correlations(self) -> pd.DataFrame:
+        """Of the model's columns other than the intercept, weighted if the fit is."""
+        return tables.correlation_table(self.estimates, self.parameters)
+
+    def _rss_without(self, row: int) -> float | None:
+        rest = self.without_rows(np.array([row]))
+        return None if rest is None else rest.estimates.rss

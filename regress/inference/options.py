@@ -1,0 +1,125 @@
+"""The choices beside a formula. `fit`, the command line and every description of a model read this table."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regress import wording
+from regress.design.levels import level_label
+from regress.design.scaling import SCALING_WORDS
+from regress.design.spec import ERROR_TYPES, SCALINGS, Spec
+from regress.errors import RegressError
+from regress.inference.covariances import covariance_for
+from regress.wording import quoted
+
+LONGEST_WEIGHTS = 240
+
+
+@dataclass(frozen=True)
+class Option:
+    field: str  # of the Spec
+    help: str = ""
+    metavar: str | None = None
+    choices: tuple[str, ...] | None = None
+    parse: Callable[[str], Any] = str  # from the command line's text
+    tidy: Callable[[Any], Any] = lambda value: value  # from what a program passes
+    keyword: str | None = None  # of `fit`, and the flag, where that is not the field's name
+    words: Callable[[Spec], str] | None = None  # the choice that a Spec has made
+
+
+def _references(given: Any) -> tuple[tuple[str, str], ...]:
+    try:
+        return tuple((str(name), level_label(level)) for name, level in dict(given or {}).items())
+    except (TypeError, ValueError):
+        raise RegressError('Give reference levels by column, as in `{"type": "prof"}`.') from None
+
+
+def _rows(given: Any) -> tuple[Any, ...]:
+    """A list of labels, or a single label."""
+    rows = tuple(given) if pd.api.types.is_list_like(given) else () if given is None else (given,)
+    if any(isinstance(row, bool | np.bool_) or not isinstance(row, Hashable) for row in rows):
+        raise RegressError("Name the rows to exclude by their labels, as in `frame.index[mask]`.")
+    return rows
+
+
+def _row_numbers(text: str) -> tuple[int, ...]:
+    try:
+        return tuple(sorted({int(word) for word in text.replace(",", " ").split()}))
+    except ValueError:
+        raise RegressError("Give `--exclude` row numbers, such as 6,16.") from None
+
+
+OPTIONS = (
+    Option(
+        "weights",
+        "a column, or as in '1/x^2' or 'by(g, a=2, b=1)'",
+        "COLUMN",
+        words=lambda s: (
+            f"weights {quoted(wording.excerpt(s.weights, LONGEST_WEIGHTS))}" if s.weights else "no weights"
+        ),
+    ),
+    Option(
+        "errors",
+        "HAC needs --order",
+        choices=ERROR_TYPES,
+        words=lambda s: f"errors: {covariance_for(s).describe(s)}",
+    ),
+    Option("cluster", "cluster-robust errors", "COLUMN"),
+    Option(
+        "order",
+        "the rows' order in time",
+        "COLUMN",
+        words=lambda s: f"in order of {quoted(s.order)}" if s.order else "in no order",
+    ),
+    Option("lags", "of HAC errors", "N", parse=int),
+    Option(
+        "scaling",
+        "of numeric covariates (default: none)",
+        choices=SCALINGS,
+        words=lambda s: f"{SCALING_WORDS[s.scaling].name.lower()} covariates",
+    ),
+    Option(
+        "confidence",
+        "default: 0.95",
+        "LEVEL",
+        parse=float,
+        words=lambda s: f"{wording.percent(s.confidence)} intervals",
+    ),
+    Option(
+        "references",
+        tidy=_references,
+        words=lambda s: (
+            f"reference {wording.names(level for _, level in s.references) or 'levels as sorted'}"
+        ),
+    ),
+    Option(
+        "excluded",
+        "row numbers, such as 6,16",
+        "ROWS",
+        parse=_row_numbers,
+        tidy=_rows,
+        keyword="exclude",
+        words=lambda s: f"without {wording.rows(s.excluded, 4)}" if s.excluded else "no rows excluded",
+    ),
+    Option("label", "the column that names the rows", "COLUMN"),
+)
+BY_KEYWORD = {option.keyword or option.field: option for option in OPTIONS}
+BY_FIELD = {option.field: option for option in (Option("formula"), *OPTIONS, Option("preparation"))}
+
+
+def changed(spec: Spec, given: Mapping[str, Any], known: Mapping[str, Option]) -> Spec:
+    for name in given.keys() - known.keys():
+        raise RegressError(wording.no_such("setting", name, known))
+    return replace(spec, **{known[name].field: known[name].tidy(value) for name, value in given.items()})
+
+
+def settings(spec: Spec, others: Sequence[Spec] = (Spec(),)) -> dict[str, str]:
+    """By field, in words: each choice in which this Spec differs from any of the others."""
+    return {
+        field: words(spec)
+        for field, words in ((option.field, option.words) for option in OPTIONS)
+        if words and any(words(o) != words(spec) or getattr(o, field) != getattr(spec, field) for o in others)
+    }
