@@ -6,12 +6,10 @@ from functools import partial
 
 from regress import wording
 from regress.analysis import Analysis
+from regress.cli.opening import open_file
 from regress.cli.parser import Parser
-from regress.design.spec import Spec
-from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
-from regress.inference.options import BY_KEYWORD
-from regress.tables import read_table, suggest_label
+from regress.inference.options import BY_FIELD, BY_KEYWORD, changed
 from regress.tables.options import CHOICES
 
 _READING_HELP = {
@@ -59,20 +57,20 @@ def add_analysis_arguments(parser: Parser) -> None:
 
 def analysis_from(arguments: argparse.Namespace) -> Analysis:
     given = {name: value for name, value in vars(arguments).items() if value is not None}
-    table = read_table(arguments.file, **{name: given[name] for name in _READING if name in given})
-    frame = table.frame
-    spec = (
-        suggest_spec(frame)
-        if arguments.formula is None
-        else Spec(arguments.formula, label=suggest_label(frame))
-    )
-    if unknown := [row for row in arguments.excluded or () if row not in frame.index]:
+    reading = {name: given[name] for name in _READING if name in given}
+    analysis = open_file(arguments.file, arguments.formula, reading)
+    frame, spec, excluded = analysis.table.frame, analysis.spec, arguments.excluded or ()
+    if unknown := [row for row in excluded if row not in frame.index]:
         raise RegressError(
             f"There is no {wording.rows(unknown)} to exclude; the rows run from 1 to {len(frame):,}."
         )
-    references = tuple(_reference(text, list(frame.columns)) for text in arguments.reference)
-    changes = {option.field: given[option.field] for option in _FLAGS.values() if option.field in given}
-    return Analysis(table, replace(spec, references=references, **changes))
+    changes = {name: value for name, value in given.items() if name in BY_FIELD}
+    changes["excluded"] = sorted({*spec.excluded, *excluded})
+    changes["references"] = [
+        *spec.references,
+        *(_reference(t, list(frame.columns)) for t in arguments.reference),
+    ]
+    return replace(analysis, spec=changed(spec, changes, BY_FIELD))
 
 
 def _choice(choices: tuple[str, ...], text: str) -> str:

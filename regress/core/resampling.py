@@ -4,6 +4,7 @@ A resample only reweights the rows, so its normal equations in the orthonormal c
 of each row's products. For a batch of resamples that is one matrix product, and the equations are close to I.
 """
 
+from regress.core.downdate import Remainder
 from collections.abc import Iterator
 
 import numpy as np
@@ -115,11 +116,7 @@ def _shifts(grams: Array, scores: Array, basis: Array) -> Array:
         grams + RIDGE * np.eye(rank), np.concatenate([scores[..., None], probes], axis=2)
     )
     shifts = solved[..., 0] @ basis.T
-    lengths = np.linalg.norm(basis, axis=1)
     for replicate in np.flatnonzero(np.abs(solved[..., 1:]).max(axis=(1, 2)) > 1e6):
-        sizes, directions = np.linalg.eigh(grams[replicate])
-        seen = sizes > 1e-11 * sizes[-1]
-        loadings = basis @ directions
-        shifts[replicate] = loadings[:, seen] @ (scores[replicate] @ directions[:, seen] / sizes[seen])
-        shifts[replicate, np.linalg.norm(loadings[:, ~seen], axis=1) > 1e-7 * lengths] = np.nan
+        drawn = Remainder.of(grams[replicate])
+        shifts[replicate] = np.where(drawn.estimable(basis), basis @ drawn.solve(scores[replicate]), np.nan)
     return shifts

@@ -42,7 +42,7 @@ def data_facts(analysis: Analysis, fit: Fit) -> dict[str, str]:
 
 def data_notes(analysis: Analysis, fit: Fit) -> list[str]:
     """What was decided in reading the file, and then by the user."""
-    return [*analysis.table.notes, *fit.spec.preparation.describe()]
+    return [*analysis.table.notes, *fit.spec.preparation.describe(analysis.table.frame)]
 
 
 def versions() -> str:

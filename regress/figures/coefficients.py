@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from regress import wording
 from regress.core.blocks import Array
-from regress.figures.theme import BLUE, GREY, VERMILION, Trace, axis, figure, plain
+from regress.figures.names import short_names
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Trace, axis, figure, plain
 from regress.inference.estimation.tables import standardized_table
 from regress.inference.fit import Fit
 from regress.inference.testing.bootstrap import Bootstrap
@@ -15,7 +15,7 @@ MOST_SHOWN = 30
 MARKER_SHARE = 0.03  # of the axis, at the plot's usual width
 
 
-def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap | None = None) -> go.Figure:
+def coefficient_plot(fit: Fit, standardized: bool = False, bootstrap: Bootstrap | None = None) -> Plot:
     """The intercept is left out beside other coefficients, whose intervals its scale would hide.
 
     Past MOST_SHOWN coefficients it keeps those furthest from zero in standard errors, and its title says so.
@@ -65,7 +65,7 @@ def _shown(fit: Fit, table: pd.DataFrame) -> tuple[np.ndarray, str | None]:
     return np.sort(shown[strongest]), f"The {MOST_SHOWN} of {len(shown):,} coefficients with the largest |t|"
 
 
-def difference_plot(table: pd.DataFrame, confidence: float) -> go.Figure:
+def difference_plot(table: pd.DataFrame, confidence: float) -> Plot:
     """Pairwise comparisons, at most the first MOST_SHOWN."""
     shown = table.iloc[:MOST_SHOWN]
     title = f"The first {MOST_SHOWN} of {len(table):,} differences" if len(table) > MOST_SHOWN else None
@@ -73,7 +73,7 @@ def difference_plot(table: pd.DataFrame, confidence: float) -> go.Figure:
     return interval_figure([_intervals(shown, "", BLUE, 0)], shown.index, x_title, title)
 
 
-def interval_figure(traces: list[Trace], names: pd.Index, x_title: str, title: str | None) -> go.Figure:
+def interval_figure(traces: list[Trace], names: pd.Index, x_title: str, title: str | None) -> Plot:
     size = len(names)
     zero = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     return figure(
@@ -82,7 +82,7 @@ def interval_figure(traces: list[Trace], names: pd.Index, x_title: str, title: s
         axis(
             None,
             tickvals=list(range(size)),
-            ticktext=[plain(name, 28) for name in names],
+            ticktext=short_names(names, 28),
             range=[size - 0.4, -0.6],
             fixedrange=True,
         ),

@@ -1,5 +1,6 @@
 """Both scripts, run by their own interpreters, must give our coefficient table."""
 
+import os
 import json
 import subprocess
 import sys
@@ -326,3 +327,14 @@ def test_scripts_are_short_and_need_none_of_our_code(written):
     assert "lm(prestige ~ income + education, data = data)" in (folder / "model.R").read_text(
         encoding="utf-8"
     )
+
+
+def test_the_python_script_prints_chinese_names_on_a_western_console(tmp_path):
+    frame = pd.DataFrame({"价格": [1.0, 3, 2, 5], "面积": [1.0, 2, 3, 4]}, index=[1, 2, 3, 4])
+    analysis = Analysis(Table(frame, "data.csv"), Spec("价格 ~ 面积"))
+    export.write(analysis, Fit(frame, analysis.spec), "script", tmp_path / "model.py")
+    western = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    run = subprocess.run(
+        [sys.executable, tmp_path / "model.py"], env=western, capture_output=True, check=True
+    )
+    assert rb"\u9762\u79ef" in run.stdout

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from regress import wording
+from regress.diagnosis.dependencies import vif_caption
 from regress.figures.coefficients import coefficient_plot, units_hide_intervals
 from regress.inference.describing.equation import equation
 from regress.inference.describing.notes import scaling_notes
@@ -13,12 +13,11 @@ from regress.inference.fit import Fit
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
-from regress.ui.widgets import bound, chart, expander, working
+from regress.ui.widgets import bound, chart, expander, pick, working
 from regress.wording import quoted
 
 MOST_IN_EQUATION = 8
 MOST_SENTENCES = 12
-HIGH_SE_INFLATION = 5**0.5  # a VIF of 5
 
 
 def show(fit: Fit) -> None:
@@ -83,17 +82,8 @@ def _vif(fit: Fit, vif: pd.DataFrame) -> None:
         st.caption("The model has no covariates yet.")
         return
     result_table(vif, fit, "vif", "Term")
-    inflation = vif["se_inflation"].dropna()
-    if fit.design.formula.intercept and len(inflation) and inflation.max() >= HIGH_SE_INFLATION:
-        products = any(len(term) > 1 for term in fit.design.formula.terms) and fit.spec.scaling == "none"
-        st.caption(
-            message(
-                f"Its overlap with the other terms makes the interval of {quoted(inflation.idxmax())} "
-                f"{wording.number(inflation.max(), 2)} times as wide."
-                + " Products overlap with their own factors; centring often removes that."
-                * products
-            )
-        )
+    if caption := derived(vif_caption, fit):
+        st.caption(message(caption))
 
 
 def _sentences(fit: Fit) -> None:
@@ -108,5 +98,5 @@ def _sentences(fit: Fit) -> None:
 
 def _everything(fit: Fit) -> None:
     st.code(equation(fit, digits=7, name=str), language=None, wrap_lines=True, height=160)
-    name = st.selectbox("Coefficient", fit.design.names, key="sentence-of")
+    name = pick(st.selectbox, "Coefficient", fit.design.names, key="sentence-of")
     st.markdown(message(derived(sentences, fit)[name]))

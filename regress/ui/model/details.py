@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from regress import wording
 from regress.design.design import row_names
 from regress.figures.correlation import correlation_map
+from regress.figures.theme import Plot
 from regress.inference.describing import glossary
 from regress.inference.estimation.statistics import uncentred_squares
 from regress.inference.fit import Fit
@@ -107,7 +107,7 @@ def correlations(fit: Fit) -> None:
         )
 
 
-def _map(fit: Fit) -> go.Figure:
+def _map(fit: Fit) -> Plot:
     return correlation_map(fit.correlations)
 
 

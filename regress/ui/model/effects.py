@@ -1,10 +1,10 @@
 """The Effects tab: a plot for each covariate, split by its partner in an interaction."""
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from regress import wording
-from regress.figures.effects import effect_plot
+from regress.figures.effects import partial_effect_plot
+from regress.figures.theme import Plot
 from regress.inference.fit import Fit
 from regress.inference.predicting.effects import effect, effect_views
 from regress.ui.cache import derived
@@ -63,6 +63,6 @@ def show(fit: Fit) -> None:
     st.caption(message(" ".join([how, *notes])))
 
 
-def _plot(fit: Fit, column: str, by: str | None, residuals: bool) -> tuple[go.Figure, tuple[str, ...]]:
+def _plot(fit: Fit, column: str, by: str | None, residuals: bool) -> tuple[Plot, tuple[str, ...]]:
     found = effect(fit, column, by)
-    return effect_plot(found, residuals), found.notes
+    return partial_effect_plot(found, residuals), found.notes

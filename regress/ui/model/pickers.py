@@ -26,7 +26,7 @@ def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
     if formula is not None:
         _covariates(formula, kinds)
         # Seen only on a narrow screen, where style.css folds away what follows so that the results show.
-        st.toggle("More options", key="more-options")
+        st.toggle("More options", key="more-options", persist_state="session")
         focus = _form(formula, kinds)
         if fit is not None:
             _references(fit, focus)

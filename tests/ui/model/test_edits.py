@@ -27,7 +27,7 @@ def test_every_form_reads_back_and_can_be_undone(form):
 
 
 def test_a_square_joins_the_interactions_too():
-    assert same(edits.with_form(parse_formula("y ~ x * g"), "x", "x and x²"), "y ~ (x + I(x^2)) * g")
+    assert same(edits.with_form(parse_formula("y ~ x * g"), "x", "x and x²"), "y ~ poly(x, 2, raw=TRUE) * g")
 
 
 def test_covariates_come_and_go_with_all_their_terms():
