@@ -10,6 +10,7 @@ from regress.core.blocks import Array
 
 # A column's partners may leave this many times as much of it unexplained as all the other columns do.
 SLACK = 1.5
+MOST_UNEXPLAINED = 0.2  # but they must still nearly determine it, as far as all the others do
 RESOLUTION = 1e-11  # the smallest unexplained share that correlations can still measure
 
 
@@ -50,7 +51,8 @@ def near_dependencies(inverse: Array, count: int, df: int) -> Iterator[list[int]
         target = int(np.argmax(vifs))
         # With q columns left out, the unexplained share may also rise by what an F test puts down to chance.
         q = np.maximum(present.sum() - 1 - np.arange(len(vifs)), 1)
-        allowed = np.maximum(np.maximum(1 + q * fdtri(q, df, 0.998) / df, SLACK) / vifs[target], RESOLUTION)
+        allowed = np.maximum(1 + q * fdtri(q, df, 0.998) / df, SLACK) / vifs[target]
+        allowed = allowed.clip(RESOLUTION, max(MOST_UNEXPLAINED, 1.05 / vifs[target]))
         members = [target, *_partners(products, target, present.copy(), allowed)]
         yield sorted(members, key=lambda j: -whole[j])
         # As with aliased columns, the last one goes. It must weigh enough to take the dependency with it.

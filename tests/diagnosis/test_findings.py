@@ -1,8 +1,15 @@
+import gc
+import re
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import regress
+from regress.diagnosis.search.subject import Subject
 from tests.diagnosis.cases import by_check, example, remarks, sound
+from tooling import simulated
 from tooling.simulated import autoregressive
 
 
@@ -177,3 +184,43 @@ def test_an_overlap_short_of_a_fault_is_not_called_nothing():
     finding = by_check(example("mtcars", "mpg ~ wt + hp + disp"))["collinearity"]
     assert (finding.level, finding.title) == ("clear", "Some overlap")
     assert "`disp`" in finding.seen and "VIF 7.3" in finding.seen  # car::vif gives 7.324517
+
+
+def test_a_cycle_in_a_large_file_gives_the_findings_of_any_other_order():
+    x = np.resize(np.arange(1.0, 8), 28_000)
+    frame = pd.DataFrame({"x": x, "y": x + np.isin(x, [4, 5]) + np.random.default_rng(0).normal(size=28_000)})
+    fits = [
+        regress.fit(rows, "y ~ x")
+        for rows in (frame, frame.sample(frac=1, random_state=0), frame.sort_values("y"))
+    ]
+    assert remarks(fits[0]) == [("linearity", "matters")]
+    assert len({tuple(map(str, regress.diagnose(fit))) for fit in fits}) == 1
+    assert len({regress.diagnose(fit)[0].remedies for fit in fits}) == 1
+
+
+@pytest.mark.parametrize("plant", [simulated.curve, simulated.spread, simulated.skew, simulated.harmless])
+@pytest.mark.parametrize("n", [300, 13_000])
+def test_sorting_by_the_response_changes_no_finding(plant, n):
+    plant(sample := simulated.sound(np.random.default_rng([n, len(plant.__name__)]), n))
+    frame, formula, _ = sample.finish()
+    first, second = (regress.diagnose(regress.fit(rows, formula)) for rows in (frame, frame.sort_values("y")))
+    for ours, theirs in zip(first, second, strict=True):  # a sentence lists its rows in the file's order
+        assert replace(ours, seen="") == replace(theirs, seen="")
+        assert sorted(re.findall(r"[\w.]+", ours.seen)) == sorted(re.findall(r"[\w.]+", theirs.seen))
+
+
+def test_a_finding_promises_no_smaller_change_than_its_remedy_shows():
+    quoted = 0
+    for seed in range(40):
+        fit = regress.fit(sound(150, seed).eval("y = a + b + e * (a + 1)"), "y ~ a + b")
+        if promised := re.findall(r"(?:by|up to) (\d+)%", by_check(fit)["variance"].consequence):
+            change = (fit.refit(errors="HC3").coefficients.std_error / fit.coefficients.std_error - 1).abs()
+            assert max(map(int, promised)) == pytest.approx(100 * change.max(), abs=1)
+            quoted += 1
+    assert quoted > 5
+
+
+def test_a_finding_keeps_none_of_the_searchs_arrays():
+    findings = regress.diagnose(example("mammals"))
+    gc.collect()
+    assert findings[0].is_remark and not [one for one in gc.get_objects() if type(one) is Subject]

@@ -22,14 +22,13 @@ EXPLANATIONS = {
 }
 KEYBOARD = "Tick rows to select them. By keyboard, move with the arrow keys and press Shift+Space."
 LISTED = " The most extreme rows of each kind are listed, and every influential one."
-MOST_STYLED_CELLS = 1_600  # more would slow every click down
 
 
 def show(fit: Fit) -> None:
     above, everything = st.container(), False
     with st.container(horizontal=True, vertical_alignment="center"):
         if fit.design.n <= MOST_POINTS:
-            everything = st.toggle("List every row", key="every-row")
+            everything = st.toggle("List every row", key="every-row", persist_state="session")
         st.caption(KEYBOARD + ("" if everything else LISTED))
     found = derived(unusual_rows, fit, everything)
     with above:
@@ -45,17 +44,11 @@ def _table(table: pd.DataFrame) -> None:
         st.session_state[KEY] = {"selection": {"rows": ticked}}
     shown = table.rename(columns=HEADINGS | glossary.headings(table.columns))
     explanations = EXPLANATIONS | glossary.explanations(table.columns)
-    in_browser = {
-        name: st.column_config.NumberColumn(help=explanations.get(str(name)), format="%.4g")
-        for name in (shown.select_dtypes(float) if shown.size > MOST_STYLED_CELLS else ())
-    }
     number_table(
         shown,
         key=KEY,
         explanations=explanations,
         p_values=["Bonferroni p"],
-        most_styled=MOST_STYLED_CELLS,
-        column_config=in_browser,
         hide_index=True,
         height="content" if len(table) <= 10 else 390,
         on_select=lambda: _take_ticks(table.index),

@@ -4,17 +4,17 @@ import streamlit as st
 
 from regress.figures.covariates import READING, covariate_plots, order_plots, unused_columns, used_covariates
 from regress.inference.fit import Fit
-from regress.ui import linked
+from regress.ui import linked, session
 from regress.ui.cache import derived
-from regress.ui.diagnostics.deeper.choosing import a_few, recall, remember, view
+from regress.ui.diagnostics.deeper.choosing import a_few, view
 from regress.ui.widgets import working
 
 USED, UNUSED, ORDER = "In the model", "Not in the model", "In order"
 
 
 def point_at(plot: str, variable: str | None) -> None:
-    remember("covariates-view", ORDER if plot == "order" else USED)
-    remember("covariates-wanted", variable)
+    session.visit().picks["covariates-view"] = ORDER if plot == "order" else USED
+    session.visit().picks["covariates-wanted"] = variable
 
 
 def show(fit: Fit) -> None:
@@ -45,11 +45,10 @@ def show(fit: Fit) -> None:
 
 def _turn_to_wanted(fit: Fit) -> None:
     """A finding names a covariate by its column or by its term."""
-    if (wanted := recall("covariates-wanted")) is None:
+    if (wanted := session.visit().picks.pop("covariates-wanted", None)) is None:
         return
-    remember("covariates-wanted", None)
     layout = fit.design.layout
     for part in (part for term in layout.terms for part in term.parts):
         if wanted in (part.factor.label, *part.factor.columns):
-            remember("covariates-used", layout.variables[part.variable].label)
+            session.visit().picks["covariates-used"] = layout.variables[part.variable].label
             return

@@ -9,16 +9,15 @@ from regress.figures.partial import READING, added_variable_plot
 from regress.inference.fit import Fit
 from regress.ui import linked
 from regress.ui.cache import derived
-from regress.ui.diagnostics.deeper.choosing import one_of
 from regress.ui.linked import selection
 from regress.ui.text import message
-from regress.ui.widgets import working
+from regress.ui.widgets import pick, working
 
 MOST_NAMES = 8
 
 
 def show(fit: Fit) -> None:
-    coefficient = one_of(st.selectbox, "Coefficient", "fragility-coefficient", estimated(fit), width=320)
+    coefficient = pick(st.selectbox, "Coefficient", estimated(fit), key="fragility-coefficient", width=320)
     *cards, picture = st.columns([1, 1, 1.15])
     for card, goal in zip(cards, GOALS, strict=True):
         with card, working("Searching for the rows"):
