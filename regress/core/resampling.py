@@ -4,13 +4,13 @@ A resample only reweights the rows, so its normal equations in the orthonormal c
 of each row's products. For a batch of resamples that is one matrix product, and the equations are close to I.
 """
 
-from regress.core.downdate import Remainder
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.core.downdate import Remainder
 from regress.core.sandwich import add_by_group, corrected_residuals, cr1_factor
 from regress.core.solver import Solution
 

@@ -1,7 +1,7 @@
 """Both scripts, run by their own interpreters, must give our coefficient table."""
 
-import os
 import json
+import os
 import subprocess
 import sys
 from functools import cache
