@@ -52,7 +52,7 @@ class Profile:
 
 def box_cox(fit: Fit) -> Profile:
     """The profile likelihood for the response's column, whatever the formula does to it at present."""
-    design, solution = fit.design, fit.solution
+    design, estimates = fit.design, fit.estimates
     if (transform := response_transform(design)) is None or not design.formula.intercept:
         raise RegressError("A Box–Cox transform needs an intercept, and a response made from one column.")
     if (response := original_response(design)).min() <= 0:
@@ -60,9 +60,9 @@ def box_cox(fit: Fit) -> Profile:
     logs = np.log(response)
     centre = logs.mean()
     logs -= centre  # dividing by the geometric mean makes the Jacobian the same for every power
-    products, totals = np.zeros((solution.rank, len(POWERS))), np.zeros(len(POWERS))
+    products, totals = np.zeros((estimates.rank, len(POWERS))), np.zeros(len(POWERS))
     with np.errstate(over="ignore", invalid="ignore"):
-        for rows, columns in solution.orthonormal_blocks():
+        for rows, columns in estimates.orthonormal_blocks():
             powered = np.expm1(POWERS[:, None] * logs[rows])
             powered[POWERS == 0] = logs[rows]
             if design.root_weights is not None:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 from regress.diagnosis.finding import Finding, Level, NamedTest, Plot, Statement
@@ -74,17 +74,15 @@ class Check:
 
     def run(self, case: Case) -> tuple[Finding, int]:
         """The finding and its precedence."""
-        for need in self.needs:
-            if obstacle := need(case):
-                return Finding(
-                    self.name, "unknown", obstacle.title, obstacle.seen, plot=self.plot, ran=False
-                ), 0
-        evidence = self.measure(case)
+        obstacle = next(filter(None, (need(case) for need in self.needs)), None)
+        evidence = Plain("unknown", obstacle) if obstacle else self.measure(case)
         level = evidence.judge()
         said = evidence.word(level)
-        said = replace(said, plot=said.plot or self.plot)
-        tests = partial(self.named_tests, case.fit, case.order)
-        return Finding(self.name, level, **vars(said), run_tests=tests), evidence.precedence
+        tests = tuple if obstacle else partial(self.named_tests, case.fit, case.order)
+        words = vars(said) | {"plot": said.plot or self.plot}
+        return Finding(
+            check=self.name, level=level, ran=not obstacle, run_tests=tests, **words
+        ), evidence.precedence
 
     def named_tests(self, fit: Fit, order: str | None) -> tuple[NamedTest, ...]:
         """Those that are defined for this fit."""

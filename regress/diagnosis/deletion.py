@@ -18,19 +18,19 @@ def dfbetas(fit: Fit, coefficients: Sequence[str] | None = None) -> pd.DataFrame
         positions = [position_of(fit, name) for name in coefficients]
     loadings = fit.parameters.basis[positions]
     with np.errstate(divide="ignore", invalid="ignore"):
-        factors = fit.influence.student_residual / np.sqrt(fit.solution.room())
+        factors = fit.influence.student_residual / np.sqrt(fit.estimates.one_minus_leverage())
         shifts = row_shares(fit, loadings / np.linalg.norm(loadings, axis=1, keepdims=True), factors)
     return pd.DataFrame(shifts.T, fit.design.index, [fit.design.names[j] for j in positions], copy=False)
 
 
 def covariance_ratio(fit: Fit) -> Array:
     """The determinant of the coefficients' covariance without each row, over that with it."""
-    df, student = fit.solution.df_residual, fit.influence.student_residual
+    df, student = fit.estimates.df_residual, fit.influence.student_residual
     ratio = np.empty(fit.design.n)
     with np.errstate(divide="ignore", invalid="ignore"):
         for rows in runs(len(ratio)):
             shrinkage = df / (df - 1 + student[rows] ** 2)
-            np.divide(shrinkage**fit.solution.rank, fit.solution.room(rows), out=ratio[rows])
+            np.divide(shrinkage**fit.estimates.rank, fit.estimates.one_minus_leverage(rows), out=ratio[rows])
     return ratio
 
 

@@ -83,7 +83,7 @@ def dependencies(fit: Fit, centred: bool = True) -> Dependencies:
     count = int((np.linalg.svd(inverse, compute_uv=False) ** -2 < SMALL_EIGENVALUE).sum())
     owners = {layout.names[position]: term for term in layout.terms for position in term.columns}
     near: dict[frozenset[str], Dependency] = {}
-    for members in near_dependencies(inverse, count, fit.solution.df_residual + 1):
+    for members in near_dependencies(inverse, count, fit.estimates.df_residual + 1):
         terms = {owners[names[j]].label: owners[names[j]].term for j in members}
         used = [{name for factor in term for name in factor.columns} for term in terms.values()]
         structural = sum(map(len, used)) > len(set().union(*used))

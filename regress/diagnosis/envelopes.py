@@ -28,20 +28,20 @@ ROOT_WITH_SQUARE = ROOT_MEAN / 2
 
 
 def sound_residuals(fit: Fit, count: int, seed: int = 0) -> Array:
-    """count × n: what `fit.solution.residuals` could have been if the model held. Each has the same RSS."""
-    solution = fit.solution
+    """count × n: what the weighted residuals could have been if the model held. Each has the same RSS."""
+    estimates = fit.estimates
     noise = np.random.default_rng(seed).standard_normal((count, fit.design.n))
-    effects = sum(noise[:, rows] @ block.T for rows, block in solution.orthonormal_blocks())
-    for rows, block in solution.orthonormal_blocks():
+    effects = sum(noise[:, rows] @ block.T for rows, block in estimates.orthonormal_blocks())
+    for rows, block in estimates.orthonormal_blocks():
         noise[:, rows] -= effects @ block
-    noise[:, solution.leverage == 1] = 0
-    noise *= np.sqrt(solution.rss / np.einsum("ij,ij->i", noise, noise))[:, None]
+    noise[:, estimates.leverage == 1] = 0
+    noise *= np.sqrt(estimates.rss / np.einsum("ij,ij->i", noise, noise))[:, None]
     return noise
 
 
 def standardized(fit: Fit, residuals: Array) -> Array:
     """Sound residuals as standardized ones: NaN at leverage 1."""
-    variances = fit.solution.rss / fit.solution.df_residual * fit.solution.room()
+    variances = fit.estimates.variance * fit.estimates.one_minus_leverage()
     return residuals / np.sqrt(np.where(variances > 0, variances, np.nan))
 
 
@@ -74,15 +74,15 @@ class Envelopes:
 
     def __init__(self, fit: Fit, banded: bool = True, seed: int = 0) -> None:
         self._fit, self._seed = fit, seed
-        self._banded = banded and not fit.solution.exact and fit.solution.df_residual >= FEWEST_DF
-        self._many_rows = fit.design.n > max(MANY_ROWS, ROWS_PER_COLUMN * fit.solution.rank)
-        self._defined = _rows_where(fit.solution.leverage < 1)
+        self._banded = banded and not fit.estimates.exact and fit.estimates.df_residual >= FEWEST_DF
+        self._many_rows = fit.design.n > max(MANY_ROWS, ROWS_PER_COLUMN * fit.estimates.rank)
+        self._defined = _rows_where(fit.estimates.leverage < 1)
 
     def residual_trend(self, x: Array | None = None, groups: bool = False) -> Curve:
         """The smoother of the weighted residuals against x, or against the fitted values."""
         rows = slice(None) if x is None else _rows_where(np.isfinite(x))
         smoother = self._along_fitted if x is None else Smoother(x[rows], groups)
-        trend = smoother(self._fit.solution.residuals[rows])
+        trend = smoother(self._fit.estimates.weighted_residuals[rows])
         if not (self._banded and len(trend)):
             return Curve(smoother.grid, trend)
         if not self._many_rows:
@@ -109,7 +109,7 @@ class Envelopes:
 
     def quantile_band(self) -> Curve:
         """For the sorted standardized residuals, against normal quantiles. The line is the diagonal."""
-        n = int(np.count_nonzero(self._fit.solution.leverage < 1))
+        n = int(np.count_nonzero(self._fit.estimates.leverage < 1))
         ranks = spread_ranks(n, QQ_RANKS) if self._many_rows else np.arange(n)
         x = normal_quantiles(ranks.astype(float), n)
         if not self._banded:
@@ -144,14 +144,14 @@ class Envelopes:
 
     def _orthonormal_totals(self, smoother: Smoother, rows: slice | np.ndarray) -> Array:
         """Bins × rank: Q summed by bin. Summing the columns first spares whitening every row."""
-        size, solution = len(smoother.counts), self._fit.solution
+        size, estimates = len(smoother.counts), self._fit.estimates
         bins = np.full(self._fit.design.n, size)
         bins[rows] = smoother.bins
-        totals = np.zeros((solution.source.width - 1, size + 1))
-        for block_rows, block in solution.source.blocks():
+        totals = np.zeros((estimates.solution.source.width - 1, size + 1))
+        for block_rows, block in estimates.solution.source.blocks():
             for total, column in zip(totals, block, strict=False):
                 total += np.bincount(bins[block_rows], column, size + 1)
-        return solution.whiten(totals[:, :size]).T
+        return estimates.solution.whiten(totals[:, :size]).T
 
     def _gaussian_curves(self, smoother: Smoother, removed: Array) -> Array:
         """Smoothed noise whose bin totals have covariance diag(counts) − removed·removed'."""

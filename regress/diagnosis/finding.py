@@ -53,26 +53,19 @@ class Statement:
     seen: str
     consequence: str = ""
     variables: tuple[str, ...] = ()
-    rows: tuple[Hashable, ...] = ()
-    plot: Plot | None = None  # where it is not the check's usual one
-    # It is kept with the finding, so it must not hold on to the search's arrays.
-    find_remedies: Callable[[], tuple[Remedy, ...]] = tuple
+    rows: tuple[Hashable, ...] = ()  # labels of the frame's index
+    plot: Plot | None = None  # None for the check's usual one
+    # Tests and remedies wait until someone asks. They are kept, so they must not hold the search's arrays.
+    find_remedies: Callable[[], tuple[Remedy, ...]] = field(default=tuple, repr=False, compare=False)
 
 
-@dataclass(frozen=True)
-class Finding:
+@dataclass(frozen=True, kw_only=True)
+class Finding(Statement):
     check: str
     level: Level
-    title: str
-    seen: str
-    consequence: str = ""
-    variables: tuple[str, ...] = ()
-    rows: tuple[Hashable, ...] = ()  # labels of the frame's index
-    plot: Plot = "fitted"
+    plot: Plot
     ran: bool = True  # False where the fit lacks something that the check needs
-    # Tests and remedies cost more than the finding does, so they wait until someone asks.
     run_tests: Callable[[], tuple[NamedTest, ...]] = field(default=tuple, repr=False, compare=False)
-    find_remedies: Callable[[], tuple[Remedy, ...]] = field(default=tuple, repr=False, compare=False)
 
     @property
     def is_remark(self) -> bool:

@@ -43,7 +43,7 @@ def fragility(fit: Fit, coefficient: str, goal: Goal = "significance") -> Fragil
     if goal not in GOALS:
         raise RegressError(wording.no_such("goal", goal, GOALS))
     position = position_of(fit, coefficient)
-    if fit.solution.exact:
+    if fit.estimates.exact:
         raise RegressError("The fit is exact, so leaving rows out changes no coefficient.")
     before, alpha = fit.coefficients.iloc[position], 1 - fit.spec.confidence
     sign, significant = math.copysign(1, before["estimate"]), before["p_value"] < alpha
@@ -66,7 +66,7 @@ def fragility(fit: Fit, coefficient: str, goal: Goal = "significance") -> Fragil
     best: tuple[Positions, pd.Series] | None = None
     for on_estimate, on_error in aims:
         most = fit.design.n // 2 if best is None else len(best[0]) - 1
-        small = fit.design.n * fit.solution.rank <= SMALL_CELLS
+        small = fit.design.n * fit.estimates.rank <= SMALL_CELLS
         best = _Search(downdating, on_estimate, on_error, most, small).run(confirmed) or best
     removed, after = best or (np.empty(0, dtype=np.intp), None)
     sentence = _sentence(fit, coefficient, goal, removed, before, after)

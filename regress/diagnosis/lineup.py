@@ -48,9 +48,9 @@ class Lineup:
 
 def lineup(fit: Fit, kind: Kind = "fitted", seed: int = 0) -> Lineup:
     """On many rows each panel shows the same sample and the rows of most leverage, with its own extremes."""
-    if fit.solution.exact or fit.solution.df_residual < FEWEST_DF:
+    if fit.estimates.exact or fit.estimates.df_residual < FEWEST_DF:
         raise RegressError("The fit leaves too little in its residuals for a lineup. It needs more rows.")
-    random, leverage = np.random.default_rng(seed), fit.solution.leverage
+    random, leverage = np.random.default_rng(seed), fit.estimates.leverage
     defined = np.flatnonzero(leverage < 1)
     n, real = len(defined), int(random.integers(PANELS))
     rows = slice(None) if n == fit.design.n else defined
@@ -77,7 +77,7 @@ def lineup(fit: Fit, kind: Kind = "fitted", seed: int = 0) -> Lineup:
         return Panel(x[drawn], y[drawn], Curve(smoother.grid, smoother(y)))
 
     panels = [panel(residuals) for residuals in _decoys(fit, random)]
-    panels.insert(real, panel(fit.solution.residuals))
+    panels.insert(real, panel(fit.estimates.weighted_residuals))
     return Lineup(kind, tuple(panels), real, thinned)
 
 

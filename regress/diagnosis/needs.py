@@ -2,12 +2,19 @@
 
 from regress.diagnosis.check import Case
 from regress.diagnosis.finding import Statement
+from regress.inference.estimators.estimator import Capability
+
+
+def support(capability: Capability, case: Case) -> Statement | None:
+    """The estimator has its own words for an analysis that does not apply to it."""
+    reason = case.fit.estimates.unsupported.get(capability)
+    return Statement("Not checked for this kind of model", reason) if reason else None
 
 
 def residuals(case: Case) -> Statement | None:
-    if not case.fit.solution.exact:
-        return None
-    return Statement("The fit is exact", "Every residual is zero, so there is nothing to judge.")
+    """The checks of least-squares residuals apply, and there are some."""
+    exact = Statement("The fit is exact", "Every residual is zero, so there is nothing to judge.")
+    return support("residual_checks", case) or (exact if case.fit.estimates.exact else None)
 
 
 def no_wild_values(case: Case) -> Statement | None:

@@ -53,7 +53,7 @@ def row_shares(fit: Fit, loadings: Array, factors: Array | None = None) -> Array
 
     Each row's shares are multiplied by its entry of `factors`, while they are still in cache.
     """
-    solution = fit.solution
+    solution = fit.estimates.solution
     shares, combinations = np.empty((len(loadings), fit.design.n)), loadings @ solution.whitener.T
 
     def of_block(rows: slice, block: Array) -> None:
@@ -104,8 +104,8 @@ def component(fit: Fit, covariate: str) -> Component:
 def _contribution(fit: Fit, term: TermColumns) -> Array:
     (part,) = term.parts
     variable, values = fit.design.layout.variables[part.variable], fit.design.values[part.variable]
-    coefficients = fit.solution.coefficients[term.columns.start : term.columns.stop]
-    if variable.kind == "category":
+    coefficients = fit.estimates.solution.coefficients[term.columns.start : term.columns.stop]
+    if variable.levels:
         by_level = np.zeros(len(variable.levels))
         by_level[list(part.pieces)] = coefficients
         return by_level[values]

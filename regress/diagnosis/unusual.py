@@ -29,7 +29,7 @@ class Unusual:
 
 def cutoffs(fit: Fit) -> Cutoffs:
     """The usual 3, twice the mean and 0.5, moved where the size of the data would make them meaningless."""
-    n, rank, df = fit.design.n, fit.solution.rank, fit.solution.df_residual
+    n, rank, df = fit.design.n, fit.estimates.rank, fit.estimates.df_residual
     return Cutoffs(
         # Among many rows some pass 3 by chance: allow half a row's worth of chance in all.
         student_residual=max(3.0, -float(stdtrit(max(df - 1, 1), 0.25 / n))),
@@ -42,7 +42,7 @@ def cutoffs(fit: Fit) -> Cutoffs:
 def bonferroni_p(fit: Fit, student: Array | float) -> Array:
     """Of studentized residuals. As in `car::outlierTest`, a row of leverage 1 counts as no test."""
     tested = np.count_nonzero(~np.isnan(fit.influence.student_residual))
-    return np.asarray(np.minimum(2 * tested * stdtr(fit.solution.df_residual - 1, -np.abs(student)), 1))
+    return np.asarray(np.minimum(2 * tested * stdtr(fit.estimates.df_residual - 1, -np.abs(student)), 1))
 
 
 def largest(scores: NDArray[np.floating], count: int) -> Positions:
@@ -67,7 +67,8 @@ def notable_rows(fit: Fit, each: int) -> Positions:
     """Every influential row, and the `each` most extreme by each of the three measures."""
     cooks = fit.influence.cooks_distance
     tops = [
-        largest(scores, each) for scores in (cooks, np.abs(fit.influence.std_residual), fit.solution.leverage)
+        largest(scores, each)
+        for scores in (cooks, np.abs(fit.influence.std_residual), fit.estimates.leverage)
     ]
     return np.unique(np.concatenate([*tops, influential_rows(fit)]))
 
@@ -77,7 +78,7 @@ def unusual_rows(fit: Fit, everything: bool = False, most: int = 40, fewest: int
 
     The `fewest` most influential rows are listed even without a label.
     """
-    influence, leverage, limits = fit.influence, fit.solution.leverage, cutoffs(fit)
+    influence, leverage, limits = fit.influence, fit.estimates.leverage, cutoffs(fit)
     flags = (
         np.abs(influence.student_residual) > limits.student_residual,
         leverage > limits.leverage,

@@ -9,7 +9,7 @@ from regress.core.blocks import Array
 from regress.core.collinearity import generalized_vif
 from regress.core.factorization import triangular_inverse
 from regress.design.layout import TermColumns
-from regress.diagnosis import policy
+from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.dependencies import VISIBLE_VIF, dependencies, exact_dependencies
@@ -83,7 +83,7 @@ def _near(fit: Fit) -> Evidence:
 
 def high_vif(fit: Fit) -> float:
     """With few rows for each coefficient, even unrelated covariates explain much of each other."""
-    others, df = max(fit.solution.rank - 2, 1), fit.solution.df_residual + 1
+    others, df = max(fit.estimates.rank - 2, 1), fit.estimates.df_residual + 1
     by_chance = 1 / special.betaincinv(df / 2, others / 2, policy.ALPHA_COLLINEARITY / (others + 1))
     return float(max(policy.HIGH_VIF * (df + others) / df, by_chance))
 
@@ -159,7 +159,7 @@ def _vifs(fit: Fit, terms: list[TermColumns]) -> Array:
 CHECK = Check(
     "collinearity",
     "Collinearity",
-    (),
+    (partial(needs.support, "vif"),),
     policy.ALPHA_COLLINEARITY,
     measure,
     "collinearity",

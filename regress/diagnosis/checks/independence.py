@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array, Positions
+from regress.core.trial import Trial
 from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
@@ -13,7 +14,6 @@ from regress.diagnosis.finding import Level, NamedTest, Statement
 from regress.diagnosis.named_tests.auxiliary import breusch_godfrey
 from regress.diagnosis.named_tests.durbin_watson import durbin_watson
 from regress.diagnosis.remedies.errors import for_autocorrelation, newey_west
-from regress.diagnosis.search.trial import Trial
 from regress.inference.fit import Fit
 from regress.wording import number, quoted
 
@@ -41,6 +41,7 @@ def measure(case: Case) -> Evidence:
 class Autocorrelation(Evidence):
     def __init__(self, case: Case, order: Positions, lag: int, correlation: float) -> None:
         self.case, self.lag, self.correlation, fit = case, lag, correlation, case.fit
+        self.all_ordered = len(order) == fit.design.n  # Newey–West errors need that
         # Correlated errors put outliers in runs, and the outlier tests assume that they do not.
         self.precedence = 2 * case.subject.in_runs(case.causes.outliers)
         # If the errors are AR(1) with ρ, and the rows' shares in a slope with r, then the slope's variance
@@ -50,7 +51,7 @@ class Autocorrelation(Evidence):
         lengths = np.linalg.norm(loadings, axis=1)
         r = np.einsum("ij,ij->i", loadings @ _lagged(case.subject.trial, order, lag), loadings) / lengths**2
         true_errors = fit.statistics.sigma * lengths * _inflation(correlation * r)
-        self.allowed_for = fit.uncertainty.lags is not None or fit.uncertainty.clusters is not None
+        self.allowed_for = fit.uncertainty.dependence > 0
         shown = fit.uncertainty.std_errors(loadings) if self.allowed_for else fit.statistics.sigma * lengths
         factors = true_errors / np.where(shown > 0, shown, true_errors)
         worst = int(np.argmax(factors)) if self.allowed_for else phrases.most_changed(factors)
@@ -72,7 +73,7 @@ class Autocorrelation(Evidence):
             consequence += f" only in part: the {error}." if factor >= policy.ERROR_FACTOR else "."
         else:
             consequence = f"The {error}."
-            if abs(factor - 1) < 0.1:
+            if abs(factor - 1) < 0.1 and self.all_ordered:
                 consequence = f"Newey–West errors {phrases.would_change(fit, newey_west(*details).spec)}."
             if abs(self.mean_factor - 1) >= 0.1 and self.case.subject.covariates:
                 consequence += (

@@ -1,7 +1,6 @@
 """Words that the checks share."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from regress.diagnosis.check import Plain
 from regress.diagnosis.finding import Statement
 from regress.diagnosis.search.causes import Causes
 from regress.diagnosis.search.subject import Covariate
-from regress.inference.estimation.uncertainty import uncertainty
 from regress.inference.fit import Fit
 
 NO_RESIDUALS = Plain(
@@ -75,10 +73,7 @@ def most_changed(ratios: Array) -> int:
 def would_change(fit: Fit, spec: Spec) -> str:
     """What other errors do to the standard errors, computed as the remedy's preview computes them."""
     basis = fit.parameters.basis
-    before, after = (
-        one.std_errors(basis)
-        for one in (fit.uncertainty, uncertainty(replace(fit.design, spec=spec), fit.solution))
-    )
+    before, after = fit.uncertainty.std_errors(basis), fit.uncertainty_under(spec).std_errors(basis)
     changes = np.abs(after - before) / np.where(before > 0, before, np.inf)
     most = math.ceil(100 * changes[slopes(fit)].max())
     if changes[0] <= most / 100:

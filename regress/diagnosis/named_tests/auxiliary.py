@@ -4,14 +4,15 @@ import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array, Positions, RowSource
-from regress.core.solver import Solution, solve
+from regress.core.solver import solve
 from regress.diagnosis.finding import NamedTest
+from regress.inference.estimators import Estimates
 from regress.inference.fit import Fit
 
 
 def reset(fit: Fit) -> NamedTest | None:
     """Ramsey's test with the squares and cubes of the fitted values, as in `lmtest::resettest`."""
-    solution, roots = fit.solution, fit.design.root_weights
+    estimates, roots = fit.estimates, fit.design.root_weights
     # With an intercept, centring leaves the test as it is, and keeps its digits under a large offset.
     fitted = fit.fitted - fit.fitted.mean() * fit.design.formula.intercept
     if (size := np.abs(fitted).max()) <= 1e-9 * fit.statistics.sigma or np.ptp(fitted) == 0:
@@ -20,23 +21,23 @@ def reset(fit: Fit) -> NamedTest | None:
     powers = np.empty((2, len(fitted)))
     np.multiply(fitted, fitted if roots is None else fitted * roots, out=powers[0])
     np.multiply(powers[0], fitted, out=powers[1])
-    gain, df = _gain(solution, powers)
-    if df == 0 or (left := solution.df_residual - df) < 1:
+    gain, df = _gain(estimates, powers)
+    if df == 0 or (left := estimates.df_residual - df) < 1:
         return None
-    f = gain / df / (max(solution.rss - gain, 1e-16 * solution.rss) / left)
+    f = gain / df / (max(estimates.rss - gain, 1e-16 * estimates.rss) / left)
     asks = "Would the squares and cubes of the fitted values improve the model?"
     return NamedTest("RESET", "F", f, (df, left), float(special.fdtrc(df, left, f)), asks)
 
 
 def breusch_pagan(fit: Fit) -> NamedTest | None:
     """Koenker's studentized form, on the model's own columns, as in `lmtest::bptest`."""
-    design, solution = fit.design, fit.solution
-    squares = solution.residuals**2
-    squares *= design.n / solution.rss
+    design, estimates = fit.design, fit.estimates
+    squares = estimates.weighted_residuals**2
+    squares *= design.n / estimates.rss
     squares -= 1
     if design.weights is None and design.formula.intercept:
-        effects = _effects(solution, squares[None])
-        explained, df = float((effects**2).sum()), solution.rank - 1
+        effects = _effects(estimates, squares[None])
+        explained, df = float((effects**2).sum()), estimates.rank - 1
     else:
         constant = int(not design.formula.intercept)
 
@@ -57,30 +58,30 @@ def breusch_pagan(fit: Fit) -> NamedTest | None:
 
 def breusch_godfrey(fit: Fit, order: Positions) -> NamedTest | None:
     """Of order 1, with a zero before the first residual, as in `lmtest::bgtest`."""
-    solution = fit.solution
-    if len(order) < 3 or solution.df_residual < 2:
+    estimates = fit.estimates
+    if len(order) < 3 or estimates.df_residual < 2:
         return None
     previous = np.zeros((1, fit.design.n))
-    previous[0, order[1:]] = solution.residuals[order[:-1]]
-    statistic = fit.design.n * _gain(solution, previous)[0] / solution.rss
+    previous[0, order[1:]] = estimates.weighted_residuals[order[:-1]]
+    statistic = fit.design.n * _gain(estimates, previous)[0] / estimates.rss
     asks = "Does the residual before help to predict each residual, beside the covariates?"
     return NamedTest("Breusch–Godfrey", "χ²", statistic, (1,), float(special.chdtrc(1, statistic)), asks)
 
 
-def _effects(solution: Solution, columns: Array) -> Array:
+def _effects(estimates: Estimates, columns: Array) -> Array:
     """Q' times each row of `columns`."""
-    products = np.zeros((solution.source.width - 1, len(columns)))
-    for rows, block in solution.source.blocks():
+    products = np.zeros((estimates.solution.source.width - 1, len(columns)))
+    for rows, block in estimates.solution.source.blocks():
         products += block[:-1] @ columns[:, rows].T
-    return solution.whiten(products)
+    return estimates.solution.whiten(products)
 
 
-def _gain(solution: Solution, columns: Array) -> tuple[float, int]:
+def _gain(estimates: Estimates, columns: Array) -> tuple[float, int]:
     """By how much these further columns would lower the RSS, and how many of them are new."""
-    effects = _effects(solution, columns)
+    effects = _effects(estimates, columns)
     products = columns @ columns.T
     lengths = np.sqrt(np.maximum(np.diag(products), 1e-300))
     sizes, directions = np.linalg.eigh((products - effects.T @ effects) / np.outer(lengths, lengths))
     new = sizes > 1e-11
-    scores = directions.T @ (columns @ solution.residuals / lengths)
+    scores = directions.T @ (columns @ estimates.weighted_residuals / lengths)
     return float((scores[new] ** 2 / sizes[new]).sum()), int(new.sum())

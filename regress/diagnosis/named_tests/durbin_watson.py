@@ -15,13 +15,13 @@ RUN = 4_096
 
 def durbin_watson(fit: Fit, order: Positions) -> NamedTest | None:
     """It has no p-value where some rows have no place in the order."""
-    series = fit.solution.residuals[order]
-    if len(series) < 3 or fit.solution.df_residual < 2 or not series.any():
+    series = fit.estimates.weighted_residuals[order]
+    if len(series) < 3 or fit.estimates.df_residual < 2 or not series.any():
         return None
     steps = np.diff(series)
     statistic, p = float(steps @ steps / (series @ series)), math.nan
     if len(order) == fit.design.n:
-        columns = fit.solution.orthonormal().T
+        columns = fit.estimates.orthonormal().T
         p = (
             _exact(columns[:, order], statistic)
             if len(order) < EXACT_BELOW

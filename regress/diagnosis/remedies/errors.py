@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from regress.core.blocks import Array
-from regress.core.covariance import default_lags
 from regress.core.sampling import sample_positions
+from regress.core.sandwich import default_lags
 from regress.design.build import weights_of
 from regress.design.syntax import ByLevel, write
 from regress.diagnosis.finding import Remedy
@@ -31,7 +31,7 @@ def for_spread(fit: Fit, driver: str | None, weights_to_blame: bool) -> tuple[Re
     if weights_to_blame:
         reason = "Weights should go with 1 / variance, and the residuals say that these do not."
         candidates.append(
-            offer(fit, "weights", "Remove the weights", reason, weights=None, formula=fit.design.formula)
+            offer(fit, "weights", "Remove the weights", reason, weights=None, model=fit.design.formula)
         )
     return robust + improving(fit, candidates)
 
@@ -43,8 +43,8 @@ def _weightings(fit: Fit, driver: str | None) -> Iterator[Remedy]:
     sizes = np.abs(np.nan_to_num(fit.influence.std_residual[sample]))
     numbers = [
         (variable, values[sample], values.min())
-        for variable, values in zip(design.layout.variables, design.values, strict=True)
-        if variable.kind != "category" and not variable.constant and driver in (None, variable.label)
+        for variable, values in design.measurements
+        if not variable.constant and driver in (None, variable.label)
     ]
     if not numbers:
         return
@@ -67,12 +67,13 @@ def _weightings(fit: Fit, driver: str | None) -> Iterator[Remedy]:
 
 def _by_level(fit: Fit, driver: str | None) -> Iterator[Remedy]:
     """A variance for each level."""
-    design = fit.design
-    for variable, codes in zip(design.layout.variables, design.values, strict=True):
+    for variable, codes in fit.design.categories:
         if variable.label != driver or not 1 < len(variable.levels) <= MOST_LEVELS:
             continue
-        df = np.bincount(codes, 1 - fit.solution.leverage)
-        variances = np.bincount(codes, fit.solution.residuals**2) / np.maximum(df, FEWEST_DF_IN_A_LEVEL)
+        df = np.bincount(codes, fit.estimates.one_minus_leverage())
+        variances = np.bincount(codes, fit.estimates.weighted_residuals**2) / np.maximum(
+            df, FEWEST_DF_IN_A_LEVEL
+        )
         if df.min() < FEWEST_DF_IN_A_LEVEL or not variances.min() > 1e-12 * variances.max():
             continue
         weights = (float(f"{weight:.3g}") for weight in fit.statistics.sigma**2 / variances)
@@ -86,7 +87,7 @@ def _weighted(fit: Fit, choice: str) -> Remedy:
     present = weights_of(fit.design.frame, fit.spec)
     weights = choice if present is None else f"{write(present, 9)} * {choice}"
     label = f"Weight by {quoted(weights)}"
-    return offer(fit, "weights", label, _ABOUT_WEIGHTS, weights=weights, formula=fit.design.formula)
+    return offer(fit, "weights", label, _ABOUT_WEIGHTS, weights=weights, model=fit.design.formula)
 
 
 def _slope(x: Array, sizes: Array) -> float:
@@ -96,7 +97,7 @@ def _slope(x: Array, sizes: Array) -> float:
 
 def for_autocorrelation(fit: Fit, order: str, lag: int, correlation: float) -> tuple[Remedy, ...]:
     remedy = newey_west(fit, order, lag, correlation)
-    enough = fit.uncertainty.clusters is not None or (remedy.spec.lags or 0) <= (fit.uncertainty.lags or 0)
+    enough = fit.uncertainty.clusters or (remedy.spec.lags or 0) <= (fit.uncertainty.lags or 0)
     return () if enough else fitting(fit, [remedy])
 
 

@@ -11,7 +11,8 @@ import pandas as pd
 from regress import wording
 from regress.core.sampling import sample_positions
 from regress.design.expression import label_of
-from regress.design.formula import Factor, Formula, Term, term_label
+from regress.design.factors import Factor
+from regress.design.formula import Formula, Term, term_label
 from regress.design.syntax import Call, Chain, Name, Node, Number, Power
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
@@ -77,7 +78,7 @@ def rescalings(fit: Fit) -> Iterator[Remedy]:
             "Each of their slopes is then the percent change for a 1% change in the covariate."
         )
         both = replace(_with_logs(formula, logged), response=power_of(profile.column, 0))
-        yield offer(fit, "term", "Take logs of both sides", reason, formula=both)
+        yield offer(fit, "term", "Take logs of both sides", reason, model=both)
 
 
 def logs(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:
@@ -87,23 +88,23 @@ def logs(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:
                 f"Each doubling of {quoted(label)} then has the same effect, and its large values weigh less."
             )
             formula = _with_logs(fit.design.formula, [label])
-            yield offer(fit, "term", f"Take the log of {quoted(label)}", reason, formula=formula)
+            yield offer(fit, "term", f"Take the log of {quoted(label)}", reason, model=formula)
 
 
 def _response(fit: Fit, label: str, response: Node, reason: str) -> Remedy:
-    return offer(fit, "response", label, reason, formula=replace(fit.design.formula, response=response))
+    return offer(fit, "response", label, reason, model=replace(fit.design.formula, response=response))
 
 
 def _curves(fit: Fit, label: str) -> Iterator[Remedy]:
     formula, (index, factor) = fit.design.formula, _variable(fit, label)
     yield from logs(fit, [label])
     distinct = len(pd.unique(fit.design.values[index]))
-    if factor.form in ("poly", "raw"):
+    if factor.degree:
         for degree in (factor.degree + 1, factor.degree + 2):
             higher = replace(factor, degree=degree)
             reason = f"Lets the effect of {quoted(label)} bend more freely."
             yield offer(
-                fit, "term", f"Use {quoted(higher.text)}", reason, formula=_swapped(formula, {factor: higher})
+                fit, "term", f"Use {quoted(higher.text)}", reason, model=_swapped(formula, {factor: higher})
             )
         return
     powers = [
@@ -114,20 +115,18 @@ def _curves(fit: Fit, label: str) -> Iterator[Remedy]:
     for terms in (missing[:size] for size in (1, 2) if size <= len(missing)):
         reason = f"Lets the effect of {quoted(label)} bend. A polynomial cannot be trusted beyond the data."
         names = wording.names(map(term_label, terms))
-        yield offer(fit, "term", f"Add {names}", reason, formula=_with_terms(formula, terms))
+        yield offer(fit, "term", f"Add {names}", reason, model=_with_terms(formula, terms))
     if distinct > MOST_LEVELS and len(missing) == len(powers):
         yield _kink(fit, label)
-        wavy = replace(factor, form="poly", degree=WAVY_DEGREE)
+        wavy = replace(factor, function="poly", degree=WAVY_DEGREE)
         reason = (
             f"Lets the effect of {quoted(label)} turn several times. It cannot be trusted beyond the data."
         )
-        yield offer(
-            fit, "term", f"Use {quoted(wavy.text)}", reason, formula=_swapped(formula, {factor: wavy})
-        )
+        yield offer(fit, "term", f"Use {quoted(wavy.text)}", reason, model=_swapped(formula, {factor: wavy}))
     if distinct <= MOST_LEVELS and isinstance(factor.expression, Name) and len(missing) == len(powers):
         reason = f"Gives each of its {distinct} values a mean of its own."
-        as_category = _swapped(formula, {factor: replace(factor, form="factor")})
-        yield offer(fit, "term", f"Treat {quoted(label)} as a category", reason, formula=as_category)
+        as_category = _swapped(formula, {factor: replace(factor, function="factor")})
+        yield offer(fit, "term", f"Treat {quoted(label)} as a category", reason, model=as_category)
 
 
 def _kink(fit: Fit, label: str) -> Remedy:
@@ -148,14 +147,14 @@ def _kink(fit: Fit, label: str) -> Remedy:
     )
     formula = _with_terms(fit.design.formula, [term])
     label = f"Let the slope of {quoted(label)} change at {knot:.12g}"
-    return replace(offer(fit, "term", label, reason, formula=formula), tuned=1)
+    return replace(offer(fit, "term", label, reason, model=formula), tuned=1)
 
 
 def _product(fit: Fit, labels: Sequence[str]) -> Remedy:
     term = tuple(_variable(fit, label)[1] for label in labels)
     reason = f"Lets the effect of {quoted(labels[0])} change with {quoted(labels[1])}."
     formula = _with_terms(fit.design.formula, [term])
-    return offer(fit, "term", f"Add {quoted(term_label(term))}", reason, formula=formula)
+    return offer(fit, "term", f"Add {quoted(term_label(term))}", reason, model=formula)
 
 
 def _variable(fit: Fit, label: str) -> tuple[int, Factor]:
@@ -168,7 +167,7 @@ def _variable(fit: Fit, label: str) -> tuple[int, Factor]:
 
 
 def _numbers(fit: Fit) -> list[str]:
-    return [one.label for one in fit.design.layout.variables if one.kind != "category" and not one.constant]
+    return [one.label for one, _ in fit.design.measurements if not one.constant]
 
 
 def _strongest(fit: Fit) -> list[str]:
@@ -181,7 +180,7 @@ def _strongest(fit: Fit) -> list[str]:
 def _loggable(fit: Fit, label: str, least_ratio: float) -> bool:
     index, factor = _variable(fit, label)
     values, variable = fit.design.values[index], fit.design.layout.variables[index]
-    plain = factor.form == "plain" and isinstance(factor.expression, Name) and not variable.separate_powers
+    plain = factor.function is None and isinstance(factor.expression, Name) and not variable.separate_powers
     is_date = plain and fit.design.frame[label].dtype.kind == "M"
     return plain and not is_date and bool(0 < least_ratio * values.min() < values.max())
 

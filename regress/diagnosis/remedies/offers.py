@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from regress.core.blocks import Positions
 from regress.design.formula import Formula
 from regress.design.response import original_response, response_transform
+from regress.design.spec import SpecChanges
 from regress.diagnosis.finding import Kind, Remedy
 from regress.errors import RegressError
 from regress.inference.fit import Fit
@@ -19,9 +20,16 @@ LEAST_SHARE_OF_BEST = 0.35
 GAIN_OVER_SIMPLER = 1.15  # how many times the gain of a simpler remedy
 
 
-def offer(fit: Fit, kind: Kind, label: str, reason: str, **changes: Any) -> Remedy:
-    if isinstance(changes.get("formula"), Formula):
-        changes["formula"] = changes["formula"].text
+def offer(
+    fit: Fit,
+    kind: Kind,
+    label: str,
+    reason: str,
+    model: Formula | None = None,
+    **changes: Unpack[SpecChanges],
+) -> Remedy:
+    if model is not None:
+        changes["formula"] = model.text
     return Remedy(label, reason, replace(fit.spec, **changes), kind)
 
 
@@ -52,7 +60,7 @@ def improving(
             same_scale = after.design.formula.response == fit.design.formula.response
             gain = fit.statistics.aic - after.statistics.aic if same_scale else before - _aic(after)
             gain -= 2 * remedy.tuned  # the AIC has not counted these
-            added = max(after.solution.rank - fit.solution.rank, 0) + remedy.tuned
+            added = max(after.estimates.rank - fit.estimates.rank, 0) + remedy.tuned
             if (gain := gain - COEFFICIENT_PENALTY * added) > LEAST_GAIN:
                 scores[remedy] = _Score(min(gain, 1e300), max(added, 1), same_scale)
     worthy = [remedy for remedy, score in scores.items() if not any(map(score.outclassed, scores.values()))]

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from regress import wording
-from regress.design.formula import Factor, Formula, Term
+from regress.design.factors import Factor
+from regress.design.formula import Formula, Term
 from regress.design.layout import shared_powers
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, offer, tried
@@ -21,7 +22,7 @@ def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
     label = f"Leave out {wording.names((term.label for term in idle), 3)}"
     reason = "The other covariates already hold all of it, so no fitted value changes."
     return fitting(
-        fit, [offer(fit, "drop", label, reason, formula=_without(fit, [term.term for term in idle]))]
+        fit, [offer(fit, "drop", label, reason, model=_without(fit, [term.term for term in idle]))]
     )
 
 
@@ -43,10 +44,10 @@ def for_dependency(fit: Fit, members: Sequence[str]) -> tuple[Remedy, ...]:
             "want predictions."
         )
         remedy = offer(
-            fit, "drop", f"Compare without {quoted(term.label)}", reason, formula=_without(fit, [term.term])
+            fit, "drop", f"Compare without {quoted(term.label)}", reason, model=_without(fit, [term.term])
         )
         if after := tried(fit, remedy):
-            costs[remedy] = after.solution.rss
+            costs[remedy] = after.estimates.rss
     return tuple(sorted(costs, key=costs.__getitem__)[:MOST_DROPS])
 
 
@@ -59,13 +60,13 @@ def for_products(fit: Fit) -> tuple[Remedy, ...]:
     for base, power in powers.values():
         degrees[base] = max(degrees.get(base, 1), power)
     terms = tuple(
-        (Factor(term[0].expression, "raw", degrees[term[0]]),) if term[0] in degrees else term
+        (Factor(term[0].expression, "poly", degrees[term[0]], raw=True),) if term[0] in degrees else term
         for term in formula.terms
         if term[0] not in powers
     )
     reason = "Changes no fitted value. The lower terms then describe an average row instead of one at zero."
     scaling = "center" if fit.spec.scaling == "none" else fit.spec.scaling
-    written = replace(formula, terms=terms) if powers else fit.spec.formula
+    written = replace(formula, terms=terms).text if powers else fit.spec.formula
     remedy = offer(fit, "centring", "Centre the covariates", reason, scaling=scaling, formula=written)
     after = tried(fit, remedy)
     return (

@@ -20,13 +20,15 @@ def for_rows(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
     design = fit.design
     skewed = [
         variable.label
-        for variable, values in zip(design.layout.variables, design.values, strict=True)
-        if variable.kind == "number" and values[rows].max() > values.mean() + FAR_OUT * values.std()
+        for variable, values in design.measurements
+        if variable.scalable and values[rows].max() > values.mean() + FAR_OUT * values.std()
     ]
 
     def makes_ordinary(after: Fit) -> bool:
         residuals = np.abs(after.influence.student_residual)
-        others = np.nanmax(residuals, initial=0) < bonferroni_cutoff(design.n, after.solution.df_residual - 1)
+        others = np.nanmax(residuals, initial=0) < bonferroni_cutoff(
+            design.n, after.estimates.df_residual - 1
+        )
         return bool(others and (after.influence.cooks_distance[rows] < COOKS_LEFT * worst).all())
 
     worst = min(np.nan_to_num(fit.influence.cooks_distance[rows], nan=np.inf).max(), 4.0)

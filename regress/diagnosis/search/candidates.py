@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from regress.core.blocks import Array
+from regress.core.trial import Rows
 from regress.diagnosis.search.subject import Covariate, Subject
-from regress.diagnosis.search.trial import Rows
 from regress.diagnosis.unusual import largest
 
 MOST_CURVED = 24

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress.core.blocks import Array, Positions
+from regress.core.trial import Trial
 from regress.diagnosis.search import p_values
 from regress.diagnosis.search.far_ends import at_an_end, through_outliers
 from regress.diagnosis.search.groups import Suspects
@@ -17,7 +18,6 @@ from regress.diagnosis.search.outliers import bonferroni_cutoff, find_outliers
 from regress.diagnosis.search.spread import Spread, SpreadSearch
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.tails import tails
-from regress.diagnosis.search.trial import Trial
 from regress.diagnosis.unusual import largest
 
 MOST_TERMS = 4

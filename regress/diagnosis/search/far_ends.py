@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Positions
+from regress.core.trial import Rows, Trial
 from regress.diagnosis.search.missing_terms import MissingTerm, TermSearch
 from regress.diagnosis.search.subject import Covariate, Subject
-from regress.diagnosis.search.trial import Rows, Trial
 
 # Penalties on the RSS, in σ².
 OUTLIER_PENALTY = 4.0  # for each outlier past the first, where each has an offset of its own

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress.core.blocks import Array, Positions
+from regress.core.trial import NO_ROWS, Trial
 from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.trial import NO_ROWS, Trial
 
 PAIRED_ROWS = 24
 SEED_ROWS = 160

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.core.trial import Trial, orthonormalize
 from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.search.candidates import Candidate, candidates
 from regress.diagnosis.search.subject import Covariate, Subject
-from regress.diagnosis.search.trial import Trial, orthonormalize
 
 SHORTLIST = 2  # how many candidates go on to the full test
 DECISIVE_MARGIN = 25.0  # a margin that uneven spread could hardly fake

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array, Positions
+from regress.core.trial import NO_ROWS, Trial
 from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.search.groups import NO_SUSPECTS, Suspects, high_leverage_rows, tight_group
 from regress.diagnosis.search.subject import Subject
-from regress.diagnosis.search.trial import NO_ROWS, Trial
 from regress.diagnosis.unusual import largest
 
 MOST_STEPS = 4

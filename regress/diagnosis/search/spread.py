@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
-from regress.design.variables import Values
+from regress.core.trial import Rows, Trial
+from regress.design.bases import Values
 from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.search.subject import Covariate, Subject
-from regress.diagnosis.search.trial import Rows, Trial
 
 CAP = 2.8  # in SDs
 FEWEST_IN_A_LEVEL = 6

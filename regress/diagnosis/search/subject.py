@@ -9,9 +9,9 @@ from scipy import special
 
 from regress.core.blocks import Array, Positions
 from regress.core.sampling import shuffled
+from regress.core.trial import Rows, Trial
+from regress.design.bases import Values
 from regress.design.syntax import Node
-from regress.design.variables import Values
-from regress.diagnosis.search.trial import Rows, Trial
 from regress.diagnosis.unusual import largest
 from regress.inference.fit import Fit
 
@@ -78,18 +78,19 @@ class Covariate:
 class Subject:
     def __init__(self, fit: Fit, order: str | None) -> None:
         self.fit, self.order_name = fit, order
-        design, solution = fit.design, fit.solution
+        design, estimates = fit.design, fit.estimates
         self.n = design.n
         self.order = None if order is None else design.row_order(order)
-        cluster = fit.spec.cluster
-        self.clusters = None if cluster is None else pd.factorize(design.column(cluster))[0]
+        self.clusters = fit.uncertainty.units()[0] if fit.uncertainty.clusters else None
         size = float(np.linalg.norm(self.weighted(design.response)))
-        rounding = max(1e-11 * solution.rss**0.5, 1e-14 * size)
-        self._shuffled = shuffled(solution.residuals)
-        wanted = max(SCREEN_ROWS, 10 * solution.rank)
+        rounding = max(1e-11 * estimates.rss**0.5, 1e-14 * size)
+        self._shuffled = shuffled(estimates.weighted_residuals)
+        wanted = max(SCREEN_ROWS, 10 * estimates.rank)
         self.sampled: Rows = slice(None) if self.n <= 1.5 * wanted else np.sort(self._shuffled[:wanted])
-        basis, nothing = solution.orthonormal().T, np.empty((0, self.n))
-        self.trial = Trial(basis, solution.residuals, nothing, rounding, whole_leverage=solution.leverage)
+        basis, nothing = estimates.orthonormal().T, np.empty((0, self.n))
+        self.trial = Trial(
+            basis, estimates.weighted_residuals, nothing, rounding, whole_leverage=estimates.leverage
+        )
         self.covariates = [
             self.covariate(variable.label, values, variable.expression, variable.levels)
             for variable, values in zip(design.layout.variables, design.values, strict=True)

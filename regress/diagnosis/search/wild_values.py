@@ -9,10 +9,9 @@ from functools import reduce
 import numpy as np
 
 from regress.core.blocks import Positions
+from regress.core.trial import NO_ROWS
 from regress.diagnosis.search.p_values import log_p
 from regress.diagnosis.search.subject import Covariate, Subject
-from regress.diagnosis.search.trial import NO_ROWS
-from regress.inference.estimation.refits import without_rows
 from regress.inference.fit import Fit
 
 WILD = 1e6  # times the usual distance from the median
@@ -33,11 +32,11 @@ def find_wild_values(subject: Subject) -> WildValues | None:
     fit, design = subject.fit, subject.fit.design
     response = subject.covariate(design.response_label, design.response, design.formula.response)
     wild = {column: rows for column in (response, *subject.numbers) if len(rows := _wild_rows(column))}
-    if not wild or (rest := without_rows(fit, rows := reduce(np.union1d, wild.values()))) is None:
+    if not wild or (rest := fit.without_rows(rows := reduce(np.union1d, wild.values()))) is None:
         return None
     covariates = tuple(column.label for column in wild if column is not response)
-    whole, left, df = fit.solution.rss, rest.solution.rss, rest.solution.df_residual
-    rounding, freed = subject.trial.rounding**2, fit.solution.df_residual - df
+    whole, left, df = fit.estimates.rss, rest.estimates.rss, rest.estimates.df_residual
+    rounding, freed = subject.trial.rounding**2, fit.estimates.df_residual - df
     if not 0 < left <= 2 * rounding:  # the other rows' residuals are not lost in the fit's rounding
         if not covariates or freed < 1 or whole <= left:
             return None

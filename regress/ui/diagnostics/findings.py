@@ -68,7 +68,7 @@ def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> Non
 def _order_picker(fit: Fit) -> None:
     def name(column: str | None) -> None:
         # Newey–West errors cannot outlive their order.
-        errors = "classical" if column is None and fit.spec.errors == "HAC" else fit.spec.errors
+        errors = "classical" if column is None and fit.uncertainty.sorted_by else fit.spec.errors
         if session.edit(order=column, errors=errors) and (analysis := session.current()):
             st.session_state["order-named"] = analysis.spec
 

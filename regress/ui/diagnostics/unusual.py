@@ -76,6 +76,6 @@ def _summary(fit: Fit, found: Unusual) -> str:
     influential = counted(
         "influential", "influential row", f"Cook's distance above {limits.cooks_distance:.2g}"
     )
-    if fit.solution.exact:
+    if fit.estimates.exact:
         return f"The fit is exact, so no row is an outlier or influential. {leverage}"
     return " · ".join([outliers, leverage, influential])

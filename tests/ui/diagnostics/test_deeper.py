@@ -91,5 +91,5 @@ def test_the_lineup_tells_nothing_until_it_is_revealed():
 def test_a_findings_link_turns_to_its_covariate():
     cars = open_example("mtcars")
     test = app_test("diagnostics", replace(cars, spec=Spec("mpg ~ wt + hp + drat + qsec + am + log(disp)")))
-    test.session_state["deeper-choices"] = {"covariates-wanted": "disp"}
+    test.session_state["visit"].picks["covariates-wanted"] = "disp"
     assert run_on(test, "Each covariate").selectbox(key="covariates-used").value == "am"

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from regress.core.blocks import Positions
+from regress.core.trial import NO_ROWS, Trial
 from regress.diagnosis import policy
 from regress.diagnosis.check import Case, Evidence, Plain
 from regress.diagnosis.checks import phrases
@@ -12,7 +13,6 @@ from regress.diagnosis.exclusion import exclusion
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.search.outliers import bonferroni_cutoff
-from regress.diagnosis.search.trial import NO_ROWS, Trial
 from regress.diagnosis.search.wild_values import WildValues
 from regress.inference.fit import Fit
 from regress.wording import count, number, quoted
@@ -52,7 +52,7 @@ def outliers(case: Case) -> Evidence | None:
 
 def _overwhelming(fit: Fit) -> Positions:
     """The gross outliers with a Cook's distance above 1, where one of them all but draws the fit."""
-    cooks, df = fit.influence.cooks_distance, fit.solution.df_residual
+    cooks, df = fit.influence.cooks_distance, fit.estimates.df_residual
     rows = np.flatnonzero(cooks > 1)
     rows = rows[np.abs(fit.influence.student_residual[rows]) > bonferroni_cutoff(100 * fit.design.n, df - 1)]
     return rows if (cooks[rows] > policy.OVERWHELMING_COOKS).any() and len(rows) < df / 2 else NO_ROWS

@@ -16,7 +16,7 @@ EACH, WHOLE = "On each coefficient", "On the whole fit"
 
 
 def show(fit: Fit) -> None:
-    if fit.solution.exact or fit.solution.df_residual < 2:
+    if fit.estimates.exact or fit.estimates.df_residual < 2:
         st.info("With one row left out this model fits exactly, so there is no standard error to measure by.")
         return
 

@@ -92,7 +92,8 @@ class Trial:
     @cached_property
     def remainder(self) -> Remainder:
         def products() -> Array:
-            return sum(cross_products(self.times_scale(self.columns(rows), rows)) for rows in self.runs())  # type: ignore[return-value]
+            blocks = (self.times_scale(self.columns(rows), rows) for rows in self.runs())
+            return np.asarray(sum(map(cross_products, blocks)))
 
         if self.whole_leverage is None:
             return Remainder.of(products())
