@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Unpack
 
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.design.spec import Spec
+from regress.design.spec import Spec, SpecChanges
 from regress.errors import RegressError
 from regress.examples import open_example
 from regress.tables import ReadOptions
@@ -115,7 +115,7 @@ def attempt(analysis: Analysis) -> bool:
     return True
 
 
-def edit(**changes: Any) -> bool:
+def edit(**changes: Unpack[SpecChanges]) -> bool:
     """`attempt` with these fields of the Spec changed."""
     analysis = current()
     if analysis is None:

@@ -12,7 +12,7 @@ from regress import wording
 from regress.figures.labels import text_width
 
 INDEX = "_index"  # Streamlit's name for the column that shows the index
-CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN = 18, 48, 190  # pixels
+CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN, LONG_NAME = 18, 48, 320, 190  # pixels
 
 Formats = dict[Any, Callable[[Any], str]]
 
@@ -39,7 +39,7 @@ def name_columns(frame: pd.DataFrame, config: Mapping[str, Any], with_index: boo
 
 
 def has_long_names(texts: Mapping[str, list[str]], names: list[str]) -> bool:
-    return any(_width(texts[name]) > WIDEST_COLUMN for name in names)
+    return any(width(texts[name]) > LONG_NAME for name in names)
 
 
 def with_widths(config: Mapping[str, Any], texts: Mapping[str, list[str]]) -> dict[str, Any]:
@@ -47,8 +47,7 @@ def with_widths(config: Mapping[str, Any], texts: Mapping[str, list[str]]) -> di
     sized = dict(config)
     for name, cells in texts.items():
         if isinstance(column := sized.get(name, {}), dict) and not column.get("width"):
-            width = _width(cells) if column.get("alignment") == "right" else min(_width(cells), WIDEST_COLUMN)
-            sized[name] = column | {"width": max(width, NARROWEST_COLUMN)}
+            sized[name] = column | {"width": min(max(width(cells), NARROWEST_COLUMN), WIDEST_COLUMN)}
     return sized
 
 
@@ -72,7 +71,8 @@ def html(
     return f'<div class="wrapped-table" style="{limit}" tabindex="0">{table}</div>'
 
 
-def _width(column: Iterable[str]) -> int:
+def width(column: Iterable[str]) -> int:
+    """In pixels, for a heading and the cells under it."""
     heading, *cells = column
     # `text_width` measures a plot's type. A table's is smaller, and its headings' smaller still.
     widest_cell = max(map(text_width, nlargest(3, cells, key=len)), default=0)

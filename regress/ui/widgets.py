@@ -18,7 +18,7 @@ from regress.ui import session, table_layout
 from regress.ui.components import component
 from regress.ui.text import message
 
-MOST_FORMATTED_CELLS = 3_000  # pandas' Styler takes about 20 ms for a thousand
+MOST_FORMATTED_CELLS = 3_000  # pandas' Styler is slow, so the browser formats a larger table
 FIRST: Any = object()  # as a default: the first option
 
 _chart = component("chart", "clouds.js", "chart.js")
@@ -195,7 +195,6 @@ def number_table(
     explanations: Mapping[str, str] | None = None,
     p_values: Sequence[str] = (),
     digits: int = 4,
-    most_styled: int = MOST_FORMATTED_CELLS,
     **options: Any,
 ) -> None:
     """A table with significant digits. Names stay text; `explanations` go on the column headers.
@@ -211,7 +210,7 @@ def number_table(
     options.setdefault("width", "content")
     options.setdefault("height", "content" if len(frame) <= 25 else 420)
     shown: Any = frame
-    if frame.size > most_styled:
+    if frame.size > MOST_FORMATTED_CELLS:
         for name in map(str, frame.select_dtypes(float)):
             config[name] = st.column_config.NumberColumn(help=explanations.get(name), format=f"%.{digits}g")
         config |= own_config

@@ -1,5 +1,7 @@
 import json
+from typing import get_type_hints
 
+from regress.design.spec import Spec, SpecChanges
 from regress.examples import open_example
 from tests.support import app_test, faultless
 
@@ -33,3 +35,7 @@ def test_a_column_is_as_wide_as_the_current_model_needs():
     short, long = widths("prestige ~ income"), widths("I(prestige * 100000000) ~ income + log(education + 1)")
     assert long["Estimate"] > short["Estimate"] and long["Coefficient"] > short["Coefficient"]
     assert long["VIF"] == short["VIF"] < short["Standardized"]
+
+
+def test_the_keywords_of_an_edit_are_the_fields_of_a_spec():
+    assert get_type_hints(SpecChanges) == get_type_hints(Spec)

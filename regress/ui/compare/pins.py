@@ -9,10 +9,10 @@ from regress import wording
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.errors import RegressError
-from regress.inference.describing.glossary import ERRORS, SCALINGS
+from regress.inference import options
 from regress.ui import session
 from regress.ui.text import message
-from regress.wording import count, quoted
+from regress.wording import quoted
 
 MOST_PINNED = 12
 LONGEST_FORMULA = 240
@@ -78,21 +78,7 @@ def formula_text(spec: Spec) -> str:
 def settings(spec: Spec, others: list[Spec]) -> str:
     """What the formula does not show, where the models differ in it."""
 
-    def differs(*fields: str) -> bool:
-        return any(getattr(spec, field) != getattr(other, field) for other in others for field in fields)
-
-    parts = []
-    if differs("weights"):
-        parts.append(f"weights {quoted(spec.weights)}" if spec.weights else "no weights")
-    if differs("errors", "cluster", "lags"):
-        errors = f"clustered by {quoted(spec.cluster)}" if spec.cluster else ERRORS[spec.errors].name
-        parts.append(f"errors: {errors}" + (f", {count(spec.lags, 'lag')}" if spec.lags is not None else ""))
-    if differs("scaling"):
-        parts.append(f"{SCALINGS[spec.scaling].name.lower()} covariates")
-    if differs("references") and spec.references:
-        parts.append(f"reference {wording.names(level for _, level in spec.references)}")
-    if differs("excluded"):
-        parts.append(f"without {wording.rows(spec.excluded, 4)}" if spec.excluded else "no rows excluded")
-    if differs("preparation"):
+    parts = list(options.settings(spec, others).values())
+    if any(other.preparation != spec.preparation for other in others):  # only a stored analysis has such pins
         parts.append(" ".join(spec.preparation.describe()) or "the data as read")
     return "; ".join(parts)

@@ -14,6 +14,7 @@ from regress.design.expression import columns_of
 from regress.design.spec import Spec
 from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
+from regress.inference.covariances import covariance_for
 from regress.tables import ReadOptions, Table, column_kind, prepare, read_table
 from regress.tables.editing.conversion import value_text
 from regress.tables.editing.preparation import ColumnType, Filter, Preparation, missing_code
@@ -143,7 +144,7 @@ def _formula_without(analysis: Analysis, column: str) -> str:
     spec = analysis.spec
     frame = prepared(analysis.table, spec.preparation)
     weights = weights_of(frame, spec)
-    if column == spec.cluster or (weights and column in columns_of(weights)):
+    if column in covariance_for(spec).required(spec) or (weights and column in columns_of(weights)):
         raise RegressError(f"The model uses {quoted(column)} for its weights or errors. Change that first.")
     formula = formula_of(frame, spec)
     if column in formula.response_columns:

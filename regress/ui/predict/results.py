@@ -1,6 +1,7 @@
 """Predictions as a table on screen and as a file."""
 
 import math
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
+from regress.ui import table_layout
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
 from regress.ui.widgets import download_button, pick, working
@@ -20,6 +22,7 @@ from regress.wording import count, quoted
 MOST_ROWS_SHOWN = 5_000
 MOST_COLUMNS_SHOWN = 20
 MOST_NOTES = 6
+ROOM_BEFORE_PREDICTIONS = 600  # pixels
 
 
 def scale_of(fit: Fit, result: Prediction) -> tuple[pd.DataFrame, str, str]:
@@ -92,7 +95,9 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
         shown[unused_name("Note", names)] = [note.replace("`", "") for note in notes]
         # The grid would measure the first rows, which may have no note.
         config[unused_name("Note", names)] = st.column_config.Column(width="large")
-    before = len(names) if len(names) <= 6 else 2  # the predictions stay in view
+    # Only as many of the rows' own columns go first as leave the predictions in view.
+    edges = accumulate(table_layout.width([name, *own[name].head(20).map(str)]) for name in names)
+    before = sum(edge <= ROOM_BEFORE_PREDICTIONS for edge in edges)
     # Not a `number_table`: formatting thousands of rows in Python would hold up the page.
     st.container(key="table-predictions").dataframe(
         pd.concat([own.iloc[:, :before], shown, own.iloc[:, before:]], axis=1).rename_axis(
