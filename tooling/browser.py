@@ -128,7 +128,8 @@ class Dashboard:
         box.fill(option)
         with self.rerun():
             self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Escape")
+        if self.page.get_by_role("listbox").count():  # with its list shut, Escape would empty the box
+            self.page.keyboard.press("Escape")
 
     def press(self, key, text):
         """An option of a radio, segmented control or pills, or the label of a toggle."""
