@@ -183,9 +183,14 @@ class Trial:
         return math.sqrt(max(self.rss, self.rounding**2) / max(self.df, 1))
 
     @cached_property
+    def residual_sds(self) -> Array:
+        """√(1 − h), and infinite for a row that is not judged."""
+        return np.sqrt(np.where(self.judged, 1 - self.leverage, np.inf))
+
+    @cached_property
     def standardized(self) -> Array:
         """A row set aside has its standardized error of prediction, and a row of leverage 1 has zero."""
-        values = self.residuals / np.sqrt(np.where(self.judged, 1 - self.leverage, np.inf))
+        values = self.residuals / self.residual_sds
         values[self.aside] = self.errors[self.aside] / np.sqrt(1 + self.prediction_variance[self.aside])
         return values / self.sigma
 

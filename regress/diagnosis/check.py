@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Any
 
 from regress.diagnosis.finding import Finding, Level, NamedTest, Plot, Statement
 from regress.diagnosis.search.causes import Causes, find_causes
@@ -79,7 +80,7 @@ class Check:
         level = evidence.judge()
         said = evidence.word(level)
         tests = tuple if obstacle else partial(self.named_tests, case.fit, case.order)
-        words = vars(said) | {"plot": said.plot or self.plot}
+        words: dict[str, Any] = vars(said) | {"plot": said.plot or self.plot}
         return Finding(
             check=self.name, level=level, ran=not obstacle, run_tests=tests, **words
         ), evidence.precedence

@@ -23,14 +23,14 @@ GAIN_OVER_SIMPLER = 1.15  # how many times the gain of a simpler remedy
 def offer(
     fit: Fit,
     kind: Kind,
-    label: str,
+    title: str,
     reason: str,
     model: Formula | None = None,
     **changes: Unpack[SpecChanges],
 ) -> Remedy:
     if model is not None:
         changes["formula"] = model.text
-    return Remedy(label, reason, replace(fit.spec, **changes), kind)
+    return Remedy(title, reason, replace(fit.spec, **changes), kind)
 
 
 def tried(fit: Fit, remedy: Remedy) -> Fit | None:

@@ -163,6 +163,10 @@ def _studentized_without(trial: Trial, rows: Positions) -> tuple[Array, float]:
     The other rows keep the leverage that they have in `trial`, which spares a pass over the columns.
     """
     rest = trial.without(rows)
-    variances = np.where(trial.judged, 1 - trial.leverage, np.inf)
-    variances[rows] = 1 + np.square(rest.remainder.whitener.T @ trial.columns(rows)).sum(axis=0)
-    return np.abs(rest.errors) / np.sqrt(variances) / rest.sigma, rest.rss
+    errors = trial.response - trial.predict(rest.coefficients)
+    variances = 1 + np.square(rest.remainder.whitener.T @ trial.columns(rows)).sum(axis=0)
+    prediction_errors, errors[rows] = errors[rows] / np.sqrt(variances), 0
+    rss = float(errors @ errors)
+    errors /= trial.residual_sds
+    errors[rows] = prediction_errors
+    return np.abs(errors) / math.sqrt(max(rss, trial.rounding**2) / rest.df), rss

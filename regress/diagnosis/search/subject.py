@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from regress.core.blocks import Array, Positions
-from regress.core.sampling import shuffled
+from regress.core.sampling import sample_positions, shuffled
 from regress.core.trial import Rows, Trial
 from regress.design.bases import Values
 from regress.design.syntax import Node
@@ -84,9 +84,10 @@ class Subject:
         self.clusters = fit.uncertainty.units()[0] if fit.uncertainty.clusters else None
         size = float(np.linalg.norm(self.weighted(design.response)))
         rounding = max(1e-11 * estimates.rss**0.5, 1e-14 * size)
-        self._shuffled = shuffled(estimates.weighted_residuals)
         wanted = max(SCREEN_ROWS, 10 * estimates.rank)
-        self.sampled: Rows = slice(None) if self.n <= 1.5 * wanted else np.sort(self._shuffled[:wanted])
+        self.sampled: Rows = slice(None)
+        if self.n > 1.5 * wanted:
+            self.sampled = sample_positions(self.n, wanted, estimates.weighted_residuals)
         basis, nothing = estimates.orthonormal().T, np.empty((0, self.n))
         self.trial = Trial(
             basis, estimates.weighted_residuals, nothing, rounding, whole_leverage=estimates.leverage
@@ -106,9 +107,12 @@ class Subject:
     @cached_property
     def far(self) -> Positions:
         """The rows of highest leverage, the highest first. Chance breaks ties, not the file's order."""
-        odds = self.trial.leverage / np.maximum(1 - self.trial.leverage, 1e-300)
-        rounded = np.minimum(odds, 1e30).astype(np.float32)  # equal leverages differ in their last digits
-        return self._shuffled[largest(rounded[self._shuffled], FAR_ROWS)]
+        leverage = self.trial.leverage
+        rows = np.flatnonzero(leverage >= (1 - 1e-6) * leverage[largest(leverage, FAR_ROWS)[-1]])
+        rows = rows[shuffled(self.trial.residuals[rows])]
+        # Equal leverages differ in their last digits. The odds keep those near 1 apart when rounded.
+        odds = leverage[rows] / np.maximum(1 - leverage[rows], 1e-30)
+        return rows[largest(odds.astype(np.float32), FAR_ROWS)]
 
     @cached_property
     def screen(self) -> Rows:
