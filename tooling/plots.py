@@ -1,9 +1,22 @@
-"""Drives the linked plots with a real mouse. The browser tests and the benchmark share it."""
+"""Drives the linked plots with a real mouse or finger. The browser tests and the benchmark share it."""
 
+from itertools import pairwise
+
+import numpy as np
 from playwright.sync_api import expect
 
 FOUR = ("fitted", "scale", "qq", "leverage")
 _PLOT = "[...regressLinked.groups].flatMap(group => group.plots).find(plot => plot.name === name)"
+
+
+def swipe(page, *corners):
+    """Drags a finger through these pixels. The browser decides, as on a phone, whether that scrolls."""
+    steps = np.concatenate([np.linspace(start, end, 12) for start, end in pairwise(corners)])
+    session = page.context.new_cdp_session(page)
+    for step, (x, y) in enumerate(steps):
+        touch = {"type": "touchMove" if step else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+        session.send("Input.dispatchTouchEvent", touch)
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 class Plots:

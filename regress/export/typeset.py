@@ -10,6 +10,9 @@ from regress.inference.fit import Fit
 
 # Marks, tags, mathematics, and what GitHub turns into links, mentions and emoji.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~^@#]|:(?=//|\w+:)|(?<=www)\.")
+_SYMBOLS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈∞"
+_SYMBOL_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
+    tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega leq geq neq approx infty"""
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: "{" + character + "}" for character in "[]*-"}  # no argument to \\, and no dashes
@@ -24,6 +27,9 @@ _LATEX = str.maketrans(
         '"': "''",
         "–": "--",
     }
+    # pdfLaTeX stops at these in text, and they are common in the names of measurements.
+    | {letter: f"$\\{name}$" for letter, name in zip(_SYMBOLS, _SYMBOL_NAMES.split(), strict=True)}
+    | {"−": "$-$"}
 )
 
 

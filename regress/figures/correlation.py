@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from regress.figures.theme import BLUE, GREY, VERMILION, Plot, axis, faded, figure, plain
+from regress.figures.names import short_names
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, axis, faded, figure
 
 MOST_SHOWN = 60
 MOST_WITH_NUMBERS = 14
@@ -26,7 +27,7 @@ def correlation_map(correlations: pd.DataFrame) -> Plot:
         shown = np.sort(np.argsort(-strength.max(axis=1), kind="stable")[:MOST_SHOWN])
         title = f"The {MOST_SHOWN} most correlated of {len(names):,} columns"
         values, names = values[np.ix_(shown, shown)], [names[position] for position in shown]
-    size, labels = len(names), [plain(name, 60) for name in names]
+    size, labels, short = len(names), short_names(names, 60), short_names(names, 26)
     heat = {
         "type": "heatmap",
         "z": values.round(6) + 0.0,
@@ -43,7 +44,7 @@ def correlation_map(correlations: pd.DataFrame) -> Plot:
     traces = [heat, _numbers(values)] if size <= MOST_WITH_NUMBERS else [heat]
     ticks = {
         "tickvals": list(range(size)),
-        "ticktext": [plain(name, 22) for name in names],
+        "ticktext": short,
         "tickfont": {"size": 13 if size <= 30 else 10},
         "showgrid": False,
         "fixedrange": True,
@@ -53,7 +54,10 @@ def correlation_map(correlations: pd.DataFrame) -> Plot:
         axis(None, range=[-0.5, size - 0.5], **ticks),
         axis(None, range=[size - 0.5, -0.5], **ticks),
         title,
-        height=min(160 + 42 * size, 620 if size <= 30 else 900),
+        height=max(min(160 + 42 * size, 620), 220 + 14 * size),
+        meta={
+            "leastWidth": 110 + 7 * max(map(len, short)) + (40 if size <= MOST_WITH_NUMBERS else 16) * size
+        },
     )
 
 

@@ -9,8 +9,9 @@ from regress.core.blocks import Array
 from regress.design.levels import encode_levels, is_category
 from regress.diagnosis.envelopes import Envelopes
 from regress.figures.diagnostics import residual_plot, row_numbers
+from regress.figures.names import short_names
 from regress.figures.rows import row_scatter, straight
-from regress.figures.theme import VERMILION, Plot, plain
+from regress.figures.theme import VERMILION, Plot
 from regress.tables import identifier_columns
 from regress.tables.columns import as_numbers
 from regress.wording import number
@@ -82,7 +83,7 @@ def order_plots(fit: "Fit") -> dict[str, Plot]:
 
 
 def _against(fit: "Fit", name: str, envelopes: Envelopes) -> Plot:
-    design, title = fit.design, plain(name, LONGEST)
+    design, title = fit.design, short_names([name, *map(str, fit.design.frame.columns)], LONGEST)[0]
     x, levels = _values(fit, name)
     plot = residual_plot(
         fit, x, title, title=f"Residuals against {title}", envelopes=envelopes, levels=levels

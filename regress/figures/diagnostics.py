@@ -12,6 +12,7 @@ from regress.core.influence import cook_contour
 from regress.diagnosis.envelopes import Envelopes, normal_quantiles, spread_ranks
 from regress.diagnosis.smoother import Curve
 from regress.diagnosis.unusual import cutoffs
+from regress.figures.names import short_names
 from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, notes, row_scatter, sentence, straight
 from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, plain
 
@@ -235,5 +236,5 @@ def _undefined_note(fit: "Fit") -> str:
     alone = np.flatnonzero(fit.solution.leverage == 1)
     if not len(alone):
         return ""
-    names = wording.listed((plain(name, 16) for name in fit.design.row_names(alone[:2])), 2, len(alone))
+    names = wording.listed(short_names(fit.design.row_names(alone[:2]), 16), 2, len(alone))
     return f"Not shown, with leverage 1: {'row' if len(alone) == 1 else 'rows'} {names}"

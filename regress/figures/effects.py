@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from regress.figures.names import short_names, wrapped_names
 from regress.figures.theme import PALETTE, Plot, Trace, axis, faded, figure, plain
 from regress.inference.predicting.effects import Effect
 
@@ -23,11 +24,11 @@ def partial_effect_plot(effect: Effect, residuals: bool = True) -> Plot:
     curve, groups = effect.curve, effect.curve["group"].cat.categories
     levels = pd.Index(curve["x"].unique().tolist()) if curve["x"].dtype == "category" else None
     back, front = [], []
-    for position, group in enumerate(groups):
-        style = {"name": plain(group, 24), "legendgroup": str(position), "showlegend": False}
+    for position, (group, name) in enumerate(zip(groups, short_names(groups, 24), strict=True)):
+        style = {"name": name, "legendgroup": str(position), "showlegend": False}
         own, points = curve[curve["group"] == group], effect.points[effect.points["group"] == group]
-        room = 0.7 / len(groups)
-        offset = room * (position - (len(groups) - 1) / 2)
+        slot = 0.7 / len(groups)
+        offset = slot * (position - (len(groups) - 1) / 2)
         if residuals:
             x = (
                 points["x"].to_numpy()
@@ -35,14 +36,14 @@ def partial_effect_plot(effect: Effect, residuals: bool = True) -> Plot:
                 else levels.get_indexer(pd.Index(points["x"])) + offset
             )
             if levels is not None:
-                x = x + np.random.default_rng(0).uniform(-0.3, 0.3, len(x)) * room
+                x = x + np.random.default_rng(0).uniform(-0.3, 0.3, len(x)) * slot
             back.append(_points(x, points, position, len(effect.points)) | style)
         *band, fitted = _curve(own, position) if levels is None else _levels(own, offset, position)
         back += [trace | style for trace in band]
         front.append(fitted | style | {"showlegend": True})
     ticks: dict[str, Any] = {}
     if levels is not None:
-        names = [plain(level, 18) for level in levels]
+        names = short_names(levels, 18)
         ticks = {"tickvals": list(range(len(names))), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
     legend = {
         "title": {"text": plain(effect.by or "", 24)},
@@ -54,7 +55,7 @@ def partial_effect_plot(effect: Effect, residuals: bool = True) -> Plot:
     return figure(
         back + front,
         axis(plain(effect.column, 50), showgrid=levels is None, **ticks),
-        plain(effect.response, 40),
+        wrapped_names([effect.response], 30, 2)[0],
         showlegend=effect.by is not None,
         legend=legend,
         height=330,

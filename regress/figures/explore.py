@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.core.solver import least_squares
+from regress.figures.names import short_names, wrapped_names
 from regress.figures.theme import BLUE, GRID, PALETTE, VERMILION, Plot, Trace, axis, faded, figure, plain
 from regress.tables.columns import as_numbers, column_kind
 from regress.tables.editing.conversion import value_text
 
 MOST_BOXES = 15
+PANEL = 120  # the least side of a panel of the matrix, in pixels
 _HOVER = "%{text}<br>%{x}, %{y}<extra></extra>"
 
 
@@ -18,29 +21,31 @@ def scatter_matrix(frame: pd.DataFrame, row_names: Sequence[str], groups: pd.Ser
     """Each pair of columns once, below the diagonal. `groups` colours the points."""
     names = np.array([plain(name, 60) for name in row_names], dtype=object)
     members = {"": np.ones(len(frame), bool)} if groups is None else _members(groups, len(PALETTE) - 1)
-    room = max(10, 110 // len(frame.columns))
-    labels = [plain(name, room) for name in frame.columns]
+    panels = len(frame.columns) - 1
+    side = max(PANEL, 360 // panels)
+    labels = wrapped_names(frame.columns, side // 7, 4)
     traces = [
         _panels(frame[rows], labels)
         | {
-            "name": plain(level, 30),
+            "name": level,
             "text": names[rows].tolist(),
             "hovertemplate": _HOVER,
             "marker": _marker(len(frame), PALETTE[index]),
         }
-        for index, (level, rows) in enumerate(members.items())
+        for index, (level, rows) in enumerate(zip(short_names(members, 30), members.values(), strict=True))
     ]
-    if len(labels) == 2:
+    if panels == 1:
         return figure(traces, *labels, height=420, showlegend=groups is not None)
     cell = axis(None, tickfont={"size": 11}, nticks=5, showline=True, linecolor=GRID)
-    del cell["title"]["text"]  # plotly then takes each dimension's label
+    cell["title"] = {"font": {"size": 12}, "standoff": 8}  # with no text, plotly takes the dimension's label
     axes: dict[str, Any] = {
-        f"{side}axis{number if number > 1 else ''}": cell
-        for side in "xy"
+        f"{letter}axis{number if number > 1 else ''}": cell
+        for letter in "xy"
         for number in range(1, len(frame.columns) + 1)
     }
-    height = min(max(115 * (len(frame.columns) - 1) + 70, 420), 900)
-    return figure(traces, height=height, showlegend=groups is not None, dragmode="select", **axes)
+    longest = max(len(str(name)) for name in frame.columns)
+    size = {"height": side * panels + 110, "meta": {"leastWidth": min(PANEL, 10 * longest) * panels + 130}}
+    return figure(traces, showlegend=groups is not None, dragmode="select", **size, **axes)
 
 
 def _panels(frame: pd.DataFrame, labels: list[str]) -> Trace:
@@ -54,13 +59,13 @@ def _panels(frame: pd.DataFrame, labels: list[str]) -> Trace:
 def response_against(response: pd.Series, candidate: pd.Series, row_names: Sequence[str]) -> Plot:
     """Points and their least-squares line, or a box for each level of a category."""
     y, names = as_numbers(response), np.array([plain(name, 60) for name in row_names], dtype=object)
-    x_axis = axis(plain(candidate.name, 40))
+    x_axis = axis(wrapped_names([candidate.name], 32, 2)[0])
     if column_kind(candidate) == "category":
         members = _members(candidate, MOST_BOXES)
         traces = [_box(place, y[rows], names[rows], len(y)) for place, rows in enumerate(members.values())]
         x_axis |= {
             "tickvals": list(range(len(members))),
-            "ticktext": [plain(level, 14) for level in members],
+            "ticktext": short_names(members, 14),
             "showgrid": False,
         }
     else:
@@ -74,7 +79,7 @@ def response_against(response: pd.Series, candidate: pd.Series, row_names: Seque
             "marker": _marker(len(y), BLUE),
         }
         traces = [points, *_line(candidate, y)]
-    return figure(traces, x_axis, plain(response.name, 30), height=290)
+    return figure(traces, x_axis, wrapped_names([response.name], 26, 2)[0], height=290)
 
 
 def _coordinates(column: pd.Series) -> Any:
@@ -121,10 +126,10 @@ def _line(candidate: pd.Series, y: np.ndarray) -> list[Trace]:
     used = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if len(used) < 3 or x[used].min() == x[used].max():
         return []
-    with np.errstate(all="ignore"):
-        centred = x[used] - x[used].mean()
-        ends = [centred.argmin(), centred.argmax()]
-        fitted = y[used].mean() + centred[ends] * (centred @ y[used]) / (centred @ centred)
+    ends = [x[used].argmin(), x[used].argmax()]
+    fitted = (y[used] - least_squares(np.column_stack([np.ones(len(used)), x[used]]), y[used]).residuals)[
+        ends
+    ]
     line = {"color": VERMILION, "width": 2}
     return [
         {

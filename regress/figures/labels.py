@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.figures.names import abbreviated
 from regress.figures.theme import Trace, plain
 
 LONGEST = 22
 # In pixels. Text keeps its size and its distance from its point, whatever size the browser gives the plot.
 PUNCTUATION, LETTER, CAPITAL, IDEOGRAPH, LINE = 4.5, 7.2, 10.5, 14.0, 15.0
 GAP_ACROSS, STEP_UP = 8.5, 15.5  # as plotly sets text off from a marker of size 12
-WIDTHS, HEIGHTS = np.array([220, 1_400]), np.array([150, 700])  # the least and the most
+WIDTHS, HEIGHTS = np.array([220, 1_400]), np.array([150, 700])  # of the smallest and the largest plot
 USUAL_WIDTH, USUAL_HEIGHT, MARGIN = 330, 260, 14
-# Prices, in points that a name covers.
+# The cost of a layout is counted in points hidden: a name in the margin costs as much as 0.9 of one.
 IN_THE_MARGIN, MOST_COVERED, DROPPED = 0.9, 50, 1_000
 LAYOUTS_KEPT = 81
 SIDES = {
@@ -42,16 +43,17 @@ def point_labels(
         [(values - low) / (high - low) for values, (low, high) in zip(points, ranges, strict=True)]
         for points in (at, others)
     )
-    halves = np.array([text_width(name[:LONGEST]) / 2 for name in names])
+    names = abbreviated(names, LONGEST)
+    halves = np.array([text_width(name) / 2 for name in names])
     across = _ACROSS * (halves[:, None] + GAP_ACROSS)  # from each point to its name's middle, on each side
     up = _UP * STEP_UP
-    # The best few layouts grow by a name at a time, so that an early name leaves room for a later one.
-    layouts, prices = np.zeros((1, 0), dtype=int), np.zeros(1)
+    # Beam search: extend the cheapest layouts by one name at a time, on each side of its point or dropped.
+    layouts, costs = np.zeros((1, 0), dtype=int), np.zeros(1)
     for i, half in enumerate(halves):
         middles = x[i] * USUAL_WIDTH + across[i], y[i] * USUAL_HEIGHT + up
         own = np.minimum(_covered(middles, half, other_x, other_y), MOST_COVERED) + _overhang(middles, half)
-        own += 1.5 * DROPPED * _covered(middles, half, x, y)  # better a name less than a named point hidden
-        grown = prices[:, None] + np.append(own, DROPPED * (len(names) - i))
+        own += 1.5 * DROPPED * _covered(middles, half, x, y)  # drop a name rather than hide a named point
+        grown = costs[:, None] + np.append(own, DROPPED * (len(names) - i))
         for j in range(i):
             clashes = _meet((x[i] - x[j]) * WIDTHS, across[i] - across[j, :, None], half + halves[j] + 3)
             clashes &= _meet((y[i] - y[j]) * HEIGHTS, up - up[:, None], LINE)
@@ -59,9 +61,9 @@ def point_labels(
             grown[shown, :-1] += np.where(clashes[layouts[shown, j]], np.inf, 0)
         best = np.argsort(grown, axis=None, kind="stable")[: min(LAYOUTS_KEPT, np.isfinite(grown).sum())]
         earlier, side = np.unravel_index(best, grown.shape)
-        layouts, prices = np.column_stack([layouts[earlier], side]), grown[earlier, side]
+        layouts, costs = np.column_stack([layouts[earlier], side]), grown[earlier, side]
     chosen = layouts[0].tolist()
-    texts = [plain(name, LONGEST) * (side < len(SIDES)) for name, side in zip(names, chosen, strict=True)]
+    texts = [plain(name) * (side < len(SIDES)) for name, side in zip(names, chosen, strict=True)]
     sides = [list(SIDES)[side % len(SIDES)] for side in chosen]
     return {
         "type": "scatter",
@@ -97,12 +99,12 @@ def _covered(middles: tuple[Array, Array], half: float, x: Array, y: Array) -> A
 
 
 def _overhang(middles: tuple[Array, Array], half: float) -> Array:
-    """The price of reaching into the margin. Past it, a name would be cut off."""
+    """The cost of reaching into the margin. Past it, a name would be cut off."""
     across = abs(middles[0] - USUAL_WIDTH / 2) + half - USUAL_WIDTH / 2
     up = abs(middles[1] - USUAL_HEIGHT / 2) - USUAL_HEIGHT / 2
     return np.where(across > MARGIN, np.inf, IN_THE_MARGIN * ((across > 0) | (up > 0)))
 
 
 def _meet(apart: Array, offsets: Array, reach: float) -> NDArray[np.bool_]:
-    """Whether two names come within `reach` on a plot of any size. `apart` is for the least and the most."""
+    """Whether two names come within `reach` on any plot between the smallest and the largest."""
     return (apart.min() + offsets < reach) & (apart.max() + offsets > -reach)

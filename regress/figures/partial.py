@@ -1,6 +1,7 @@
 """Added-variable and component-plus-residual plots, and each row's effect on a coefficient."""
 
 import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from regress.core.blocks import Array
 from regress.diagnosis.deletion import covariance_ratio, dfbetas
 from regress.diagnosis.partial import Component, added_variable, component
+from regress.figures.covariates import used_covariates
 from regress.figures.diagnostics import row_numbers
+from regress.figures.names import short_names
 from regress.figures.rows import guide, row_scatter, straight
 from regress.figures.theme import VERMILION, Plot, Trace, plain
 from regress.wording import number, signed
@@ -33,7 +36,7 @@ CURVE_POINTS = 120
 
 
 def added_variable_plot(fit: "Fit", coefficient: str) -> Plot:
-    added, name = added_variable(fit, coefficient), plain(coefficient, LONGEST)
+    added, name = added_variable(fit, coefficient), _short(coefficient, fit.design.names)
     pull = np.abs(added.x * fit.residuals) * (1 if fit.design.weights is None else fit.design.weights)
     return row_scatter(
         fit,
@@ -49,7 +52,7 @@ def added_variable_plot(fit: "Fit", coefficient: str) -> Plot:
 
 
 def component_plot(fit: "Fit", covariate: str) -> Plot:
-    part, name = component(fit, covariate), plain(covariate, LONGEST)
+    part, name = component(fit, covariate), _short(covariate, used_covariates(fit))
     return row_scatter(
         fit,
         part.x,
@@ -67,7 +70,7 @@ def component_plot(fit: "Fit", covariate: str) -> Plot:
 
 def dfbetas_plot(fit: "Fit", coefficient: str) -> Plot:
     shifts = dfbetas(fit, [coefficient]).to_numpy()[:, 0]
-    title = f"DFBETAS of {plain(coefficient, LONGEST)}"
+    title = f"DFBETAS of {_short(coefficient, fit.design.names)}"
     return _by_row(fit, shifts, title, "Shift, in standard errors", 0, 2 / math.sqrt(fit.design.n))
 
 
@@ -79,6 +82,10 @@ def dffits_plot(fit: "Fit") -> Plot:
 def covariance_ratio_plot(fit: "Fit") -> Plot:
     reach = 3 * fit.solution.rank / fit.design.n
     return _by_row(fit, covariance_ratio(fit), "Covariance ratio", "Without the row / with it", 1, reach)
+
+
+def _short(name: str, among: Iterable[str]) -> str:
+    return short_names([name, *among], LONGEST)[0]
 
 
 def _model_curve(part: Component) -> Trace:

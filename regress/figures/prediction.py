@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regress.figures.names import short_names
 from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Trace, axis, faded, figure, plain
 from regress.inference.predicting.prediction import VALUES
 from regress.inference.predicting.scenario import Input
@@ -34,7 +35,7 @@ def prediction_plot(
     x_axis = axis(plain(along.column, 60))
     if along.kind == "category":
         x, own_x = list(range(len(steps))), steps.tolist().index(own[0])
-        labels = [plain(label, 24) for label in steps]
+        labels = short_names(steps, 24)
         x_axis |= {"tickvals": x, "ticktext": labels, "range": [-0.5, len(x) - 0.5], "showgrid": False}
         traces, edges = _by_level(x, labels, table, names), [(at - 0.5, at + 0.5) for at in x]
     else:

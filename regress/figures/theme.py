@@ -8,7 +8,6 @@ from typing import Any
 import plotly.graph_objects as go
 
 from regress.core.blocks import Array, Positions
-from regress.wording import excerpt
 
 # Okabe and Ito's colour-blind-safe palette, with the blue lightened to stand out on a dark page too.
 BLUE = "#1F86C9"
@@ -60,10 +59,13 @@ def faded(colour: str, opacity: float) -> str:
 
 
 def plain(text: object, most: int | None = None) -> str:
-    """User text for any title, label or hover: plotly reads tags, `%{…}` and `$…$`. `most` shortens it."""
+    """User text for any title, label or hover: plotly reads tags, `%{…}` and `$…$`.
+
+    A text of over `most` characters loses its middle, since similar names tend to differ at an end.
+    """
     words = " ".join(str(text).split())
-    if most is not None:
-        words = excerpt(words, most)
+    if most is not None and len(words) > most:
+        words = f"{words[: most // 2]}…{words[len(words) - (most - 1) // 2 :]}"
     return html.escape(words, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regress.core.blocks import Array, sample_positions
+from regress.core.blocks import Array
+from regress.core.sampling import sample_positions
 from regress.core.solver import least_squares
 from regress.errors import RegressError
 from regress.inference.fit import Fit
@@ -61,7 +62,7 @@ def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
         raise RegressError(
             f"A lab takes up to {MOST_COLUMNS} coefficients, and your model has {fit.solution.rank}."
         )
-    rows, sampled = sample_positions(design.n, most_rows), design.n > most_rows
+    rows, sampled = sample_positions(design.n, most_rows, design.response), design.n > most_rows
     if sampled:
         notes.append(f"The lab uses {most_rows:,} of your {count(design.n, 'row')}, drawn at random.")
     skipped, response = int(design.formula.intercept), design.response[rows]

@@ -3,7 +3,7 @@
 
 const CORNERS = { width: 24, height: 24, path: "M2 2h8v3H5v5H2zM22 2v8h-3V5h-5V2zM2 22v-8h3v5h5v3zM22 22h-8v-3h5v-5h3z" };
 
-function dress(layout, ink, paper, family) {
+function applyTheme(layout, ink, paper, family) {
   layout.font = { ...layout.font, color: ink, family };
   layout.hoverlabel = { bgcolor: paper, font: { color: ink, family, size: 13 }, ...layout.hoverlabel };
   layout.modebar = { bgcolor: paper, color: "#8592A0", activecolor: ink };
@@ -21,12 +21,18 @@ class Chart {
     this.graph = element("div", "", this.root);
     this.watcher = new ResizeObserver(() => this.draw());
     this.watcher.observe(this.root);
+    // Plotly would turn every swipe into a zoom. It gets touches only between two taps on one of its tools.
+    const touched = (event) => this.tool || event.stopPropagation();
+    this.root.addEventListener("touchstart", touched, { capture: true, passive: true });
   }
 
   receive(json, clicked) {
     if (json !== this.json) delete this.root.dataset.ready;
     Object.assign(this, { json, clicked });
-    this.root.style.height = `${JSON.parse(json).layout.height}px`;
+    const { height, meta } = JSON.parse(json).layout;
+    // A plot whose labels need more width than the screen has scrolls sideways.
+    this.leastWidth = meta?.leastWidth ?? 0;
+    Object.assign(this.root.style, { height: `${height}px`, overflowX: this.leastWidth ? "auto" : "" });
     this.draw();
   }
 
@@ -39,26 +45,27 @@ class Chart {
     const [ink, paper, family] = ["text-color", "background-color", "font"].map((name) =>
       style.getPropertyValue(`--st-${name}`).trim(),
     );
-    const size = { width: this.root.clientWidth, height: this.root.clientHeight };
+    const size = (this.size = { width: Math.max(this.root.clientWidth, this.leastWidth), height: this.root.clientHeight });
     const wanted = [ink, size.width, size.height, this.json].join();
-    if (!size.width || wanted === this.wanted) return;
+    if (!this.root.clientWidth || wanted === this.wanted) return;
     this.wanted = wanted;
     const { data, layout, config } = JSON.parse(this.json);
-    dress(layout, ink, paper, family);
+    applyTheme(layout, ink, paper, family);
     const save = { name: "Save as a picture", icon: Plotly.Icons.camera, click: () => this.save() };
     const enlarge = { name: "Enlarge", icon: CORNERS, click: () => this.enlarge() };
     const tools = { modeBarButtons: [[save, "zoom2d", "pan2d", "resetScale2d", enlarge]], responsive: false };
     const drawing = Plotly.react(this.graph, withoutClouds(data), { ...layout, ...size }, { ...config, ...tools });
-    for (const event of ["plotly_click", "plotly_afterplot"]) this.graph.removeAllListeners(event);
+    for (const event of ["plotly_click", "plotly_afterplot", "plotly_relayout"]) this.graph.removeAllListeners(event);
     this.graph.on("plotly_click", ({ points }) => config.clickable && this.clicked({ point: points[0].pointIndex }));
     this.graph.on("plotly_afterplot", () => paintClouds(this.graph));
+    this.graph.on("plotly_relayout", ({ dragmode }) => dragmode && (this.tool = dragmode === this.tool ? null : dragmode));
     await drawing;
     if (wanted === this.wanted) this.root.dataset.ready = "";
   }
 
   save() {
     const { data, layout } = JSON.parse(this.json);
-    const size = { width: this.root.clientWidth, height: this.root.clientHeight, scale: 2.5 };
+    const size = { ...this.size, scale: 2.5 };
     Plotly.downloadImage({ data, layout: { ...layout, paper_bgcolor: "white" } }, { filename: "plot", ...size });
   }
 

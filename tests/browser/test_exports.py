@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from regress import export
-from tests.export.samples import MARKUP, marked_up
+from tests.export.samples import MARKUP, large, marked_up
 
 
 def downloaded(page, name):
@@ -40,6 +40,20 @@ def test_the_report_works_offline_prints_and_runs_no_text(offline, tmp_path):
     assert offline.pdf().startswith(b"%PDF")
     assert offline.evaluate("window.ran") is None and not errors
     assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [path.as_uri()]
+
+
+def test_a_large_report_draws_every_point_without_webgl(offline, tmp_path):
+    (path,) = export.write(*large(2_000), "report", tmp_path / "report.html")
+    offline.add_init_script(
+        """const { getContext } = HTMLCanvasElement.prototype;
+        HTMLCanvasElement.prototype.getContext = function (kind, ...options) {
+            return kind.includes("webgl") ? null : getContext.call(this, kind, ...options);
+        };"""
+    )
+    offline.goto(path.as_uri())
+    offline.wait_for_selector("body[data-ready]")
+    points = "plots => plots.map(plot => plot.querySelectorAll('.point').length >= 2000)"
+    assert offline.locator(".live").evaluate_all(points) == [True] * 4
 
 
 def test_the_share_page_gives_each_download_and_its_script_runs(app, tmp_path):

@@ -1,19 +1,21 @@
 import io
 import shutil
+import subprocess
 import zipfile
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from regress import RegressError, Table, export, read_table
+from regress import Fit, RegressError, Table, export, read_table
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.export import typeset, workbook
 from tests.export.samples import AWKWARD_FITS, MARKUP, fitted, marked_up, pitfall
-from tests.support import EXAMPLES
+from tests.support import EXAMPLES, needs
 
 
 def own_file(path):
@@ -131,3 +133,30 @@ def test_latex_escapes_names_and_sets_numbers_as_mathematics():
     assert "\n[" not in text and "\\input" not in text
     _, fit = pitfall("tiny_scale", "y ~ .")
     assert r"\times 10^{" in typeset.latex(fit)
+
+
+@needs("pdflatex")
+def test_the_latex_tables_compile(tmp_path):
+    analysis, fit = marked_up()
+    latin = analysis.table.frame.replace("价格", "Größe", regex=True).rename(columns={MARKUP[6]: "Größe"})
+    formula = fit.spec.formula.replace(MARKUP[6], "Größe")
+    duncan = open_example("duncan").table.frame
+    fits = [
+        Fit(latin, replace(fit.spec, formula=formula)),
+        pitfall("tiny_scale", "y ~ .")[1],
+        *(pitfall(*case)[1] for case in AWKWARD_FITS),
+        Fit(duncan, Spec("log(prestige) ~ poly(income, 2) * type", "zscore", "education", "HC3")),
+        Fit(
+            duncan.rename(columns={"income": "dose_µg/m³ β ≥ −5 °C"}),
+            Spec("prestige ~ `dose_µg/m³ β ≥ −5 °C`"),
+        ),
+    ]
+    tables = "\\clearpage\n".join(map(typeset.latex, fits))
+    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
+    (tmp_path / "tables.tex").write_text(document, encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-interaction=nonstopmode", "tables.tex"]
+    done = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False
+    )
+    assert done.returncode == 0, done.stdout[-800:]
+    assert f"({len(fits)} pages" in done.stdout

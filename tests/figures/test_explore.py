@@ -25,3 +25,10 @@ def test_the_matrix_colours_groups_and_keeps_names_as_text():
     figure = validated(scatter_matrix(frame, CARS["car"], CARS["cyl"].astype("category")))
     assert [(trace.name, len(trace.text)) for trace in figure.data] == [("4", 11), ("6", 7), ("8", 14)]
     assert "<b>" not in figure.to_dict()["data"][0]["dimensions"][1]["label"]
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e12)])
+def test_the_line_does_not_depend_on_the_units(unit, offset):
+    x = pd.Series(np.arange(10.0), name="x")
+    line = response_against(2 * x + 1, x * unit + offset, x.astype(str)).data[1]
+    assert line["y"] == pytest.approx([1, 19])

@@ -2,7 +2,8 @@ import numpy as np
 
 from regress.figures.labs.marks import INK, SIMULATED, THEORY, bars, cloud, dots, line, words
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import GREEN, PURPLE, axis, figure, plain
+from regress.figures.names import short_names
+from regress.figures.theme import GREEN, PURPLE, axis, figure
 from regress.labs.collinearity import CORRELATIONS, NEW_ROWS, Forecasts, Inflation
 from regress.wording import number
 
@@ -10,10 +11,10 @@ from regress.wording import number
 def variances(result: Inflation) -> Picture:
     reach = np.maximum(3.2 * np.sqrt(np.diag(result.covariance)), 1.6 * result.made_up)
     x, y = (
-        axis(f"Coefficient of {plain(result.names[j], 18)}", range=[centre - half, centre + half])
+        axis(f"Coefficient of {short_names(result.names, 18)[j]}", range=[centre - half, centre + half])
         for j, centre, half in zip(result.pair, result.centre, reach, strict=True)
     )
-    wobble = figure(
+    estimates = figure(
         cloud(result.slopes, result.centre, result.covariance), x, y, "Estimates in repeated samples"
     )
     places = np.arange(len(result.vif))
@@ -25,11 +26,11 @@ def variances(result: Inflation) -> Picture:
     names = axis(
         None,
         tickvals=places.tolist(),
-        ticktext=[plain(name, 12) for name in result.names[1:]],
+        ticktext=short_names(result.names[1:], 12),
         showgrid=False,
     )
     height = axis("Variance inflation", range=[0, 1.15 * max(result.vif.max(), 10 if result.made_up else 2)])
-    return Picture([wobble, figure(traces, names, height, "Each variance follows its VIF")])
+    return Picture([estimates, figure(traces, names, height, "Each variance follows its VIF")])
 
 
 def predictions(result: Forecasts) -> Picture:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from regress.core.blocks import Array
-from regress.figures.theme import BLUE, CLEAR, ORANGE, VERMILION, Plot, Trace, axis, faded, figure, plain
+from regress.figures.names import short_names, wrapped_names
+from regress.figures.theme import BLUE, CLEAR, ORANGE, VERMILION, Plot, Trace, axis, faded, figure
 from regress.labs.lab import Window
 from regress.labs.worlds import Scatter
 
@@ -126,7 +127,7 @@ def heat_map(values: Array, labels: Sequence[str] | None, title: str, shades: Ar
         cells |= {"texttemplate": "%{text}", "textfont": {"size": 15 if size <= 5 else 11, "color": INK}}
     style: dict[str, Any] = {"showgrid": False, "constrain": "domain"}
     if labels:
-        style |= {"tickvals": list(range(1, size + 1)), "ticktext": [plain(label, 10) for label in labels]}
+        style |= {"tickvals": list(range(1, size + 1)), "ticktext": short_names(labels, 10)}
     across, down = (None, None) if labels else ("Row j", "Row i")
     y = axis(down, autorange="reversed", scaleanchor="x", constraintoward="top", **style)
     return figure([cells], axis(across, constraintoward="left", **style), y, title)
@@ -149,7 +150,9 @@ def contours(x: Array, y: Array, depth: Array, deepest: float) -> Trace:
 
 def scatter_axes(scatter: Scatter, window: Window | None = None) -> list[dict[str, Any]]:
     ranges = [{"range": list(window.x)}, {"range": list(window.y)}] if window else [{}, {}]
-    return [axis(plain(name, 32), **fixed) for name, fixed in zip(scatter.names, ranges, strict=True)]
+    return [
+        axis(name, **fixed) for name, fixed in zip(wrapped_names(scatter.names, 36, 2), ranges, strict=True)
+    ]
 
 
 def upright(x: float, colour: str, dash: str = "dash") -> dict[str, Any]:

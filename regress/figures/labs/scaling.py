@@ -3,7 +3,8 @@ import numpy as np
 from regress.core.collinearity import correlations
 from regress.figures.labs.marks import INK, THEORY, cloud, dots, heat_map, line, straight, upright
 from regress.figures.labs.picture import Picture
-from regress.figures.theme import BLUE, GREY, Plot, axis, figure, plain
+from regress.figures.names import short_names
+from regress.figures.theme import BLUE, GREY, Plot, axis, figure
 from regress.labs.lab import Window
 from regress.labs.scaling import TITLES, Cloud, CrossProducts, Scaled, columns
 from regress.wording import number
@@ -14,7 +15,7 @@ RULERS = {"none": "{}", "center": "{} − mean", "zscore": "({} − mean) / SD",
 def four_fits(scaled: Scaled) -> Picture:
     y = scaled.scatter.y
     figures: list[Plot] = []
-    x_name, y_name = (plain(name, 14) for name in scaled.scatter.names)
+    x_name, y_name = short_names(scaled.scatter.names, 14)
     heights = Window.around(y, np.append(y, scaled.fits["none"].parameters.estimates[0]), 0.08).y
     for scaling, fitted in scaled.fits.items():
         x, (intercept, slope) = columns(fitted)[:, 1], fitted.parameters.estimates

@@ -2,6 +2,7 @@ import numpy as np
 
 from regress.figures.labs.marks import INK, area, dots, line, segments, words
 from regress.figures.labs.picture import Picture
+from regress.figures.names import short_names
 from regress.figures.theme import BLUE, GREEN, GREY, VERMILION, Plot, axis, figure, plain
 from regress.labs.lab import Window
 from regress.labs.variation import Split
@@ -38,7 +39,7 @@ def around_the_mean(split: Split) -> Picture:
             line(x[order], fitted[order], INK, "Fit", 2),
             dots(x, y, GREY, size=8 if few else 4),
         ]
-        across, up = (plain(text, 22) for text in split.names)
+        across, up = short_names(split.names, 22)
         title = f"{kind}: {name} = {number(total)}"
         figures.append(
             figure(traces, axis(across, range=list(window.x)), axis(up, range=list(window.y)), title)

@@ -8,12 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.core.blocks import sample_positions
+from regress.core.sampling import sample_positions
 from regress.design.build import formula_of
 from regress.design.design import row_names
 from regress.errors import RegressError
 from regress.figures.explore import response_against, scatter_matrix
 from regress.tables import Preparation, Table, column_kind, identifier_columns
+from regress.tables.columns import as_numbers
 from regress.tables.summary import association, correlations
 from regress.ui.cache import derived
 from regress.ui.data.changes import prepared
@@ -141,16 +142,20 @@ def pairs(analysis: Analysis) -> None:
 
 def _correlations(table: Table, preparation: Preparation, columns: tuple[str, ...]) -> pd.DataFrame:
     frame = prepared(table, preparation)[list(columns)]
-    return correlations(frame.iloc[sample_positions(len(frame), MOST_CORRELATED_ROWS)])
+    return correlations(
+        frame.iloc[sample_positions(len(frame), MOST_CORRELATED_ROWS, as_numbers(frame[columns[0]]))]
+    )
 
 
 def correlated(analysis: Analysis) -> None:
-    from regress.figures.correlation import correlation_map
+    from regress.figures.correlation import MOST_SHOWN, correlation_map
 
     view = _view_of(analysis, 2)
     numbers = _in_model(analysis, view)
-    shown = _picker(
-        st.multiselect, "Columns", "explore-correlated", numbers, default=numbers[:20], max_selections=60
+    every = "All" if len(numbers) <= MOST_SHOWN else f"The first {MOST_SHOWN} of {len(numbers):,}"
+    settings: dict[str, Any] = {"placeholder": f"{every} columns of numbers", "max_selections": MOST_SHOWN}
+    shown = (
+        _picker(st.multiselect, "Columns", "explore-correlated", numbers, **settings) or numbers[:MOST_SHOWN]
     )
     if len(shown) < 2:
         st.info("Choose two columns or more.")
@@ -161,5 +166,7 @@ def correlated(analysis: Analysis) -> None:
     st.caption(
         "Pearson's r runs from −1 to 1 and measures straight-line association. "
         "Each pair uses the rows that have both."
+        + f" The map shows {len(shown)} of the {len(numbers):,} columns of numbers."
+        * (len(shown) < len(numbers))
     )
     _sample_note(min(view.rows, MOST_CORRELATED_ROWS), view.rows)

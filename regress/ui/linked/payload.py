@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from regress.core.blocks import Positions, sample_positions
+from regress.core.blocks import Positions
+from regress.core.sampling import sample_positions
 from regress.figures.colouring import Colouring
 from regress.figures.rows import MOST_POINTS
 from regress.figures.sending import as_json

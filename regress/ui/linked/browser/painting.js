@@ -2,7 +2,7 @@
 const HIGHLIGHT = "#E69F00";
 const MOST_DISCS = 1200; // past this many highlighted points, plain squares keep the answer instant
 const MOST_NAMED = 8;
-const LONGEST_NAME = 22;
+const NAME_END = 11; // characters kept at each end of a long name
 
 // Clears the canvas, and clips it to the area between the axes.
 function freshContext(canvas, width, height, area) {
@@ -71,7 +71,7 @@ function paintNames(context, { x, y }, named, { area, size, theme, taken }) {
   Object.assign(context, { fillStyle: theme.text, strokeStyle: theme.background, lineWidth: 3 });
   const gap = 0.7 * size;
   for (const [i, name] of named) {
-    const text = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
+    const text = name.length > 2 * NAME_END + 1 ? `${name.slice(0, NAME_END)}…${name.slice(-NAME_END)}` : name;
     const width = context.measureText(text).width;
     const box = [
       [gap, -size / 2],
