@@ -12,7 +12,8 @@ from regress.inference.fit import Fit
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~^@#]|:(?=//|\w+:)|(?<=www)\.")
 _SYMBOLS = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈∞"
 _SYMBOL_NAMES = """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma
-    tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega leq geq neq approx infty"""
+    tau upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega
+    leq geq neq approx infty"""
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: "{" + character + "}" for character in "[]*-"}  # no argument to \\, and no dashes

@@ -12,7 +12,7 @@ TICKS = {-2: "−2", -1: "−1<br>inverse", 0: "0<br>log", 0.5: "½<br>root", 1:
 def box_cox_plot(profile: Profile, height: int = 300) -> Plot:
     powers, heights = profile.powers[::10], profile.log_likelihood[::10]
     top = float(profile.log_likelihood.max())
-    # Deep enough to show where the untransformed response stands, and no deeper.
+    # The y axis reaches just below the log-likelihood of the untransformed response.
     depth = 1.3 * max(top - float(np.interp(1, powers, heights)), 6 * (top - profile.floor))
     bottom = max(top - depth, float(heights.min()))
     curve = {

@@ -62,7 +62,7 @@ def correlation_map(correlations: pd.DataFrame) -> Plot:
 
 
 def _numbers(values: np.ndarray) -> dict[str, object]:
-    """A trace of their own takes the page's text colour; a heat map would pick black or white by the cell."""
+    """Each cell's value. A separate trace takes the page's text colour, which a heat map's text does not."""
     rows, columns = np.nonzero(np.isfinite(values))
     return {
         "type": "scatter",

@@ -8,8 +8,8 @@ from regress.figures.theme import BLUE, CLEAR, Trace, faded
 
 COLUMNS, ROWS = 110, 70
 OUTERMOST = 100  # at each end of each axis
-MOST_LONELY = 1_200
-LONELY = 3  # rows in a cell
+MOST_ISOLATED = 1_200
+SPARSE_CELL = 3  # a cell with at most this many rows is drawn as points
 
 
 def density(x: Array, y: Array) -> tuple[Trace, Positions]:
@@ -18,7 +18,7 @@ def density(x: Array, y: Array) -> tuple[Trace, Positions]:
     cells = up * (COLUMNS + 2) + across
     counts = np.bincount(cells, minlength=(ROWS + 2) * (COLUMNS + 2)).reshape(ROWS + 2, COLUMNS + 2)
     inner = counts[1:-1, 1:-1]
-    few = max(k for k in range(LONELY + 1) if inner[inner <= k].sum() <= MOST_LONELY)
+    few = max(k for k in range(SPARSE_CELL + 1) if inner[inner <= k].sum() <= MOST_ISOLATED)
     alone = np.ones(counts.shape, dtype=bool)
     alone[1:-1, 1:-1] = inner <= few
     # The cube root keeps the thin edges of the cloud visible beside its core.

@@ -108,7 +108,7 @@ def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT
     residuals = fit.influence.std_residual
     defined = np.flatnonzero(~np.isnan(residuals))
     n = len(defined)
-    ascending = defined[np.argsort(residuals[defined])]  # NaN would take numpy off its fast sort
+    ascending = defined[np.argsort(residuals[defined])]  # NumPy sorts faster without NaN
     quantiles = np.full(len(residuals), np.nan)
     quantiles[ascending] = normal_quantiles(np.arange(n, dtype=float), n)
     curve = _envelopes(fit, envelopes).quantile_band()
@@ -210,12 +210,12 @@ def _residuals(
 
 
 def _cook_contours(fit: "Fit", widest: float, tallest: float) -> dict[float, Trace]:
-    """Those in view of 0.5 and 1, and of the cut-off for an influential row where that is far lower."""
+    """The contours that are in view: at 0.5, at 1, and at the cut-off for influence if that is far lower."""
     limit, rank = cutoffs(fit).cooks_distance, fit.solution.rank
     edge = min(1.06 * widest, 1.0)
     contours = {}
     for distance in (0.5, 1.0) if limit > 0.3 else (limit, 0.5, 1.0):
-        entry = distance * rank / (distance * rank + (1.12 * tallest) ** 2)  # where it comes into view
+        entry = distance * rank / (distance * rank + (1.12 * tallest) ** 2)  # its least leverage in view
         if entry < edge:
             leverage = np.geomspace(entry, edge, 60)
             size = cook_contour(leverage, distance, rank)

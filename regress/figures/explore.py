@@ -127,9 +127,8 @@ def _line(candidate: pd.Series, y: np.ndarray) -> list[Trace]:
     if len(used) < 3 or x[used].min() == x[used].max():
         return []
     ends = [x[used].argmin(), x[used].argmax()]
-    fitted = (y[used] - least_squares(np.column_stack([np.ones(len(used)), x[used]]), y[used]).residuals)[
-        ends
-    ]
+    along = (x[used] - x[used].min()) / np.ptp(x[used])  # from 0 to 1, whatever the units
+    fitted = least_squares(np.column_stack([1 - along, along]), y[used]).coefficients
     line = {"color": VERMILION, "width": 2}
     return [
         {

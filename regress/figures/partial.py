@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 READING = {
     "added": "Both axes have the other covariates taken out, so the line's slope is the coefficient. Rows "
-    "far to the left or right hold the line; look for a few that pull it their way.",
+    "far to the left or right hold the line; look for a few that shift it their way.",
     "component": "The grey line is what the model makes of this covariate, and the orange smoother what the "
     "data does. Where they part, the smoother shows the shape that a transformation should have.",
     "dfbetas": "By how many standard errors each row raises this coefficient. Look for rows that stand well "
@@ -37,7 +37,7 @@ CURVE_POINTS = 120
 
 def added_variable_plot(fit: "Fit", coefficient: str) -> Plot:
     added, name = added_variable(fit, coefficient), _short(coefficient, fit.design.names)
-    pull = np.abs(added.x * fit.residuals) * (1 if fit.design.weights is None else fit.design.weights)
+    shift = np.abs(added.x * fit.residuals) * (1 if fit.design.weights is None else fit.design.weights)
     return row_scatter(
         fit,
         added.x,
@@ -46,7 +46,7 @@ def added_variable_plot(fit: "Fit", coefficient: str) -> Plot:
         f"{plain(fit.design.response_label, 18)}, given the others",
         title=f"{name}: slope {signed(number(added.slope))}",
         guides=[straight(0, added.slope, added.x, color=VERMILION, dash="solid", width=2.5)],
-        extremeness=pull / np.maximum(1 - fit.solution.leverage, 1e-12),
+        extremeness=shift / np.maximum(1 - fit.solution.leverage, 1e-12),
         labels=0 if fit.solution.exact else 3,
     )
 
@@ -75,13 +75,13 @@ def dfbetas_plot(fit: "Fit", coefficient: str) -> Plot:
 
 
 def dffits_plot(fit: "Fit") -> Plot:
-    reach = 2 * math.sqrt(fit.solution.rank / fit.design.n)
-    return _by_row(fit, fit.influence.dffits, "DFFITS", "Shift, in standard errors", 0, reach)
+    cutoff = 2 * math.sqrt(fit.solution.rank / fit.design.n)
+    return _by_row(fit, fit.influence.dffits, "DFFITS", "Shift, in standard errors", 0, cutoff)
 
 
 def covariance_ratio_plot(fit: "Fit") -> Plot:
-    reach = 3 * fit.solution.rank / fit.design.n
-    return _by_row(fit, covariance_ratio(fit), "Covariance ratio", "Without the row / with it", 1, reach)
+    cutoff = 3 * fit.solution.rank / fit.design.n
+    return _by_row(fit, covariance_ratio(fit), "Covariance ratio", "Without the row / with it", 1, cutoff)
 
 
 def _short(name: str, among: Iterable[str]) -> str:
@@ -89,7 +89,7 @@ def _short(name: str, among: Iterable[str]) -> str:
 
 
 def _model_curve(part: Component) -> Trace:
-    """One row from each stretch of the axis is enough to trace it."""
+    """The fitted component, through one row from each short stretch of the x axis."""
     stretches = ((part.x - part.x.min()) * (CURVE_POINTS / np.ptp(part.x))).astype(int)
     rows = np.full(CURVE_POINTS + 1, -1)
     rows[stretches] = np.arange(len(stretches))
@@ -97,8 +97,8 @@ def _model_curve(part: Component) -> Trace:
     return guide(part.x[rows], part.component[rows], width=2.5)
 
 
-def _by_row(fit: "Fit", values: Array, title: str, y_title: str, centre: float, reach: float) -> Plot:
-    numbers, limits = row_numbers(fit), [centre - reach, centre + reach]
+def _by_row(fit: "Fit", values: Array, title: str, y_title: str, centre: float, cutoff: float) -> Plot:
+    numbers, limits = row_numbers(fit), [centre - cutoff, centre + cutoff]
     limits = [limit for limit in limits if limit > 0 or centre == 0]  # a ratio is never negative
     return row_scatter(
         fit,

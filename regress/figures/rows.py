@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 10_000
 MOST_FULL_SIZE = 200
-ALWAYS_DRAWN = 50  # by each measure of extremeness
+ALWAYS_DRAWN = 50  # large data still shows this many of the most extreme rows by each measure
 MOST_TICKS = 30
 HEIGHT = 320
 SMOOTHER = {"color": VERMILION, "width": 2.5, "dash": "solid"}

@@ -19,7 +19,3 @@ def _encodable(value: Any) -> Any:
         typed = {"dtype": dtype, "bdata": value.astype(f"<{dtype}").tobytes()}
         return typed | ({"shape": ", ".join(map(str, value.shape))} if value.ndim > 1 else {})
     return PlotlyJSONEncoder().default(value)
-
-
-def contents(figure: Any) -> dict[str, Any]:
-    return figure.to_plotly_json()

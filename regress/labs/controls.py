@@ -16,7 +16,7 @@ class Control:
     label: str
     _: KW_ONLY
     help: str | None = None
-    made_up: bool = False  # it shapes the made-up data, so it has no say on the user's own model
+    made_up: bool = False  # it only affects made-up data, so it is hidden on the user's own model
     shown: bool = True  # else a button or the pointer sets it
 
     def read(self, text: str | None) -> Any:
@@ -28,7 +28,7 @@ class Control:
 
 @dataclass(frozen=True)
 class Slider(Control):
-    """Whole numbers if `step` is one of them."""
+    """Its values are integers if `step` is an integer."""
 
     low: float
     high: float

@@ -12,17 +12,17 @@ from regress.labs.latex import cleaned, num
 from regress.labs.own import OwnModel
 from regress.labs.worlds import World, fan, normal, with_intercept
 
-BANDS = 10  # of rows, in the order of x; each has one weight
+BANDS = 10  # the rows, sorted by x, fall into this many bands, each with one weight
 WINDOW = Window((0.5, BANDS + 0.5), (0, 1.1))
 FIRST_WEIGHTS = np.array([0.1, 0.2, 0.5, 0.8, 1, 1, 0.8, 0.5, 0.2, 0.1])
-LIGHTEST = 1e-4  # a bar dragged to the floor still counts a little, so that the slope stays estimable
+LIGHTEST = 1e-4  # the least weight of a band, so that the slope stays estimable
 
 
 @dataclass(frozen=True)
 class Racer:
     row_weights: Array  # the estimate is a'y
     estimates: Array
-    variance: float  # by the theory
+    variance: float  # theoretical
 
 
 @dataclass(frozen=True)

@@ -34,14 +34,14 @@ PRESETS = {
 }
 MEANINGS = {
     (False, False): "is neither an outlier nor of high leverage.",
-    (True, False): "is an outlier: its y is unusual for its x.",
-    (False, True): "has high leverage: its x is far from the others.",
+    (True, False): "is an outlier: its y is unusual for its covariates.",
+    (False, True): "has high leverage: its covariates are far from the other rows'.",
     (True, True): "is an outlier with high leverage.",
 }
 
 
 @dataclass(frozen=True)
-class Pull:
+class Influence:
     scatter: Scatter  # the points that can be dragged, and then those that cannot
     movable: int
     window: Window
@@ -113,18 +113,18 @@ def _formulas(fitted: Fit, i: int, index: str) -> list[str]:
     ]
 
 
-def _notice(pull: Pull, who: str, several: bool) -> str:
-    notice = f"{who} {MEANINGS['outlier' in pull.labels, 'high leverage' in pull.labels]}"
-    if np.isnan(pull.without).any():
+def _notice(result: Influence, who: str, several: bool) -> str:
+    notice = f"{who} {MEANINGS['outlier' in result.labels, 'high leverage' in result.labels]}"
+    if np.isnan(result.without).any():
         notice += f" It alone decides {'a coefficient' if several else 'the slope'}."
     else:
         notice += (
-            f" It is {'' if 'influential' in pull.labels else 'not '}influential: without it the slope"
-            f" {wording.number(pull.line[1], 2)} becomes {wording.number(pull.without[1], 2)}."
+            f" It is {'' if 'influential' in result.labels else 'not '}influential: without it the slope"
+            f" {wording.number(result.line[1], 2)} becomes {wording.number(result.without[1], 2)}."
         )
     if several:
         notice += " Leverage and Cook's distance also count the covariates that are not drawn."
-    if len(pull.scatter.x) > pull.movable:
+    if len(result.scatter.x) > result.movable:
         notice += f" Only the {MOST_MOVABLE} most influential rows can be dragged."
     return notice
 
@@ -142,7 +142,7 @@ def _deletion(handles: Handles, i: int) -> dict[str, dict[str, object]]:
 
 def drag(
     preset: str, points: Places, row: int, own: OwnModel | None = None, origins: tuple[int, ...] = ()
-) -> Lesson[Pull]:
+) -> Lesson[Influence]:
     start = Scatter.of(own) if own else preset_points(preset)
     model = own or OwnModel(with_intercept(start.x), start.y, ("x",), "y")
     window = Window.around(start.x, start.y, 0.35) if own else WINDOW
@@ -165,16 +165,16 @@ def drag(
         title, who = f"Row {name}", f"Row {name if name.isdecimal() else wording.quoted(name)}"
     found = unusual_rows(fitted, everything=True).table.loc[i + 1]
     without = np.full(2, np.nan) if found["leverage"] == 1 else _line(model, scatter, i)
-    pull = Pull(
+    result = Influence(
         scatter, len(places), window, fitted, i, _line(model, scatter), without, str(found["kind"]), title
     )
-    notice = _notice(pull, who, several=len(model.names) > 1)
+    notice = _notice(result, who, several=len(model.names) > 1)
     if preset == "masked" and not points and not own:
         notice += " Its neighbour hides it. Delete one of the two."
     handles = Handles("points", places, focus=i, origins=origins if own else ())
     # A row's name is the user's text, which no formula may hold.
     return Lesson(
-        pull, _formulas(fitted, i, "i" if own else str(i + 1)), notice, data, handles, _deletion(handles, i)
+        result, _formulas(fitted, i, "i" if own else str(i + 1)), notice, data, handles, _deletion(handles, i)
     )
 
 

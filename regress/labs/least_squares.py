@@ -13,7 +13,7 @@ from regress.labs.latex import cleaned, matrix, num, plus
 from regress.labs.own import OwnModel
 from regress.labs.worlds import Scatter, normal, with_intercept
 
-GRIPS = np.array([0.15, 0.85])  # where the line is held, across the plot
+GRIPS = np.array([0.15, 0.85])  # the x of the line's two handles, as shares of the plot's width
 FIRST_HEIGHTS = np.array([0.5, 0.42])
 
 

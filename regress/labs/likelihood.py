@@ -32,7 +32,7 @@ class Surface:
 
 
 @dataclass(frozen=True)
-class Spread:
+class RssLaw:
     scaled_rss: Array  # RSS/σ²
     z: Array  # the estimated mean response less its truth, in true standard errors
     n: int
@@ -73,17 +73,17 @@ def surface(slope: float, sigma: float, n: int, seed: int) -> Lesson[Surface]:
     )
 
 
-def _spread(n: int, p: int, fault: str, seed: int, own: OwnModel | None) -> tuple[Spread, Dataset]:
+def _rss_law(n: int, p: int, fault: str, seed: int, own: OwnModel | None) -> tuple[RssLaw, Dataset]:
     p = min(p, n - 2)
     world = World.like(own) if own else World(with_intercept(normal(seed, (n, p), 1)), np.ones(p + 1), 1.0)
     fits, data = world.replicate(broken(normal(seed, world.shape), fault, 0.6, world.matrix[:, 1]))
     centre = world.matrix.mean(axis=0)
     z = (centre @ fits.coefficients - centre @ world.beta) / world.std_error(centre)
-    return Spread(fits.rss / world.sigma**2, z, world.n, world.projector.df_residual), data
+    return RssLaw(fits.rss / world.sigma**2, z, world.n, world.projector.df_residual), data
 
 
-def divisor(n: int, p: int, seed: int, own: OwnModel | None = None) -> Lesson[Spread]:
-    spread, data = _spread(n, p, "none", seed, own)
+def divisor(n: int, p: int, seed: int, own: OwnModel | None = None) -> Lesson[RssLaw]:
+    spread, data = _rss_law(n, p, "none", seed, own)
     n, df, mean = spread.n, spread.df, spread.scaled_rss.mean()
     formulas = [
         rf"E\,\tfrac{{\mathrm{{RSS}}}}{{n}} = \tfrac{{{df}}}{{{n}}}\sigma^2 = {num(df / n)}\,\sigma^2"
@@ -97,8 +97,8 @@ def divisor(n: int, p: int, seed: int, own: OwnModel | None = None) -> Lesson[Sp
     return Lesson(spread, formulas, notice, data)
 
 
-def chi_square(n: int, p: int, law: str, seed: int, own: OwnModel | None = None) -> Lesson[Spread]:
-    spread, data = _spread(n, p, law, seed, own)
+def chi_square(n: int, p: int, law: str, seed: int, own: OwnModel | None = None) -> Lesson[RssLaw]:
+    spread, data = _rss_law(n, p, law, seed, own)
     rss, df = spread.scaled_rss, spread.df
     formulas = [
         rf"\mathrm{{RSS}}/\sigma^2 \sim \chi^2_{{{df}}}",
@@ -125,7 +125,7 @@ def twins(shape: str, seed: int, own: OwnModel | None = None) -> Lesson[Twins]:
         "wave": np.sin(4 * z),
         "outlier": np.arange(n) == np.abs(z - 0.5).argmin(),
         "noise": 0,
-    }[shape] + 1e-3 * normal(seed, n, stream=1)  # the trace of noise serves an x with only two values
+    }[shape] + 1e-3 * normal(seed, n, stream=1)  # the noise leaves a residual even if x has two values
     residuals = Projector(columns).solve(np.column_stack([first.y, pattern])).residuals.T
     # Any residual vector of the same length leaves y'y and X'y as they are.
     lengths = np.linalg.norm(residuals, axis=1)

@@ -16,7 +16,7 @@ THREE_X = np.array([-1.0, 0.0, 1.0])
 
 
 @dataclass(frozen=True)
-class Shadow:
+class Projection:
     matrix: Array
     orthonormal: Array
     y: Array
@@ -39,7 +39,7 @@ class ResidualCovariance:
     theory: Array
 
 
-def right_angle(y1: float, y2: float, y3: float) -> Lesson[Shadow]:
+def right_angle(y1: float, y2: float, y3: float) -> Lesson[Projection]:
     y, columns = np.array([y1, y2, y3]), with_intercept(THREE_X)
     projector = Projector(columns)
     residual = cleaned(projector.solve(y[:, None]).residuals[:, 0], 1)
@@ -53,7 +53,9 @@ def right_angle(y1: float, y2: float, y3: float) -> Lesson[Shadow]:
         "Three rows make y one point in space. Every possible line is a point on the plane, and the fit is"
         " the nearest one: the residual meets the plane at a right angle."
     )
-    return Lesson(Shadow(columns, projector.orthonormal, y, fitted), formulas, notice, Dataset.of(THREE_X, y))
+    return Lesson(
+        Projection(columns, projector.orthonormal, y, fitted), formulas, notice, Dataset.of(THREE_X, y)
+    )
 
 
 def _world(n: int, far: float, own: OwnModel | None) -> World:
@@ -112,7 +114,7 @@ DESIGN = (
 LAB = Lab(
     "projection",
     "Why is fitting a projection?",
-    "Turn y and its shadow in three dimensions, then read the hat matrix as a map.",
+    "Turn y and its projection in three dimensions, then read the hat matrix as a map.",
     (
         Scene(
             right_angle,
@@ -125,7 +127,7 @@ LAB = Lab(
             (
                 "Turn the picture until the plane is edge on.",
                 "Put the three points on one line. Where does y go?",
-                "Move y without moving its shadow.",
+                "Move y without moving its projection.",
             ),
             random=False,
         ),

@@ -28,7 +28,7 @@ class Estimates:
 
 
 @dataclass(frozen=True)
-class Funnel:
+class SlopesBySize:
     slopes: Array  # by size, then by sample
     std_errors: Array
     truth: float
@@ -79,7 +79,7 @@ def estimates(n: int, sigma: float, target: str, seed: int, own: OwnModel | None
     return Lesson(result, formulas, notice, data)
 
 
-def growing_n(size: int, sigma: float, seed: int) -> Lesson[Funnel]:
+def growing_n(size: int, sigma: float, seed: int) -> Lesson[SlopesBySize]:
     worlds, step = [World.line(n, sigma) for n in SIZES], SIZES.index(size)
     runs = [world.replicate(normal(seed, (world.n, 400), stream=world.n)) for world in worlds]
     slopes = np.array([fits.coefficients[1] for fits, _ in runs])
@@ -91,7 +91,7 @@ def growing_n(size: int, sigma: float, seed: int) -> Lesson[Funnel]:
         r"\hat\beta \to \beta",
     ]
     notice = "At every n the estimates centre on the truth. Four times the rows halve their spread."
-    return Lesson(Funnel(slopes, errors, worlds[0].beta[1], step), formulas, notice, runs[step][1])
+    return Lesson(SlopesBySize(slopes, errors, worlds[0].beta[1], step), formulas, notice, runs[step][1])
 
 
 def coverage(

@@ -56,7 +56,7 @@ def noise(added: int, seed: int, own: OwnModel | None = None) -> Lesson[Path]:
     most = min(MOST_NOISE, n - rank - 1)
     added, columns = min(added, most), np.column_stack([base, normal(seed, (n, most), stream=1)])
     solution = least_squares(columns, y)
-    # Each later column's effect is what it takes off the RSS, so one fit gives all the nested ones.
+    # A column's squared effect is what it takes off the RSS, so one fit gives all the nested ones.
     rss = solution.rss + np.append(np.cumsum(solution.effects[: rank - 1 : -1] ** 2)[::-1], 0)
     tss, ranks = n * float(y.var()), rank + np.arange(most + 1)
     aic, bic = information_criteria(log_likelihood(rss, n), n, ranks)
@@ -82,7 +82,7 @@ def subset_projections(world: World) -> Array:
     return factors @ np.linalg.pinv(factors)
 
 
-@lru_cache(maxsize=32)  # the slider for n only points at one of these sizes
+@lru_cache(maxsize=32)  # every size is simulated anyway, so moving the slider recomputes nothing
 def _contest(truth: str, n: int, seed: int) -> tuple[list[tuple[float, float]], Dataset]:
     beta = np.append(1, TRUTHS[truth])
     world = World(with_intercept(standardized(normal(seed, (n, CANDIDATES), stream=n))), beta, 1.0)

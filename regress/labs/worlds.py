@@ -40,7 +40,7 @@ class World:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """Of the errors of all replicates."""
+        """Rows by replicates: the shape of the simulated errors."""
         return self.n, min(MOST_REPLICATES, MOST_DRAWS // self.n // 100 * 100)
 
     @cached_property
@@ -92,7 +92,7 @@ def with_intercept(covariates: Array) -> Array:
 
 
 def normal(seed: int, shape: int | tuple[int, ...], stream: int = 0) -> Array:
-    """Streams of one seed are independent, so that the draws of one part leave another's as they are."""
+    """Standard normal draws. Different streams of one seed are independent of each other."""
     return np.random.default_rng([seed, stream]).standard_normal(shape)
 
 

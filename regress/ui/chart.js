@@ -1,4 +1,4 @@
-// One plotly figure, redrawn in place. `whenDrawing`, `purge` and `element` come from the linked plots' shared.js.
+// One plotly figure, redrawn in place. Helpers such as `element` come from the linked plots' shared.js.
 // st.plotly_chart would load a second copy of plotly.js, and build its plot anew for each change.
 
 const CORNERS = { width: 24, height: 24, path: "M2 2h8v3H5v5H2zM22 2v8h-3V5h-5V2zM2 22v-8h3v5h5v3zM22 22h-8v-3h5v-5h3z" };
@@ -79,15 +79,11 @@ class Chart {
   close() {
     this.watcher.disconnect();
     purge(this.graph);
-    this.root.remove();
   }
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const chart = (parentElement.chart ??= new Chart(parentElement));
   chart.receive(new TextDecoder().decode(data), (click) => setTriggerValue("click", click));
-  return () => {
-    chart.close();
-    delete parentElement.chart;
-  };
+  return whenRemoved(parentElement, () => chart.close());
 }

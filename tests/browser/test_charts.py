@@ -53,6 +53,6 @@ def test_long_names_with_one_prefix_stay_apart_and_no_column_is_dropped(visit, t
         assert any(a[at] + a[size] <= b[at] or b[at] + b[size] <= a[at] for at, size in sides)
 
     app.tab("Correlations")
-    ticks = app.widget("correlations").locator(".chart[data-ready] .ytick")
+    ticks = app.widget("correlations").locator(".chart[data-ready] .ytick text")
     expect(ticks).to_have_count(30)
     assert all(any(f"_{k:02d}_" in tick for tick in ticks.all_text_contents()) for k in range(30))

@@ -46,11 +46,14 @@ def predictions(result: Forecasts) -> Picture:
             line(CORRELATIONS, result.theory[:, k], colour, name, 4),
             dots([result.correlation], result.simulated[k : k + 1], INK, "Simulation", 13),
         ]
-    wall = {"range": [-3, 3], "constrain": "domain"}
+    square = {"range": [-3, 3], "constrain": "domain"}
     return Picture(
         [
             figure(
-                rows, axis("x1", **wall), axis("x2", scaleanchor="x", **wall), "The data, and two new rows"
+                rows,
+                axis("x1", **square),
+                axis("x2", scaleanchor="x", **square),
+                "The data, and two new rows",
             ),
             figure(
                 errors,

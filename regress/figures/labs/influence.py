@@ -4,15 +4,17 @@ from regress.figures.labs.four_plots import small_plots
 from regress.figures.labs.marks import INK, YOURS, dots, scatter_axes, straight
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import GREY, figure, plain
-from regress.labs.influence import Pull
+from regress.labs.influence import Influence
 
 
-def drag(pull: Pull) -> Picture:
+def drag(result: Influence) -> Picture:
     traces = [
-        dots(pull.scatter.x[pull.movable :], pull.scatter.y[pull.movable :], GREY, size=6, opacity=0.5),
-        straight(pull.line, pull.window.x, INK, "Least squares"),
-        straight(pull.without, pull.window.x, YOURS, "Without the orange point", dash="dash"),
+        dots(
+            result.scatter.x[result.movable :], result.scatter.y[result.movable :], GREY, size=6, opacity=0.5
+        ),
+        straight(result.line, result.window.x, INK, "Least squares"),
+        straight(result.without, result.window.x, YOURS, "Without the orange point", dash="dash"),
     ]
-    x, y = scatter_axes(pull.scatter, pull.window)
-    surface = figure(traces, x, y, f"{plain(pull.name, 30)}: {pull.labels or 'ordinary'}")
-    return Picture([surface, *small_plots(pull.fit, False, pull.focus)], ["aabc", "aade"])
+    x, y = scatter_axes(result.scatter, result.window)
+    surface = figure(traces, x, y, f"{plain(result.name, 30)}: {result.labels or 'ordinary'}")
+    return Picture([surface, *small_plots(result.fit, False, result.focus)], ["aabc", "aade"])

@@ -7,7 +7,7 @@ from regress.figures.labs.marks import INK, SIMULATED, THEORY, YOURS, against_la
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import BLUE, axis, figure
 from regress.labs.lab import Window
-from regress.labs.likelihood import Spread, Surface, Twins
+from regress.labs.likelihood import RssLaw, Surface, Twins
 from regress.wording import number
 
 
@@ -33,7 +33,7 @@ def surface(result: Surface) -> Picture:
     ]
     slopes, sigmas = np.linspace(-0.05, 1.05, 60), np.linspace(0.2, 3.1, 60)
     drop = np.maximum(result.height(*result.peak) - result.height(slopes, sigmas[:, None]), 0)
-    hill = [
+    likelihood = [
         marks.contours(slopes, sigmas, np.sqrt(drop), 7),
         dots(result.peak[:1], result.peak[1:], THEORY, "Maximum likelihood", 15, symbol="cross"),
         dots([slope], [sigma], YOURS, "Your guess", 17, line={"color": INK, "width": 1.5}),
@@ -47,7 +47,7 @@ def surface(result: Surface) -> Picture:
                 "Your line through the means, ± 2σ",
             ),
             figure(
-                hill,
+                likelihood,
                 axis("Slope", range=[-0.05, 1.05]),
                 axis("σ", range=[0.2, 3.1]),
                 "The log-likelihood, from above",
@@ -56,7 +56,7 @@ def surface(result: Surface) -> Picture:
     )
 
 
-def divisor(spread: Spread) -> Picture:
+def divisor(spread: RssLaw) -> Picture:
     low, high = _chi_square_range(spread.df) / [spread.n, spread.df]
     grid, figures = np.linspace(low, high, 300)[1:], []
     for title, by in (("RSS / n", spread.n), ("RSS / (n − r)", spread.df)):
@@ -73,7 +73,7 @@ def divisor(spread: Spread) -> Picture:
     return Picture(figures, ["a", "b"])
 
 
-def chi_square(spread: Spread) -> Picture:
+def chi_square(spread: RssLaw) -> Picture:
     df, shown = spread.df, slice(marks.CLOUD_POINTS)
     low, high = _chi_square_range(df)
     together = [dots(spread.z[shown], spread.scaled_rss[shown], size=5, opacity=0.55)]

@@ -64,7 +64,7 @@ def bars(labels: ArrayLike, values: ArrayLike, colours: str | Sequence[str], tex
 
 
 def outline(values: Array, low: float, high: float, bins: int = 50) -> tuple[Array, Array]:
-    """Of a histogram, as a density. Values out of range still count in the total."""
+    """The outline of a histogram, scaled as a density. Values out of range still count in the total."""
     counts, edges = np.histogram(values, bins, (low, high))
     return np.repeat(edges, 2), np.pad(np.repeat(counts, 2), 1) / (len(values) * (edges[1] - edges[0]))
 
@@ -134,7 +134,7 @@ def heat_map(values: Array, labels: Sequence[str] | None, title: str, shades: Ar
 
 
 def contours(x: Array, y: Array, depth: Array, deepest: float) -> Trace:
-    """Rings round the point where `depth` is zero."""
+    """Ten contours of `depth`, which is zero at the optimum, up to `deepest`."""
     return {
         "type": "contour",
         "x": x,

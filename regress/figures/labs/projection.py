@@ -6,7 +6,7 @@ from regress.core.blocks import Array
 from regress.figures.labs.marks import INK, SIMULATED, THEORY, dots, heat_map, line, segments
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import BLUE, GREEN, GREY, Plot, Trace, axis, figure
-from regress.labs.projection import Hat, ResidualCovariance, Shadow
+from regress.labs.projection import Hat, Projection, ResidualCovariance
 
 REACH = 6  # no vector is longer
 
@@ -27,10 +27,10 @@ def _corner(y: Array, fitted: Array) -> list[Trace]:
     return [_path(fitted + np.array([back, back + up, up]), INK, width=4)]
 
 
-def _space(shadow: Shadow) -> Plot:
+def _space(projection: Projection) -> Plot:
     """Turned so that the column space is the floor. Turning keeps every length and angle."""
-    turned = np.column_stack([shadow.orthonormal, -np.cross(*shadow.orthonormal.T)])
-    y, fitted, one, x = np.array([shadow.y, shadow.fitted, *shadow.matrix.T]) @ turned
+    turned = np.column_stack([projection.orthonormal, -np.cross(*projection.orthonormal.T)])
+    y, fitted, one, x = np.array([projection.y, projection.fitted, *projection.matrix.T]) @ turned
     low, high = np.floor(np.minimum(fitted[:2] - 0.5, -1)), np.ceil(np.maximum(fitted[:2] + 0.5, 3))
     floor = {"x": [low[0], high[0], high[0], low[0]], "y": [low[1], low[1], high[1], high[1]], "z": [0] * 4}
     look = {"i": [0, 0], "j": [1, 2], "k": [2, 3], "color": BLUE, "opacity": 0.2, "hoverinfo": "skip"}
@@ -58,23 +58,23 @@ def _space(shadow: Shadow) -> Plot:
         _path([y, fitted], INK) | {"mode": "markers", "marker": {"size": 5, "color": [GREEN, BLUE]}},
         _path(list(names.values()), INK) | text,
     ]
-    walls = {f"{name}axis": {"visible": False, "range": [-REACH, REACH]} for name in "xyz"}
+    axes = {f"{name}axis": {"visible": False, "range": [-REACH, REACH]} for name in "xyz"}
     camera = {"eye": {"x": 0.41, "y": -0.29, "z": 0.22}, "center": {"x": 0.09, "y": 0.08, "z": 0.04}}
-    scene = walls | {"aspectmode": "cube", "camera": camera, "dragmode": "turntable"}
+    scene = axes | {"aspectmode": "cube", "camera": camera, "dragmode": "turntable"}
     return figure(
         traces, title="The plane is the column space of X. Drag to turn it.", scene=scene, uirevision="kept"
     )
 
 
-def right_angle(shadow: Shadow) -> Picture:
-    y, fitted, x = shadow.y, shadow.fitted, shadow.matrix[:, 1]
+def right_angle(projection: Projection) -> Picture:
+    y, fitted, x = projection.y, projection.fitted, projection.matrix[:, 1]
     usual = [
         line(x, fitted, BLUE),
         segments((x, fitted), (x, y), THEORY, width=4),
         dots(x, y, GREEN, size=14),
     ]
     return Picture(
-        [_space(shadow), figure(usual, "x", axis("y", range=[-4, 4]), "The same fit, as usual")], ["aab"]
+        [_space(projection), figure(usual, "x", axis("y", range=[-4, 4]), "The same fit, as usual")], ["aab"]
     )
 
 

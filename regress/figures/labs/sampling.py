@@ -16,7 +16,7 @@ from regress.figures.labs.marks import (
 )
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import BLUE, GREEN, GREY, PURPLE, axis, faded, figure, plain
-from regress.labs.sampling import SIZES, Coverage, Duplicate, Estimates, Funnel
+from regress.labs.sampling import SIZES, Coverage, Duplicate, Estimates, SlopesBySize
 
 INTERVALS_SHOWN = 60
 
@@ -42,18 +42,18 @@ def estimates(result: Estimates) -> Picture:
     )
 
 
-def growing_n(funnel: Funnel) -> Picture:
-    steps, shown = np.arange(len(SIZES)), funnel.slopes[:, :70]
+def growing_n(result: SlopesBySize) -> Picture:
+    steps, shown = np.arange(len(SIZES)), result.slopes[:, :70]
     across = steps[:, None] + np.linspace(-0.22, 0.22, shown.shape[1])
-    margins = 1.96 * funnel.std_errors
+    margins = 1.96 * result.std_errors
     traces = [
         dots(across.ravel(), shown.ravel(), SIMULATED, "Simulation", 5, opacity=0.55),
-        dots(across[funnel.chosen], shown[funnel.chosen], YOURS, size=6),
-        line(steps, funnel.truth + margins, THEORY, "Theory: 95% of estimates"),
-        line(steps, funnel.truth - margins, THEORY),
-        line([-0.4, steps[-1] + 0.4], [funnel.truth] * 2, INK, "Truth", 2, "dash"),
+        dots(across[result.chosen], shown[result.chosen], YOURS, size=6),
+        line(steps, result.truth + margins, THEORY, "Theory: 95% of estimates"),
+        line(steps, result.truth - margins, THEORY),
+        line([-0.4, steps[-1] + 0.4], [result.truth] * 2, INK, "Truth", 2, "dash"),
     ]
-    y = axis("Estimated slope", range=[funnel.truth - 0.6, funnel.truth + 0.6])
+    y = axis("Estimated slope", range=[result.truth - 0.6, result.truth + 0.6])
     return Picture([figure(traces, marks.size_axis(SIZES), y, "The estimates close in on the truth")])
 
 
@@ -86,7 +86,7 @@ def coverage(result: Coverage) -> Picture:
         bars(list(result.covered), shares, colours, [f"{share:.1f}" for share in shares])
         | {"textposition": "inside", "insidetextfont": {"color": "#FFFFFF"}},
     ]
-    promise = {
+    nominal = {
         "type": "line",
         "xref": "paper",
         "x0": 0,
@@ -103,7 +103,7 @@ def coverage(result: Coverage) -> Picture:
         "The errors of sample 1",
     )
     return Picture(
-        [intervals, figure(rates, axis(None), y, "In all samples", shapes=[promise]), errors],
+        [intervals, figure(rates, axis(None), y, "In all samples", shapes=[nominal]), errors],
         ["aaabb", "aaacc"],
     )
 
@@ -117,9 +117,9 @@ def duplicate(result: Duplicate) -> Picture:
         dots(result.beta[:1], result.beta[1:], INK, "Truth", 14, symbol="cross"),
         line([0, 0.3 * result.contrast[0]], [0, 0.3 * result.contrast[1]], YOURS, "Direction of c", 5),
     ]
-    wall = {"range": ends.tolist(), "zeroline": True, "zerolinecolor": GREY, "constrain": "domain"}
+    square = {"range": ends.tolist(), "zeroline": True, "zerolinecolor": GREY, "constrain": "domain"}
     ridge = figure(
-        solutions, axis("β₁", **wall), axis("β₂", scaleanchor="x", **wall), "A whole line of solutions"
+        solutions, axis("β₁", **square), axis("β₂", scaleanchor="x", **square), "A whole line of solutions"
     )
     low = min(min(values.min() for values in result.solutions), result.truth) - 0.15
     high = max(max(values.max() for values in result.solutions), result.truth) + 0.15

@@ -73,7 +73,7 @@ def r_squared(split: Split) -> Picture:
             place="middle right",
         ),
     ]
-    wall = {"range": [-0.04, 1.04], "constrain": "domain"}
+    square = {"range": [-0.04, 1.04], "constrain": "domain"}
     return Picture(
         [
             figure(
@@ -84,8 +84,8 @@ def r_squared(split: Split) -> Picture:
             ),
             figure(
                 triangle,
-                axis("√(ESS / TSS)", **wall),
-                axis("√(RSS / TSS)", scaleanchor="x", **wall),
+                axis("√(ESS / TSS)", **square),
+                axis("√(RSS / TSS)", scaleanchor="x", **square),
                 f"cos θ = {cosine:.3f}",
             ),
         ]

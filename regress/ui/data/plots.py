@@ -1,7 +1,6 @@
 """The Data page's plots. Which columns they show is only a view, and no part of the analysis."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from regress.tables.columns import as_numbers
 from regress.tables.summary import association, correlations
 from regress.ui.cache import derived
 from regress.ui.data.changes import prepared
-from regress.ui.widgets import chart, working
+from regress.ui.widgets import chart, pick, working
 
 MOST_POINTS = 2_000
 MOST_CORRELATED_ROWS = 100_000
@@ -37,11 +36,11 @@ class _View:
 def _view(table: Table, preparation: Preparation, label: str | None) -> _View:
     frame = prepared(table, preparation)
     positions = sample_positions(len(frame), MOST_POINTS)
-    sample, unfit = frame.iloc[positions], {*identifier_columns(frame), label}
+    sample, names_of_rows = frame.iloc[positions], {*identifier_columns(frame), label}
     kinds = {
         str(name): column_kind(column)
         for name, column in sample.items()
-        if name not in unfit and column.count()
+        if name not in names_of_rows and column.count()
     }
     names = row_names(frame, label, positions)
     return _View(
@@ -74,12 +73,6 @@ def _in_model(analysis: Analysis, view: _View) -> list[str]:
     return [name for name in dict.fromkeys([*used, *view.numbers]) if name in available]
 
 
-def _picker(widget: Any, label: str, key: str, options: list[str], *state: object, **settings: Any) -> Any:
-    """Starts afresh when its options or defaults change."""
-    with st.container(key=key, width=settings.pop("width", "stretch")):
-        return widget(label, options, key=f"picker-{key}-{hash((*options, *state))}", **settings)
-
-
 def _sample_note(shown: int, rows: int) -> None:
     if shown < rows:
         st.caption(f"From a random sample of {shown:,} of the {rows:,} rows.")
@@ -98,11 +91,11 @@ def against_response(analysis: Analysis) -> None:
     if not responses:
         raise RegressError("This needs a column of numbers as the response.")
     with st.container(horizontal=True):
-        response = _picker(st.selectbox, "Plot", "explore-response", responses, width=240)
+        response = pick(st.selectbox, "Plot", responses, key="explore-response", width=240)
         ranked = derived(_ranked, analysis.table, analysis.spec.preparation, analysis.spec.label, response)
         label = "Against (the closest related first)"
-        shown = _picker(
-            st.multiselect, label, "explore-candidates", ranked, default=ranked[:6], max_selections=8
+        shown = pick(
+            st.multiselect, label, ranked, key="explore-candidates", default=ranked[:6], max_selections=8
         )
     across = 2 if len(shown) in (1, 2, 4) else 3
     for start in range(0, len(shown), across):
@@ -121,12 +114,12 @@ def pairs(analysis: Analysis) -> None:
     view = _view_of(analysis, 2)
     numbers = _in_model(analysis, view)
     with st.container(horizontal=True):
-        shown = _picker(
-            st.multiselect, "Columns", "explore-pairs", numbers, default=numbers[:5], max_selections=10
+        shown = pick(
+            st.multiselect, "Columns", numbers, key="explore-pairs", default=numbers[:5], max_selections=10
         )
         groups = [name for name in view.categories[:200] if view.sample[name].nunique() <= _FEW_LEVELS]
         colour = (
-            _picker(st.selectbox, "Colour by", "explore-colour", groups, index=None, width=240)
+            pick(st.selectbox, "Colour by", groups, key="explore-colour", default=None, index=None, width=240)
             if groups
             else None
         )
@@ -142,9 +135,8 @@ def pairs(analysis: Analysis) -> None:
 
 def _correlations(table: Table, preparation: Preparation, columns: tuple[str, ...]) -> pd.DataFrame:
     frame = prepared(table, preparation)[list(columns)]
-    return correlations(
-        frame.iloc[sample_positions(len(frame), MOST_CORRELATED_ROWS, as_numbers(frame[columns[0]]))]
-    )
+    rows = sample_positions(len(frame), MOST_CORRELATED_ROWS, as_numbers(frame[columns[0]]))
+    return correlations(frame.iloc[rows])
 
 
 def correlated(analysis: Analysis) -> None:
@@ -153,10 +145,9 @@ def correlated(analysis: Analysis) -> None:
     view = _view_of(analysis, 2)
     numbers = _in_model(analysis, view)
     every = "All" if len(numbers) <= MOST_SHOWN else f"The first {MOST_SHOWN} of {len(numbers):,}"
-    settings: dict[str, Any] = {"placeholder": f"{every} columns of numbers", "max_selections": MOST_SHOWN}
-    shown = (
-        _picker(st.multiselect, "Columns", "explore-correlated", numbers, **settings) or numbers[:MOST_SHOWN]
-    )
+    menu = {"placeholder": f"{every} columns of numbers", "max_selections": MOST_SHOWN}
+    chosen = pick(st.multiselect, "Columns", numbers, key="explore-correlated", default=[], **menu)
+    shown = chosen or numbers[:MOST_SHOWN]
     if len(shown) < 2:
         st.info("Choose two columns or more.")
         return
@@ -166,7 +157,7 @@ def correlated(analysis: Analysis) -> None:
     st.caption(
         "Pearson's r runs from −1 to 1 and measures straight-line association. "
         "Each pair uses the rows that have both."
-        + f" The map shows {len(shown)} of the {len(numbers):,} columns of numbers."
-        * (len(shown) < len(numbers))
     )
+    if len(shown) < len(numbers):
+        st.caption(f"The map shows {len(shown)} of the {len(numbers):,} columns of numbers.")
     _sample_note(min(view.rows, MOST_CORRELATED_ROWS), view.rows)

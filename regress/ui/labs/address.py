@@ -42,7 +42,7 @@ def own_drags() -> dict[str, str]:
 
 
 def last() -> dict[str, str]:
-    """Of the lab that was last on screen. The browser's own copy can lag behind quick clicks."""
+    """The address of the lab that was last on screen. The browser's copy can lag behind quick clicks."""
     return st.session_state.get(LAST, {})
 
 
@@ -56,7 +56,7 @@ def complete(scene: Scene, address: Mapping[str, str]) -> dict[str, str]:
 
 
 def change(**values: Any) -> None:
-    """From a widget's callback."""
+    """Writes these settings to the address. Call it from a widget's callback."""
     address = last() | own_drags() | _as_text(values)
     address = complete(LABS[address["lab"]].scene(address.get("scene")), address)
     st.session_state[OWN_DRAGS] = _take_own_drags(address)

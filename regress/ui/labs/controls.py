@@ -14,7 +14,7 @@ from regress.ui.widgets import bound
 MOST_WITH_RADIO = 2  # with more controls, a choice folds into a menu so that all fit on one screen
 
 
-def widget(control: Control, value: Any, roomy: bool = False) -> None:
+def widget(control: Control, value: Any, as_radio: bool = False) -> None:
     # A choice of starting points replaces the dragged ones.
     write = address.restart if isinstance(control, Choice) else address.change
     shared: dict[str, Any] = {
@@ -35,7 +35,7 @@ def widget(control: Control, value: Any, roomy: bool = False) -> None:
     elif isinstance(control, Ladder):
         bound(st.select_slider, control.label, options=control.stops, **shared)
     elif isinstance(control, Choice):
-        kind: Any = st.radio if roomy else st.selectbox
+        kind: Any = st.radio if as_radio else st.selectbox
         words = control.options.__getitem__
         bound(kind, control.label, options=list(control.options), format_func=words, **shared)
     else:
@@ -55,7 +55,7 @@ def panel(scene: Scene, settings: Mapping[str, Any], own: OwnModel | None) -> No
         )
     shown = [control for control in scene.controls if control.shown and not (own and control.made_up)]
     for control in shown:
-        widget(control, settings[control.key], roomy=len(shown) <= MOST_WITH_RADIO)
+        widget(control, settings[control.key], as_radio=len(shown) <= MOST_WITH_RADIO)
 
 
 def buttons(

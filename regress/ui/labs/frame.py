@@ -67,7 +67,7 @@ def _lab(lab: Lab, presenting: bool) -> None:
         with toolbar:
             tools.link(scene)
             tools.data(lab, lesson.data, own is not None)
-    # The things to try call for the controls of the made-up data.
+    # The suggestions mention controls that are hidden on the user's own model.
     if not (own and any(control.made_up for control in scene.controls)):
         (beneath if presenting else panel).container(key="lab-tries").markdown(
             f"**Try**\n{bullets(list(scene.tries))}"
@@ -79,7 +79,7 @@ def _lab(lab: Lab, presenting: bool) -> None:
 
 
 def _heading(lab: Lab, presenting: bool) -> Any:
-    """Gives the place for the tools that need the lesson."""
+    """Returns the toolbar, which is filled once the lesson has been computed."""
     names = list(LABS)
     following = LABS[names[(names.index(lab.name) + 1) % len(names)]]
     with st.container(key="lab-heading", horizontal=True, vertical_alignment="center"):
@@ -133,7 +133,7 @@ def _scenes(lab: Lab, scene: Scene, here: Mapping[str, str]) -> None:
 
 
 def _own_model(scene: Scene, here: Mapping[str, str]) -> OwnModel | None:
-    """None, once the page says why the lab stays on its made-up data."""
+    """If the user's model cannot be used, says why and returns None."""
     analysis = session.current()
     try:
         if analysis is None or not analysis.spec.formula:

@@ -1,5 +1,5 @@
 // Lays a scene's plotly figures out on a grid that follows the height of the window.
-// `whenDrawing`, `purge` and `element` come from shared.js, and `Handles` and `markDragging` from handles.js.
+// Helpers such as `element` come from shared.js, and `Handles` and `markDragging` from handles.js.
 
 const add = (parent, className) => element("div", className, parent);
 const pause = () => new Promise((resume) => setTimeout(resume));
@@ -42,7 +42,7 @@ class Stage {
     this.paint();
   }
 
-  // One figure at a time, so that the pointer is served in between. Newer data takes over.
+  // Draws one figure at a time, so that pointer events are handled in between. Newer data cancels the rest.
   paint() {
     const round = ++this.round;
     delete this.root.dataset.ready;
@@ -71,7 +71,7 @@ class Stage {
     const { data, layout } = JSON.parse(json.replaceAll(`"${this.data.colours.ink}"`, JSON.stringify(ink)));
     Object.assign(layout.font, { color: ink, family: style.getPropertyValue("--st-font") });
     fitTitle(layout, size.width, this.data.scale);
-    // A static plot redraws sooner. Only a space is turned, and only a map has values to hover over.
+    // A static plot redraws sooner. Only 3D plots and heat maps need the pointer.
     const staticPlot = !layout.scene && !data.some((trace) => trace.type === "heatmap");
     const config = { ...this.data.config, responsive: false, displayModeBar: false, scrollZoom: false, staticPlot };
     await Plotly.react(cell.plot, data, { ...layout, ...size, dragmode: false }, config);
@@ -80,7 +80,7 @@ class Stage {
   close() {
     this.round++;
     this.watcher.disconnect();
-    if (!this.root.isConnected) markDragging(false);
+    markDragging(false);
     for (const cell of this.cells) if (cell.drawn) purge(cell.plot);
   }
 }
@@ -88,5 +88,5 @@ class Stage {
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".lab-stage");
   (root.stage ??= new Stage(root)).receive(data, setStateValue);
-  return () => root.stage.close();
+  return whenRemoved(parentElement, () => root.stage.close());
 }

@@ -67,7 +67,7 @@ def _apply(picks: list[dict[str, Any]], fit: Fit, group: Group, colours: Colouri
 
 
 def _meant(pick: dict[str, Any], fit: Fit, group: Group, colours: Colouring | None) -> Positions:
-    """An outline or a colour means all its rows, also those of large data that the browser never had."""
+    """The rows that a pick selects, including those of large data that were never sent to the browser."""
     if "outline" in pick and (points := group.points.get(pick["plot"])):
         return rows_inside(np.array(pick["outline"], dtype=float), points.x, points.y)
     if "colour" in pick and colours:

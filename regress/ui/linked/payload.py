@@ -17,7 +17,7 @@ from regress.figures.sending import as_json
 from regress.figures.theme import CONFIG, Plot, Points
 from regress.inference.fit import Fit
 
-SAMPLE = 4_000  # of large data, sent unseen so that a lasso over the density lights up every plot at once
+SAMPLE = 4_000  # undrawn rows sent with large data, so that a lasso highlights some without waiting
 MOST_EXTRA_MARKS = 1_500
 
 

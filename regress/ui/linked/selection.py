@@ -16,9 +16,9 @@ from regress.ui import session
 
 @dataclass
 class View:
-    digest: str  # of the table: other data starts afresh
+    digest: str  # of the table; another table gets a new View
     rows: np.ndarray = field(default_factory=lambda: np.empty(0, dtype=np.int64))
-    origin: str = ""  # of the last change, so that the browser can tell a late echo from news
+    origin: str = ""  # who last changed it, so that the browser can ignore a late answer to its own pick
     colour: str = ""
     focus: dict[str, str] | None = None
 
@@ -27,7 +27,7 @@ def view() -> View:
     analysis = session.current()
     digest = analysis.table.digest if analysis else ""
     if "linked" not in st.session_state or st.session_state["linked"].digest != digest:
-        st.session_state["linked"] = View(digest, origin=_news())
+        st.session_state["linked"] = View(digest, origin=_server_stamp())
     return st.session_state["linked"]
 
 
@@ -35,7 +35,7 @@ def select(rows: Iterable[Any], origin: str | None = None) -> None:
     """Make these the selected rows. Call it from a widget's callback, before any plot is drawn."""
     state = view()
     state.rows = np.asarray(rows if isinstance(rows, np.ndarray | pd.Index) else list(rows), dtype=np.int64)
-    state.origin = origin or _news()
+    state.origin = origin or _server_stamp()
 
 
 def clear() -> None:
@@ -43,7 +43,7 @@ def clear() -> None:
 
 
 def positions(fit: Fit) -> Positions:
-    """Of the selected rows among those in use, ascending."""
+    """The positions of the selected rows among those in use, ascending."""
     chosen = view().rows
     if not len(chosen):
         return np.empty(0, dtype=np.intp)
@@ -62,8 +62,8 @@ def colour_by(column: str) -> None:
 
 def bring_into_view(target: str) -> None:
     """Scroll to the plot of this name, or else to the container with this key."""
-    view().focus = {"target": target, "stamp": _news()}
+    view().focus = {"target": target, "stamp": _server_stamp()}
 
 
-def _news() -> str:
+def _server_stamp() -> str:
     return f"server-{secrets.token_hex(6)}"

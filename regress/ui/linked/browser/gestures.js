@@ -1,5 +1,5 @@
 // Hover, click, box, lasso and zoom.
-const REACH = 14; // pixels from a point within which the pointer means it
+const REACH = 14; // a click or hover finds a point within this many pixels
 const SHORTEST_DRAG = 5;
 
 function listenTo(plot) {
@@ -71,7 +71,7 @@ function nearestPoint({ pixels, visible }, [x, y]) {
   return best;
 }
 
-// Two points stand for a box.
+// An outline of two points gives the opposite corners of a box.
 function corners(outline) {
   if (outline.length !== 2) return outline;
   const [[x0, y0], [x1, y1]] = outline;

@@ -18,7 +18,7 @@ function fittedFigure(figure, { width, height, scale, theme, ranges, crowded }) 
   layout.margin = { l: 56 * scale, r: 20 * scale, t: 14 * scale, b: 46 * scale };
   if (ranges) [layout.xaxis.range, layout.yaxis.range] = ranges;
   for (const trace of data) if (trace.meta === "labels") trace.cliponaxis = Boolean(ranges);
-  // A rim of the page's own colour keeps the smoother clear of a dense cloud.
+  // An outline in the background's colour keeps the smoother visible over dense points.
   const rim = (trace) => ({ ...trace, meta: "rim", line: { color: theme.background, width: 2 * trace.line.width } });
   const rimmed = (trace) => (trace.meta === "smoother" && crowded ? [rim(trace), trace] : trace);
   return { data: data.flatMap(rimmed), layout };

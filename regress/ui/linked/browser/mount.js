@@ -8,19 +8,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
     group.revision = null;
     reportError(error);
   });
-  return () => {
-    group.remove();
-    delete parentElement.linkedGroup;
-  };
+  return whenRemoved(parentElement, () => group.remove());
 }
 
 const MOST_MARKS_KEPT = 8;
 const SETTLING_MS = 250; // for the rest of the page to take its new shape before a scroll
 
-// Marks may come before their plots or after them.
+// Marks are the selection and the colours. They may arrive before their plots or after them.
 function receiveMarks(marks) {
-  const news = marks.origin !== shared.origin && marks.origin.startsWith("server");
-  if (news || marks.origin === shared.unanswered.at(-1)?.stamp) shared.unanswered = [];
+  const setByServer = marks.origin !== shared.origin && marks.origin.startsWith("server");
+  if (setByServer || marks.origin === shared.unanswered.at(-1)?.stamp) shared.unanswered = [];
   shared.origin = marks.origin;
   shared.marks.delete(marks.marksOf);
   shared.marks.set(marks.marksOf, marks);

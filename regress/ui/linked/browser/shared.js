@@ -38,7 +38,12 @@ function whenDrawing(draw) {
   return showingProgress(() => plotlyLoaded().then(draw));
 }
 
-// In a task of its own: a drawing that is under way would go on, and fail on the purged plot.
+// A component's cleanup. Streamlit also calls one while the component stays, if two updates come close together.
+function whenRemoved(parent, close) {
+  return () => parent.isConnected || close();
+}
+
+// Deferred, since a drawing that is under way would fail on the purged plot.
 function purge(graph) {
   setTimeout(() => window.Plotly?.purge(graph));
 }
