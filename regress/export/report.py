@@ -21,7 +21,6 @@ from regress.figures.theme import CONFIG
 from regress.inference.describing import glossary
 from regress.inference.describing.equation import equation
 from regress.inference.describing.sentences import sentences
-from regress.inference.estimation.tables import coefficients_to_show
 from regress.inference.fit import Fit
 
 HEADLINE = ("n", "r_squared", "adj_r_squared", "sigma")
@@ -34,7 +33,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
     drawn = [plot.points.drawn for plot in plots.values() if plot.points]
     crosscheck = fit.crosscheck()
     data_notes = provenance.data_notes(analysis, fit)
-    coefficients = coefficients_to_show(fit).dropna(axis=1, how="all")
+    coefficients = fit.coefficients.dropna(axis=1, how="all")
     statistics = {
         key: (
             *glossary.entry(key, fit),

@@ -4,8 +4,7 @@ import re
 
 from regress import wording
 from regress.export.tables import readable
-from regress.inference.describing.glossary import SCALINGS
-from regress.inference.estimation.uncertainty import ESTIMATE_COLUMNS
+from regress.inference.covariances import ESTIMATE_COLUMNS
 from regress.inference.fit import Fit
 
 # Marks, tags, mathematics, and what GitHub turns into links, mentions and emoji.
@@ -67,18 +66,16 @@ def latex(fit: Fit) -> str:
 
 
 def _footnote(fit: Fit) -> str:
-    statistics, spec = fit.statistics, fit.spec
-    errors = wording.CODE_SPAN.sub(lambda match: match[2].strip(), fit.uncertainty.label)
+    statistics = fit.statistics
+    choices = [f"standard errors: {fit.uncertainty.label}", *fit.settings("errors", "excluded", "references")]
     facts = [
         f"Response: {fit.design.response_label}",
         wording.count(statistics.n, "row"),
         f"{'' if statistics.centred else 'uncentred '}R² {wording.number(statistics.r_squared, 3)}",
         f"residual SD {wording.number(statistics.sigma)}",
-        f"standard errors: {errors}",
-        f"weights: {spec.weights}" if spec.weights else "",
-        "" if spec.scaling == "none" else f"covariates: {SCALINGS[spec.scaling].name.lower()}",
+        *(wording.CODE_SPAN.sub(lambda match: match[2].strip(), choice) for choice in choices),
     ]
-    return "; ".join(filter(None, facts)) + "."
+    return "; ".join(facts) + "."
 
 
 def _one_line(text: str) -> str:

@@ -84,7 +84,7 @@ def residual_plot(
 
 
 def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> Plot:
-    if fit.solution.exact:
+    if fit.estimates.exact:
         return sentence(EXACT, TITLES["scale"], height)
     curves, roots = _envelopes(fit, envelopes), np.sqrt(np.abs(fit.influence.std_residual))
     return row_scatter(
@@ -103,7 +103,7 @@ def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEI
 
 
 def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT) -> Plot:
-    if fit.solution.exact:
+    if fit.estimates.exact:
         return sentence(EXACT, TITLES["qq"], height)
     residuals = fit.influence.std_residual
     defined = np.flatnonzero(~np.isnan(residuals))
@@ -129,9 +129,9 @@ def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT
 
 
 def leverage_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
-    if fit.solution.exact:
+    if fit.estimates.exact:
         return sentence(EXACT, TITLES["leverage"], height)
-    leverage, residuals = fit.solution.leverage, fit.influence.std_residual
+    leverage, residuals = fit.estimates.leverage, fit.influence.std_residual
     widest = float(leverage[leverage < 1].max())
     tallest = max(float(np.nanmax(np.abs(residuals))), 2)
     contours = _cook_contours(fit, widest, tallest)
@@ -152,7 +152,7 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
 
 
 def cooks_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
-    if fit.solution.exact:
+    if fit.estimates.exact:
         return sentence(EXACT, TITLES["cooks"], height)
     numbers, cooks = row_numbers(fit), fit.influence.cooks_distance
     limit = cutoffs(fit).cooks_distance
@@ -191,7 +191,7 @@ def _residuals(
     levels: Sequence[str] | None,
     height: int,
 ) -> Plot:
-    residuals, exact = fit.solution.residuals, fit.solution.exact
+    residuals, exact = fit.estimates.weighted_residuals, fit.estimates.exact
     return row_scatter(
         fit,
         x,
@@ -211,7 +211,7 @@ def _residuals(
 
 def _cook_contours(fit: "Fit", widest: float, tallest: float) -> dict[float, Trace]:
     """The contours that are in view: at 0.5, at 1, and at the cut-off for influence if that is far lower."""
-    limit, rank = cutoffs(fit).cooks_distance, fit.solution.rank
+    limit, rank = cutoffs(fit).cooks_distance, fit.estimates.rank
     edge = min(1.06 * widest, 1.0)
     contours = {}
     for distance in (0.5, 1.0) if limit > 0.3 else (limit, 0.5, 1.0):
@@ -233,7 +233,7 @@ def _fitted_title(fit: "Fit") -> str:
 
 
 def _undefined_note(fit: "Fit") -> str:
-    alone = np.flatnonzero(fit.solution.leverage == 1)
+    alone = np.flatnonzero(fit.estimates.leverage == 1)
     if not len(alone):
         return ""
     names = wording.listed(short_names(fit.design.row_names(alone[:2]), 16), 2, len(alone))

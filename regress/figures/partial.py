@@ -46,8 +46,8 @@ def added_variable_plot(fit: "Fit", coefficient: str) -> Plot:
         f"{plain(fit.design.response_label, 18)}, given the others",
         title=f"{name}: slope {signed(number(added.slope))}",
         guides=[straight(0, added.slope, added.x, color=VERMILION, dash="solid", width=2.5)],
-        extremeness=shift / np.maximum(1 - fit.solution.leverage, 1e-12),
-        labels=0 if fit.solution.exact else 3,
+        extremeness=shift / np.maximum(1 - fit.estimates.leverage, 1e-12),
+        labels=0 if fit.estimates.exact else 3,
     )
 
 
@@ -62,8 +62,8 @@ def component_plot(fit: "Fit", covariate: str) -> Plot:
         title=name,
         smooth=True,
         guides=[] if part.levels else [_model_curve(part)],
-        extremeness=np.abs(fit.solution.residuals),
-        labels=0 if fit.solution.exact else 3,
+        extremeness=np.abs(fit.estimates.weighted_residuals),
+        labels=0 if fit.estimates.exact else 3,
         levels=part.levels or None,
     )
 
@@ -75,12 +75,12 @@ def dfbetas_plot(fit: "Fit", coefficient: str) -> Plot:
 
 
 def dffits_plot(fit: "Fit") -> Plot:
-    cutoff = 2 * math.sqrt(fit.solution.rank / fit.design.n)
+    cutoff = 2 * math.sqrt(fit.estimates.rank / fit.design.n)
     return _by_row(fit, fit.influence.dffits, "DFFITS", "Shift, in standard errors", 0, cutoff)
 
 
 def covariance_ratio_plot(fit: "Fit") -> Plot:
-    cutoff = 3 * fit.solution.rank / fit.design.n
+    cutoff = 3 * fit.estimates.rank / fit.design.n
     return _by_row(fit, covariance_ratio(fit), "Covariance ratio", "Without the row / with it", 1, cutoff)
 
 

@@ -104,11 +104,11 @@ def _line(model: OwnModel, scatter: Scatter, left_out: int | None = None) -> Arr
 def _formulas(fitted: Fit, i: int, index: str) -> list[str]:
     measures = fitted.influence
     return [
-        rf"\text{{leverage }} h_{{{index}}} = \mathbf{{{num(fitted.solution.leverage[i], 2)}}}",
+        rf"\text{{leverage }} h_{{{index}}} = \mathbf{{{num(fitted.estimates.leverage[i], 2)}}}",
         rf"\text{{standardized }} r_{{{index}}} = \hat e/(\hat\sigma\sqrt{{1-h}})"
         rf" = \mathbf{{{num(measures.std_residual[i])}}}",
         rf"\text{{studentized }} t_{{{index}}} = {num(measures.student_residual[i])}",
-        rf"\text{{Cook }} D_{{{index}}} = r^2h/({fitted.solution.rank}(1-h))"
+        rf"\text{{Cook }} D_{{{index}}} = r^2h/({fitted.estimates.rank}(1-h))"
         rf" = \mathbf{{{num(measures.cooks_distance[i], 2)}}}",
     ]
 

@@ -58,9 +58,9 @@ def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
         notes.append("The lab adds an intercept.")
     if not as_fitted and design.weights is not None:
         notes.append("The lab leaves your weights aside.")
-    if fit.solution.rank > MOST_COLUMNS:
+    if fit.estimates.rank > MOST_COLUMNS:
         raise RegressError(
-            f"A lab takes up to {MOST_COLUMNS} coefficients, and your model has {fit.solution.rank}."
+            f"A lab takes up to {MOST_COLUMNS} coefficients, and your model has {fit.estimates.rank}."
         )
     rows, sampled = sample_positions(design.n, most_rows, design.response), design.n > most_rows
     if sampled:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array
-from regress.core.covariance import default_lags
+from regress.core.sandwich import default_lags
 from regress.labs.controls import Choice, Ladder, Slider, Switch
 from regress.labs.lab import Lab, Lesson, Scene
 from regress.labs.latex import num, share
