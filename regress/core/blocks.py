@@ -71,7 +71,7 @@ class RowSource:
         """Each block is overwritten by the next, and is not the caller's to change."""
         step = block_rows(self.width)
         batches = self._batches(start, self.n if stop is None else stop)
-        for first, filled in batches if self.whole is None else [(0, self.whole)]:
+        for first, filled in batches if self.whole is None else [(start, self.whole[:, start:stop])]:
             for offset in range(0, filled.shape[1], step):
                 block = filled[:, offset : offset + step]
                 yield slice(first + offset, first + offset + block.shape[1]), block

@@ -27,9 +27,9 @@ def influence(
     solution: Solution, rss_without: Callable[[int], float | None], out: Array | None = None
 ) -> Influence:
     """`rss_without` refits, for a row that holds nearly all of the RSS. `out` is 4 × n, for the results."""
-    residuals, leverage, rss, rank = solution.residuals, solution.leverage, solution.rss, solution.rank
+    residuals, leverage, rss, df = solution.residuals, solution.leverage, solution.rss, solution.df_residual
     n = len(residuals)
-    df = n - rank
+    rank = n - df
     standardized, studentized, cooks, dffits = np.empty((4, n)) if out is None else out
     with np.errstate(divide="ignore", invalid="ignore"):
         per_sigma = np.sqrt(np.divide(df, rss))

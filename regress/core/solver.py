@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from regress.core import far_rows
 from regress.core.blocks import Array, RowSource
 from regress.core.factorization import ROUNDING, Factorization, factorize
 from regress.core.precise import EPSILON, MOST_SLICES, product_parts, two_sum
+
+if TYPE_CHECKING:
+    from regress.core.absorption import Absorption
 
 # Up to this many cells extra precision costs no time that anyone would notice, so it is always used.
 SMALL_CELLS = 5_000
@@ -26,11 +31,12 @@ class Solution:
     coefficients_low: Array  # what rounding the coefficients to doubles left over
     effects: Array  # Q'y: the coefficients of the orthonormal columns
     residuals: Array
-    leverage: Array
+    column_leverage: Array  # the part of the leverage that is Q's
     rss: float
     exact: bool  # the residuals were only rounding error, and are now zero
     refined: bool  # in extra precision
-    far: dict[int, float]  # 1 − h by row, where the leverage is too near 1 to hold it
+    column_far: dict[int, float]
+    absorbed: "Absorption | None" = None  # effects that were taken out of the source's columns beforehand
 
     @property
     def rank(self) -> int:
@@ -38,7 +44,30 @@ class Solution:
 
     @property
     def df_residual(self) -> int:
-        return self.source.n - self.rank
+        return self.source.n - self.rank - (self.absorbed.rank if self.absorbed else 0)
+
+    @property
+    def leverage(self) -> Array:
+        return self._hat[0]
+
+    @property
+    def far(self) -> dict[int, float]:
+        """1 − h by row, where the leverage is too near 1 to hold it."""
+        return self._hat[1]
+
+    @cached_property
+    def _hat(self) -> tuple[Array, dict[int, float]]:
+        if self.absorbed is None:
+            return self.column_leverage, self.column_far
+        return far_rows.with_absorbed(self.absorbed, self.column_leverage, self.unexplained)
+
+    def unexplained(self, columns: Array) -> Array:
+        """The residuals of other responses (k × n, times √w) under the same model."""
+        left = columns.copy() if self.absorbed is None else self.absorbed.sweep(columns)
+        effects = sum(left[:, rows] @ block.T for rows, block in self.orthonormal_blocks())
+        for rows, block in self.orthonormal_blocks():
+            left[:, rows] -= effects @ block
+        return left
 
     @property
     def whitener(self) -> Array:

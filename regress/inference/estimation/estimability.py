@@ -26,9 +26,7 @@ def estimable(estimates: Estimates, columns: Array) -> NDArray[np.bool_]:
     if factors.kept.all():
         return np.ones(columns.shape[1], dtype=bool)
     total_weight = design.n if design.weights is None else design.weights.sum()
-    doubt = (WITHIN * np.sqrt(np.diag(factors.cross_products)[:-1]) + 10 * factors.noise) / np.sqrt(
-        total_weight
-    )
+    doubt = (WITHIN * estimates.column_lengths + 10 * factors.noise) / np.sqrt(total_weight)
     for position, pieces in enumerate(design.layout.columns):
         # A constant's working column is all zeros, which hides how large its rounding error is.
         if len(pieces) == 1 and (variable := design.layout.variables[pieces[0][0]]).constant:

@@ -89,7 +89,8 @@ class _Moments:
             return 0.0, variable.centre**power, 0.0
         if power > 1:
             return design.moments((values - variable.centre) ** power)[0], *design.moments(values**power)
-        if (position := design.layout.positions.get(frozenset([piece]))) is not None:
+        position = design.layout.positions.get(frozenset([piece]))
+        if position is not None and design.formula.intercept:
             total = self.cross_products[0, 0]
             offset = float(self.cross_products[0, position] / total)
             square = float(self.cross_products[position, position] / total)

@@ -32,6 +32,7 @@ class Statistics:
     bic: float
     df_model: int
     centred: bool
+    within_r_squared: float = math.nan  # of what absorbed effects leave; `f` and `df_model` are within too
 
 
 def log_likelihood(rss: Array | float, n: int, log_weights: float = 0.0) -> Array:
@@ -54,6 +55,9 @@ def adjusted_r_squared(
 def uncentred_squares(estimates: Estimates) -> tuple[float, float, float]:
     """y'y, and its two parts ŷ'ŷ and ê'ê."""
     explained = float(estimates.effects @ estimates.effects)
+    if estimates.absorbed:
+        weights = estimates.design.weights
+        explained = float(estimates.fitted @ (estimates.fitted * (1 if weights is None else weights)))
     return explained + estimates.rss, explained, estimates.rss
 
 
@@ -63,15 +67,19 @@ def statistics(estimates: Estimates, uncertainty: Covariance) -> Statistics:
     intercept = design.formula.intercept
     explained = estimates.effects[intercept:]
     ess = float(explained @ explained)
+    within, centred = math.nan, intercept or bool(estimates.absorbed)
+    if estimates.absorbed:
+        within, weight = ess / (ess + rss), n if design.weights is None else float(design.weights.sum())
+        ess = design.moments(design.response)[1] ** 2 * weight * (n - 1) / n - rss
     tss = ess + rss
     likelihood = log_likelihood(
         rss, n, 0.0 if design.weights is None else float(np.log(design.weights).sum())
     )
-    aic, bic = information_criteria(likelihood, n, rank)
+    aic, bic = information_criteria(likelihood, n, n - df)
     f, f_p_value = uncertainty.f_test(np.eye(rank)[intercept:])
     return Statistics(
         n=n,
-        rank=rank,
+        rank=n - df,
         df_residual=df,
         sigma=math.sqrt(rss / df),
         sigma_mle=math.sqrt(rss / n),
@@ -79,7 +87,7 @@ def statistics(estimates: Estimates, uncertainty: Covariance) -> Statistics:
         ess=ess,
         tss=tss,
         r_squared=ess / tss,
-        adj_r_squared=float(adjusted_r_squared(rss, tss, n, rank, intercept)),
+        adj_r_squared=float(adjusted_r_squared(rss, tss, n, n - df, centred)),
         multiple_r=math.sqrt(ess / tss),
         f=f,
         f_p_value=f_p_value,
@@ -87,5 +95,6 @@ def statistics(estimates: Estimates, uncertainty: Covariance) -> Statistics:
         aic=float(aic),
         bic=float(bic),
         df_model=rank - intercept,
-        centred=intercept,
+        centred=centred,
+        within_r_squared=within,
     )

@@ -30,7 +30,8 @@ def coefficient_table(
     table = np.full((len(parameters.kept), len(_COEFFICIENT_COLUMNS)), np.nan)
     table[:, :-1] = errors.t_table(parameters.estimates, parameters.basis)
     if standardized is not None:  # the intercept gets none: it would be only the response's mean in SDs
-        table[1:, -1] = standardized.estimates[1:] / _response_sd(errors.estimates)
+        first = int(errors.design.formula.intercept)
+        table[first:, -1] = standardized.estimates[first:] / _response_sd(errors.estimates)
     table[~parameters.kept] = np.nan
     return pd.DataFrame(
         table, index=_labels(errors.design.names), columns=_COEFFICIENT_COLUMNS.view(), copy=False
@@ -92,7 +93,9 @@ def correlation_table(estimates: Estimates, parameters: Parameters) -> pd.DataFr
 
 
 def _response_sd(estimates: Estimates) -> float:
-    """For a model with an intercept."""
+    """For a model with an intercept or absorbed effects."""
+    if estimates.absorbed:
+        return estimates.design.moments(estimates.design.response)[1]
     total_weight, n = estimates.solution.factorization.cross_products[0, 0], estimates.design.n
     tss = estimates.effects[1:] @ estimates.effects[1:] + estimates.rss
     return math.sqrt(tss / total_weight * n / (n - 1))

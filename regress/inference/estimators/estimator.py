@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
-from regress.core.blocks import Array
+import numpy as np
+
+from regress.core.blocks import Array, Positions
 from regress.core.solver import Solution
 from regress.design.design import Design
 from regress.design.spec import Spec
@@ -28,9 +30,24 @@ class Estimates:
         self.exact = solution.exact  # every residual is zero
         self.effects = solution.effects  # Q'y
         self.weighted_residuals = solution.residuals  # √w (y − ŷ)
-        self.leverage, self.one_minus_leverage = solution.leverage, solution.one_minus_leverage
+        self.one_minus_leverage, self.unexplained = solution.one_minus_leverage, solution.unexplained
+        # Absorbed effects count in the leverage and the df, but have no part in Q or in `rank`.
+        self.absorbed, self.whole_rank = solution.absorbed, design.n - solution.df_residual
         # A row's scores are its row of Q times its weighted residual.
         self.orthonormal, self.orthonormal_blocks = solution.orthonormal, solution.orthonormal_blocks
+
+    @cached_property
+    def leverage(self) -> Array:
+        return self.solution.leverage
+
+    @cached_property
+    def column_lengths(self) -> Array:
+        """Of the weighted working columns, before any effects are absorbed."""
+        return np.sqrt(self.solution.factorization.cross_products.diagonal()[:-1])
+
+    def df_clustered(self, *groupings: Positions) -> int:
+        """The residual df of CR1. As in fixest, it does not count effects that are nested in the clusters."""
+        return self.design.n - self.rank - (self.absorbed.rank_across(*groupings) if self.absorbed else 0)
 
     @property
     def variance(self) -> float:

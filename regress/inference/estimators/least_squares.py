@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, RowSource
 from regress.core.sampling import sample_positions
 from regress.core.solver import Solution, solve
 from regress.design import refusals
@@ -40,15 +40,18 @@ class LeastSquares(Estimator):
         return f"lm({arguments}, weights = {weights})" if weights else f"lm({arguments})"
 
 
-def solve_design(design: Design) -> Solution:
-    solution = _solve(design)
+def solve_design(design: Design, source: RowSource | None = None, lost: Array | float = 1.0) -> Solution:
+    """`source` stands in for the design's own. `lost` is how many times as rounded each column is."""
+    source = source or design.source
+    solution = _solve(design, source, lost)
+    lost_by_column = np.broadcast_to(lost, source.width)[:-1]
     factors = solution.factorization
     sizes, lengths = np.sqrt(factors.cross_products.diagonal()[:-1]), np.abs(factors.whitener)
     # Only a design this near to singular is worth a look at how many digits its data were saved with.
-    if (sizes @ lengths).max(initial=0) * MOST_SHARE >= 1:
-        rounding = _column_rounding(design)
+    if (sizes * lost_by_column @ lengths).max(initial=0) * MOST_SHARE >= 1:
+        rounding = _column_rounding(design) * lost_by_column
         if ((rounding * sizes) @ lengths).max() >= 1:
-            solution = _solve(design, rounding)
+            solution = _solve(design, source, lost, rounding)
     if solution.rank == 0:
         raise RegressError(
             "Every covariate is zero in every row in use. Add the intercept or another covariate."
@@ -58,11 +61,12 @@ def solve_design(design: Design) -> Solution:
     return solution
 
 
-def _solve(design: Design, rounding: Array | None = None) -> Solution:
+def _solve(design: Design, source: RowSource, lost: Array | float, rounding: Array | None = None) -> Solution:
     layout, location = design.layout, design.response_location
-    magnification = np.array([*layout.magnification(), location.magnification])
+    magnification = np.array([*layout.magnification(), location.magnification]) * lost
+    centre = location.centre * layout.formula.intercept
     try:
-        return solve(design.source, magnification, location.centre, layout.has_high_powers, rounding)
+        return solve(source, magnification, centre, layout.has_high_powers, rounding)
     except RegressError:
         if layout.width < design.n:
             raise
