@@ -4,21 +4,24 @@ import datetime
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from regress import wording
 from regress.design import refusals
 from regress.design.bases import Basis, Sample, basis_of
+from regress.design.derived import Deriver, source_columns
 from regress.design.design import Design
+from regress.design.dialects import respelt
 from regress.design.expression import columns_of, label_of
 from regress.design.formula import Factor, Formula, parse_formula
 from regress.design.layout import Powers, lay_out, shared_powers
-from regress.design.levels import is_category
+from regress.design.levels import encode_levels, is_category
 from regress.design.location import Location, locate
-from regress.design.rows import Cells, column, select_rows
+from regress.design.rows import Cells, column, refuse, select_rows
 from regress.design.scaling import unshiftable
 from regress.design.spec import Spec
-from regress.design.syntax import Name, Node, parse_expression
+from regress.design.syntax import Call, Chain, Name, Node, Text, parse_expression
 from regress.errors import RegressError
 from regress.limits import limit
 from regress.tables.columns import identifier_columns, sounds_like_identifier
@@ -49,9 +52,9 @@ def _formula(cells: Cells, spec: Spec, notes: list[str]) -> Formula:
         )
         return [name for name in columns if name not in roles]
 
-    formula = parse_formula(spec.formula, dot_columns)
+    formula = parse_formula(respelt(spec.formula, frame.columns), dot_columns)
     if len(formula.mentioned) > len(formula.factors):  # a misspelt `- x` would leave x in the model
-        for name in (name for factor in formula.mentioned for name in factor.columns):
+        for name in source_columns((name for f in formula.mentioned for name in f.columns), frame.columns):
             column(frame, name)
     return formula
 
@@ -69,18 +72,30 @@ def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
 
 def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) -> Design:
     """A row must also have a value in each `required` column, such as the one that names its cluster."""
-    frame, notes = prepare(checked_frame(frame), spec.preparation), list[str]()
-    cells = Cells(frame)
-    formula = _formula(cells, spec, notes)
+    table, notes = prepare(checked_frame(frame), spec.preparation), list[str]()
+    cells = Cells(table)
+    formula, weights_node = _formula(cells, spec, notes), weights_of(table, spec)
+    deriver = Deriver(cells, spec)
+    deriver.add(
+        [
+            *formula.response_columns,
+            *formula.input_columns,
+            *(columns_of(weights_node) if weights_node else ()),
+        ]
+    )
+    response_levels = _as_zero_or_one(formula.response, deriver, notes)
+    if deriver.problems:
+        refuse(table.index, ~table.index.isin(spec.excluded), deriver.problems)
+    frame = cells.frame
     cells.accept_finite([*formula.response_columns, *formula.covariate_columns])
     response = cells.numbers(formula.response, "The response")
     powers = shared_powers(formula)
     read = _read_covariates(formula, powers, cells)
-    weights_node = weights_of(frame, spec)
+    offsets = [cells.numbers(offset, "An offset") for offset in formula.offsets]
     weights = None if weights_node is None else cells.numbers(weights_node, "Weighting")
-    for name in required:
+    for name in (*required, *formula.absorbed):
         cells.require(name)
-    for name in filter(None, (spec.order, spec.label)):
+    for name in filter(None, (spec.order, spec.unit, spec.label)):
         column(frame, name)
     positions, left_out = select_rows(cells, spec.excluded, weights, quoted(spec.weights))
     sample = Sample(cells, positions, dict(spec.references), notes)
@@ -99,7 +114,38 @@ def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) 
         raise refusals.scaling_refusal(layout, next(iter(fixed.values())))
     layout, values = layout.uncentred(fixed), [values for _, values in learnt.values()]
     location = location if formula.intercept else Location()
-    return Design(spec, frame, positions, left_out, layout, values, response, location, weights, fixed, notes)
+    offset = sample.used(np.sum(offsets, axis=0)) if offsets else None
+    return Design(
+        spec,
+        table,
+        frame,
+        deriver.made,
+        positions,
+        left_out,
+        layout,
+        values,
+        response,
+        response_levels,
+        location,
+        offset,
+        weights,
+        fixed,
+        notes,
+    )
+
+
+def _as_zero_or_one(response: Node, deriver: Deriver, notes: list[str]) -> tuple[str, ...]:
+    """A response with two levels becomes 1 for the second, as in R. Gives those levels."""
+    if not (isinstance(response, Name) and deriver.cells.holds_category(response)):
+        return ()
+    codes, labels = encode_levels(deriver.cells.series(response.name))
+    levels = [labels[code] for code in np.unique(codes[codes >= 0])]
+    if len(levels) != 2:
+        return ()
+    zero, one = reversed(levels) if dict(deriver.spec.references).get(response.name) == levels[1] else levels
+    deriver.define(response.name, Call("I", (Chain(response, (("==", Text(one)),)),)))
+    notes.append(f"In {quoted(response.name)}, {quoted(one)} counts as 1 and {quoted(zero)} as 0.")
+    return zero, one
 
 
 def _read_covariates(formula: Formula, powers: Powers, cells: Cells) -> dict[Factor, tuple[type[Basis], Any]]:

@@ -19,7 +19,7 @@ from regress.design.location import Location
 from regress.design.rows import Cells, LeftOut, column
 from regress.design.scaling import Scale
 from regress.design.spec import Spec
-from regress.design.syntax import Name
+from regress.design.syntax import Call, Name
 from regress.tables.editing.preparation import Preparation
 from regress.wording import quoted
 
@@ -29,13 +29,17 @@ class Design:
     """Every array has one entry per row in use, in the frame's order."""
 
     spec: Spec
-    frame: pd.DataFrame  # as prepared: filtered, but with the rows that the model leaves out
+    table: pd.DataFrame  # as prepared: filtered, but with the rows that the model leaves out
+    frame: pd.DataFrame  # the same, with the columns that the formula makes
+    derived: Mapping[str, Call]  # how each of those is made
     positions: NDArray[np.intp] | None  # of the rows in use within the frame; None for all
     left_out: Sequence[LeftOut]
     layout: Layout
     values: Sequence[Values]  # by variable
     response: Array
+    response_levels: tuple[str, ...]  # those that count as 0 and 1, if the response is a category
     response_location: Location
+    offset: Array | None
     weights: Array | None
     unshiftable: Mapping[int, int]  # see scaling.unshiftable
     notes: Sequence[str]
@@ -107,10 +111,11 @@ class Design:
 
     @cached_property
     def source(self) -> RowSource:
-        """What the solver sees: the working columns and then the centred response, times √w."""
+        """For the solver: the working columns, then the response less its centre and offset; times √w."""
         # No reference to self: a cycle would keep a large fit in memory until the collector runs.
         centre = self.response_location.centre
-        fill = partial(_fill, self.layout, self.values, self.response, centre, self.root_weights)
+        response = self.response if self.offset is None else self.response - self.offset
+        fill = partial(_fill, self.layout, self.values, response, centre, self.root_weights)
         return RowSource(self.n, self.layout.width + 1, fill)
 
     def matrix(self, scales: Mapping[Piece, Scale], rows: slice | Positions = slice(None)) -> Array:
@@ -137,8 +142,10 @@ class Design:
         variance = float(np.average((values - mean) ** 2, weights=self.weights))
         return mean, math.sqrt(variance * self.n / (self.n - 1))
 
-    def replay(self, frame: pd.DataFrame, finite: Iterable[str]) -> tuple[RowSource, list[Problem]]:
-        """The working columns of new rows, with this fit's centring, polynomial bases and levels.
+    def replay(
+        self, frame: pd.DataFrame, finite: Iterable[str]
+    ) -> tuple[RowSource, Array | float, list[Problem]]:
+        """The working columns and the offset of new rows, with this fit's centring, bases and levels.
 
         A row named in a problem holds meaningless numbers, and spoils no other. `finite` names columns
         that are known to need no search for gaps.
@@ -146,9 +153,10 @@ class Design:
         cells, layout = Cells(frame), self.layout
         cells.take_as_finite(finite)
         values = [variable.replay(cells) for variable in layout.variables]
+        offset = sum((cells.numbers(node, "An offset") for node in self.formula.offsets), start=0.0)
         missing = [Problem(f"{quoted(name)} is missing", rows) for name, rows in cells.missing.items()]
         source = RowSource(len(frame), layout.width, lambda rows, out: layout.fill(values, rows, out))
-        return source, missing + cells.problems
+        return source, offset, missing + cells.problems
 
 
 def _fill(

@@ -8,24 +8,59 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
-from regress.design.syntax import ByLevel, Call, Chain, Dot, Name, Negative, Node, Number, Power, write
+from regress.design.syntax import (
+    COMPARISONS,
+    DERIVING,
+    ByLevel,
+    Call,
+    Chain,
+    Dot,
+    Name,
+    Negative,
+    Node,
+    Number,
+    Power,
+    Text,
+    children,
+    is_condition,
+    write,
+)
 from regress.errors import RegressError
-from regress.wording import no_such, quoted
+from regress.wording import quoted
 
 Input = str | ByLevel  # a column's own numbers, or those given to its levels
 
 FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "log": np.log,
+    "log2": np.log2,
     "log10": np.log10,
     "log1p": np.log1p,
     "sqrt": np.sqrt,
     "exp": np.exp,
     "abs": np.abs,
+    "floor": np.floor,
     "I": np.asarray,
 }
-TERM_FUNCTIONS = ("factor", "poly")  # those of `bases`, which make whole terms
-_DOMAINS = {"log": "above zero", "log10": "above zero", "log1p": "above -1", "sqrt": "at or above zero"}
-_OPERATORS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+TERM_FUNCTIONS = ("factor", "relevel", "poly", "ns")  # those of `bases`, which make whole terms
+_DOMAINS = dict.fromkeys(["log", "log2", "log10"], "above zero") | {
+    "log1p": "above -1",
+    "sqrt": "at or above zero",
+}
+_OPERATORS: dict[str, np.ufunc] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "&": np.minimum,
+    "|": np.maximum,  # conditions are 1, 0 or missing
+}
+RELATIONS = dict(
+    zip(
+        COMPARISONS,
+        (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal),
+        strict=True,
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -47,32 +82,38 @@ def inputs_of(node: Node) -> list[Input]:
             return [name]
         case ByLevel():
             return [node]
-        case Number():
-            return []
+        case Text():
+            raise RegressError(
+                f'Text such as {quoted(write(node))} must be compared with a column, as in `I(g == "a")`. '
+                "Put backticks, not quotes, around a column's name."
+            )
         case Dot():
             raise RegressError("A `.` stands for all other columns, so it can only be a term of its own.")
         case Call():
-            parts = [_argument(node)]
-        case Negative(operand):
-            parts = [operand]
-        case Power(base, exponent):
-            parts = [base, exponent]
-        case Chain(first, rest):
-            if rest[0][0] == ":":
-                raise RegressError(f"Inside {quoted(write(node))}, multiply with `*`, not with `:`.")
-            parts = [first, *(operand for _, operand in rest)]
-    return [each for part in parts for each in inputs_of(part)]
+            _check_call(node)
+        case Chain(_, ((":", _), *_)):
+            raise RegressError(f"Inside {quoted(write(node))}, multiply with `*`, not with `:`.")
+        case Chain(_, (("&" | "|", _), *_)) if not all(map(is_condition, children(node))):
+            raise RegressError(
+                f"In {quoted(write(node))}, `&` and `|` join comparisons, as in `x > 1 & z < 5`."
+            )
+    return [each for child in children(node) for each in inputs_of(child)]
 
 
-def _argument(call: Call) -> Node:
+def _check_call(call: Call) -> None:
     name = call.function
-    if name in TERM_FUNCTIONS:
-        raise RegressError(f"`{name}()` makes a covariate; it cannot be a response or be computed with.")
-    if name not in FUNCTIONS:
-        raise RegressError(no_such("function", name, [*FUNCTIONS, *TERM_FUNCTIONS]))
-    if len(call.arguments) != 1 or call.keywords:
+    if name in (*TERM_FUNCTIONS, "offset"):
+        raise RegressError(
+            f"`{name}()` makes a term of its own; it cannot be a response or be computed with."
+        )
+    if name == "ifelse":
+        if len(call.arguments) != 3 or call.keywords:
+            raise RegressError("`ifelse()` takes a condition and two values, as in `ifelse(x > 0, x, 0)`.")
+    elif name not in FUNCTIONS:  # the nearest spelling would be another model, so none is suggested
+        known = ", ".join([*FUNCTIONS, "ifelse", *TERM_FUNCTIONS, "offset", *DERIVING])
+        raise RegressError(f"There is no function {quoted(name)}. Formulas know these: {known}.")
+    elif len(call.arguments) != 1 or call.keywords:
         raise RegressError(f"`{name}()` takes one argument, as in `{name}(x)`.")
-    return call.arguments[0]
 
 
 def label_of(node: Node) -> str:
@@ -92,6 +133,11 @@ def evaluate(node: Node, numbers: Mapping[Any, Array], problems: list[Problem]) 
                 return np.float64(value)
             case Negative(operand):
                 return -evaluate(operand, numbers, problems)
+            case Call("ifelse", arguments):
+                return _chosen(arguments, numbers, problems)
+            case Chain(first, ((symbol, second),)) if symbol in RELATIONS:
+                a, b = evaluate(first, numbers, problems), evaluate(second, numbers, problems)
+                return np.where(np.isnan(a) | np.isnan(b), np.nan, RELATIONS[symbol](a, b))
             case Call(function, (argument,)):
                 inner = evaluate(argument, numbers, problems)
                 reason = f"{quoted(write(node))} is too large"
@@ -113,6 +159,17 @@ def evaluate(node: Node, numbers: Mapping[Any, Array], problems: list[Problem]) 
                     value = _defined(_OPERATORS[symbol](*inputs), inputs, why, problems)
                 return value
     raise AssertionError(f"columns_of lets no {node} through")
+
+
+def _chosen(arguments: tuple[Node, ...], numbers: Mapping[Any, Array], problems: list[Problem]) -> Any:
+    """`ifelse`. A branch may be undefined in the rows that do not take it."""
+    condition = evaluate(arguments[0], numbers, problems)
+    values: Any = np.nan
+    for branch, taken in zip(arguments[1:], (np.abs(condition) > 0, condition == 0), strict=True):
+        own: list[Problem] = []
+        values = np.where(taken, evaluate(branch, numbers, own), values)
+        problems += [Problem(problem.reason, problem.rows & taken) for problem in own]
+    return values
 
 
 def _defined(result: Any, inputs: list[Any], reason: str, problems: list[Problem]) -> Any:

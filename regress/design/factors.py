@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from regress.design.expression import columns_of, label_of
-from regress.design.syntax import Node, write
+from regress.design.syntax import Node, Text, write
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Factor:
     function: str | None = None  # the call around the expression that picks its basis
     degree: int = 0  # 0 where the function takes none
     raw: bool = False
+    reference: str | None = None  # a level, if the formula names one
 
     form: str = ""  # TRANSITIONAL
 
@@ -31,6 +32,8 @@ class Factor:
     @cached_property
     def text(self) -> str:
         inner = write(self.expression) + (f", {self.degree}" if self.degree else "") + ", raw=TRUE" * self.raw
+        if self.reference is not None:
+            return f"relevel(factor({inner}), ref={write(Text(self.reference))})"
         return f"{self.function}({inner})" if self.function else inner
 
     @cached_property

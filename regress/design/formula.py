@@ -1,13 +1,16 @@
 """A formula's terms, expanded and ordered as in R."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from regress.design.bases import BASES
+from regress.design.derived import source_columns
 from regress.design.expression import columns_of, label_of
 from regress.design.factors import Factor
 from regress.design.syntax import (
+    CONDITIONS,
     Call,
     Chain,
     Dot,
@@ -16,8 +19,11 @@ from regress.design.syntax import (
     Node,
     Number,
     Power,
+    children,
     has_dot,
     parse_formula_tree,
+    quote_name,
+    with_children,
     write,
 )
 from regress.errors import RegressError
@@ -47,11 +53,40 @@ class Formula:
     intercept: bool = True
     # Every factor that was typed, including those taken out again by `-`.
     mentioned: tuple[Factor, ...] = field(default=(), compare=False, repr=False)
+    absorbed: tuple[str, ...] = ()  # the columns after `|`, whose effects take the intercept's place
+    offsets: tuple[Node, ...] = ()  # each enters with a coefficient of 1
+
+    def __post_init__(self) -> None:
+        if self.absorbed:
+            object.__setattr__(self, "intercept", False)
+
+    @property
+    def has_constant(self) -> bool:
+        return self.intercept or bool(self.absorbed)
+
+    def absorbing(self, names: Iterable[str]) -> "Formula":
+        """With these columns as the absorbed effects, in place of any term that is only one of them."""
+        names = tuple(names)
+        terms = tuple(
+            term for term in self.terms if len(term) > 1 or label_of(term[0].expression) not in names
+        )
+        return replace(self, terms=terms, intercept=self.has_constant, absorbed=names)
 
     @property
     def text(self) -> str:
-        parts = ([] if self.intercept else ["0"]) + [term_text(term) for term in self.terms]
-        return f"{write(self.response)} ~ {' + '.join(parts) or '1'}"
+        parts = ([] if self.has_constant else ["0"]) + [term_text(term) for term in self.terms]
+        parts += [f"offset({write(offset)})" for offset in self.offsets]
+        effects = f" | {' + '.join(map(quote_name, self.absorbed))}" if self.absorbed else ""
+        return f"{write(self.response)} ~ {' + '.join(parts) or '1'}{effects}"
+
+    @cached_property
+    def offset_columns(self) -> list[str]:
+        return [name for offset in self.offsets for name in columns_of(offset)]
+
+    @cached_property
+    def input_columns(self) -> list[str]:
+        """All that the right side reads."""
+        return list(dict.fromkeys([*self.covariate_columns, *self.offset_columns, *self.absorbed]))
 
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
@@ -78,7 +113,9 @@ def _expanded(text: str, dot_columns: tuple[str, ...], most_terms: int) -> Formu
     response_columns = columns_of(response)
     if not response_columns:
         raise RegressError("The left side of the formula names no column. Put the response there.")
-    expansion = _Expansion([name for name in dot_columns if name not in response_columns], most_terms)
+    right, absorbed = _split_at_bar(right)
+    taken = {*response_columns, *source_columns(response_columns), *source_columns(absorbed)}
+    expansion = _Expansion([name for name in dot_columns if name not in taken], most_terms)
     terms = sorted(expansion.terms(right), key=len)
     factors = tuple(expansion.factors)
     formula = Formula(
@@ -86,12 +123,53 @@ def _expanded(text: str, dot_columns: tuple[str, ...], most_terms: int) -> Formu
         tuple(tuple(factors[i] for i in sorted(term)) for term in terms),
         expansion.intercept,
         factors,
+        absorbed,
+        tuple(expansion.offsets),
     )
-    if Factor(response) in formula.factors:
+    if Factor(response) in formula.factors or label_of(response) in absorbed:
         raise RegressError(f"{quoted(label_of(response))} is the response, so it cannot be a covariate too.")
-    if not formula.terms and not formula.intercept:
+    if not formula.terms and not formula.has_constant:
         raise RegressError("The model has neither an intercept nor a covariate. Add one of them.")
     return formula
+
+
+def _split_at_bar(right: Node) -> tuple[Node, tuple[str, ...]]:
+    """The covariates, and the columns whose effects are absorbed. `a:b` stands for their cells."""
+    if not (isinstance(right, Chain) and right.rest[0][0] == "|"):
+        return right, ()
+    effects = right.rest[0][1]
+    names = []
+    for node in (
+        children(effects)
+        if isinstance(effects, Chain) and {s for s, _ in effects.rest} == {"+"}
+        else [effects]
+    ):
+        is_cells = isinstance(node, Power) or (isinstance(node, Chain) and node.rest[0][0] == ":")
+        parts = (
+            list(children(node))
+            if is_cells or (isinstance(node, Call) and node.function == "factor")
+            else [node]
+        )
+        if len(right.rest) > 1 or not parts or not all(isinstance(part, Name) for part in parts):
+            raise RegressError("After one `|`, list the columns to absorb, as in `y ~ x | firm + year`.")
+        names.append(write(Call("interaction", tuple(parts))) if is_cells else label_of(parts[0]))
+    return right.first, tuple(dict.fromkeys(names))
+
+
+def without_self_products(node: Node) -> Node:
+    """`x * x` and `x:x` as `x`, which is how R reads them."""
+    if isinstance(node, Call):
+        return node
+    node = with_children(node, without_self_products)
+    if not (isinstance(node, Chain) and {symbol for symbol, _ in node.rest} in ({"*"}, {":"})):
+        return node
+    operands = list(children(node))
+    rest = tuple(
+        (symbol, operand)
+        for place, (symbol, operand) in enumerate(node.rest, 1)
+        if not (isinstance(operand, Name | Call) and operand in operands[:place])
+    )
+    return Chain(node.first, rest) if rest else node.first
 
 
 class _Expansion:
@@ -101,6 +179,7 @@ class _Expansion:
         self.dot_columns = dot_columns
         self.factors: dict[Factor, int] = {}
         self.intercept = True
+        self.offsets: list[Node] = []
         self.most_terms = most_terms
         self.steps = 0
 
@@ -118,6 +197,15 @@ class _Expansion:
                 return []
             case Power(base, exponent):
                 return self.power(node, self.operand(base, adding), exponent)
+            case Call("offset", (inner,), ()) if adding and columns_of(inner):
+                self.offsets += [] if inner in self.offsets else [inner]
+                return []
+            case Chain(_, ((symbol, _), *_)) if symbol in CONDITIONS:
+                raise RegressError(
+                    "There are no random effects. Write `y ~ x | g` to absorb groups, or cluster by them."
+                    if symbol == "|"
+                    else f"Put a comparison inside `I()`, as in {quoted(f'I({write(node)})')}."
+                )
             case Chain(_, rest):
                 return self.sum(node, adding) if rest[0][0] in "+-" else self.product(node, adding)
         return [self.single(_factor(node))]
@@ -132,17 +220,25 @@ class _Expansion:
         return self.distinct(total)
 
     def product(self, node: Chain, adding: bool) -> list[frozenset[int]]:
+        uses = Counter(each for each in children(node) if isinstance(each, Name | Call))
+        for twice in (each for each, times in uses.items() if times > 1 and "/" not in dict(node.rest)):
+            square = write(Call("I", (Power(twice, Number(2.0)),)))
+            raise RegressError(
+                f"A term crossed with itself is only itself. For its square, write {quoted(square)}."
+            )
         left = self.operand(node.first, adding)
         for symbol, operand in node.rest:
             if symbol == "/":
-                raise RegressError(f"To divide, write {quoted(f'I({write(node)})')}.")
+                raise RegressError(
+                    f"To divide, write {quoted(f'I({write(node)})')}. To nest, write as in `g + g:x`."
+                )
             right = self.operand(operand, adding)
             crossed = self.distinct(a | b for a in left for b in right)
             left = crossed if symbol == ":" else self.distinct([*left, *right, *crossed])
         return left
 
     def operand(self, node: Node, adding: bool) -> list[frozenset[int]]:
-        if isinstance(node, Number | Negative):
+        if isinstance(node, Number | Negative) or (isinstance(node, Call) and node.function == "offset"):
             raise RegressError(
                 f"{quoted(write(node))} cannot be crossed with a term. Do arithmetic inside `I()`."
             )

@@ -9,7 +9,7 @@ import numpy as np
 from regress.core.blocks import Array
 from regress.design.design import Design
 from regress.design.expression import columns_of, evaluate
-from regress.design.syntax import Call, Chain, Name, Negative, Node, Power
+from regress.design.syntax import Call, Chain, Name, Negative, Node, Power, is_condition
 from regress.tables.columns import as_numbers
 
 
@@ -158,13 +158,13 @@ def _steps(node: Node) -> list[Step | None] | None:
             return []
         case Negative(inner):
             outer = [Step("times", -1)]
-        case Call(function, (inner,)):
+        case Call(function, (inner,)) if function in _FUNCTIONS:
             outer = _FUNCTIONS[function]
         case Power(inner, exponent) if not columns_of(exponent):
             outer = [Step("power", _constant(exponent))]
         case Power(base, inner) if not columns_of(base) and _constant(base) > 0:
             outer = [Step("times", math.log(_constant(base))), Step("exp")]
-        case Chain(first, rest):
+        case Chain(first, rest) if not is_condition(node):
             operands = [("+" if rest[0][0] in "+-" else "*", first), *rest]
             varying = [(symbol, operand) for symbol, operand in operands if columns_of(operand)]
             if len(varying) != 1:
@@ -189,6 +189,7 @@ def _constant(node: Node) -> float:
 
 _FUNCTIONS: dict[str, list[Step | None]] = {
     "log": [Step("log")],
+    "log2": [Step("log"), Step("times", 1 / math.log(2))],
     "log10": [Step("log"), Step("times", 1 / math.log(10))],
     "log1p": [Step("log1p")],
     "sqrt": [Step("power", 0.5)],

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,13 @@ class Cells:
         """Every column, usable or not. They are cached, because fetching one from pandas is slow."""
         self._series = {str(name): series for name, series in self.frame.items()}
         return self._series
+
+    def replace(self, name: str, values: Any) -> None:
+        """Adds or changes a column, in a copy of the frame."""
+        self.frame = self.frame.copy(deep=False)
+        self.frame[name] = values
+        self._series.pop(name, None)
+        self._numbers.pop(name, None)
 
     def holds_category(self, node: Node) -> bool:
         return (
@@ -142,11 +150,11 @@ def select_rows(
         if len(positions := np.flatnonzero(applies & used)):
             left_out.append(LeftOut(reason, index[positions]))
             used[positions] = False
-    _refuse(index, used, problems)
+    refuse(index, used, problems)
     return (np.flatnonzero(used) if left_out else None), left_out
 
 
-def _refuse(index: pd.Index, used: NDArray[np.bool_], problems: Iterable[Problem]) -> None:
+def refuse(index: pd.Index, used: NDArray[np.bool_], problems: Iterable[Problem]) -> None:
     for problem in problems:
         if len(rows := index[problem.rows & used]):
             fault = f"{problem.reason} in {wording.rows(rows)}."

@@ -28,6 +28,7 @@ class Spec:
     excluded: tuple[int | str, ...] = ()  # labels of the frame's index
     label: str | None = None  # the column that names the rows
     preparation: Preparation = field(default_factory=Preparation)
+    unit: str | None = None  # with `order`, the column that makes the table a panel
 
     def __post_init__(self) -> None:
         if not isinstance(self.formula, str):
@@ -36,7 +37,7 @@ class Spec:
             raise RegressError(no_such("scaling", str(self.scaling), SCALINGS))
         if not isinstance(self.errors, str) or self.errors not in ERROR_TYPES:
             raise RegressError(no_such("error type", str(self.errors), ERROR_TYPES))
-        for role in ("weights", "cluster", "order", "label"):
+        for role in ("weights", "cluster", "order", "unit", "label"):
             if not isinstance(getattr(self, role), str | None):
                 raise RegressError(f"Give `{role}` as the name of a column.")
         if not isinstance(self.confidence, Real) or not 0 < self.confidence < 1:
@@ -60,3 +61,4 @@ class SpecChanges(TypedDict, total=False):
     excluded: tuple[int | str, ...]
     label: str | None
     preparation: Preparation
+    unit: str | None

@@ -25,8 +25,9 @@ def vif(fit: Fit) -> pd.DataFrame:
 
 def observations(fit: Fit) -> pd.DataFrame:
     """Every row that passes the filters. One that the model leaves out has the reason, and no diagnostics."""
-    frame, left_out = fit.design.frame, fit.design.left_out
-    added = dict(fit.observations.reindex(frame.index).items())
+    frame, left_out = fit.design.table, fit.design.left_out
+    added = {name: fit.design.frame[name] for name in fit.design.derived}
+    added |= {str(name): values for name, values in fit.observations.reindex(frame.index).items()}
     if left_out:
         reasons = np.full(len(frame), -1)
         for code, group in enumerate(left_out):

@@ -27,7 +27,7 @@ class Model:
     def __init__(self, data: pd.DataFrame, spec: Spec) -> None:
         self.spec, self.estimator, covariance = spec, estimator_for(spec), covariance_for(spec)
         self.design = build_design(data, spec, covariance.required(spec))
-        self.data = self.design.frame if spec.preparation == Preparation() else data.copy(deep=False)
+        self.data = self.design.table if spec.preparation == Preparation() else data.copy(deep=False)
         self.estimates = self.estimator.estimate(self.design)
         self.solution = self.estimates.solution  # TRANSITIONAL
         self.parameters = parameters(self.estimates, spec.scaling)

@@ -74,6 +74,12 @@ OPTIONS = (
         "COLUMN",
         words=lambda s: f"in order of {quoted(s.order)}" if s.order else "in no order",
     ),
+    Option(
+        "unit",
+        "the unit of a panel, with --order",
+        "COLUMN",
+        words=lambda s: f"one series for each {quoted(s.unit)}" if s.unit else "one series",
+    ),
     Option("lags", "of HAC errors", "N", parse=int),
     Option(
         "scaling",

@@ -9,20 +9,34 @@ from regress.core.blocks import Array
 from regress.design.bases.basis import Basis, Sample, Values
 from regress.design.expression import Problem
 from regress.design.factors import Factor
-from regress.design.levels import Codes, recode
+from regress.design.levels import Codes, level_label, recode
 from regress.design.rows import Cells
 from regress.design.spelling import Speller
-from regress.design.syntax import Call, Name
+from regress.design.syntax import Call, Name, Number, Text, children
 from regress.errors import RegressError
 from regress.wording import no_such, quoted
+
+USAGE = '`factor()` takes the name of one column, as in `factor(x)` or `relevel(factor(x), ref="a")`.'
 
 
 class Category(Basis):
     @classmethod
     def parse(cls, call: Call) -> Factor:
-        if len(call.arguments) != 1 or call.keywords or not isinstance(call.arguments[0], Name):
-            raise RegressError("`factor()` takes the name of one column, as in `factor(x)`.")
-        return Factor(call.arguments[0], "factor")
+        reference = None
+        match list(children(call)):
+            case [Name() as name] if call.function == "factor":
+                pass
+            case [(Name() as name) | Call("factor", (Name() as name,), ()), level]:
+                # R's `relevel(factor(x), ref="a")`, or patsy's `C(x, Treatment("a"))`
+                is_patsy = isinstance(level, Call) and level.function == "Treatment"
+                level = next(children(level), level) if is_patsy else level
+                if isinstance(level, Text | Number) and is_patsy != (call.function == "relevel"):
+                    reference = level_label(level.value)
+                else:
+                    raise RegressError(USAGE)
+            case _:
+                raise RegressError(USAGE)
+        return Factor(name, "factor", reference=reference)
 
     @classmethod
     def read(cls, factor: Factor, cells: Cells) -> tuple[Codes, list[str]]:
@@ -33,7 +47,7 @@ class Category(Basis):
         name, codes, labels = factor.columns[0], sample.used(read[0]), read[1]
         present = np.bincount(codes, minlength=len(labels)) > 0
         levels = tuple(label for label, has_rows in zip(labels, present, strict=True) if has_rows)
-        wanted = sample.references.get(name)
+        wanted = sample.references.get(name, factor.reference)
         if wanted is not None and wanted not in labels:
             raise RegressError(no_such(f"level of {quoted(name)} called", wanted, labels))
         reference = levels.index(wanted) if wanted in levels else 0

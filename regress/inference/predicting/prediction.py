@@ -88,8 +88,9 @@ def prediction(
     frame, failures = conform(fit.design, frame)
     outside = outside_ranges(fit.design, frame)
     finite = [name for name, rows in outside.items() if np.isfinite(as_numbers(frame[name])[rows]).all()]
-    source, problems = fit.design.replay(frame, finite)
+    source, offset, problems = fit.design.replay(frame, finite)
     fitted, variance, leverage, estimable = means(fit, source)
+    fitted += offset
     unusable = np.zeros(len(frame), dtype=bool)
     too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
     aliased = wording.names((fit.design.names[j] for j in np.flatnonzero(~fit.parameters.kept)), 4)
