@@ -19,7 +19,7 @@ PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 
 
 def main(arguments: "list[str]") -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this file is what meets an older Python)
+    if sys.version_info < (3, 11):  # noqa: UP036 (an older Python may run this file)
         sys.exit("Regress needs Python 3.11 or later. Get it from python.org.")
     if arguments[:1] == ["test"]:
         install(".[dev]")
@@ -47,9 +47,11 @@ def install(target: str) -> None:
     usable = PYTHON.exists() and succeeds(PYTHON, "-c", "import pip")
     if not usable and not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
         sys.exit("Could not make .venv. On Debian or Ubuntu, first run: sudo apt install python3-venv")
-    if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", target):
+    # An older wheel is better than a newer release that needs a compiler, as cryptography does on Intel Macs.
+    options = ("--quiet", "--disable-pip-version-check", "--prefer-binary")
+    if not succeeds(PYTHON, "-m", "pip", "install", *options, "-e", target):
         sys.exit("Could not install the packages. Check the network, then run this again.")
-    succeeds(PYTHON, "-m", "compileall", "-q", "regress")  # pip leaves this to the first start
+    succeeds(PYTHON, "-m", "compileall", "-q", "regress")  # pip does not compile an editable install
     for earlier in VENV.glob("installed-*"):
         if earlier.read_text() == target:
             earlier.unlink()
@@ -80,7 +82,7 @@ def succeeds(*command: object) -> bool:
 def hand_over(command: "list[object]") -> None:
     words = [str(word) for word in command]
     if os.name == "posix":
-        os.execv(words[0], words)  # signals then reach the server itself
+        os.execv(words[0], words)  # replaces this process, so that signals reach the server
     try:
         sys.exit(subprocess.call(words))
     except KeyboardInterrupt:
