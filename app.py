@@ -3,10 +3,15 @@
 import streamlit as st
 
 from regress.server import warm_up
-from regress.server.application import equipment
+from regress.server.application import app_options
 from regress.server.turns import taking_turn
 
 PAGES = ("data", "model", "diagnostics", "compare", "predict", "learn", "share")
+MODULES = warm_up.Modules(
+    first_page=("regress.ui.shell", "regress.ui.data"),
+    other_pages=("regress.ui",),
+    later=("pandas.io.formats.style", "regress.inference.crosscheck"),
+)
 
 
 def main() -> None:
@@ -20,13 +25,13 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Regress")
     if page.title != "Data":
-        warm_up.load_all_pages()
+        warm_up.load_other_pages(MODULES)
     with taking_turn(), surrounding():
         page.run()
     warm_up.first_page_drawn.set()
 
 
-app = st.App(main, **equipment())
+app = st.App(main, **app_options(MODULES))
 
 if __name__ == "__main__":
     main() if st.runtime.exists() else app.run()

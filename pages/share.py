@@ -3,7 +3,7 @@
 import streamlit as st
 
 from regress.ui import identity, session
-from regress.ui.share import exports, links, projects
+from regress.ui.share import exports, links, projects, recent
 from regress.ui.shell import fit_or_explain, status
 from regress.ui.widgets import refusals_shown
 
@@ -21,7 +21,7 @@ else:
     with project_card:
         projects.show(analysis)
         if analysis.example is None:
-            projects.show_keeping()
+            recent.show_keeping(analysis)
     if fit := fit_or_explain(analysis):
         exports.show(analysis, fit)
 with refusals_shown():

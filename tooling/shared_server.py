@@ -16,5 +16,4 @@ def shared_server(data_dir, *arguments, **options):
     port = free_port()
     address = ("--port", port, "--public-url", f"http://127.0.0.1:{port}/team")
     with running_server(data_dir, *arguments, *address, **options) as server:
-        server.token = server.welcome.strip().partition("?token=")[2]
         yield server

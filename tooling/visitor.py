@@ -21,9 +21,17 @@ class Visitor:
         loaded = self.http.get(f"{base}/{page}?{query}", headers={"Accept": "text/html"}).raise_for_status()
         self.query = loaded.url.query.decode()
         self.http.get(f"{base}/_stcore/health")  # which hands out the cookie that uploads need
+        self._connect()
+
+    def reconnect(self) -> None:
+        """With the cookies that the browser holds by now."""
+        self.close()
+        self._connect()
+
+    def _connect(self) -> None:
         cookies = "; ".join(f"{name}={value}" for name, value in self.http.cookies.items())
         connection = connect(
-            f"ws{base.removeprefix('http')}/_stcore/stream",
+            f"ws{self.base.removeprefix('http')}/_stcore/stream",
             additional_headers={"Cookie": cookies},
             max_size=None,
             compression=None,

@@ -31,7 +31,7 @@ def url(*, for_others: bool = False) -> str:
 
 
 def is_our_host(host_header: str) -> bool:
-    """Stops DNS rebinding: a stranger's name that points at this machine is not one of ours."""
+    """Stops DNS rebinding, in which another site points its own name at this machine."""
     try:
         name = urlsplit(f"//{host_header}").hostname or ""
     except ValueError:
@@ -45,7 +45,7 @@ def is_our_host(host_header: str) -> bool:
 
 
 def is_our_origin(origin: str, host_header: str) -> bool:
-    """Another port on the same machine is another site."""
+    """The port must match too: another server on the same machine is another site."""
     public = urlsplit(url())
     return origin.lower() in (
         f"http://{host_header}".lower(),

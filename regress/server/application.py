@@ -7,7 +7,7 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,24 +20,27 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from regress.server import access, address, housekeeping, internals, keeper, logs, settings, warm_up
+from regress.server.checks import CheckSettings
 from regress.server.cookies import NameBrowsers
 from regress.server.gate import Gate
 from regress.server.guard import SameSiteOnly
 from regress.server.sign_in import SignIn
 
 
-def equipment() -> dict[str, Any]:
+def app_options(modules: warm_up.Modules) -> dict[str, Any]:
     """Keywords for `st.App`. The call itself must stand in app.py, where `streamlit run` looks for it."""
     return {
         # Streamlit does not put its sub-path, which is not yet known here, in front of our routes.
         "routes": [Route("/{prefix:path}vendor/plotly.min.js", _plotly_js)],
-        "middleware": [Middleware(layer) for layer in (SameSiteOnly, Gate, SignIn, NameBrowsers)],
-        "lifespan": _lifespan,
+        "middleware": [
+            Middleware(layer) for layer in (CheckSettings, SameSiteOnly, Gate, SignIn, NameBrowsers)
+        ],
+        "lifespan": partial(_lifespan, modules),
     }
 
 
 def _plotly_js(request: Request) -> Response:
-    """Streamlit would compress it anew for each visitor, and keep all the others waiting meanwhile."""
+    """Compressed once. Streamlit's middleware would compress it for each visitor, and block the others."""
     tag = f'W/"{version("plotly")}"'
     headers = {"Cache-Control": "private, max-age=86400", "Vary": "Accept-Encoding", "ETag": tag}
     if request.headers.get("If-None-Match") == tag:
@@ -59,34 +62,35 @@ def _plotly_js_path() -> Path:
 
 
 @asynccontextmanager
-async def _lifespan(_app: st.App) -> AsyncIterator[None]:
+async def _lifespan(modules: warm_up.Modules, _app: st.App) -> AsyncIterator[None]:
     internals.name_downloads_safely()
     if address.is_shared():
         logs.withhold_messages()
     welcome = _welcome()
-    warm_up.start()
+    warm_up.start(modules)
     print(f"{welcome}\nPress Ctrl+C to stop it.", flush=True)
     if _opens_browser():
-        threading.Thread(target=webbrowser.open, args=[f"{address.url()}/"], daemon=True).start()
-    housekeeper = asyncio.create_task(housekeeping.keep_house())
+        first_page = f"{address.url()}/?ticket={access.new_ticket()}"
+        threading.Thread(target=webbrowser.open, args=[first_page], daemon=True).start()
+    housekeeper = asyncio.create_task(housekeeping.run_for_ever())
     yield
     housekeeper.cancel()
     keeper.flush()
 
 
 def _welcome() -> str:
-    if not address.is_shared():
-        return f"Regress is running at {address.url()}/"
-    # A service sets its own token, because its output goes to a log.
+    # A token from the environment is not printed, because a service's output goes to a log.
     query = "" if "REGRESS_TOKEN" in os.environ else f"?token={access.token()}"
     lines = [f"Regress is running at {address.url()}/{query}"]
-    if address.url(for_others=True) != address.url():
-        lines.append(f"On other machines, open {address.url(for_others=True)}/{query}")
-    return "\n".join([*lines, "Only those who have the access token or a shared link get in."])
+    if address.is_shared():
+        if address.url(for_others=True) != address.url():
+            lines.append(f"On other machines, open {address.url(for_others=True)}/{query}")
+        lines.append("Only those who have the access token or a shared link get in.")
+        lines.append(f"Sign-in is {'on' if settings.current.sign_in else 'off'}.")
+    return "\n".join(lines)
 
 
 def _opens_browser() -> bool:
-    if address.is_shared():
-        return False  # the token would stand on a command line, which every user of the machine can read
     chosen = settings.current.open_browser
-    return not st.get_option("server.headless") if chosen is None else chosen
+    wanted = not st.get_option("server.headless") if chosen is None else chosen
+    return wanted and not address.is_shared()

@@ -9,15 +9,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from regress.server import access, address
 
 DAY = 86_400
+LONGEST_LIFETIME = 400 * DAY  # browsers keep no cookie for longer
 Header = tuple[bytes, bytes]
 
 
 def cookie_header(name: str, value: str, lifetime: int | None = None) -> Header:
     """With no lifetime, the cookie ends when the browser closes."""
-    carrier = Response()
+    response = Response()
     secure = address.url().startswith("https:")
-    carrier.set_cookie(name, value, lifetime, path=address.base_path() or "/", secure=secure, httponly=True)
-    return carrier.raw_headers[-1]
+    response.set_cookie(name, value, lifetime, path=address.base_path() or "/", secure=secure, httponly=True)
+    return response.raw_headers[-1]
 
 
 def adding(headers: list[Header], send: Send) -> Send:
@@ -34,17 +35,14 @@ def is_page_load(connection: HTTPConnection) -> bool:
 
 
 class NameBrowsers:
-    """Gives each browser the random names under which its visits and its links are kept."""
+    """Gives each browser the random names under which its work and its links are kept."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and is_page_load(connection := HTTPConnection(scope)):
-            lifetimes = {
-                access.VISIT_COOKIE: None,
-                access.OWNER_COOKIE: 400 * DAY,
-            }  # the most that browsers keep
+            lifetimes = {access.VISIT_COOKIE: None, access.OWNER_COOKIE: LONGEST_LIFETIME}
             headers = [
                 cookie_header(name, connection.cookies.get(name) or secrets.token_urlsafe(24), lifetime)
                 for name, lifetime in lifetimes.items()

@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from regress.server import address
 
 PROTECTIVE_HEADERS = {
-    # Streamlit and plotly's WebGL need inline and generated code. The point is that nothing leaves 'self'.
+    # Streamlit and plotly's WebGL need inline and generated code. The policy only bars other sites.
     "Content-Security-Policy": (
         "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
     ),

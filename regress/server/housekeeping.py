@@ -1,4 +1,4 @@
-"""Work that no visitor asks for: letting go of what has expired."""
+"""Periodic clean-up: frees closed sessions' memory, and removes what has expired from the stores."""
 
 import asyncio
 import ctypes
@@ -10,28 +10,28 @@ import platform
 from collections.abc import Callable
 
 from regress.errors import RegressError
-from regress.server import internals, stores, warm_up
+from regress.server import internals, keeper, stores, warm_up
 
 INTERVAL_SECONDS = 15
-ROUNDS_A_COLLECTION = 8
+ROUNDS_PER_COLLECTION = 8
 
-chores: list[Callable[[], None]] = []  # what the layers above want done at each round
+chores: list[Callable[[], None]] = []  # higher layers add their own clean-up here
 
 
-async def keep_house() -> None:
+async def run_for_ever() -> None:
     await asyncio.to_thread(warm_up.wait)
     for done in itertools.count():
         await asyncio.sleep(INTERVAL_SECONDS)
-        if internals.drop_expired_sessions() or done % ROUNDS_A_COLLECTION == 0:
+        if internals.drop_expired_sessions() or done % ROUNDS_PER_COLLECTION == 0:
             await asyncio.to_thread(_collect)
         await asyncio.to_thread(_tidy)
 
 
 def _collect() -> None:
-    """Sessions hold their tables in reference cycles.
+    """A full garbage collection, which is needed because sessions hold their tables in reference cycles.
 
-    Looking through every object halts all pages for a fifth of a second. So that is done only here, and what
-    survives is hidden from the collections that Python starts by itself.
+    It halts all pages for a fifth of a second, so it runs only here. Freezing the survivors keeps Python's
+    automatic collections short.
     """
     gc.unfreeze()
     gc.collect()
@@ -40,11 +40,11 @@ def _collect() -> None:
 
 def _tidy() -> None:
     gc.collect()
-    for chore in (stores.links().sweep, stores.visits().sweep, *chores):
+    for chore in (stores.links().sweep, keeper.drop_deleted_links, stores.visits().sweep, *chores):
         try:
             chore()
         except RegressError as error:
             logging.getLogger("regress").warning("%s", str(error))
     importlib.import_module("pyarrow").default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":  # which otherwise keeps freed memory for itself
+    if platform.libc_ver()[0] == "glibc":  # glibc returns freed memory to the system only when asked
         ctypes.CDLL(None).malloc_trim(0)

@@ -28,7 +28,7 @@ def serve(
     opening: "Analysis | None" = None,
 ) -> None:
     """Serves until interrupted. Port 0 takes any free port; the address is printed."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # visitors' threads would fight over BLAS's
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # visitors' own threads already use the cores
     config: dict[str, Any] = {
         "server.address": host,
         "server.headless": True,  # or Streamlit asks questions and offers to install things
@@ -44,18 +44,14 @@ def serve(
     settings.current = settings.Settings(
         (data_dir or settings.default_data_dir()).expanduser().absolute(), public_url, open_browser, opening
     )
-    gc.disable()  # until warm_up has loaded the modules: looking through them takes a tenth of the time
+    gc.disable()  # until warm_up is done: collecting during imports takes a tenth of the start-up time
     try:
-        _run(config, host, public_url)
+        _run(config, host)
     finally:
         gc.enable()
 
 
-def _run(config: dict[str, Any], host: str, public_url: str | None) -> None:
-    from regress.server import access, address  # these load Streamlit
-
-    if public_url is not None or not address.is_loopback(host):
-        access.token()  # refuses now, in one line, rather than in the middle of starting
+def _run(config: dict[str, Any], host: str) -> None:
     bundled = PACKAGE / "_app" / "app.py"
     script = str(bundled if bundled.exists() else PACKAGE.parent / "app.py")
     sys.argv = [script]  # Streamlit looks for .streamlit/config.toml beside argv[0]

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-browser", dest="open_browser", action="store_false", help="open no browser")
     parser.add_argument(
-        "--data-dir", type=Path, metavar="DIR", help="where shared links are kept (default: your data folder)"
+        "--data-dir", type=Path, metavar="DIR", help="keeps links and recent work (default: your data folder)"
     )
     parser.add_argument(
         "--public-url",

@@ -20,11 +20,8 @@ class Settings:
     data_dir: Path = field(default_factory=default_data_dir)
     public_url: str | None = None  # where visitors find the dashboard behind a proxy, with no final slash
     open_browser: bool | None = None  # None follows Streamlit's `server.headless`
-    opening: "Analysis | None" = None  # from `regress FILE FORMULA`: what a new visit starts with
+    opening: "Analysis | None" = None  # from `regress FILE FORMULA`: what a member's new visit starts with
+    sign_in: bool = False  # decided once, at the start, from secrets.toml
 
 
 current = Settings()
-
-
-def opening() -> "Analysis | None":
-    return current.opening

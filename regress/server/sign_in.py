@@ -6,7 +6,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from regress.server import address, internals
+from regress.server import address, internals, settings
 from regress.server.cookies import adding, cookie_header, is_page_load
 
 RETURN_COOKIE = "regress-return"
@@ -16,11 +16,11 @@ SIGN_IN_ROUTES = ("/auth/", "/oauth2callback")
 
 class SignIn:
     def __init__(self, app: ASGIApp) -> None:
-        self.app, self.enabled = app, internals.has_sign_in()
+        self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self.app
-        if self.enabled and scope["type"] == "http":
+        if settings.current.sign_in and scope["type"] == "http":
             connection = HTTPConnection(scope)
             route = scope["path"].removeprefix(address.base_path())
             signed_in = internals.is_signed_in(connection.cookies)

@@ -1,4 +1,4 @@
-"""The two stores in the data folder. Each has its own quota, so passing visits cannot crowd out links."""
+"""The two stores in the data folder. Each has its own quota, so that visits cannot crowd out links."""
 
 from functools import cache
 from pathlib import Path
@@ -16,7 +16,7 @@ def links() -> "Store":
 
 
 def visits() -> "Store":
-    """What brings a visitor's work back after a reload."""
+    """Visitors' own work, for reloads and the list of recent work."""
     return _store(settings.current.data_dir / "visits", keeps_sources=True)
 
 

@@ -1,6 +1,7 @@
 """Pages are drawn one after another, in the order in which they were asked for.
 
-Python runs one thread at a time anyway. Ten pages drawn together would all arrive when the last one does.
+Python runs one thread at a time, so ten pages drawn together would all finish late. Drawn in turn, only the
+last one does.
 """
 
 import threading

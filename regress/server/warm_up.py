@@ -1,7 +1,7 @@
 """Loads the slow modules while the browser is still starting, so that neither waits for the other.
 
-Two threads that import one package from different ends can deadlock, and Python then fails one. So a page
-waits for whatever is being loaded.
+Two threads that import one package at the same time can deadlock, and Python then fails one of the imports.
+So a page waits until the modules that it needs are loaded.
 """
 
 import gc
@@ -9,49 +9,56 @@ import importlib
 import pkgutil
 import threading
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 
-# statsmodels takes a second, and no page waits for it.
-LATER = ("pandas.io.formats.style", "regress.crosscheck")
-MOST_WAIT_SECONDS = 5  # for the first page, before loading the others anyway
+MOST_WAIT_SECONDS = 5  # for the first page to be drawn, before loading the other pages anyway
 
 first_page_drawn = threading.Event()
 _loading = threading.Lock()
 
 
-def start() -> None:
+@dataclass(frozen=True)
+class Modules:
+    """Names of modules, or of whole packages, in the order in which they are needed."""
+
+    first_page: tuple[str, ...]
+    other_pages: tuple[str, ...]
+    later: tuple[str, ...]  # slow ones that no page waits for
+
+
+def start(modules: Modules) -> None:
     _loading.acquire()
-    threading.Thread(target=_load, daemon=True).start()
+    threading.Thread(target=_load, args=[modules], daemon=True).start()
 
 
 def wait() -> None:
-    """For what the shell and the Data page need."""
+    """Returns once the first page's modules are loaded."""
     with _loading:
         pass
 
 
-def load_all_pages() -> None:
+def load_other_pages(modules: Modules) -> None:
     with _loading:
-        _import_all("regress.ui")
+        _import_all(modules.other_pages)
 
 
-def _load() -> None:
+def _load(modules: Modules) -> None:
     try:
-        importlib.import_module("regress.ui.shell")
-        _import_all("regress.ui.data")
+        _import_all(modules.first_page)
     finally:
-        gc.freeze()  # modules are no garbage; see housekeeping
+        gc.freeze()  # modules live for ever, so later collections need not look through them
         gc.enable()
         _loading.release()
     first_page_drawn.wait(MOST_WAIT_SECONDS)
-    load_all_pages()
-    for name in LATER:
-        importlib.import_module(name)
+    load_other_pages(modules)
+    _import_all(modules.later)
 
 
 @cache
-def _import_all(package: str) -> None:
-    path = importlib.import_module(package).__path__
-    for module in pkgutil.walk_packages(path, f"{package}.", onerror=lambda name: None):
-        with suppress(Exception):  # the page that needs the module will report it
-            importlib.import_module(module.name)
+def _import_all(names: tuple[str, ...]) -> None:
+    for name in names:
+        path = getattr(importlib.import_module(name), "__path__", [])
+        for module in pkgutil.walk_packages(path, f"{name}.", onerror=lambda name: None):
+            with suppress(Exception):  # the page that needs the module will report the error
+                importlib.import_module(module.name)

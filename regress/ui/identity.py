@@ -1,29 +1,46 @@
-"""Who this visitor is: the browser, the role that the gate gave it, and the account if there is sign-in."""
+"""Who this visitor is: a member or not, which browser, and which account if there is sign-in."""
 
 import hashlib
+from pathlib import Path
 
 import streamlit as st
 
-from regress.server import access, internals
+from regress.server import access, address, settings
 from regress.ui.text import message
 from regress.wording import quoted
 
+SHUT_OUT_SCRIPT = Path(__file__).with_name("shut_out.js").read_text(encoding="utf-8")
+
 
 def is_member() -> bool:
-    return access.role_of(st.context.cookies) == "member"
+    return access.is_member(st.context.cookies)
 
 
-def browser_visit() -> str | None:
-    """Names this browser until it closes. None if it takes no cookies."""
-    cookie = st.context.cookies.get(access.VISIT_COOKIE)
-    return hashed(cookie, *_account()) if isinstance(cookie, str) and cookie else None
+def is_guest() -> bool:
+    return address.is_shared() and not is_member()
 
 
-def link_owner() -> str | None:
-    if account := _account():
-        return hashed(*account)
-    cookie = st.context.cookies.get(access.OWNER_COOKIE)
-    return hashed(cookie) if isinstance(cookie, str) and cookie else None
+def owners() -> list[str]:
+    """The names under which this visitor's links and recent work are kept. New entries take the first.
+
+    They follow the account, or else the browser. What a member saves has a name that needs the token too.
+    """
+    holder = account() or _cookie(access.OWNER_COOKIE)
+    if not holder or is_guest():
+        return []
+    return [hashed(*holder, "member"), hashed(*holder)] if is_member() else [hashed(*holder)]
+
+
+def work_owners() -> list[str]:
+    """`owners`, and then a name that lasts until the browser closes, which is all that a guest has."""
+    cookie = _cookie(access.VISIT_COOKIE)
+    return owners() + ([hashed(*cookie, *account())] if cookie else [])
+
+
+def account() -> tuple[object, ...]:
+    """Empty without sign-in."""
+    signed_in = settings.current.sign_in and st.user.get("is_logged_in")
+    return (st.user.get("iss"), st.user.get("sub")) if signed_in else ()
 
 
 def hashed(*parts: object) -> str:
@@ -33,19 +50,26 @@ def hashed(*parts: object) -> str:
 
 def require_sign_in() -> None:
     """Where sign-in is set up, ends the run of a visitor who has not signed in."""
-    if internals.has_sign_in() and not st.user.get("is_logged_in"):
+    if settings.current.sign_in and not account():
         st.subheader("Sign in to use Regress")
         st.button("Sign in", type="primary", on_click=st.login)
         st.stop()
 
 
+def explain_when_shut_out() -> None:
+    """Once a visit."""
+    if address.is_shared():
+        st.html(f'<script type="module">{SHUT_OUT_SCRIPT}</script>', unsafe_allow_javascript=True)
+
+
 def show_account() -> None:
-    if _account():
+    if account():
         with st.container(horizontal=True, vertical_alignment="center"):
             name = st.user.get("name") or st.user.get("email") or st.user.get("sub")
             st.caption(message(f"Signed in as {quoted(name)}."), width="content")
             st.button("Sign out", type="tertiary", on_click=st.logout)
 
 
-def _account() -> tuple[object, ...]:
-    return (st.user.get("iss"), st.user.get("sub")) if st.user.get("is_logged_in") else ()
+def _cookie(name: str) -> tuple[str, ...]:
+    value = st.context.cookies.get(name)
+    return (value,) if isinstance(value, str) and value else ()

@@ -6,22 +6,21 @@ import streamlit as st
 
 from regress.limits import limit
 from regress.server import address, internals
-from regress.server.keeper import KEPT_HOURS
-from regress.ui import bookmark, session
+from regress.ui import bookmark, keeping, session
 from regress.ui.cache import HEAVY_CELLS
 
 
 def watch() -> None:
-    """At the end of each page. A page with a timer also redraws itself when a lost connection returns."""
+    """At the end of each page. The timer also makes Streamlit redraw the page after a lost connection."""
     patience = limit("REGRESS_MAX_IDLE_SECONDS")
     st.fragment(_pause_after, run_every=patience)(time.monotonic() + patience * 0.9)
 
 
 def stop_if_paused() -> None:
-    """A page with nothing on it also lets go of every widget and download that held the table."""
+    """Drawing an empty page makes Streamlit drop the widgets and downloads that still hold the table."""
     if st.session_state.get("paused"):
         st.subheader("Paused")
-        st.caption(f"This tab was idle, so the server put its data aside. It is kept for {KEPT_HOURS} hours.")
+        st.caption("This tab was idle, so the server put its data aside until you need it.")
         st.button("Carry on", type="primary", on_click=lambda: st.session_state.update(paused=False))
         st.stop()
 
@@ -32,7 +31,7 @@ def _pause_after(deadline: float) -> None:
     bookmark.update()  # an open tab's work does not expire
     analysis = session.current()
     is_large = analysis is not None and analysis.table.frame.size >= HEAVY_CELLS
-    if is_large and address.is_shared() and bookmark.is_safe():
+    if is_large and address.is_shared() and keeping.is_safe():
         st.session_state.clear()
         st.session_state.update(paused=True, paused_at=st.query_params.to_dict())
         internals.drop_uploads()

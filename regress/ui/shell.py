@@ -18,7 +18,7 @@ from regress.inference.fit import Fit
 from regress.ui import bookmark, components, identity, pause, session
 from regress.ui.cache import fit_of
 from regress.ui.text import message
-from regress.ui.widgets import working
+from regress.ui.widgets import receipt, working
 from regress.wording import quoted
 
 STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
@@ -53,11 +53,13 @@ def surrounding() -> Iterator[None]:
     marker = st.container(key="run-marker")
     with marker:
         pause.watch()
+        receipt()
     st.session_state["runs"] = st.session_state.get("runs", 0) + 1
     marker.html(f'<span data-run="{st.session_state["runs"]}"></span>')
     if st.session_state["runs"] == 1:
         with marker:
             components.preload()
+            identity.explain_when_shut_out()
 
 
 class _PageEnded(BaseException):
@@ -91,14 +93,14 @@ def status() -> None:
                 on_click=session.redo,
                 disabled=not state.future,
             )
-    # Always there, so that what follows keeps its place, and its state, when a refusal comes or goes.
+    # Draw a placeholder when there is no refusal, or the widgets below would move and lose their state.
     with st.container(key="refusal") if state.refusal else st.empty():
         if state.refusal is not None:
             _show_refusal(state.refusal, dismissable=True)
 
 
 def require_analysis() -> Analysis:
-    """The status line and the current analysis; without data, what to do next, and the page ends."""
+    """Draws the status line and returns the analysis. Without data, offers some and ends the page."""
     status()
     analysis = session.current()
     if analysis is None:
@@ -125,7 +127,7 @@ def require_fit() -> tuple[Analysis, Fit]:
 
 
 def fit_or_explain(analysis: Analysis) -> Fit | None:
-    """The fit, or None once the page says why there is none."""
+    """The fit. If there is none, shows why and returns None."""
     if not analysis.spec.formula:
         st.info("There is no model yet. Choose a response and its covariates.")
         return None
@@ -156,10 +158,7 @@ def _describe(analysis: Analysis) -> None:
             rows += ", model not fitted"
         else:
             rows = f"{fit.design.n:,} of {rows} in use"
-            parts += (
-                [f"weights {quoted(wording.excerpt(spec.weights, LONGEST_FORMULA))}"] if spec.weights else []
-            )
-            parts += [f"errors: {fit.uncertainty.label}"] if fit.uncertainty.robust else []
+            parts += fit.settings("excluded", "references")
     st.markdown(message("  ·  ".join([*parts, rows])), width="stretch")
     if spec.excluded:
         positions = table.frame.index.get_indexer(pd.Index(spec.excluded[:3]))

@@ -38,3 +38,8 @@ def make_link(app):
     with app.rerun():
         app.widget("share").locator("button").first.click()
     return address(app)
+
+
+def delete_link(app, choice="Delete link and data"):
+    app.page.get_by_role("button", name="Delete").click()
+    app.click(choice)

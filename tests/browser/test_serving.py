@@ -1,5 +1,6 @@
 """The recipes of docs/serving.md, against a real nginx and a local identity provider."""
 
+import hashlib
 import re
 import subprocess
 import sys
@@ -11,9 +12,10 @@ from playwright.sync_api import expect
 
 from regress.analysis import Analysis
 from regress.design.spec import Spec
+from regress.server.gate import RECHECK_SECONDS
 from regress.store import project_bytes, read_project
 from regress.tables import Table
-from tests.browser.sharing import OWN_MODEL, add_own_work, make_link, status
+from tests.browser.sharing import OWN_MODEL, add_own_work, delete_link, make_link, status
 from tests.server.mock_provider import provider
 from tests.support import ROOT, needs
 from tooling.browser import running_server
@@ -101,13 +103,19 @@ def test_behind_nginx_with_tls_under_a_sub_path(visit, tmp_path, monkeypatch, ca
         nginx(tmp_path, port, upstream),
         running_server(tmp_path / "data", "--port", upstream, "--public-url", url) as server,
     ):
-        token = server.welcome.strip().partition("?token=")[2]
+        token = server.token
         sharer, guest = (visit(url, ignore_https_errors=True) for _ in range(2))
-        assert sharer.page.goto(url).status == 403
-        sharer.page.get_by_label("Access token").fill(token)
+        assert (
+            sharer.page.goto(f'{url}/model?example=trees&spec={{"formula":"height ~ volume"}}').status == 403
+        )
+        sharer.page.get_by_label("Access token").fill("mistyped")
+        sharer.page.get_by_role("button", name="Open").click()
+        sharer.shows("That is not this server's access token")
+        sharer.page.get_by_label("Access token").fill(f"{token} ")
         sharer.page.get_by_role("button", name="Open").click()
         sharer.page.wait_for_selector("[data-run]", state="attached")
-        assert token not in sharer.page.url
+        assert token not in sharer.page.url and "/model" in sharer.page.url
+        assert "height ~ volume" in status(sharer)
 
         download = download_project(add_own_work(sharer, tmp_path))
         assert guest.context.request.get(download).status == 403
@@ -125,17 +133,16 @@ def test_sign_in_comes_on_top_of_the_link(visit, tmp_path):
     port = free_port()
     url = f"http://127.0.0.1:{port}/regress"
     with provider() as identities:
-        (tmp_path / ".streamlit").mkdir()
-        addresses = {"https://stats.example.org/regress": url, "https://login.example.org": identities.url}
-        (tmp_path / ".streamlit/secrets.toml").write_text(recipe("toml", **addresses))
+        set_up_sign_in(tmp_path, url, identities)
         with running_server(tmp_path / "data", "--port", port, "--public-url", url, cwd=tmp_path) as server:
-            token = server.welcome.strip().partition("?token=")[2]
+            token = server.token
             ann, bob, ann_at_home = (visit(url) for _ in range(3))
             for browser in (ann, ann_at_home):
                 browser.page.goto(f"{url}/?token={token}")
                 sign_in(browser)
             link, download = make_link(add_own_work(ann, tmp_path)), download_project(ann)
             ann_at_home.open("/share").shows("Your links")
+            ann_at_home.open().shows("for your account alone")
 
             identities.account = "bob"
             bob.page.goto(link)
@@ -149,6 +156,43 @@ def test_sign_in_comes_on_top_of_the_link(visit, tmp_path):
             expect(bob.page.get_by_text("Your links")).to_have_count(0)
             bob.page.get_by_role("button", name="Sign out").click()
             bob.shows("Sign in to use Regress")
+
+
+@needs("nginx")
+@needs("openssl")
+def test_nginx_passes_the_large_cookies_of_an_account_in_many_groups(visit, tmp_path, monkeypatch):
+    port, upstream = free_port(), free_port()
+    url = f"https://127.0.0.1:{port}/regress"
+    with provider() as identities, nginx(tmp_path, port, upstream):
+        identities.groups = [hashlib.md5(bytes([number])).hexdigest() for number in range(45)]
+        set_up_sign_in(tmp_path, url, identities)
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "fullchain.pem"))
+        with running_server(
+            tmp_path / "data", "--port", upstream, "--public-url", url, cwd=tmp_path
+        ) as server:
+            app = visit(url, ignore_https_errors=True)
+            app.page.goto(f"{url}/share?token={server.token}&example=trees")
+            sign_in(app)
+            app.shows("Signed in as ann")
+            size = sum(len(cookie["value"]) for cookie in app.context.cookies())
+            assert size > 4096  # the most that nginx takes in an answer's headers by default
+
+
+def set_up_sign_in(folder, url, identities):
+    (folder / ".streamlit").mkdir()
+    addresses = {"https://stats.example.org/regress": url, "https://login.example.org": identities.url}
+    (folder / ".streamlit/secrets.toml").write_text(recipe("toml", **addresses))
+
+
+def test_a_guest_whose_link_is_deleted_is_told_so(visit, tmp_path):
+    with shared_server(tmp_path) as server:
+        sharer = add_own_work(visit(server.url).open(f"/?token={server.token}"), tmp_path)
+        guest = visit(make_link(sharer)).open("")
+        delete_link(sharer)
+        guest.page.wait_for_timeout(1000 * RECHECK_SECONDS)  # or the page, not the gate, would answer
+        guest.page.get_by_test_id("stTopNavLink").filter(has_text="Share", visible=True).first.click()
+        expect(guest.page.get_by_label("Access token")).to_be_visible()
+        guest.shows("This link has expired or was deleted")
 
 
 def sign_in(app):

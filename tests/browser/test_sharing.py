@@ -1,9 +1,20 @@
 """Links, project files and reloads, as a user meets them."""
 
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.sharing import OWN_MODEL, add_own_work, address, leave_out_nothing, make_link, status
+from tests.browser.sharing import (
+    OWN_MODEL,
+    add_own_work,
+    address,
+    delete_link,
+    leave_out_nothing,
+    make_link,
+    own_project,
+    status,
+)
 from tests.support import EXAMPLES
 from tooling.browser import running_server
 
@@ -23,14 +34,79 @@ def test_a_link_gives_everyone_a_copy_of_their_own_until_it_is_deleted(visit, tm
         second.go("Share")
         expect(second.page.get_by_text("Your links")).to_have_count(0)
 
-        sharer.page.get_by_role("button", name="Delete").click()
-        sharer.click("Delete link and data")
+        delete_link(sharer)
+        assert not [*tmp_path.rglob("*.parquet"), *tmp_path.rglob("*.source")]
         first.reload()
         first.shows("This link has expired or was deleted")
-        sharer.page.get_by_role("button", name="Forget it now").click()
-        sharer.click("Close and forget")
-        sharer.shows("nothing to share yet")
-        assert not [*tmp_path.rglob("*.parquet"), *tmp_path.rglob("*.source")]
+        second.click("Download project")
+        second.shows("This link has expired or was deleted")
+        assert second.page.locator("text=trees.csv").count() == 0
+
+
+def test_deleting_a_link_takes_the_upload_too_unless_the_sharer_keeps_it(visit, tmp_path):
+    folder = tmp_path / "data"
+    with running_server(folder) as server:
+        app = visit(server.url).open()
+        app.upload(EXAMPLES / "trees.csv")
+        app.go("Share")
+        make_link(app)
+        delete_link(app, "Delete link, keep my work")
+        app.reload()
+        assert "trees.csv" in status(app) and not list(folder.glob("links/files/*"))
+
+        make_link(app)
+        delete_link(app)
+        app.shows("This work was deleted from the server")
+        app.go("Model")
+        assert "trees.csv" in status(app)
+        assert b"trees" not in b"".join(path.read_bytes() for path in folder.glob("*/*.sqlite3"))
+        assert not list(folder.glob("*/files/*"))
+
+
+def test_forgetting_removes_the_open_work(visit, tmp_path):
+    app = add_own_work(visit(), tmp_path)
+    address = app.page.url
+    app.page.get_by_role("button", name="Forget it now").click()
+    app.click("Close and forget")
+    app.shows("nothing to share yet")
+    app.open(address.removeprefix(app.url)).shows("was deleted")
+
+
+def test_a_double_click_on_share_makes_one_link(visit, tmp_path):
+    app = add_own_work(visit(), tmp_path)
+    for delay in (0, 60):
+        with app.rerun():
+            app.widget("share").locator("button").first.dblclick(delay=delay)
+    link = make_link(app)
+    expect(app.page.get_by_role("button", name="Delete")).to_have_count(1)
+    app.choose("link-lifetime", "1 hour")
+    assert make_link(app) != link
+
+
+def test_recent_work_is_there_after_the_browser_was_closed(visit, tmp_path):
+    with running_server(tmp_path / "data") as server:
+        app = visit(server.url).open(f"/?token={server.token}")
+        app.upload(EXAMPLES / "cement.csv")
+        app.upload(own_project(tmp_path))  # a project opens on the Data page too
+        before = status(app)
+        assert OWN_MODEL in before and "30 of 31 rows" in before
+        lasting = [cookie for cookie in app.context.cookies() if cookie["expires"] > 0]
+        app.page.close()
+
+        colleague = visit(server.url).open(f"/?token={server.token}")
+        expect(colleague.widget("recent-work")).to_have_count(0)
+        app = visit(server.url, storage_state={"cookies": lasting}).open()
+        app.shows("for 30 days after it was last open")
+        app.click(re.compile("^Open$"))
+        assert status(app) == before
+
+        app.click("Recent")
+        app.widget("recent-work").get_by_role("button", name="Delete").last.click()
+        app.click("Delete work")
+        assert status(app) == before and not list(tmp_path.rglob("*.source"))
+        app.open()
+        expect(app.widget("recent-work")).to_contain_text("trees.csv")
+        expect(app.widget("recent-work")).not_to_contain_text("cement.csv")
 
 
 def test_a_reload_keeps_each_tabs_work_and_the_address_gives_a_stranger_nothing(visit, tmp_path):

@@ -18,7 +18,7 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.key = RSAKey.generate_key(2048, {"kid": "only"})
-        self.account = "ann"
+        self.account, self.groups = "ann", []
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -43,6 +43,7 @@ class Handler(BaseHTTPRequestHandler):
             "iat": now,
             "exp": now + 600,
             "nonce": form["code"],
+            "groups": self.server.groups,
         }
         token = jwt.encode(
             {"alg": "RS256", "kid": "only"}, {**claims, "sub": account, "name": account}, self.server.key

@@ -21,16 +21,16 @@ def listening_on(monkeypatch, tmp_path):
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "192.0.2.7", "lab7", "", None])
 def test_any_address_but_loopback_needs_the_token(listening_on, host):
     listening_on(host)
-    assert access.role_of({}) is None
-    assert access.role_of({access.cookie_name("member"): access.token()}) == "member"
+    assert not access.is_admitted({})
+    assert access.is_admitted({access.cookie_name("member"): access.token()})
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "::1"])
-def test_loopback_needs_the_token_only_behind_a_proxy(listening_on, host):
+def test_loopback_admits_without_the_token_unless_behind_a_proxy(listening_on, host):
     listening_on(host)
-    assert access.role_of({}) == "member"
+    assert access.is_admitted({}) and not access.is_member({})
     listening_on(host, "https://stats.example.org")
-    assert access.role_of({}) is None
+    assert not access.is_admitted({})
 
 
 def test_a_team_server_answers_to_its_own_names(listening_on):
@@ -46,6 +46,17 @@ def test_a_guest_pass_expires_and_cannot_be_extended(listening_on):
     assert access.is_invitation(f"{expiry}.{signature}")
     for wrong in (access.guest_pass(-2), f"9{expiry}.{signature}", f"{expiry}.", "é.é", ".", ""):
         assert not access.is_invitation(wrong)
+
+
+def test_only_loopback_runs_without_a_data_folder(listening_on, tmp_path):
+    (tmp_path / "file").touch()
+    listening_on("0.0.0.0")
+    settings.current.data_dir = tmp_path / "file" / "data"
+    with pytest.raises(RegressError, match="Cannot keep the access token"):
+        access.token()
+    listening_on("127.0.0.1")
+    settings.current.data_dir = tmp_path / "file" / "data"
+    assert access.is_token(access.token())
 
 
 def test_a_short_token_is_refused(monkeypatch):

@@ -104,5 +104,19 @@ def test_deleting_a_link_shuts_its_guests_out_even_of_an_open_page(server):
                 guest.run()
 
 
+def test_a_guest_with_a_pass_as_well_loses_a_deleted_links_table(server):
+    key = server.links.save(noise(4), "ann", None).key
+    with closing(Visitor(server.url, "share", f"token={server.token}&example=cement")) as member:
+        invitation = member.all("code")[0].code_text.partition("?")[2]
+    with closing(Visitor(server.url, "share", f"link={key}")) as guest:
+        guest.http.get(f"{server.url}/?{invitation}")  # in another tab
+        guest.reconnect()
+        assert "noise 4.csv" in guest.text()
+        server.links.delete(key, "ann")
+        guest.click("Download project")
+        assert "expired or was deleted" in guest.text()
+        assert "noise 4.csv" not in guest.text() and not guest.all("download_button")
+
+
 def test_an_expired_link_admits_nobody(server, http):
     assert http.get(f"{server.url}/?link={server.links.save(noise(3), '', -1).key}").status_code == 403

@@ -27,7 +27,7 @@ def server(request, tmp_path_factory):
     ) as process:
         try:
             process.url = (
-                next(line for line in process.stdout if "running at" in line).split()[-1].rstrip("/")
+                next(line for line in process.stdout if "running at" in line).split()[-1].partition("/?")[0]
             )
             yield process
         finally:

@@ -1,4 +1,4 @@
-"""Getting a table in: an upload, pasted cells, or an example. Nothing here takes a path on the server."""
+"""Getting a table in: an upload, pasted cells, recent work or an example, but never a path on the server."""
 
 from dataclasses import dataclass
 
@@ -9,16 +9,21 @@ from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
 from regress.examples import EXAMPLES, open_example
 from regress.limits import limit
+from regress.server import address, settings
 from regress.server.internals import drop_uploads
+from regress.store import is_project, read_project
 from regress.tables import ReadOptions
 from regress.tables.formats.sources import format_of
-from regress.ui import session
+from regress.ui import identity, session
+from regress.ui.cache import queued
 from regress.ui.data.changes import read_with_progress
 from regress.ui.data.reading import text_controls
+from regress.ui.share import recent
 from regress.ui.text import message
+from regress.ui.widgets import working
 from regress.wording import quoted
 
-FORMATS = "CSV or other text, Excel, OpenDocument, Parquet, SPSS, Stata or SAS"
+FORMATS = "CSV or other text, Excel, OpenDocument, Parquet, R, SPSS, Stata, SAS or a Regress project"
 _PASTED = "pasted cells"
 
 
@@ -33,12 +38,15 @@ class _Refused:
 
 
 def welcome() -> None:
+    if settings.current.opening is not None and not address.is_shared() and not identity.is_member():
+        st.info("Regress was started with a file. To see it, open the link that it printed, with its token.")
     st.subheader("Start with a table")
     st.caption(f"Drop a file below, just as it was saved: {FORMATS}. Your file is never changed.")
     with st.container(key="first-upload"):
         _uploader()
     with st.expander("Or paste cells from a spreadsheet"):
         _paste_box()
+    recent.on_first_page()
     st.subheader("Or open an example")
     names = list(EXAMPLES)
     for row in (names[:4], names[4:]):
@@ -53,10 +61,11 @@ def welcome() -> None:
 
 
 def other_data() -> None:
-    """The same three ways in, kept small once there is a table."""
+    """The same ways in, kept small once there is a table."""
     _uploader()
     with st.popover("Paste cells", key=f"paste-{_openings()}"):
         _paste_box()
+    recent.in_popover(f"recent-{_openings()}", _count_opening)
     with st.popover("Examples", key=f"examples-{_openings()}"):
         for name, example in EXAMPLES.items():
             label = f"**{example.about}**. {example.shows}"
@@ -64,8 +73,12 @@ def other_data() -> None:
 
 
 def _openings() -> int:
-    """Part of the keys here, since a widget with a new key starts empty and a popover closed."""
+    """How often data was opened. It is part of the widgets' keys, so each opening empties and closes them."""
     return st.session_state.get("data-openings", 0)
+
+
+def _count_opening() -> None:
+    st.session_state["data-openings"] = _openings() + 1
 
 
 def _uploader() -> None:
@@ -73,7 +86,10 @@ def _uploader() -> None:
 
     def take() -> None:
         if (file := st.session_state.get(key)) is not None:
-            _open(file.getvalue(), file.name, ReadOptions())
+            if is_project(file.name, raw := file.getvalue()):
+                _open_project(raw)
+            else:
+                _open(raw, file.name, ReadOptions())
             drop_uploads()
 
     megabytes = max(1, -(-limit("REGRESS_MAX_FILE_BYTES") // 1_000_000))
@@ -100,15 +116,24 @@ def _open(raw: bytes, name: str, options: ReadOptions) -> None:
         session.refuse(RegressError(f"Cannot read {quoted(name)}. {error}"))
         st.session_state["data-refused"] = _Refused(raw, name, options, session.visit().refusal)
         if name == _PASTED:
-            return  # the text stays in its box, to be mended
+            return  # the text stays in its box, so that it can be corrected
     else:
         session.adopt(Analysis(table, suggest_spec(table.frame)))
-    st.session_state["data-openings"] = _openings() + 1
+    _count_opening()
+
+
+def _open_project(raw: bytes) -> None:
+    try:
+        with working("Opening the project"), queued(len(raw) // 8):
+            session.adopt(read_project(raw))
+    except RegressError as error:
+        session.refuse(error)
+    _count_opening()
 
 
 def _open_example(name: str) -> None:
     session.adopt(open_example(name))
-    st.session_state["data-openings"] = _openings() + 1
+    _count_opening()
 
 
 def second_try() -> None:

@@ -1,20 +1,22 @@
 """Making a link to the analysis, and the list of one's own links."""
 
-from datetime import UTC, datetime, timedelta
+import threading
+from dataclasses import dataclass, field
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 
 from regress import wording
 from regress.analysis import Analysis
-from regress.server import access, address, settings, stores
+from regress.server import access, address, keeper, settings, stores
 from regress.server.cookies import DAY
 from regress.store import Entry
 from regress.store.query import to_query
 from regress.ui import identity
 from regress.ui.cache import queued
+from regress.ui.share.entries import moment, row
 from regress.ui.text import message
-from regress.ui.widgets import refusals_shown, working
+from regress.ui.widgets import pick, refusals_shown, working
 from regress.wording import quoted
 
 LIFETIMES = {"1 hour": 3600, "1 day": DAY, "7 days": 7 * DAY, "30 days": 30 * DAY, "1 year": 365 * DAY}
@@ -28,9 +30,32 @@ PAGES = {
 }
 
 
+@dataclass
+class LastLink:
+    """The link that this tab made last, so that a second click on Share gives the same one."""
+
+    entry: Entry | None = None
+    subject: tuple[object, ...] = ()
+    lifetime: int | None = None
+    lock: threading.Lock = field(
+        default_factory=threading.Lock
+    )  # the second click's run overlaps the first's
+
+    def of(self, analysis: Analysis) -> Entry | None:
+        if self.entry is None or self.subject != _subject(analysis):
+            return None
+        return self.entry if stores.links().is_live(self.entry.key) else None
+
+    def make(self, analysis: Analysis, owner: str, lifetime: int | None) -> None:
+        with self.lock:
+            if self.of(analysis) is None or lifetime != self.lifetime:
+                self.entry = stores.links().save(analysis, owner, lifetime)
+                self.subject, self.lifetime = _subject(analysis), lifetime
+
+
 def show(analysis: Analysis) -> None:
     st.subheader("Link", anchor=False)
-    if not identity.is_member():
+    if identity.is_guest():
         st.markdown(
             "You came in by a shared link, and only those with this server's access token can make new ones. "
             "To pass your work on, download the project file."
@@ -45,27 +70,14 @@ def show(analysis: Analysis) -> None:
 
 
 def show_own() -> None:
-    owner = identity.link_owner()
-    entries = [] if owner is None else stores.links().entries(owner)
-    if owner is None or not entries:
-        return
-    st.subheader("Your links", anchor=False)
+    if entries := stores.links().entries(*identity.owners()):
+        st.subheader("Your links", anchor=False)
     for entry in entries:
-        with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"link-{entry.key}"):
-            about = "  ·  ".join(quoted(text[:80]) for text in (entry.name, entry.formula) if text)
-            dates = f"Made {_moment(entry.created)}. {_expiry(entry)}"
-            st.markdown(f"{message(about)}  \n:gray[{dates}]", width="stretch")
+        with row(entry, f"Made {moment(entry.created)}. {_expiry(entry)}", f"link-{entry.key}"):
             with st.popover("Copy", icon=":material/link:"):
                 st.code(_address("model" if entry.formula else "", {"link": entry.key}), language=None)
             with st.popover("Delete", icon=":material/delete:", key=f"confirm-{entry.key}"):
-                st.markdown("The link stops working and its data is removed from the server, for good.")
-                st.button(
-                    "Delete link and data",
-                    key=f"delete-{entry.key}",
-                    type="primary",
-                    on_click=_delete,
-                    args=[entry.key, owner],
-                )
+                _offer_deleting(entry)
 
 
 def passable(page: str, query: dict[str, str]) -> str:
@@ -86,7 +98,7 @@ def _offer_address(analysis: Analysis) -> None:
 
 
 def _offer_saving(analysis: Analysis) -> None:
-    owner, (rows, columns) = identity.link_owner(), analysis.table.frame.shape
+    owners, (rows, columns) = identity.owners(), analysis.table.frame.shape
     cells = f"{wording.count(rows, 'row')} and {wording.count(columns, 'column')}"
     st.markdown(
         f"**The link carries the data:** all {cells} of {message(quoted(analysis.table.name))}, including "
@@ -95,49 +107,68 @@ def _offer_saving(analysis: Analysis) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         page = _choose_page(analysis)
         lifetime = LIFETIMES.get(_choose_lifetime([*LIFETIMES, NEVER]))
-        clicked = st.button(
-            "Share", key="share", type="primary", icon=":material/link:", disabled=owner is None
-        )
-    if owner is None:
+        clicked = st.button("Share", key="share", type="primary", icon=":material/link:", disabled=not owners)
+    last: LastLink = st.session_state.setdefault("last-link", LastLink())
+    if not owners:
         st.caption("Allow cookies for this site and reload: one is needed for you to delete the link later.")
     elif clicked:
         with refusals_shown(), working("Saving the data"), queued(rows * columns):
-            st.session_state["shared"] = _identified(analysis), stores.links().save(analysis, owner, lifetime)
-    shared, entry = st.session_state.get("shared", (None, None))
-    if entry is not None and shared == _identified(analysis) and stores.links().is_live(entry.key):
+            last.make(analysis, owners[0], lifetime)
+    if entry := last.of(analysis):
         with st.container(key="address"):
             st.code(_address(page, {"link": entry.key}), language=None, wrap_lines=True)
         st.caption(f"Saved as it is now: your later changes do not reach it. {_expiry(entry)}")
 
 
-def _identified(analysis: Analysis) -> tuple[object, ...]:
-    return analysis.table.digest, analysis.spec, analysis.pinned
+def _subject(analysis: Analysis) -> tuple[object, ...]:
+    return analysis.table.digest, analysis.table.name, analysis.spec, analysis.pinned
 
 
 def _choose_page(analysis: Analysis) -> str:
-    usual = list(PAGES).index("Model" if analysis.spec.formula else "Data")
-    return PAGES[st.selectbox("Opens on", list(PAGES), usual, key="link-page", width=150)]
+    usual = "Model" if analysis.spec.formula else "Data"
+    return PAGES[pick(st.selectbox, "Opens on", list(PAGES), key="link-page", default=usual, width=150)]
 
 
 def _choose_lifetime(choices: list[str]) -> str:
-    return st.selectbox(
-        "Expires after", choices, choices.index(USUAL_LIFETIME), key="link-lifetime", width=150
+    return pick(
+        st.selectbox, "Expires after", choices, key="link-lifetime", default=USUAL_LIFETIME, width=150
     )
 
 
 def _guest_pass(lifetime: int) -> str:
-    """The same one all through a visit, so that the address does not change under the reader's eyes."""
+    """Made once a visit, or the address on screen would change with every click."""
     return st.session_state.setdefault(f"guest-pass-{lifetime}", access.guest_pass(lifetime))
 
 
-def _delete(key: str, owner: str) -> None:
+def _offer_deleting(entry: Entry) -> None:
+    st.markdown(
+        "The link stops working. Its data is removed from the server for good, with the work that others did "
+        "on it, and **your own recent work on that table**. Other links to the table stay, as do downloads."
+    )
+    with st.container(horizontal=True):
+        st.button(
+            "Delete link and data",
+            key=f"delete-{entry.key}",
+            type="primary",
+            on_click=_delete,
+            args=[entry, True],
+        )
+        st.button(
+            "Delete link, keep my work", key=f"unshare-{entry.key}", on_click=_delete, args=[entry, False]
+        )
+
+
+def _delete(entry: Entry, with_own_work: bool) -> None:
     with refusals_shown():
-        stores.links().delete(key, owner)
-        st.toast("The link and its data are deleted.")
+        stores.links().delete(entry.work, *identity.owners())
+        keeper.drop_deleted_links()
+        if with_own_work:
+            keeper.forget(identity.work_owners(), entry.has_data_of)
+        st.toast("The link and its data are deleted." if with_own_work else "The link is deleted.")
 
 
 def _address(page: str, query: dict[str, str]) -> str:
-    """By the name that the sharer's browser uses, unless that name means nothing on another machine."""
+    """Uses the host name in the sharer's address bar, unless that is loopback and the link is for others."""
     seen = urlsplit(st.context.url or "")
     base = f"{seen.scheme}://{seen.netloc}{address.base_path()}"
     only_here = address.is_shared() and address.is_loopback(seen.hostname or "")
@@ -147,9 +178,4 @@ def _address(page: str, query: dict[str, str]) -> str:
 
 
 def _expiry(entry: Entry) -> str:
-    return "It never expires." if entry.expires is None else f"It expires {_moment(entry.expires)}."
-
-
-def _moment(timestamp: float) -> str:
-    local = datetime.fromtimestamp(timestamp, UTC) - timedelta(minutes=st.context.timezone_offset or 0)
-    return f"{local.day} {local:%b %Y at %H:%M}"
+    return "It never expires." if entry.expires is None else f"It expires {moment(entry.expires)}."

@@ -8,13 +8,12 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.errors import RegressError
 from regress.server import internals
-from regress.server.keeper import KEPT_HOURS
 from regress.store import PROJECT_SUFFIX, project_bytes, read_project
 from regress.store.reuse import applied_to
-from regress.ui import bookmark, session
+from regress.ui import session
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
-from regress.ui.widgets import download_button, refusals_shown, working
+from regress.ui.widgets import download_button, working
 from regress.wording import quoted
 
 
@@ -41,16 +40,6 @@ def show(analysis: Analysis | None) -> None:
         st.page_link("pages/model.py", label="See the model", icon=":material/arrow_forward:")
 
 
-def show_keeping() -> None:
-    st.caption(
-        f"So that a reload loses nothing, the server keeps your work for {KEPT_HOURS} hours, "
-        "for this browser alone."
-    )
-    with st.popover("Forget it now", type="tertiary"):
-        st.markdown("This closes the analysis and removes what is kept for this browser. Links stay.")
-        st.button("Close and forget", type="primary", on_click=_forget)
-
-
 def open_project(raw: bytes, name: str) -> None:
     session.adopt(read_project(raw))
     st.session_state["project-news"] = [f"Opened {quoted(name)}."]
@@ -65,11 +54,6 @@ def _apply(raw: bytes, name: str) -> None:
         raise RegressError(f"{quoted(name)} does not have the columns of this analysis. {error}")
     session.adopt(analysis)
     st.session_state["project-news"] = [f"The analysis now runs on {quoted(name)}.", *notes]
-
-
-def _forget() -> None:
-    with refusals_shown():
-        bookmark.close()
 
 
 def _uploader(label: str, name: str, use: Callable[[bytes, str], None], types: list[str] | None) -> None:
