@@ -80,7 +80,7 @@ def dependencies(fit: Fit, centred: bool = True) -> Dependencies:
     names, inverse = _inverse_factor(fit, intercept)
     vifs = np.square(inverse).sum(axis=1)
     # The inverse factor's largest singular values are the ones that matter, and the ones that are accurate.
-    count = int((np.linalg.svd(inverse, compute_uv=False) ** -2 < SMALL_EIGENVALUE).sum())
+    count = int((np.linalg.svd(inverse, compute_uv=False) > SMALL_EIGENVALUE**-0.5).sum())
     owners = {layout.names[position]: term for term in layout.terms for position in term.columns}
     near: dict[frozenset[str], Dependency] = {}
     for members in near_dependencies(inverse, count, fit.estimates.df_residual + 1):
@@ -99,6 +99,7 @@ def dependencies(fit: Fit, centred: bool = True) -> Dependencies:
     if not centred:
         names, inverse = _inverse_factor(fit, 0)
     directions, sizes, _ = np.linalg.svd(inverse)
+    sizes = sizes.clip(max(len(sizes), 1) ** -0.5)  # no eigenvalue can exceed the number of columns
     parts, sizes = (directions * sizes).T[::-1] ** 2, sizes[::-1]  # each column of `parts` adds up to a VIF
     proportions = pd.DataFrame(parts / parts.sum(axis=0), columns=names)
     return Dependencies(sizes**-2, sizes / sizes[:1], proportions, exact, tuple(near.values()), untouched)

@@ -122,7 +122,7 @@ class _Search:
         return None
 
     def _furthest(self, fit: Reduced, rows: Positions) -> Reduced | None:
-        """Without all of these rows, or as few of the first ones as reach the goal or can be spared."""
+        """Removes `rows` in order, by bisection, until the goal is reached or no more can be spared."""
         short, long, taken = 0, len(rows), len(rows)
         nearest = reached = None
         while taken > short:

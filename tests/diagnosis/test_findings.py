@@ -188,7 +188,9 @@ def test_an_overlap_short_of_a_fault_is_not_called_nothing():
 
 def test_a_cycle_in_a_large_file_gives_the_findings_of_any_other_order():
     x = np.resize(np.arange(1.0, 8), 28_000)
-    frame = pd.DataFrame({"x": x, "y": x + np.isin(x, [4, 5]) + np.random.default_rng(0).normal(size=28_000)})
+    frame = pd.DataFrame(
+        {"x": x, "y": x + 3 * np.isin(x, [4, 5]) + np.random.default_rng(0).normal(size=28_000)}
+    )
     fits = [
         regress.fit(rows, "y ~ x")
         for rows in (frame, frame.sample(frac=1, random_state=0), frame.sort_values("y"))

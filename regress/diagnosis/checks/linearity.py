@@ -56,7 +56,7 @@ class LackOfFit(Evidence):
         causes = self.case.causes
         further = [term for term in causes.terms[1:] if term.gain > WORTH_NAMING * causes.bulk.rss]
         involved = [term.candidate.covariates for term in [causes.terms[0], *further]]
-        covariates, everyone = involved[0], list(dict.fromkeys(one for term in involved for one in term))
+        covariates, named = involved[0], list(dict.fromkeys(one for term in involved for one in term))
         first, names = covariates[0], " and ".join(map(phrases.name, covariates))
         if len(covariates) == 2:
             title = f"The effects of {names} depend on each other"
@@ -64,7 +64,7 @@ class LackOfFit(Evidence):
         else:
             title = f"The relation with {names} is curved" if first.expression else "The residuals are curved"
             seen = f"Along {names} the residuals bend instead of staying level."
-        if others := everyone[len(covariates) :]:
+        if others := named[len(covariates) :]:
             seen += f" They also bend along {' and '.join(map(phrases.name, others))}."
         explained = phrases.share(self.explained, 0 if level == "matters" else 2)
         labels = [tuple(one.label for one in term if one.expression) for term in involved]
@@ -72,7 +72,7 @@ class LackOfFit(Evidence):
             title,
             f"{seen} Allowing for it would remove {explained} of the unexplained variation.",
             self._consequence(level, first),
-            tuple(one.label for one in everyone if one.expression),
+            tuple(one.label for one in named if one.expression),
             plot="covariate"
             if len(covariates) == 1 and first.expression and self.case.subject.fitted
             else None,

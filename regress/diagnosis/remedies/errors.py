@@ -83,7 +83,7 @@ def _by_level(fit: Fit, driver: str | None) -> Iterator[Remedy]:
 
 
 def _weighted(fit: Fit, choice: str) -> Remedy:
-    """On top of any weights in use."""
+    """The new weights multiply any that are in use."""
     present = weights_of(fit.design.frame, fit.spec)
     weights = choice if present is None else f"{write(present, 9)} * {choice}"
     label = f"Weight by {quoted(weights)}"
@@ -91,7 +91,7 @@ def _weighted(fit: Fit, choice: str) -> Remedy:
 
 
 def _slope(x: Array, sizes: Array) -> float:
-    """Of the log SD in x."""
+    """The slope of the residuals' log SD along x."""
     return float(log_sd_curve((x - x.mean()) / x.std(), sizes, 1)[0] / x.std()) if x.std() > 0 else 0.0
 
 

@@ -25,12 +25,12 @@ MOST_TERMS_ON_LARGE_DATA = 3
 MOST_SPREADS = 2
 SLIGHT_TERM = 0.01  # as a share of the RSS: too little to disturb the other searches
 SLIGHT_SPREAD = 1.25  # likewise, as the largest relative SD
-CLEAR_CURVE = 0.8  # the share of the RSS that the terms leave
-CLEAR_SPREAD = 1.75  # a relative SD
-MOST_ROWS_TO_MASK = 100  # on more, whatever swells σ that much is seen by itself
+CLEAR_CURVE = 0.8  # a curve that leaves less than this share of the RSS explains the outliers at its ends
+CLEAR_SPREAD = 1.75  # so does a spread whose relative SD is above this there
+MOST_ROWS_TO_MASK = 100  # on more rows, a fault that inflates σ enough to mask another is found alone
 SUSPICION = 2  # a row is a suspect at this many times the outlier test's 5%
 LEAST_GAIN = 8.0  # in σ²: what the terms must still explain once all outliers are set aside
-UNCERTAIN_SD = 1.4  # an outlier must stand out reweighted if the local SD is this much larger than estimated
+UNCERTAIN_SD = 1.4  # an outlier must stand out even if the local SD is this much larger than estimated
 CLEAR_OF_THE_TAIL = 3.0  # an outlier in a long tail is this many times the next residual
 DECISIVE_SHIFT = 2.5  # in standard errors
 
@@ -58,7 +58,7 @@ def find_causes(subject: Subject) -> Causes:
         rows = rows[~at_an_end(terms[0].candidate.covariates[0], rows)]
     if spreads and not outliers.together:
         rows = rows[~(at_an_end(spreads[0].driver, rows) & (spreads[0].sd[rows] > CLEAR_SPREAD))]
-    # On small data the errors of the wide rows leak, through the coefficients, into the narrow rows.
+    # On small data, noisy rows disturb the coefficients and so the quiet rows' residuals. Refit with weights.
     small = subject.n < 100_000 and subject.n * len(bulk.basis) ** 2 < 2e8
     reweighted = bulk.scaled(1 / sd) if sd.max() > SLIGHT_SPREAD and small else bulk
     adjusted = reweighted.standardized * reweighted.judged / (sd if reweighted is bulk else 1)
@@ -99,9 +99,9 @@ def _terms_and_outliers(
 def _masking_each_other(
     subject: Subject, search: TermSearch
 ) -> tuple[list[MissingTerm], Suspects, Trial, Trial] | None:
-    """On few rows, a curve and an outlier can each swell σ until the other passes.
+    """On few rows, a curve and an outlier can each inflate σ until the other is not significant.
 
-    Each must meet its usual bar once the other is allowed for.
+    Each must be significant as usual once the other is allowed for.
     """
     straight = subject.trial
     if straight.df < 6 or straight.n > MOST_ROWS_TO_MASK:

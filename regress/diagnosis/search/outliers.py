@@ -110,10 +110,10 @@ def _iterate(trial: Trial, rows: Positions, sizes: Array) -> Suspects:
         settled = len(np.setxor1d(beyond, rows, assume_unique=True)) <= len(rows) // 20
         if (settled and step >= 0) or step == steps - 1:
             break
-        # Where none stands out from all the rest, the worst may still do so alone.
+        # If no row passes the cut-off with all suspects out, try the worst one by itself.
         rows = beyond if len(beyond) else rows[[np.argmax(sizes[rows])]]
     if rss <= trial.rounding**2 and len(rows) > max(2, trial.n // 50):
-        return NO_SUSPECTS  # most responses are tied, as with many zeros: that is a shape, not a few rows
+        return NO_SUSPECTS  # most responses are tied, as with many zeros, so the rest are no outliers
     k = len(rows)  # the shares 1 / (k(k + 1)) of the false alarms add up to 1 over all sizes
     return Suspects(
         rows, p_values.margin(_log_p_of_set(trial, k, rss), policy.ALPHA_OUTLIERS / (k * (k + 1)))

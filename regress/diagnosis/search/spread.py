@@ -16,7 +16,7 @@ from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.search.subject import Covariate, Subject
 
-CAP = 2.8  # in SDs
+CAP = 2.8  # on a residual's size, in SDs; a normal SD is 1.25 times the mean size
 FEWEST_IN_A_LEVEL = 6
 TREND_SHARE = 0.7  # of a number's false alarms; the rest is for spread that is widest or narrowest mid-way
 WEIGHT = "the weight"
@@ -75,6 +75,8 @@ def _features(driver: Covariate, rows: Rows) -> Array:
 
 
 class _Sizes:
+    """Absolute residuals: capped, corrected for skewness and centred."""
+
     def __init__(self, residuals: Array, rows: Mask, level_inflation: float) -> None:
         """`level_inflation` allows for the correlation of residuals that share their level's coefficient."""
         self.rows, self.level_inflation = slice(None) if rows.all() else rows, level_inflation
@@ -115,7 +117,7 @@ class _Sizes:
             scores = np.zeros(self.all_rows)
             scores[self.rows] = pattern * (self.sizes - pattern)
             inflation *= subject.dependence(scores)
-        # The score form, on the total variance: sizes are skewed, and the usual F alarms too often on them.
+        # A score test, nearly χ²: absolute residuals are skewed, so the usual F test rejects too often.
         return p_values.log_p(
             gain / max(df, 1) / (self.total / len(pattern)) / inflation, df, 20 * df_residual
         )
@@ -127,7 +129,7 @@ def _relative_sd(features: Values, residuals: Array, rows: Mask, screen: Rows) -
         codes, sizes = features[rows], np.abs(residuals[rows])
         counts = np.bincount(codes, minlength=features.max() + 1)
         means = np.full(len(counts), sizes.mean())
-        for _ in range(4):  # one imagined row of the usual size steadies a small level
+        for _ in range(4):  # an added row of average size shrinks a small level's mean to the rest
             capped = np.minimum(sizes, 4 * means[codes])
             means = (np.bincount(codes, capped, len(counts)) + capped.mean()) / (counts + 1)
         sd = means[features]
