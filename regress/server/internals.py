@@ -1,4 +1,4 @@
-"""The few places where we reach past Streamlit's public interface. A test holds each to its behaviour."""
+"""Every use of Streamlit's private interfaces. Each has a test that fails if Streamlit changes it."""
 
 import hmac
 import secrets
@@ -20,9 +20,9 @@ _DOWNLOAD_KEY = secrets.token_bytes(32)
 
 
 def name_downloads_safely() -> None:
-    """Streamlit names a large download by a sample of its bytes, and serves the first file of that name.
+    """Names each download by a keyed hash of all its bytes, so that no one can guess its address.
 
-    Two tables that differ in one cell would get each other's file. Ours is also a name nobody can compute.
+    Streamlit hashes only a sample of a large file: two tables that differ in one cell would share a download.
     """
 
     def file_id(data: bytes, mimetype: str, filename: str | None = None) -> str:
@@ -40,7 +40,7 @@ def frontend_modules(names: Iterable[str]) -> list[str]:
 
 
 def drop_expired_sessions() -> bool:
-    """Whether there were any. Streamlit drops a closed tab's session only when another tab closes."""
+    """Frees the sessions of closed tabs, and says if there were any. Streamlit waits until another closes."""
     manager: Any = runtime.get_instance()._session_mgr
     closed = manager._session_storage._cache
     expired = [info.session for key, info in closed._data.items() if key not in closed]
@@ -54,7 +54,7 @@ def drop_expired_sessions() -> bool:
 
 
 def drop_uploads() -> None:
-    """Streamlit keeps every file that a visitor uploaded until the visit ends."""
+    """Frees this visitor's uploaded files, which Streamlit would keep until the visit ends."""
     if (context := get_script_run_ctx()) is not None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 

@@ -1,5 +1,5 @@
 // Presses Streamlit's download button, once for each press of ours. See widgets.download_button.
-export default function ({ data: press }) {
+export default function ({ data: { press } }) {
   const started = (shared.downloads ??= new Set());
   if (started.has(press)) return;
   const start = () => {

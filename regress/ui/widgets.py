@@ -185,7 +185,7 @@ def download_button(
         if press := presses.get(key):
             kind = "text/csv" if name.endswith(".csv") else "application/octet-stream"
             st.download_button(label, make, name, kind, key=f"file-{press}", on_click="ignore", **options)
-            _start_download(key=f"start-{press}", data=press)
+            _start_download(key=f"start-{press}", data={"press": press})
 
 
 def number_table(

@@ -77,6 +77,8 @@ def _content(node):
         return node.label, node.value
     if node.type == "dataframe":
         return node.value.to_csv(), node.proto.arrow_data.styler.display_values
+    if node.type == "html" and "<table>" in node.proto.body:
+        return node.proto.body
     if node.type == "bidi_component" and node.proto.bytes:
         return node.proto.bytes
     if node.type == "bidi_component":

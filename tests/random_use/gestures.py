@@ -72,6 +72,10 @@ def _day(node, random, frame):
 def _type(node, random, frame):
     if node.proto.form_id:
         return _state(node, string_value=inputs.file(random)[1].decode(errors="replace"))
+    if (node.key or "").startswith("value-"):
+        return _state(
+            node, string_value=random.choice(["0", "-1", "2,5", "40", "1e6", "1,500", "inf", "x", ""])
+        )
     templates = inputs.HYPOTHESES if node.type == "text_area" else inputs.FORMULAS
     return _state(node, string_value=inputs.text(random, frame, templates))
 

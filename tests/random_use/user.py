@@ -8,7 +8,7 @@ from unittest import mock
 from urllib.parse import parse_qsl
 
 import pandas as pd
-from streamlit.proto.WidgetStates_pb2 import WidgetStates
+from streamlit.proto.WidgetStates_pb2 import WidgetState, WidgetStates
 from streamlit.runtime.media_file_manager import MediaFileManager
 
 from app import PAGES
@@ -37,8 +37,7 @@ class User:
         act = self.random.choices(
             [self._work, self._hurry, self._turn_page, self._open_data, self._download], [72, 8, 12, 5, 3]
         )[0]
-        if act != self._download:
-            self.downloads.clear()
+        self.downloads.clear()
         with mock.patch.object(MediaFileManager, "add_deferred", noting):
             act()
         faultless(self.test)
@@ -77,9 +76,11 @@ class User:
         return name, raw
 
     def _download(self):
-        if self.downloads:
-            self.story.append("download")
-            assert self.random.choice(self.downloads)()
+        if buttons := [button for button in self.test.button if button.icon == ":material/download:"]:
+            button = self.random.choice(buttons)
+            self.story.append(f"download {button.key}")
+            self._send(WidgetState(id=button.id, trigger_value=True))
+            assert self.downloads and all(make() for make in self.downloads)
 
     def _work(self):
         node, state = self._choose()

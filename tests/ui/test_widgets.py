@@ -1,5 +1,9 @@
+import io
 import json
 from typing import get_type_hints
+from unittest import mock
+
+import pandas as pd
 
 from regress.design.spec import Spec, SpecChanges
 from regress.examples import open_example
@@ -39,3 +43,20 @@ def test_a_column_is_as_wide_as_the_current_model_needs():
 
 def test_the_keywords_of_an_edit_are_the_fields_of_a_spec():
     assert get_type_hints(SpecChanges) == get_type_hints(Spec)
+
+
+def test_a_click_made_before_an_answer_is_drawn_has_its_value_sent_again():
+    test = app_test("model", open_example("duncan"))
+    faultless(test.selectbox("errors").select("HC3").run())
+    faultless(next(button for button in test.button if button.label == "Undo").click().run())
+    test.number_input("receipt").set_value(0)  # as a browser reports it that has yet to draw Undo's answer
+    assert told(faultless(test.selectbox("errors").select("HC1").run())) == {"errors"}
+    assert told(faultless(test.selectbox("errors").select("HC2").run())) == set()
+
+
+def test_a_download_is_made_from_what_was_typed_with_the_press():
+    test = app_test("predict", open_example("duncan"))
+    test.text_input[0].set_value("77")
+    with mock.patch("streamlit.download_button") as offered:
+        faultless(test.button("download-predictions.csv").click().run())
+    assert pd.read_csv(io.BytesIO(offered.call_args.args[1]()))["income"].tolist() == [77]
