@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from streamlit import file_util, runtime
-from streamlit.auth_util import get_secrets_auth_section
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import memory_media_file_storage
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -80,10 +79,6 @@ def stop_polling() -> None:
         message = ForwardMsg()
         message.stop_auto_rerun.fragment_ids.append(ThreadState.get().fragment_id or "")
         context.enqueue(message)
-
-
-def has_sign_in() -> bool:
-    return bool(get_secrets_auth_section())
 
 
 def is_signed_in(cookies: Mapping[str, str]) -> bool:
