@@ -131,6 +131,17 @@ class Absorption:
         left = np.array(columns, dtype=float, order="C").reshape(-1, self.n)
         return self.subtract(self.effects(left), left).reshape(columns.shape)
 
+    def mean_of(self, effects: Array) -> Array:
+        """The weighted mean, over the rows, of the columns whose effects these are."""
+        return effects @ self._totals / self._totals[: self._first].sum()
+
+    def singletons(self) -> int:
+        """How many rows are alone in a level, or would be once other such rows were gone."""
+        codes = list(self.codes)
+        while (alone := np.any([np.bincount(each)[each] == 1 for each in codes], axis=0)).any():
+            codes = [each[~alone] for each in codes]
+        return self.n - len(codes[0])
+
     def explained(self, indicators: sparse.csr_array) -> Array:
         """A'PA, for sparse columns A (n × k) and the projection P on the effects."""
         totals = (indicators.T @ self._dummies).toarray()
@@ -206,12 +217,12 @@ class Absorption:
             return self.sizes[crossing[0]] if crossing else 1
         return self.rank if len(crossing) == len(self.codes) else self._only(crossing).rank
 
-    def crossing(self, groups: Positions) -> Array | None:
+    def crossing(self, groups: Positions | None) -> Array | None:
         """Orthonormal columns for what the effects hold beyond those that are nested in the groups.
 
         None where they would be too large to hold.
         """
-        is_nested = np.array(self.nested(groups))
+        is_nested = np.array([False] * len(self.codes) if groups is None else self.nested(groups))
         crossing = np.flatnonzero(~is_nested).tolist()
         if not crossing:
             return np.empty((0, self.n))

@@ -59,7 +59,9 @@ class Solution:
     def _hat(self) -> tuple[Array, dict[int, float]]:
         if self.absorbed is None:
             return self.column_leverage, self.column_far
-        return far_rows.with_absorbed(self.absorbed, self.column_leverage, self.unexplained)
+        leverage, far = far_rows.with_absorbed(self.absorbed, self.column_leverage, self.unexplained)
+        self.residuals[leverage == 1] = 0  # they were only rounding error
+        return leverage, far
 
     def unexplained(self, columns: Array) -> Array:
         """The residuals of other responses (k × n, times √w) under the same model."""

@@ -113,7 +113,7 @@ def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) 
     if fixed and spec.scaling != "none":
         raise refusals.scaling_refusal(layout, next(iter(fixed.values())))
     layout, values = layout.uncentred(fixed), [values for _, values in learnt.values()]
-    location = location if formula.intercept else Location()
+    location = location if formula.has_constant else Location()
     offset = sample.used(np.sum(offsets, axis=0)) if offsets else None
     return Design(
         spec,

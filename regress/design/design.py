@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions, RowSource
 from regress.design.bases import Basis, Values
+from regress.design.bases.category import Category
 from regress.design.expression import Problem, label_of
 from regress.design.formula import Formula
 from regress.design.layout import Layout, Part, Piece
@@ -65,6 +66,10 @@ class Design:
     def index(self) -> pd.Index:
         return self.frame.index if self.positions is None else self.frame.index[self.positions]
 
+    @property
+    def response_less_offset(self) -> Array:
+        return self.response if self.offset is None else self.response - self.offset
+
     @cached_property
     def root_weights(self) -> Array | None:
         return None if self.weights is None else np.sqrt(self.weights)
@@ -78,6 +83,17 @@ class Design:
     def categories(self) -> list[tuple[Basis, Values]]:
         """Each covariate that has levels, with its rows' codes."""
         return [pair for pair in zip(self.layout.variables, self.values, strict=True) if pair[0].levels]
+
+    @cached_property
+    def absorbed(self) -> list[tuple[Basis, Values]]:
+        """As `categories`, for those after `|`. Their levels are in order of first appearance."""
+        return [
+            (
+                Category(Name(name), levels=tuple(map(level_label, self.column(name).unique().tolist()))),
+                self.groups(name),
+            )
+            for name in self.formula.absorbed
+        ]
 
     @property
     def measurements(self) -> list[tuple[Basis, Values]]:
@@ -114,8 +130,7 @@ class Design:
         """For the solver: the working columns, then the response less its centre and offset; times √w."""
         # No reference to self: a cycle would keep a large fit in memory until the collector runs.
         centre = self.response_location.centre
-        response = self.response if self.offset is None else self.response - self.offset
-        fill = partial(_fill, self.layout, self.values, response, centre, self.root_weights)
+        fill = partial(_fill, self.layout, self.values, self.response_less_offset, centre, self.root_weights)
         return RowSource(self.n, self.layout.width + 1, fill)
 
     def matrix(self, scales: Mapping[Piece, Scale], rows: slice | Positions = slice(None)) -> Array:

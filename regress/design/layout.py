@@ -98,6 +98,8 @@ class Layout:
         """The signed columns that add up to this product, or None where the model lacks them."""
         if pieces in self.positions:
             return [(self.positions[pieces], 1)]
+        if not pieces and self.formula.absorbed:
+            return []  # the effects hold the constant
         for index, level in pieces:
             variable = self.variables[index]
             if variable.levels and level == variable.reference:
@@ -183,7 +185,7 @@ def lay_out(formula: Formula, bases: Mapping[Factor, Basis], powers: Powers) -> 
     variables = [replace(basis, separate_powers=True) if f in shared else basis for f, basis in bases.items()]
     indexes = {factor: index for index, factor in enumerate(bases)}
     terms, start = [], int(formula.intercept)
-    intercept_wanted = not formula.intercept
+    intercept_wanted = not formula.has_constant
     for position, term in enumerate(formula.terms):
         parts, size = [], 1
         for factor in term:

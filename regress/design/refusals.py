@@ -29,6 +29,8 @@ def check_response(label: str, location: Location) -> None:
 
 def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
     width = layout.width
+    if layout.formula.absorbed and not layout.terms:
+        raise RegressError("Absorbed effects leave no coefficient to show. Add a covariate before the `|`.")
     if width >= n and not _may_be_aliased(layout, n):
         raise too_few_rows(layout, n, left_out)
     if width > (most := limit(variable := "REGRESS_MAX_MODEL_COLUMNS")):
@@ -71,7 +73,7 @@ def _too_large(layout: Layout, problem: str, advice: str) -> RegressError:
 def scaling_refusal(layout: Layout, blamed: int) -> RegressError:
     """`blamed` is a column whose centring would change the model."""
     effect = "centring the covariates would change the fitted values, not only the coefficients"
-    if not layout.formula.intercept:
+    if not layout.formula.has_constant:
         return RegressError(f"Without an intercept, {effect}. Add the intercept, or keep the covariates raw.")
     term = next(term for term in layout.terms if blamed in term.columns)
     return RegressError(

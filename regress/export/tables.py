@@ -14,7 +14,8 @@ def coefficients(fit: Fit) -> pd.DataFrame:
 
 def statistics(fit: Fit) -> pd.DataFrame:
     rows = [
-        (key, float(getattr(fit.statistics, key)), *glossary.entry(key, fit)) for key in glossary.STATISTICS
+        (key, float(getattr(fit.statistics, key)), *glossary.entry(key, fit))
+        for key in glossary.statistics_of(fit)
     ]
     return pd.DataFrame(rows, columns=["statistic", "value", "name", "meaning"])
 

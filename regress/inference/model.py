@@ -25,9 +25,10 @@ class Model:
     """Its tables are computed on first use and kept."""
 
     def __init__(self, data: pd.DataFrame, spec: Spec) -> None:
-        self.spec, self.estimator, covariance = spec, estimator_for(spec), covariance_for(spec)
+        self.spec, covariance = spec, covariance_for(spec)
         self.design = build_design(data, spec, covariance.required(spec))
         self.data = self.design.table if spec.preparation == Preparation() else data.copy(deep=False)
+        self.estimator = estimator_for(spec, absorbing=bool(self.design.formula.absorbed))
         self.estimates = self.estimator.estimate(self.design)
         self.solution = self.estimates.solution  # TRANSITIONAL
         self.parameters = parameters(self.estimates, spec.scaling)
@@ -66,7 +67,7 @@ class Model:
     @cached_property
     def standardized(self) -> Parameters | None:
         """The z-score fit, where there is one."""
-        if self.design.unshiftable or not self.design.formula.intercept:
+        if self.design.unshiftable or not self.design.formula.has_constant:
             return None
         return self.parameters if self.spec.scaling == "zscore" else parameters(self.estimates, "zscore")
 

@@ -29,6 +29,7 @@ def equation(
         summands.append(f"{'−' if estimates[column] < 0 else '+'} {' × '.join([size, *factors])}")
     if hidden := len(kept) - len(summands):
         summands.append(f"+ … ({count(hidden, 'more term')})")
+    summands += [f"+ the effect of {name(category)}" for category in layout.formula.absorbed]
     right = " ".join(summands)
     return f"fitted {name(fit.design.response_label)} = {'−' if right[0] == '−' else ''}{right[2:]}"
 

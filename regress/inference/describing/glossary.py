@@ -37,6 +37,9 @@ STATISTICS = {
         "Adjusted R²",
         "1 − (RSS/(n − r))/(TSS/(n − 1)): R² from unbiased variances, which a useless covariate can lower.",
     ),
+    "within_r_squared": Entry(
+        "Within R²", "The share that the covariates explain of the variation that the absorbed effects leave."
+    ),
     "multiple_r": Entry(
         "Multiple R", "The root of R²: the correlation between the response and its fitted values."
     ),
@@ -137,6 +140,17 @@ _WITHOUT_INTERCEPT = {
 
 SCALINGS, ERRORS = SCALING_WORDS, CHOICES  # TRANSITIONAL
 
+_WITH_ABSORBED = {
+    "rank": Entry(
+        "Coefficients", "How many coefficients and absorbed effects have an estimate: r, the rank."
+    ),
+    "f_p_value": Entry("p of F", "The chance of an F this large if only the absorbed effects mattered."),
+    "vif": Entry(
+        "VIF (within)",
+        "1/(1 − R²) of this term on the other covariates, once the absorbed effects are taken out of all.",
+    ),
+}
+
 ANOVA_TYPES = {
     1: Entry("Type I", "Each term after those before it in the formula; the sums of squares add up to TSS."),
     2: Entry("Type II", "Each term after all the others, except the interactions that contain it."),
@@ -146,10 +160,17 @@ ANOVA_TYPES = {
 
 def entry(key: str, fit: Model | None = None) -> Entry:
     """For an attribute of `statistics` or a table's column, worded for this fit."""
-    if fit is not None and not fit.design.formula.intercept and key in _WITHOUT_INTERCEPT:
+    if fit is not None and fit.design.formula.absorbed and key in _WITH_ABSORBED:
+        return _WITH_ABSORBED[key]
+    if fit is not None and not fit.design.formula.has_constant and key in _WITHOUT_INTERCEPT:
         return _WITHOUT_INTERCEPT[key]
     level = wording.percent(0.95 if fit is None else fit.spec.confidence)
     return Entry(*(text.format(level=level) for text in COLUMNS.get(key) or STATISTICS[key]))
+
+
+def statistics_of(fit: Model) -> list[str]:
+    """The keys of the statistics that this fit has."""
+    return [key for key in STATISTICS if key != "within_r_squared" or fit.design.formula.absorbed]
 
 
 def in_a_sentence(key: str) -> str:

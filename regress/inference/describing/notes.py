@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from regress import wording
 from regress.design.factors import Factor
 from regress.design.layout import typed_powers
+from regress.inference.describing.absorbed import absorbed_notes, absorbed_reason
 from regress.inference.model import Model
 from regress.wording import count, number, quoted
 
@@ -18,6 +20,7 @@ def notes(fit: Model) -> list[str]:
     return [
         *_rows(fit),
         *fit.design.notes,
+        *absorbed_notes(fit),
         *_aliased(fit),
         *_degenerate(fit),
         *scaling_notes(fit),
@@ -43,6 +46,8 @@ def _aliased(fit: Model) -> Iterator[str]:
         others = [j for j in partners if layout.columns[j]]
         if constant := next((variable for variable in variables if variable.constant), None):
             reason = f"{quoted(constant.label)} has one value only"
+        elif layout.formula.absorbed:
+            reason = absorbed_reason(fit, column, [layout.names[j] for j in partners])
         elif not partners:
             reason = f"{name} is zero in every row in use"
         elif not others:
@@ -69,7 +74,7 @@ def _summand(amount: float, name: str | None) -> str:
 
 def _degenerate(fit: Model) -> Iterator[str]:
     design, estimates = fit.design, fit.estimates
-    if not design.formula.intercept:
+    if not design.formula.has_constant:
         yield (
             "The model has no intercept, so R² is uncentred: it is measured from zero, and cannot be "
             "compared with that of a model with an intercept. The usual VIF does not apply; the values "
@@ -80,7 +85,7 @@ def _degenerate(fit: Model) -> Iterator[str]:
         return
     if estimates.df_residual == 1:
         yield "With one residual degree of freedom, studentized residuals and DFFITS are undefined."
-    alone = np.flatnonzero(estimates.leverage == 1)
+    alone = np.flatnonzero(_decisive(fit))
     undefined = "exactly, so its standardized residual and Cook's distance are undefined"
     if len(alone) > MOST_NOTES_OF_A_KIND:
         yield f"{_opening(design.index[alone])} have leverage 1. The model fits each {undefined}."
@@ -92,6 +97,12 @@ def _degenerate(fit: Model) -> Iterator[str]:
                 level = quoted(variable.levels[codes[position]])
                 cause = f"it is the only {level} row in {quoted(variable.label)}"
         yield f"{_opening(design.index[[position]])} has leverage 1: {cause}. The model fits it {undefined}."
+
+
+def _decisive(fit: Model) -> NDArray[np.bool_]:
+    """The rows of leverage 1, less those that absorbed effects fit alone, which bear on no coefficient."""
+    absorbed = fit.estimates.absorbed
+    return (fit.estimates.leverage == 1) & (absorbed is None or absorbed.leverage < 1)
 
 
 def _opening(rows: pd.Index) -> str:
@@ -130,7 +141,7 @@ def _errors(fit: Model) -> Iterator[str]:
         )
     if np.isnan(fit.statistics.f) and fit.statistics.df_model:
         yield "These errors have too little information for an F test of all the coefficients together."
-    if (fit.estimates.leverage == 1).any():
+    if _decisive(fit).any():
         yield "A row of leverage 1 shows nothing of its own variance, so " + (
             "it is given the pooled variance."
             if uncertainty.corrects_leverage

@@ -228,7 +228,9 @@ def scaling_sentences(fit: Model) -> Iterator[str]:
     if not fit.parameters.scales:
         return
     layout, mean = design.layout, number(design.moments(design.response)[0])
-    if layout.has_products or not all(variable.scalable for variable in layout.variables):
+    if layout.formula.absorbed:
+        yield "The absorbed effects take up the shift, so there is no intercept to change."
+    elif layout.has_products or not all(variable.scalable for variable in layout.variables):
         yield (
             "With categories, products or powers in the model, the intercept is the fitted value at the "
             f"covariates' means and the reference levels, which need not be the response's mean ({mean})."

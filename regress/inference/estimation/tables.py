@@ -95,7 +95,7 @@ def correlation_table(estimates: Estimates, parameters: Parameters) -> pd.DataFr
 def _response_sd(estimates: Estimates) -> float:
     """For a model with an intercept or absorbed effects."""
     if estimates.absorbed:
-        return estimates.design.moments(estimates.design.response)[1]
+        return estimates.design.moments(estimates.design.response_less_offset)[1]
     total_weight, n = estimates.solution.factorization.cross_products[0, 0], estimates.design.n
     tss = estimates.effects[1:] @ estimates.effects[1:] + estimates.rss
     return math.sqrt(tss / total_weight * n / (n - 1))

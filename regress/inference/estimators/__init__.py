@@ -1,6 +1,8 @@
 """The ways to estimate a model, one to a file. All of them run on `core.solver`."""
 
 from regress.design.spec import Spec
+from regress.errors import RegressError
+from regress.inference.estimators.absorbed import Absorbed
 from regress.inference.estimators.estimator import Estimates, Estimator
 from regress.inference.estimators.least_squares import LeastSquares
 
@@ -9,5 +11,11 @@ __all__ = ["ESTIMATORS", "Estimates", "Estimator", "estimator_for"]
 ESTIMATORS: tuple[type[Estimator], ...] = (LeastSquares,)  # the first that suits a Spec is taken
 
 
-def estimator_for(spec: Spec) -> Estimator:
-    return next(kind() for kind in ESTIMATORS if kind.suits(spec))
+def estimator_for(spec: Spec, absorbing: bool = False) -> Estimator:
+    kind = next(kind for kind in ESTIMATORS if kind.suits(spec))
+    if absorbing and kind is not LeastSquares:
+        raise RegressError(
+            "Only least squares can absorb effects. Enter the columns after `|` as covariates instead, "
+            "as in `y ~ x + factor(year)`."
+        )
+    return Absorbed() if absorbing else kind()

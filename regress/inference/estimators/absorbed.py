@@ -6,75 +6,85 @@ the covariates gives the full model's coefficients and residuals.
 
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regress import wording
 from regress.core.blocks import Array, RowSource
 from regress.core.factorization import ROUNDING
 from regress.core.solver import Solution
 from regress.design.design import Design
-from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.inference.estimators.estimator import Estimates
 from regress.inference.estimators.least_squares import LeastSquares, solve_design
 from regress.wording import count, quoted
 
-# How many times the data's own rounding error a sweep may leave in a column: of one category, of several.
-SWEEP_ERROR = 1e2, 1e4
+if TYPE_CHECKING:
+    from regress.core.absorption import Absorption
+
+# The rounding error that a sweep may leave in a column, in units of the data's own.
+ONE_CATEGORY_ERROR, SEVERAL_CATEGORIES_ERROR = 1e2, 1e4
 
 
 class AbsorbedEstimates(Estimates):
     """Q holds the covariates within the levels. Leverage and df count the effects too."""
 
+    absorbed: "Absorption"
+
     def __init__(self, design: Design, solution: Solution, level_means: Array, lengths: Array) -> None:
         super().__init__(design, solution)
-        # The effects in each working column, and last in the centred response: (width + 1) × levels.
+        # What was swept out of each working column, and last of the centred response: (width + 1) × levels.
         self.level_means, self._lengths = level_means, lengths
 
     @cached_property
     def column_lengths(self) -> Array:
         return self._lengths[:-1]
 
+    @cached_property
+    def means(self) -> Array:
+        """Of the working columns, and last of the response less any offset."""
+        means = self.absorbed.mean_of(self.level_means)
+        means[-1] += self.design.response_location.centre
+        return means
+
 
 class Absorbed(LeastSquares):
-    @classmethod
-    def suits(cls, spec: Spec) -> bool:
-        return bool(absorbed_in(spec.formula))
-
     def estimate(self, design: Design) -> Estimates:
         from regress.core.absorption import Absorption  # SciPy's sparse matrices are slow to load
 
-        absorption = Absorption([category.codes for category in design.absorbed], design.weights)
+        names = design.formula.absorbed
+        absorption = Absorption([design.groups(name) for name in names], design.weights)
         columns = design.source.matrix().T
         before = _lengths(columns)
         level_means = absorption.effects(columns)
         after = _lengths(absorption.subtract(level_means, columns))
         own = np.array([*design.layout.magnification(), design.response_location.magnification])
-        error = own + SWEEP_ERROR[len(design.absorbed) > 1]
+        error = own + (SEVERAL_CATEGORIES_ERROR if len(names) > 1 else ONE_CATEGORY_ERROR)
         vanished = after <= ROUNDING * error * before
-        _check(design, vanished, absorption.rank)
+        _check(design, absorption, vanished)
         columns[vanished] = 0
-        shrinkage = np.where(vanished, 1, before / np.where(vanished, 1, after))
+        shrinkage = np.divide(before, after, out=np.ones(len(after)), where=~vanished)
         source = replace(RowSource.of(columns.T), whole=columns)
-        solution = solve_design(design, source, error * shrinkage, shrinkage[:-1])
-        solution = replace(solution, absorbed=absorption)
+        solution = replace(solve_design(design, source, shrinkage, error), absorbed=absorption)
         if solution.df_residual < 1:
-            raise _too_few_rows(design, absorption.rank)
+            raise _too_few_rows(design, absorption)
         return AbsorbedEstimates(design, solution, level_means, before)
 
 
 def _lengths(columns: Array) -> Array:
-    lengths = np.sqrt([column @ column for column in columns])
+    with np.errstate(over="ignore", invalid="ignore"):
+        lengths = np.sqrt([column @ column for column in columns])
     if not np.isfinite(lengths).all():
         raise RegressError("The model's columns are too large to square. Use larger units or lower powers.")
     return lengths
 
 
-def _check(design: Design, vanished: Array, rank: int) -> None:
+def _check(design: Design, absorption: "Absorption", vanished: NDArray[np.bool_]) -> None:
     effects = f"The effects of {wording.names(design.formula.absorbed)}"
-    if rank >= design.n - 1:
-        raise _too_few_rows(design, rank)
+    if absorption.rank >= design.n - 1:
+        raise _too_few_rows(design, absorption)
     if vanished[-1]:
         raise RegressError(
             f"{effects} fit {quoted(design.response_label)} exactly, so nothing is left to explain. "
@@ -82,15 +92,15 @@ def _check(design: Design, vanished: Array, rank: int) -> None:
         )
     if vanished[:-1].all():
         raise RegressError(
-            f"{effects} absorb {wording.names(term.label for term in design.layout.terms)}, so no coefficient "
-            "is left. Add a covariate that varies within their levels, or cluster by them instead."
+            f"{effects} absorb {wording.names(term.label for term in design.layout.terms)}, so no "
+            "coefficient is left. Add a covariate that varies within their levels, or stop absorbing them."
         )
 
 
-def _too_few_rows(design: Design, rank: int) -> RegressError:
-    largest = max(design.absorbed, key=lambda category: len(category.values))
+def _too_few_rows(design: Design, absorption: "Absorption") -> RegressError:
+    levels, name = max(zip(absorption.sizes, design.formula.absorbed, strict=True))
     return RegressError(
-        f"There are {count(design.n, 'row')} for {count(rank, 'absorbed effect')} and "
+        f"There are {count(design.n, 'row')} for {count(absorption.rank, 'absorbed effect')} and "
         f"{count(design.layout.width, 'coefficient')}, so the error cannot be estimated. "
-        f"{quoted(largest.label)} has {count(len(largest.values), 'level')}. If it names the rows, leave it out."
+        f"{quoted(name)} has {count(levels, 'level')}. If it names the rows, leave it out."
     )

@@ -40,18 +40,28 @@ class LeastSquares(Estimator):
         return f"lm({arguments}, weights = {weights})" if weights else f"lm({arguments})"
 
 
-def solve_design(design: Design, source: RowSource | None = None, lost: Array | float = 1.0) -> Solution:
-    """`source` stands in for the design's own. `lost` is how many times as rounded each column is."""
+def solve_design(
+    design: Design,
+    source: RowSource | None = None,
+    shrinkage: Array | float = 1.0,
+    error: Array | None = None,
+) -> Solution:
+    """`source` stands in for the design's own, with columns `shrinkage` times shorter but as much rounding.
+
+    `error` replaces the design's own magnification of that rounding.
+    """
     source = source or design.source
-    solution = _solve(design, source, lost)
-    lost_by_column = np.broadcast_to(lost, source.width)[:-1]
+    if error is None:
+        error = np.array([*design.layout.magnification(), design.response_location.magnification])
+    solution = _solve(design, source, error * shrinkage)
+    by_column = np.broadcast_to(shrinkage, source.width)[:-1]
     factors = solution.factorization
     sizes, lengths = np.sqrt(factors.cross_products.diagonal()[:-1]), np.abs(factors.whitener)
     # Only a design this near to singular is worth a look at how many digits its data were saved with.
-    if (sizes * lost_by_column @ lengths).max(initial=0) * MOST_SHARE >= 1:
-        rounding = _column_rounding(design) * lost_by_column
+    if (sizes * by_column @ lengths).max(initial=0) * MOST_SHARE >= 1:
+        rounding = _column_rounding(design) * by_column
         if ((rounding * sizes) @ lengths).max() >= 1:
-            solution = _solve(design, source, lost, rounding)
+            solution = _solve(design, source, error * shrinkage, rounding)
     if solution.rank == 0:
         raise RegressError(
             "Every covariate is zero in every row in use. Add the intercept or another covariate."
@@ -61,9 +71,10 @@ def solve_design(design: Design, source: RowSource | None = None, lost: Array | 
     return solution
 
 
-def _solve(design: Design, source: RowSource, lost: Array | float, rounding: Array | None = None) -> Solution:
+def _solve(
+    design: Design, source: RowSource, magnification: Array, rounding: Array | None = None
+) -> Solution:
     layout, location = design.layout, design.response_location
-    magnification = np.array([*layout.magnification(), location.magnification]) * lost
     centre = location.centre * layout.formula.intercept
     try:
         return solve(source, magnification, centre, layout.has_high_powers, rounding)

@@ -19,6 +19,7 @@ from regress.design.rows import Cells
 from regress.errors import RegressError
 from regress.inference.model import Model
 from regress.inference.predicting.extrapolation import extrapolation, outside_ranges
+from regress.inference.predicting.levels import at_levels
 from regress.inference.predicting.means import means
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, number, quoted
@@ -89,8 +90,11 @@ def prediction(
     outside = outside_ranges(fit.design, frame)
     finite = [name for name, rows in outside.items() if np.isfinite(as_numbers(frame[name])[rows]).all()]
     source, offset, problems = fit.design.replay(frame, finite)
-    fitted, variance, leverage, estimable = means(fit, source)
-    fitted += offset
+    levels = at_levels(fit.estimates, frame, source)
+    fitted, variance, leverage, estimable = means(fit, levels.within)
+    fitted += offset + levels.mean
+    variance += fit.estimates.variance * levels.leverage
+    leverage += levels.leverage
     unusable = np.zeros(len(frame), dtype=bool)
     too_large = Problem("The values are too large to compute with", ~np.isfinite(leverage))
     aliased = wording.names((fit.design.names[j] for j in np.flatnonzero(~fit.parameters.kept)), 4)
@@ -98,7 +102,7 @@ def prediction(
         f"The fitted rows cannot tell {aliased} from the other columns, and this combination of values "
         "depends on the difference"
     )
-    causes = [*failures, *problems, too_large, Problem(unknown, ~estimable)]
+    causes = [*failures, *problems, *levels.problems, too_large, Problem(unknown, ~estimable)]
     if remarks := _first_causes(causes, unusable, "prediction"):
         fitted[unusable] = leverage[unusable] = np.nan
 
@@ -160,6 +164,11 @@ def assumptions(fit: Model, transform: Transform | None) -> list[str]:
         sentences.append(
             f"The confidence interval uses the model's errors: {fit.uncertainty.label}. The prediction "
             "interval adds the pooled residual variance, so it is too narrow wherever the spread is larger."
+        )
+    if design.formula.absorbed and fit.uncertainty.robust:
+        sentences.append(
+            f"The uncertainty of the effects of {wording.names(design.formula.absorbed)} is that of "
+            "independent rows with the pooled variance."
         )
     return sentences
 

@@ -11,6 +11,7 @@ from regress.design.expression import columns_of, evaluate
 from regress.design.layout import Part
 from regress.errors import RegressError
 from regress.inference.estimation.estimability import estimable
+from regress.inference.estimators.absorbed import AbsorbedEstimates
 from regress.inference.model import Model
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, quoted
@@ -53,7 +54,10 @@ class Typical:
                 self.shares[index] = totals / totals.sum()
 
     def columns(self, *settings: Values) -> Array:
-        """The working columns, transposed, at these numbers or level codes of the varying covariates."""
+        """The working columns, transposed, at these numbers or level codes of the varying covariates.
+
+        Absorbed effects are held at their mean: the columns are then about theirs, with a last one of ones.
+        """
         layout, size = self.fit.design.layout, len(settings[0])
         at = dict(zip(self.varying, settings, strict=True))
         numbers: dict[str, Array] = {name: np.full(size, mean) for name, mean in self.means.items()}
@@ -80,17 +84,28 @@ class Typical:
 
         columns = np.empty((layout.width, size))
         layout.fill(values, slice(None), columns, write)
+        if isinstance(estimates := self.fit.estimates, AbsorbedEstimates):
+            return np.vstack([columns - estimates.means[:-1, None], np.ones(size)])
         return columns
 
     def estimates(self, columns: Array) -> Array:
         """NaN where not estimable."""
-        return np.where(
-            estimable(self.fit.estimates, columns), self.fit.estimates.solution.coefficients @ columns, np.nan
-        )
+        estimates, own = self.fit.estimates, columns[: self.fit.design.layout.width]
+        values = estimates.solution.coefficients @ own
+        if isinstance(estimates, AbsorbedEstimates):
+            values += estimates.means[-1] * columns[-1]
+        return np.where(estimable(estimates, own), values, np.nan)
 
     def t_table(self, columns: Array) -> Array:
         solution, estimates = self.fit.estimates.solution, self.estimates(columns)
-        table = self.fit.uncertainty.t_table(estimates, solution.whiten(np.nan_to_num(columns)).T)
+        design = self.fit.design
+        loadings = solution.whiten(np.nan_to_num(columns[: design.layout.width])).T
+        table = self.fit.uncertainty.t_table(estimates, loadings)
+        if design.formula.absorbed and columns[-1].any():  # the mean response is uncertain too
+            weight = design.n if design.weights is None else design.weights.sum()
+            own = self.fit.uncertainty.critical_t * np.sqrt(self.fit.estimates.variance / weight)
+            margin = np.hypot(np.nan_to_num(table[:, -1] - estimates), own)
+            table[:, -2], table[:, -1] = estimates - margin, estimates + margin
         table[np.isnan(estimates)] = np.nan
         return table
 

@@ -25,7 +25,7 @@ MOST_CORRELATIONS_LISTED = 300
 
 
 def statistics(fit: Fit) -> None:
-    found, intercept = fit.statistics, fit.design.formula.intercept
+    found, intercept = fit.statistics, fit.design.formula.has_constant
     total, explained, left = uncentred_squares(fit.estimates)
     lines = [f"y'y = ŷ'ŷ + ê'ê:  {number(total, 6)} = {number(explained, 6)} + {number(left, 6)}"]
     if intercept:
@@ -41,7 +41,7 @@ def statistics(fit: Fit) -> None:
         *[f"F is Wald's test with these errors: {fit.uncertainty.label}."] * fit.uncertainty.robust,
     ]
     st.caption(message(" ".join(remarks)))
-    entries = {key: glossary.entry(key, fit) for key in glossary.STATISTICS}
+    entries = {key: glossary.entry(key, fit) for key in glossary.statistics_of(fit)}
     rows = [
         f"| {message(name)} | {message(glossary.formatted(key, getattr(found, key)))} | {message(meaning)} |"
         for key, (name, meaning) in entries.items()
