@@ -40,7 +40,7 @@ def run() -> Iterator[Result]:
             start = time.perf_counter()
             with running_server(Path(folder) / "store", path, "y ~ .") as server:
                 app = Dashboard(browser, server.url)
-                app.page.goto(f"{server.url}/diagnostics")
+                app.page.goto(f"{server.url}/diagnostics?token={server.token}")
                 plots = Plots(app)
                 opening = time.perf_counter() - start
                 yield Result("regress FILE FORMULA to four plots", shape, opening, at_most=10)

@@ -16,7 +16,8 @@ def row(entry: Entry, dates: str, key: str) -> Iterator[None]:
     """The caller adds the buttons."""
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=key):
         about = "  ·  ".join(quoted(excerpt(text, 80)) for text in (entry.name, entry.formula) if text)
-        st.markdown(f"{message(about)}  \n:gray[{dates}]", width="stretch")
+        # Inside a container, long names wrap instead of pushing the buttons onto the next line.
+        st.container().markdown(f"{message(about)}  \n:gray[{dates}]")
         with st.container(horizontal=True, width="content"):
             yield
 
