@@ -6,6 +6,9 @@ import numpy as np
 from playwright.sync_api import expect
 
 FOUR = ("fitted", "scale", "qq", "leverage")
+# The pixels of the dots of a large cloud, in a chart or a report.
+DOTS = """chart => [...chart.querySelectorAll(".cloud")].flatMap(
+    path => [...path.getAttribute("d").matchAll(/M(.+?),(.+?)h0/g)].map(dot => [+dot[1], +dot[2]]))"""
 _PLOT = "[...regressLinked.groups].flatMap(group => group.plots).find(plot => plot.name === name)"
 
 

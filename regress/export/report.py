@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 from functools import cache
+from importlib.resources import files
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -61,7 +62,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
             for key, plot in plots.items()
         },
         config=CONFIG,
-        plotly=_plotly(),
+        libraries=_libraries(),
         vif=readable(fit.vif, fit),
         crosscheck=crosscheck,
         model_facts=provenance.model_facts(fit),
@@ -99,5 +100,6 @@ def _left_out(fit: Fit) -> list[tuple[str, str, str]]:
 
 
 @cache
-def _plotly() -> Markup:
-    return Markup(get_plotlyjs())
+def _libraries() -> Markup:
+    """plotly.js, and the dashboard's faster way to draw many points."""
+    return Markup(f"{get_plotlyjs()};\n{(files('regress') / 'ui/clouds.js').read_text(encoding='utf-8')}")

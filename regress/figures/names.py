@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from itertools import count, pairwise
 
-from regress.figures.theme import plain
+from regress.figures.theme import plain, without_middle
 from regress.wording import excerpt
 
 
@@ -37,8 +37,8 @@ def abbreviated(names: Iterable[object], most: int) -> list[str]:
 
 
 def _cut(text: str, shared: int, most: int) -> str:
-    if len(text) <= most or shared < most - 3:
-        return excerpt(text, most)
+    if len(text) <= most or shared < most // 2 - 2:
+        return without_middle(text, most)
     head = most // 3
     tail = most - head - 1
     word = len(re.sub(r"[^\W_]+$", "", text[:shared]))  # where the word that differs starts

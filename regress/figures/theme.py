@@ -58,14 +58,16 @@ def faded(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
-def plain(text: object, most: int | None = None) -> str:
-    """User text for any title, label or hover: plotly reads tags, `%{…}` and `$…$`.
+def without_middle(text: str, most: int) -> str:
+    """At most `most` characters. Both ends stay, since similar names tend to differ at one of them."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[len(text) - (most - 1) // 2 :]}"
 
-    A text of over `most` characters loses its middle, since similar names tend to differ at an end.
-    """
+
+def plain(text: object, most: int | None = None) -> str:
+    """User text for any title, label or hover: plotly reads tags, `%{…}` and `$…$`. `most` shortens it."""
     words = " ".join(str(text).split())
-    if most is not None and len(words) > most:
-        words = f"{words[: most // 2]}…{words[len(words) - (most - 1) // 2 :]}"
+    if most is not None:
+        words = without_middle(words, most)
     return html.escape(words, quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 

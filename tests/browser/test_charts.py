@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tooling.plots import DOTS
+
 ROWS = 900
-DOTS = """chart => [...chart.querySelectorAll(".cloud")].flatMap(
-    path => [...path.getAttribute("d").matchAll(/M(.+?),(.+?)h0/g)].map(dot => [+dot[1], +dot[2]]))"""
 
 
 def test_a_large_cloud_has_every_row_in_its_place_and_follows_a_zoom(app, tmp_path):

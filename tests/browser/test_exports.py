@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from regress import export
 from tests.export.samples import MARKUP, large, marked_up
+from tooling.plots import DOTS
 
 
 def downloaded(page, name):
@@ -52,8 +53,9 @@ def test_a_large_report_draws_every_point_without_webgl(offline, tmp_path):
     )
     offline.goto(path.as_uri())
     offline.wait_for_selector("body[data-ready]")
-    points = "plots => plots.map(plot => plot.querySelectorAll('.point').length >= 2000)"
-    assert offline.locator(".live").evaluate_all(points) == [True] * 4
+    expect(offline.locator(".js-plotly-plot")).to_have_count(4)
+    for plot in offline.locator(".live").all():
+        assert len(plot.evaluate(DOTS)) == 2_000
 
 
 def test_the_share_page_gives_each_download_and_its_script_runs(app, tmp_path):

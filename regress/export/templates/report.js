@@ -16,9 +16,13 @@ const figures = [...document.querySelectorAll("figure")];
 function drawAll() {
   const ink = getComputedStyle(document.body).color;
   const settings = { ...config, modeBarButtonsToRemove: ["toImage", "select2d", "lasso2d", "autoScale2d"] };
-  return Promise.all(
-    figures.map((figure) => Plotly.newPlot(figure.querySelector(".live"), { ...read(figure, ink), config: settings })),
-  );
+  const draw = async (figure) => {
+    const { data, layout } = read(figure, ink);
+    const graph = await Plotly.newPlot(figure.querySelector(".live"), withoutClouds(data), layout, settings);
+    graph.on("plotly_afterplot", () => paintClouds(graph));
+    paintClouds(graph);
+  };
+  return Promise.all(figures.map(draw));
 }
 
 // A live plot does not follow the page's width into print, so paper gets a drawing of each.
