@@ -16,6 +16,7 @@ from regress.design.levels import encode_levels
 from regress.design.rows import Cells
 from regress.design.spec import Spec
 from regress.design.syntax import (
+    DERIVING,
     Call,
     Chain,
     Name,
@@ -69,10 +70,11 @@ def source_columns(names: Iterable[str], real: Container[str] = (), through_time
 
 
 class Deriver:
-    """Adds columns to the frame of `cells`. The first `known` rows are those that the model learnt from."""
+    """Adds columns to the frame of `cells`. To predict, that has `known` fitted rows, then new ones."""
 
     def __init__(self, cells: Cells, spec: Spec, known: int | None = None) -> None:
         self.cells, self.spec, self.known = cells, spec, slice(known)
+        self.first_new = known or 0
         self.made: dict[str, Call] = {}  # each after those that it reads
         self.problems: list[Problem] = []
 
@@ -88,22 +90,25 @@ class Deriver:
 
     @cached_property
     def timeline(self) -> Timeline:
-        return timeline(self.cells.frame, self.spec.order, self.spec.unit)
+        line = timeline(self.cells.frame, self.spec.order, self.spec.unit)
+        if self.spec.order is None:  # nothing says that new rows come straight after the fitted ones
+            line.units[: self.first_new] = -1
+        return line
 
     def values(self, call: Call) -> Any:
-        match call.function, () if call.keywords else call.arguments:
+        match call.function, None if call.keywords else call.arguments:
             case "lag" | "diff", (inner,):
                 return self.lagged(call, inner, 1)
             case "lag" | "diff", (inner, Number(steps)) if steps in range(1, 10_000):
                 return self.lagged(call, inner, int(steps))
-            case "trend", () if not call.keywords:
+            case "trend", ():
                 return self.periods() + 1
             case "season", (Number(length),) if length in range(2, 400):
                 return pd.Categorical(self.periods() % length + 1)
             case function, (Name(name),) if function == "trend" or function in DATE_PARTS:
                 return self.date_part(function, name)
             case "is.na", (Name(name),):
-                return self.cells.series(name).isna().astype(float)
+                return self.cells.series(name).isna().astype(float).to_numpy()
             case "scale", (inner,):
                 values = self.numbers(inner)
                 return (values - np.nanmean(values[self.known])) / (
@@ -111,10 +116,9 @@ class Deriver:
                 )
             case "interaction", (_, _, *_) if all(isinstance(part, Name) for part in call.arguments):
                 return self.crossed(inner_columns(call))
-            case function, _ if not any(isinstance(node, Text) for node in walk(call)):
-                raise RegressError(
-                    f"Write {_EXAMPLES.get(function, f'`{function}(x)`')}, not {quoted(write(call))}."
-                )
+            case function, _ if function in DERIVING:
+                usage = _EXAMPLES.get(function, f"`{function}(x)`")
+                raise RegressError(f"Write {usage}, not {quoted(write(call))}.")
         return self.numbers(call)
 
     def numbers(self, node: Node) -> Any:
@@ -125,7 +129,7 @@ class Deriver:
             match part:
                 case Chain(Name(name), ((symbol, Text(text)),)) if symbol in RELATIONS:
                     own.replace(write(part), _compared(own.series(name), symbol, text))
-                    return Name(write(part))
+                    return Chain(Name(write(part)), (("==", Number(1.0)),))
             return with_children(part, arithmetic)
 
         values = own.numbers(arithmetic(node))
@@ -133,7 +137,7 @@ class Deriver:
         return np.broadcast_to(values, len(own.frame))
 
     def lagged(self, call: Call, inner: Node, steps: int) -> Any:
-        if self.timeline.has_ties:
+        if Timeline(*(each[self.first_new :] for each in vars(self.timeline).values())).has_ties:
             within = f" within one {quoted(self.spec.unit)}" if self.spec.unit else ""
             raise RegressError(
                 f"{quoted(write(call))} needs one row for each time, but {quoted(self.spec.order)} repeats"
@@ -147,6 +151,8 @@ class Deriver:
         return before if call.function == "lag" else values - before
 
     def periods(self) -> Any:
+        if self.first_new and self.spec.order is None:
+            raise RegressError("A trend or season needs the new rows' times. Name the `order` column first.")
         periods = np.where(self.timeline.periods < 0, np.nan, self.timeline.periods)
         return periods - np.nanmin(periods[self.known])
 

@@ -20,6 +20,7 @@ from regress.design.syntax import (
     Number,
     Power,
     children,
+    derivation,
     has_dot,
     parse_formula_tree,
     quote_name,
@@ -276,6 +277,8 @@ def _factor(node: Node) -> Factor:
     factor = Factor(node)
     if isinstance(node, Call) and node.function in BASES:
         factor = BASES[node.function].parse(node)
+    if any((call := derivation(name)) and call.function == "interaction" for name in factor.columns):
+        raise RegressError("`interaction()` is for absorbed effects. Among covariates, write `a:b`.")
     if not factor.columns:
         raise RegressError(f"The term {quoted(factor.text)} names no column.")
     return factor

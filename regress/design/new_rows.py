@@ -1,16 +1,17 @@
 """Rows to predict, made to look like those that were fitted: same types, missing codes and spellings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from regress.design.build import checked_frame, weights_of
+from regress.design.derived import Deriver, source_columns
 from regress.design.design import Design
 from regress.design.expression import Problem, columns_of, inputs_of
 from regress.design.levels import encode_levels, is_category, recode
-from regress.design.rows import column
+from regress.design.rows import Cells, column
 from regress.design.syntax import ByLevel
 from regress.errors import RegressError
 from regress.tables import Preparation, ReadOptions, Table, column_kind, prepare, read_table
@@ -26,6 +27,11 @@ _NOTATIONS = ("decimal", "date_order")
 def weight_columns(design: Design) -> list[str]:
     weights = weights_of(design.frame, design.spec)
     return [] if weights is None else columns_of(weights)
+
+
+def asked_columns(design: Design, given: Iterable[str] = ()) -> list[str]:
+    """What a new row must hold: the table's own columns, and any lag, which one row cannot give."""
+    return source_columns(design.formula.input_columns, {*design.table.columns, *given}, through_time=False)
 
 
 def weights_by_level(design: Design) -> list[ByLevel]:
@@ -60,7 +66,13 @@ def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table
 
 def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Problem]]:
     """The columns that the model reads, and the rows in which a cell is not of its column's type."""
-    frame, needed = checked_frame(frame), design.formula.covariate_columns
+    frame = checked_frame(frame)
+    needed = asked_columns(design, frame.columns)
+    in_time = [name for name in needed if name not in frame.columns and name not in design.table.columns]
+    needed = [name for name in needed if name not in in_time]
+    needed += [
+        name for name in (design.spec.order, design.spec.unit) if name and in_time and name not in needed
+    ]
     if len(absent := [name for name in needed if name not in frame.columns]) > 1:
         raise RegressError(f"The new rows lack the columns {names(absent)}, which the model needs.")
     for name in absent:
@@ -68,23 +80,37 @@ def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Pro
             column(frame, name)
         except RegressError as error:
             raise RegressError(f"The new rows lack a column that the model needs. {error}") from None
-    frame = frame[list(dict.fromkeys(needed + [name for name in weight_columns(design) if name in frame]))]
+    optional = source_columns([*in_time, *weight_columns(design)], frame.columns)
+    frame = frame[list(dict.fromkeys(needed + [name for name in optional if name in frame]))]
+    fitted = {name: (design.table if name in design.table else design.frame)[name] for name in frame.columns}
     frame.attrs = {}  # an unsettled cell such as <0.01 is missing, and need not hold up the other rows
     preparation = design.spec.preparation
     codes = Preparation(tuple(entry for entry in preparation.missing_codes if entry[0] in frame))
     frame, problems = prepare(frame, codes), []
     for name in frame.columns:
-        cells, kind = frame[name], column_kind(design.frame[name])
-        if not is_category(design.frame[name]) and (is_category(cells) or column_kind(cells) != kind):
+        cells, kind = frame[name], column_kind(fitted[name])
+        if not is_category(fitted[name]) and (is_category(cells) or column_kind(cells) != kind):
             frame[name] = _converted(cells, kind, retyped=name in dict(preparation.types))
             if name in needed and (lost := (frame[name].isna() & cells.notna()).to_numpy()).any():
                 problems.append(Problem(f"{quoted(name)} is not a {kind}", lost))
     known = {each.column: tuple(dict(each.numbers)) for each in weights_by_level(design)}
     known |= {each.label: each.levels for each in design.layout.variables if each.levels}
-    for name, levels in known.items():
-        if name in frame and is_category(design.frame[name]):
-            frame[name] = _respelt(frame[name], levels)
-    return prepare(frame, codes), problems
+    for name in (name for name in frame.columns if is_category(fitted[name])):
+        frame[name] = _respelt(frame[name], known.get(name) or encode_levels(fitted[name])[1])
+    return _with_derived(design, prepare(frame, codes), problems), problems
+
+
+def _with_derived(design: Design, frame: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
+    """The fitted rows go first, because a lag can reach back into them and `scale` learnt from them."""
+    wanted = [name for name in design.formula.input_columns if name not in frame.columns]
+    if not wanted:
+        return frame
+    sources = dict.fromkeys([*source_columns(wanted, design.table.columns), *frame.columns])
+    earlier = design.table[[name for name in sources if name in design.table]]
+    deriver = Deriver(Cells(pd.concat([earlier, frame], ignore_index=True)), design.spec, len(earlier))
+    deriver.add(wanted)
+    problems += [Problem(each.reason, each.rows[len(earlier) :]) for each in deriver.problems]
+    return pd.concat([frame, deriver.cells.frame[wanted].iloc[len(earlier) :].set_axis(frame.index)], axis=1)
 
 
 def _converted(cells: pd.Series, kind: ColumnKind, retyped: bool) -> pd.Series:

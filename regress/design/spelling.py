@@ -3,20 +3,40 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from functools import reduce
 
 from regress.design.factors import Factor
-from regress.design.syntax import ByLevel, Call, Chain, Name, Negative, Node, Power, write
+from regress.design.syntax import (
+    CONDITIONS,
+    ByLevel,
+    Call,
+    Chain,
+    Name,
+    Node,
+    Text,
+    children,
+    with_children,
+    write,
+)
 
 
 class Speller(ABC):
     """User text reaches the code through `column`, `value` and `lookup` alone. The defaults are Python's."""
 
     power = "**"
+    language = 0  # which of each pair of templates applies: Python's, or R's
     scaling: str | None = None  # the function that scales a covariate
     centred = False  # the code fits our own centred columns, since the user's would lose too many digits
 
     @abstractmethod
     def column(self, name: str) -> str: ...
+
+    def cells(self, name: str) -> str:
+        """A column of any type, where `column` may give only numbers."""
+        return self.column(name)
+
+    @abstractmethod
+    def holds_dates(self, name: str) -> bool: ...
 
     @abstractmethod
     def value(self, name: str, label: str) -> str:
@@ -53,15 +73,32 @@ class Speller(ABC):
                     return placeholder((column or self.column)(name))
                 case ByLevel(name, numbers):
                     return placeholder(self.lookup(name, dict(numbers)))
+                case Call("ifelse", arguments):
+                    return Call("ifelse", tuple(map(respelt, arguments)))
                 case Call(function, (argument,)):
                     return Call(self.function(function), (respelt(argument),))
-                case Negative(operand):
-                    return Negative(respelt(operand))
-                case Power(base, exponent):
-                    return Power(respelt(base), respelt(exponent))
-                case Chain(first, rest):
-                    return Chain(respelt(first), tuple((sign, respelt(operand)) for sign, operand in rest))
-            return node
+                case Chain(_, ((symbol, _), *_)) if symbol in CONDITIONS:
+                    return placeholder(self._condition(node, column))
+            return with_children(node, respelt)
 
         text = write(respelt(node)).replace("^", self.power)
         return re.sub(r"_(\d+)", lambda match: columns[int(match[1])], text)
+
+    def _condition(self, node: Chain, column: Callable[[str], str] | None) -> str:
+        """1, 0 or missing."""
+        symbol, last = node.rest[0]
+        if isinstance(node.first, Name) and isinstance(last, Text):
+            sides = self.against_text(node.first.name, last.value)
+        else:
+            sides = [self.expression(side, column) for side in children(node)]
+        if symbol in ("&", "|"):
+            join = {"&": ("np.minimum", "pmin"), "|": ("np.maximum", "pmax")}[symbol][self.language]
+            return reduce(lambda a, b: f"{join}({a}, {b})", sides)
+        return ('compare({0}, "{2}", {1})', "as.numeric({0} {2} {1})")[self.language].format(*sides, symbol)
+
+    def against_text(self, name: str, text: str) -> list[str]:
+        """A column and a level or date of it, ready to be compared. A day stands for all its hours."""
+        cells = self.cells(name)
+        if self.holds_dates(name) and ":" not in text:
+            cells = f"{self.function('floor')}({cells})"
+        return [cells, self.value(name, text)]

@@ -32,9 +32,9 @@ class Timeline:
         return not pd.Index(keys[keys >= 0]).is_unique
 
     def earlier(self, steps: int = 1) -> Positions:
-        """The position of the same unit's row so many periods before, or −1. There must be no ties."""
+        """The position of the unit's row so many periods before, or −1. Of tied rows the last counts."""
         keys = self.keys
-        placed = np.flatnonzero(keys >= 0)
+        placed = np.flatnonzero((keys >= 0) & ~pd.Index(keys).duplicated(keep="last"))
         found = np.append(placed, -1)[pd.Index(keys[placed]).get_indexer(pd.Index(keys - steps))]
         return np.where((keys >= 0) & (self.periods >= steps), found, -1)
 

@@ -60,6 +60,8 @@ def survey():
     frame["code"] = frame.z.mask(frame.index % 9 == 0, -99)
     frame["gappy"] = frame.x.mask(frame.index % 7 == 0)
     frame["rare"] = frame.g.mask(frame.index == 5, "island")
+    frame["firm"], frame["wave"] = frame.index % 8, 1990 + frame.index // 8 + 2 * (frame.index >= 40)
+    frame["answer"] = np.where(frame.z > 0, "yes", "no")
     return frame
 
 
@@ -88,6 +90,18 @@ def prepared(formula, codes=(), types=(), filters=(), **options):
 PLAIN = {
     "simple": Spec("y ~ x + z", confidence=0.9),
     "mean only": Spec("y ~ 1"),
+    "spline": Spec("y ~ ns(gappy, 4) * g + ns(z, 1) + offset(log2(x))", excluded=(2, 3)),
+    "conditions": Spec(
+        'y ~ x + I(x > 5 & z < 1 | k == 4) + I(g == "west"):z + ifelse(is.na(gappy), 0, gappy) + scale(z)'
+        ' + I(day >= "2021-03-20") + I(site %in% c("a", "b")) + relevel(factor(k), ref=8)'
+    ),
+    "lags in the file's order": Spec("diff(log(y)) ~ lag(x, 2) + lag(g) + trend() + season(4)"),
+    "lags in a panel": Spec(
+        "diff(y) ~ lag(gappy) + diff(x) + trend()", order="wave", unit="firm", excluded=(12,)
+    ),
+    "lags within units": Spec("y ~ lag(y)", unit="site"),
+    "parts of a date": Spec("y ~ trend(day) + season(day) + weekday(day)"),
+    "two levels": Spec("answer ~ x + lag(answer)"),
     "functions": Spec("log(y) ~ sqrt(x) + I(-z^2 / (1 + x)) + log10(x):abs(z) + I(large * large)"),
     "references": Spec("y ~ x * g + factor(k)", references=(("g", "west"), ("k", "8"))),
     "many levels": Spec("y ~ site * z", errors="HC0"),
@@ -269,6 +283,11 @@ def assert_same_table(answer, fit):
     theirs, ours = (table[~np.isnan(table[:, 0])] for table in (theirs, ours))
     np.testing.assert_allclose(theirs, ours, rtol=1e-6)
     np.testing.assert_allclose(theirs[:, 1], ours[:, 1], rtol=1e-8)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_cross_check_agrees(case, written):
+    assert written[case][1].crosscheck().agrees
 
 
 @pytest.mark.parametrize("case", CASES)

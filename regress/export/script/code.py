@@ -8,10 +8,12 @@ import numpy as np
 
 from regress import wording
 from regress.design.build import weights_of
+from regress.design.derived import inner_columns
+from regress.design.derived_code import column_code, period_code
 from regress.design.layout import Part, TermColumns
-from regress.design.levels import encode_levels
+from regress.design.levels import encode_levels, is_category
 from regress.design.spelling import Speller
-from regress.export.script.data import ScriptData
+from regress.export.script.data import ScriptData, Storage
 from regress.export.script.numerics import Numerics
 from regress.export.spreadsheet import unused_name
 from regress.inference.fit import Fit
@@ -36,6 +38,10 @@ class Code(Speller):
             factor: unused_name(f"{factor.function}{i}", data.typed.columns)
             for i, factor in enumerate(self.setups, 1)
         }
+        self.period = period_code(fit.design, self)
+        self.derived = {
+            name: column_code(fit.design, call, self) for name, call in fit.design.derived.items()
+        }
         self.aliased = [self.layout.names[j] for j in np.flatnonzero(~fit.parameters.kept)]
 
     @abstractmethod
@@ -47,6 +53,36 @@ class Code(Speller):
 
     @abstractmethod
     def among(self, name: str, labels: list[str], negated: bool) -> str: ...
+
+    def calls(self, helper: str) -> bool:
+        """Whether the script needs this function of `derived_code`."""
+        formula = self.layout.formula
+        nodes = [
+            formula.response,
+            *formula.offsets,
+            self.weights,
+            *(factor.expression for factor in self.bases),
+        ]
+        pieces = [
+            self.period or "",
+            *self.derived.values(),
+            *(self.expression(node) for node in nodes if node),
+        ]
+        return any(f"{helper}(" in piece for piece in pieces)
+
+    @property
+    def offset(self) -> str:
+        return " + ".join(f"({self.expression(node)})" for node in self.layout.formula.offsets)
+
+    def storage(self, name: str) -> Storage:
+        if name in self.data.columns:
+            return self.data.columns[name].storage
+        call = self.fit.design.derived[name]  # a number, unless it is the lag of a category
+        is_lagged_category = call.function == "lag" and is_category(self.fit.design.frame[name])
+        return self.storage(inner_columns(call)[0]) if is_lagged_category else "number"
+
+    def holds_dates(self, name: str) -> bool:
+        return self.storage(name) == "date"
 
     def held(self, name: str, numbers: Mapping[str, float]) -> dict[str, float]:
         """The numbers of those levels that the column really has."""
@@ -88,7 +124,7 @@ class Code(Speller):
         return self.sequence(map(self.text, texts))
 
     def value(self, name: str, label: str) -> str:
-        storage = self.data.columns[name].storage
+        storage = self.storage(name)
         if storage == "number":
             return self.number(float(label))
         return f"days({self.text(label)})" if storage == "date" else self.text(label)
@@ -100,10 +136,7 @@ class Code(Speller):
         labels = self.data.labels(rule.column, rule.values)
         if "in" in rule.comparison:
             return self.among(rule.column, labels, rule.comparison == "not in")
-        cells = self.column(rule.column)
-        if self.data.columns[rule.column].storage == "date" and ":" not in labels[0]:
-            cells = f"{self.function('floor')}({cells})"  # up to a day includes all of it
-        return f"{cells} {rule.comparison} {self.value(rule.column, labels[0])}"
+        return f" {rule.comparison} ".join(self.against_text(rule.column, labels[0]))
 
     @property
     def excluded(self) -> list[int]:
@@ -114,7 +147,7 @@ class Code(Speller):
     def time_levels(self) -> str | None:
         """The order column's levels, where sorting its cells would give another order."""
         name = self.fit.uncertainty.sorted_by
-        if name is None or self.data.columns[name].storage != "text":
+        if name is None or self.storage(name) != "text":
             return None
         levels = encode_levels(self.fit.design.frame[name])[1]
         return None if levels == sorted(levels) else self.values(name, levels)

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from regress.design.build import weights_of
+from regress.design.derived import follows_time, source_columns
 from regress.design.expression import columns_of, inputs_of
 from regress.design.levels import encode_levels, level_label
 from regress.design.new_rows import weight_columns
@@ -62,12 +63,16 @@ def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
     weights = weights_of(fit.design.frame, spec)
     weighing = inputs_of(weights) if weights else []
     measured = [*formula.response_columns, *(each for each in weighing if isinstance(each, str))]
-    modelled = [*formula.response_columns, *formula.covariate_columns, *weight_columns(fit.design)]
+    modelled = [*formula.response_columns, *formula.input_columns, *weight_columns(fit.design)]
     required = list(dict.fromkeys([*modelled, *fit.uncertainty.required(spec)]))
-    deciding = list(dict.fromkeys([*required, *(rule.column for rule in preparation.filters)]))
+    in_time = [spec.order, spec.unit] * any(map(follows_time, fit.design.derived.values()))
+    read = [*source_columns(required, fit.design.table.columns), *filter(None, in_time)]
+    deciding = list(dict.fromkeys([*read, *(rule.column for rule in preparation.filters)]))
     needed = list(dict.fromkeys([*deciding, *filter(None, [spec.label])]))
     measured += [rule.column for rule in preparation.filters if "in" not in rule.comparison]
     measured += [name for basis, _ in fit.design.measurements for name in columns_of(basis.expression)]
+
+    measured = source_columns([*measured, *formula.offset_columns], fit.design.table.columns)
 
     types = tuple(choice for choice in preparation.types if choice[1] != "ignore")
     typed = prepare(table.frame, Preparation(preparation.missing_codes, types))

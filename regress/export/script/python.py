@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from regress.design.derived_code import PYTHON_HELPERS
 from regress.design.factors import Factor
 from regress.design.layout import TermColumns
 from regress.export.script.code import Code
@@ -53,8 +54,13 @@ class Python(Code):
 
     @property
     def helpers(self) -> list[str]:
-        functions = dict.fromkeys(self.bases[factor].python_helper for factor in self.setups)
-        return [inspect.getsource(function).strip() for function in functions if function]
+        functions = [self.bases[factor].python_helper for factor in self.setups]
+        functions += [helper for helper in PYTHON_HELPERS if self.calls(helper.__name__)]
+        return [
+            inspect.getsource(each).strip().replace(': "Any"', "")
+            for each in dict.fromkeys(functions)
+            if each
+        ]
 
     def column_lines(self) -> Iterator[str]:
         for term in self.layout.terms:
@@ -68,7 +74,7 @@ class Python(Code):
             len(varying) == 1
             and bool(self.layout.variables[varying[0].variable].levels)
             and not any(_USED_TWICE.search(self.layout.names[j]) for j in term.columns)
-            and self.data.columns[varying[0].factor.columns[0]].storage != "date"
+            and not self.holds_dates(varying[0].factor.columns[0])
         )
 
     def _loop(self, term: TermColumns) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from regress.design.derived_code import R_HELPERS
 from regress.design.expression import FUNCTIONS, columns_of
 from regress.design.factors import Factor
 from regress.export.script.code import Code
@@ -10,12 +11,15 @@ from regress.export.spreadsheet import unused_name
 
 _RESERVED = re.compile(r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA(_\w+_)?")
 # Not even backticks make these safe in a model frame, which names its columns by their deparsed code.
-_UNUSABLE = re.compile(rf"\.+\d*$|({'|'.join(FUNCTIONS)}|poly|center|zscore|unit|)\(|.*[`\\]|.{{200}}|NA$")
+_UNUSABLE = re.compile(
+    rf"\.+\d*$|({'|'.join(FUNCTIONS)}|poly|ifelse|offset|center|zscore|unit|)\(|.*[`\\]|.{{200}}|NA$"
+)
 
 
 class R(Code):
     template = "script.R"
     power = "^"
+    language = 1
     indent = "  "
 
     def text(self, text: str) -> str:
@@ -29,6 +33,10 @@ class R(Code):
         """What the script calls this column."""
         if name.isprintable() and not _UNUSABLE.match(name):
             return name
+        if name not in self.data.columns:
+            return unused_name(
+                f"made{list(self.fit.design.derived).index(name) + 1}", self.data.typed.columns
+            )
         return unused_name(f"column{self.data.columns[name].position}", self.data.typed.columns)
 
     def names(self, names: Iterable[str]) -> str:
@@ -53,7 +61,8 @@ class R(Code):
 
     @property
     def helpers(self) -> list[str]:
-        return list(dict.fromkeys(self.bases[factor].r_helper for factor in self.setups))
+        own = dict.fromkeys(self.bases[factor].r_helper for factor in self.setups)
+        return [*own, *(code for name, code in R_HELPERS.items() if self.calls(name))]
 
     def among(self, name: str, labels: list[str], negated: bool) -> str:
         return f"{'!' * negated}{self.column(name)} %in% {self.values(name, labels)}"
@@ -104,6 +113,7 @@ class R(Code):
         formula = self.layout.formula
         terms = [":".join(map(self._factor, term)) for term in formula.terms]
         terms = (terms or ["1"]) if formula.intercept else ["0", *terms]
+        terms += [f"offset({self.expression(node, self.symbol)})" for node in formula.offsets]
         right = self.wrapped(terms, "", "", joint=" + ").strip()
         return f"{self.expression(formula.response, self.symbol)} ~ {right}"
 

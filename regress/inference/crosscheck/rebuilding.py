@@ -16,10 +16,12 @@ from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions
 from regress.design.build import checked_frame, weights_of
+from regress.design.derived_code import PYTHON_HELPERS, column_code, period_code
+from regress.design.design import Design
 from regress.design.expression import columns_of
 from regress.design.factors import Factor
 from regress.design.layout import Part
-from regress.design.levels import level_label
+from regress.design.levels import is_category, level_label
 from regress.design.spelling import Speller
 from regress.inference.model import Model
 from regress.tables import Filter, prepare
@@ -35,10 +37,9 @@ class Neutral(Speller):
 
     def __init__(self, frame: pd.DataFrame) -> None:
         self.frame = frame
-        self.names: dict[str, Any] = {"np": np, "pd": pd}
+        self.names: dict[str, Any] = {"np": np, "pd": pd, **{f.__name__: f for f in PYTHON_HELPERS}}
         self.numbers: dict[str, str] = {}
         self.matrices: dict[Factor, str] = {}
-        self.levels: dict[str, dict[str, int]] = {}
 
     def keep(self, value: Any) -> str:
         self.names[name := f"c{len(self.names)}"] = value
@@ -52,8 +53,29 @@ class Neutral(Speller):
             self.numbers[name] = self.keep(pd.Series(as_numbers(self.frame[name])))
         return self.numbers[name]
 
+    def cells(self, name: str) -> str:
+        if not is_category(self.frame[name]):
+            return self.column(name)
+        codes, values = pd.factorize(self.frame[name])
+        return self.keep(pd.Series(np.array([*map(level_label, values.tolist()), None], dtype=object)[codes]))
+
+    def holds_dates(self, name: str) -> bool:
+        return self.frame[name].dtype.kind == "M"
+
     def value(self, name: str, label: str) -> str:
-        return str(self.levels[name][label])
+        if self.holds_dates(name):
+            return self.number(as_numbers(pd.Series([pd.Timestamp(label)]))[0])
+        return self.keep(label if is_category(self.frame[name]) else float(label))
+
+    def derive(self, design: Design) -> None:
+        """Adds the columns that the formula makes."""
+        self.names["data"] = pd.DataFrame(index=range(len(self.frame)))
+        self.names["period"] = self.evaluate(period_code(design, self) or "None")
+        for name, call in design.derived.items():
+            values = self.evaluate(column_code(design, call, self))
+            self.frame = self.frame.copy(deep=False)
+            self.frame[name] = np.asarray(values)
+            self.numbers.pop(name, None)
 
     def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
         codes, values = pd.factorize(self.frame[name])
@@ -72,7 +94,9 @@ class Rebuilt:
         for rule in spec.preparation.filters:
             frame = frame[_passes(frame[rule.column], rule)]
         self.every = Neutral(frame)  # the rows that pass the filters, from which a polynomial is learnt
-        needed = [*formula.response_columns, *formula.covariate_columns, *fit.uncertainty.required(spec)]
+        self.every.derive(fit.design)
+        frame = self.every.frame
+        needed = [*formula.response_columns, *formula.input_columns, *fit.uncertainty.required(spec)]
         weights = np.ones(len(frame))
         if (node := weights_of(frame, spec)) is not None:
             needed += columns_of(node)
@@ -85,7 +109,7 @@ class Rebuilt:
         return pd.factorize(self.frame[name])[0]
 
     def matrices(self) -> tuple[Array, Array]:
-        """The response, and the columns in the order of our coefficients."""
+        """The response less any offset, and the columns in the order of our coefficients."""
         layout, speller = self.fit.design.layout, Neutral(self.frame)
         if self.fit.spec.scaling != "none":
             speller.scaling = speller.keep(self._scaled)
@@ -95,8 +119,11 @@ class Rebuilt:
         terms = [":".join(code[part] for part in term.parts) for term in layout.terms]
         brackets = (terms[i : i + TERMS_IN_A_BRACKET] for i in range(0, len(terms), TERMS_IN_A_BRACKET))
         right = " + ".join([str(int(layout.formula.intercept)), *(f"({' + '.join(b)})" for b in brackets)])
+        left = " - ".join(
+            f"({speller.expression(n)})" for n in (layout.formula.response, *layout.formula.offsets)
+        )
         response, columns = patsy.dmatrices(
-            f"I({speller.expression(layout.formula.response)}) ~ {right}",
+            f"I({left}) ~ {right}",
             speller.names,
             patsy.EvalEnvironment([]),
             patsy.NAAction(NA_types=[]),
@@ -118,12 +145,11 @@ class Rebuilt:
         codes, values = pd.factorize(self.frame[basis.label])
         labels = [level_label(value) for value in values.tolist()]
         order = {label: place for place, label in enumerate(dict.fromkeys([*basis.levels, *labels]))}
-        speller.levels[basis.label] = order
         code = f"pd.get_dummies({speller.keep(np.array([order[label] for label in labels])[codes])})"
         if len(part.pieces) == len(basis.levels):
             return code
-        wanted = dict(self.fit.spec.references).get(basis.label)
-        reference = speller.value(basis.label, wanted if wanted in labels else basis.levels[0])
+        wanted = dict(self.fit.spec.references).get(basis.label, part.factor.reference)
+        reference = order[wanted if wanted in labels else basis.levels[0]]
         return f"{code}.drop(columns={reference}, errors='ignore')"
 
     def _scaled(self, x: pd.Series) -> pd.Series:

@@ -52,7 +52,8 @@ def effect(fit: Model, column: str, by: str | None = None) -> Effect:
         return typical.columns(x, slices[group]) if split else typical.columns(x)
 
     x, group = np.concatenate(grids), np.repeat(np.arange(len(grids)), [len(grid) for grid in grids])
-    fitted, *_, low, high = typical.t_table(columns(x, group)).T
+    offset = 0.0 if fit.design.offset is None else fit.design.moments(fit.design.offset)[0]
+    fitted, *_, low, high = typical.t_table(columns(x, group)).T + offset
     if np.isnan(fitted).all():
         raise RegressError(
             f"The effect of {quoted(column)} is not estimable: the data cannot tell it from the covariates "
@@ -71,7 +72,9 @@ def effect(fit: Model, column: str, by: str | None = None) -> Effect:
     points = {
         "x": _shown(fit, along, along.values[rows]),
         "group": pd.Categorical.from_codes(group, pd.Index(groups)),
-        "partial_residual": typical.estimates(columns(along.values[rows], group)) + fit.residuals[rows],
+        "partial_residual": typical.estimates(columns(along.values[rows], group))
+        + offset
+        + fit.residuals[rows],
         "name": fit.design.row_names(rows),
     }
     return Effect(

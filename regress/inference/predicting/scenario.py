@@ -7,8 +7,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from regress.design.levels import encode_levels
-from regress.design.new_rows import weight_columns, weights_by_level
+from regress.design.derived import source_columns
+from regress.design.levels import encode_levels, is_category
+from regress.design.new_rows import asked_columns, weight_columns, weights_by_level
 from regress.inference.fit import Fit
 from regress.inference.predicting.extrapolation import from_days, ranges
 from regress.tables.columns import as_numbers
@@ -41,18 +42,21 @@ def inputs(fit: Fit) -> list[Input]:
     for variable, codes in design.categories:
         commonest = variable.levels[np.bincount(codes[rows]).argmax()]
         found[variable.label] = Input(variable.label, "category", commonest, levels=variable.levels)
-    covariates, spans = design.formula.covariate_columns, ranges(design)
+    covariates, spans = asked_columns(design), ranges(design)
     columns = list(dict.fromkeys(covariates + weight_columns(design)))
-    for each in weights_by_level(design):
-        if each.column not in covariates:
-            codes, labels = encode_levels(design.column(each.column))
-            levels = tuple(labels[code] for code in np.unique(codes))
-            commonest = labels[np.bincount(codes).argmax()]
-            found[each.column] = Input(each.column, "category", commonest, levels=levels, weight_only=True)
+    by_level = {*source_columns(design.formula.absorbed), *(each.column for each in weights_by_level(design))}
     for name in (name for name in columns if name not in found):
+        if is_category(design.frame[name]) or (name in by_level and name not in spans):
+            codes, labels = encode_levels(design.column(name))
+            levels = tuple(labels[code] for code in np.unique(codes[codes >= 0]))
+            commonest = labels[np.bincount(codes[codes >= 0]).argmax()]
+            found[name] = Input(
+                name, "category", commonest, levels=levels, weight_only=name not in covariates
+            )
+            continue
         values = as_numbers(design.column(name))
-        middle = float(np.quantile(values[rows], 0.5, method="lower"))
-        low, high = spans.get(name) or (float(values.min()), float(values.max()))
+        middle = float(np.nanquantile(values[rows], 0.5, method="lower"))
+        low, high = spans.get(name) or (float(np.nanmin(values)), float(np.nanmax(values)))
         if design.frame[name].dtype.kind == "M":
             field = Input(name, "date", from_days(middle), from_days(low), from_days(high))
         else:
