@@ -9,9 +9,13 @@ from regress.tables.editing.preparation import Preparation
 from regress.wording import no_such
 
 Scaling = Literal["none", "center", "zscore", "unit"]
-ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC"]
+ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC", "likelihood"]
+FamilyName = Literal["gaussian", "binomial", "poisson"]
+Method = Literal["ls", "firth"]
 SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
 ERROR_TYPES: tuple[ErrorType, ...] = get_args(ErrorType)
+FAMILIES: tuple[FamilyName, ...] = get_args(FamilyName)
+METHODS: tuple[Method, ...] = get_args(Method)
 
 
 @dataclass(frozen=True)
@@ -29,14 +33,20 @@ class Spec:
     label: str | None = None  # the column that names the rows
     preparation: Preparation = field(default_factory=Preparation)
     unit: str | None = None  # with `order`, the column that makes the table a panel
+    family: FamilyName = "gaussian"
+    method: Method = "ls"  # which under a family means maximum likelihood
 
     def __post_init__(self) -> None:
         if not isinstance(self.formula, str):
             raise RegressError("The formula must be text, such as `y ~ a + b`.")
-        if not isinstance(self.scaling, str) or self.scaling not in SCALINGS:
-            raise RegressError(no_such("scaling", str(self.scaling), SCALINGS))
-        if not isinstance(self.errors, str) or self.errors not in ERROR_TYPES:
-            raise RegressError(no_such("error type", str(self.errors), ERROR_TYPES))
+        for kind, value, known in (
+            ("scaling", self.scaling, SCALINGS),
+            ("error type", self.errors, ERROR_TYPES),
+            ("family", self.family, FAMILIES),
+            ("method", self.method, METHODS),
+        ):
+            if not isinstance(value, str) or value not in known:
+                raise RegressError(no_such(kind, str(value), known))
         for role in ("weights", "cluster", "order", "unit", "label"):
             if not isinstance(getattr(self, role), str | None):
                 raise RegressError(f"Give `{role}` as the name of a column.")
@@ -62,3 +72,5 @@ class SpecChanges(TypedDict, total=False):
     label: str | None
     preparation: Preparation
     unit: str | None
+    family: FamilyName
+    method: Method

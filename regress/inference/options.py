@@ -10,12 +10,18 @@ import pandas as pd
 from regress import wording
 from regress.design.levels import level_label
 from regress.design.scaling import SCALING_WORDS
-from regress.design.spec import ERROR_TYPES, SCALINGS, Spec
+from regress.design.spec import ERROR_TYPES, FAMILIES, METHODS, SCALINGS, Spec
 from regress.errors import RegressError
 from regress.inference.covariances import covariance_for
 from regress.wording import quoted
 
 LONGEST_WEIGHTS = 240
+MODEL_NAMES = {
+    "gaussian": "least squares",
+    "binomial": "logistic regression",
+    "poisson": "Poisson regression",
+}
+METHOD_NAMES = {"ls": "the ordinary fit", "firth": "Firth's fit"}
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,18 @@ def _row_numbers(text: str) -> tuple[int, ...]:
 
 
 OPTIONS = (
+    Option(
+        "family",
+        "binomial for a yes/no response, poisson for counts (default: gaussian)",
+        choices=FAMILIES,
+        words=lambda s: MODEL_NAMES[s.family],
+    ),
+    Option(
+        "method",
+        "firth stays finite under separation (default: ls)",
+        choices=METHODS,
+        words=lambda s: METHOD_NAMES[s.method],
+    ),
     Option(
         "weights",
         "a column, or as in '1/x^2' or 'by(g, a=2, b=1)'",
