@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -58,6 +57,10 @@ class Absorption:
 
     def reweighted(self, factors: Array) -> "Absorption":
         return Absorption(self.codes, factors if self.weights is None else self.weights * factors)
+
+    def on(self, rows: Positions) -> "Absorption":
+        codes = [np.unique(each[rows], return_inverse=True)[1] for each in self.codes]
+        return Absorption(codes, None if self.weights is None else self.weights[rows])
 
     def dummies(self, codes: Sequence[Positions], values: Array | None = None) -> sparse.csr_array:
         """Rows × levels, for any rows. Each has its value, or else 1, at its level of each category."""
@@ -142,14 +145,28 @@ class Absorption:
             codes = [each[~alone] for each in codes]
         return self.n - len(codes[0])
 
-    def explained(self, indicators: sparse.csr_array) -> Array:
-        """A'PA, for sparse columns A (n × k) and the projection P on the effects."""
-        totals = (indicators.T @ self._dummies).toarray()
+    def explained(self, columns: sparse.csr_array) -> Array:
+        """A'PA, for sparse columns A and the projection P on the effects.
+
+        Unless `exact`, only the largest category counts: too little, which errs on the side of silence.
+        """
+        totals = columns @ self._dummies
         first, rest = totals[:, : self._first], totals[:, self._first :]
-        rest = rest - first @ self._shares
-        return (first * self._inverse) @ first.T + rest @ self._system.solve(
-            rest, np.square(first) @ self._inverse
-        ).T
+        products = (first @ sparse.diags_array(self._inverse) @ first.T).toarray()
+        if isinstance(self._system, DirectSystem):
+            others = (rest - first @ self._shares) @ self._system.root
+            products += others @ others.T
+        return products
+
+    def explained_by_group(self, groups: Positions) -> Array:
+        """The same for the groups' indicators."""
+        return self.explained(sparse.csr_array((np.ones(self.n), (groups, np.arange(self.n)))))
+
+    @cached_property
+    def size_inflation(self) -> float:
+        """The factor on the variance of a mean of squared residuals: a level's two rows count as one."""
+        free = self.leverage[self.leverage < 1]
+        return float(np.mean(1 / np.maximum(1 - free, 0.5)))
 
     def variances(self, codes: Sequence[Positions]) -> Array:
         """d'(D'WD)⁻d for any rows: the variance of the sum of their levels' estimated effects, over σ²."""
@@ -187,15 +204,16 @@ class Absorption:
         probes = self.sweep(np.random.default_rng(0).standard_normal((2, self.n)))
         return np.where(np.abs(probes).max(axis=0) < NOTHING, 1, leverage)
 
-    def estimable(self, codes: Sequence[Positions]) -> NDArray[np.bool_]:
-        """Whether the fitted rows settle the sum of these rows' effects."""
-        return np.abs(self.dummies(codes) @ self._unsettled).max(axis=1) < 100 * NOTHING
+    def unsettled(self, codes: Sequence[Positions]) -> Array:
+        """Zero for a row the sum of whose effects can be estimated, and a random number for any other."""
+        values = self.dummies(codes) @ self._null_effects
+        return np.where(np.abs(values) < 10 * NOTHING, 0, values)
 
     @cached_property
-    def _unsettled(self) -> Array:
-        """Two random sets of effects that add up to zero in every fitted row."""
-        made_up = np.random.default_rng(0).standard_normal((2, self._starts[-1]))
-        return (made_up - self.effects(np.ascontiguousarray(made_up @ self._dummies.T))).T
+    def _null_effects(self) -> Array:
+        """Random effects that add up to zero in every fitted row."""
+        made_up = np.random.default_rng(0).standard_normal(self._starts[-1])
+        return made_up - self.effects((self._dummies @ made_up)[None])[0]
 
     def nested(self, groups: Positions) -> list[bool]:
         """By category: whether each of its levels lies within one group."""

@@ -44,6 +44,6 @@ def at_levels(estimates: Estimates, frame: pd.DataFrame, source: RowSource) -> L
         [
             *(Problem(f"{quoted(name)} is missing", rows) for name, rows in cells.missing.items()),
             *cells.problems,
-            Problem(unlinked, ~absorbed.estimable(codes)),
+            Problem(unlinked, absorbed.unsettled(codes) != 0),
         ],
     )
