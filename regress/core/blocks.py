@@ -24,13 +24,6 @@ FEWEST_BLOCK_ROWS = 2_032  # below this, BLAS and the Python loop cost more than
 SMALL_PRODUCT = 1_000_000
 
 
-def sample_positions(rows: int, most: int) -> Positions:
-    """The same random rows every time, in order. Every n-th row could fall in step with a cycle."""
-    if rows <= most:
-        return np.arange(rows)
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
-
-
 def runs(n: int) -> list[slice]:
     """Rows in runs so short that a few columns of them, and their temporaries, stay in cache."""
     return [slice(start, start + RUN_ROWS) for start in range(0, n, RUN_ROWS)]

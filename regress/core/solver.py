@@ -83,8 +83,6 @@ class Solution:
                 values[row - first] = exact
         return values
 
-    room = one_minus_leverage  # TRANSITIONAL
-
     def whiten(self, columns: Array) -> Array:
         """Any rows of the design (transposed, as in a block) in the orthonormal coordinates."""
         return self.factorization.whiten(columns)

@@ -15,7 +15,7 @@ from regress.core.solver import Solution
 
 
 def leave_one_out(solution: Solution) -> Array:
-    return solution.residuals / np.where(solution.leverage < 1, solution.room(), np.nan)
+    return solution.residuals / np.where(solution.leverage < 1, solution.one_minus_leverage(), np.nan)
 
 
 def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:

@@ -17,15 +17,6 @@ class Factor:
     raw: bool = False
     reference: str | None = None  # a level, if the formula names one
 
-    form: str = ""  # TRANSITIONAL
-
-    def __post_init__(self) -> None:  # TRANSITIONAL
-        if "raw" in (self.function, self.form):
-            vars(self).update(function="poly", raw=True)
-        elif self.form in ("poly", "factor"):
-            vars(self).update(function=self.form, raw=False)
-        vars(self)["form"] = "raw" if self.raw else self.function or "plain"
-
     def __hash__(self) -> int:
         return hash(self.text)  # the text is cached, whereas hashing the tree would walk it every time
 

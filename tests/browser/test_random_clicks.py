@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import Error, expect
 
+from regress.design.scaling import SCALING_WORDS
 from regress.errors import RegressError
 from regress.examples import EXAMPLES, open_example
 from regress.inference.describing import glossary
@@ -124,5 +125,5 @@ def matches_its_address(app):
         expected = [signed(glossary.formatted(key, getattr(fit.statistics, key))) for key in keys]
         expect(app.widget("headline").get_by_test_id("stMetricValue")).to_have_text(expected)
         scaling = app.widget("scaling").locator("[aria-checked=true]")
-        expect(scaling).to_have_text(glossary.SCALINGS[fit.spec.scaling].name)
+        expect(scaling).to_have_text(SCALING_WORDS[fit.spec.scaling].name)
         expect(app.widget("intercept").locator("input")).to_be_checked(checked=fit.design.formula.intercept)

@@ -50,4 +50,4 @@ def test_repeating_the_rows_takes_the_large_path_to_the_same_estimates(name):
     frame = pd.read_csv(DATA / "nist" / f"{name}.csv")
     fit = regress.fit(frame.iloc[np.tile(np.arange(len(frame)), 700)], CERTIFIED[name]["formula"])
     assert_allclose(fit.coefficients.estimate, CERTIFIED[name]["estimate"], rtol=1e-10)
-    assert fit.solution.exact == (CERTIFIED[name]["sigma"] == 0)
+    assert fit.estimates.exact == (CERTIFIED[name]["sigma"] == 0)

@@ -58,7 +58,6 @@ def test_an_unknown_option_is_refused_with_the_nearest():
         regress.fit(DUNCAN, "prestige ~ income", confidense=0.9)
 
 
-@pytest.mark.skip("TRANSITIONAL")
 def test_pages_figures_and_exports_never_reach_into_the_solver():
     folders = ["pages", *(f"regress/{name}" for name in ("ui", "figures", "export", "cli"))]
     files = [

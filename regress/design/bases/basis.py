@@ -52,10 +52,6 @@ class Basis(ABC):
     def label(self) -> str:
         return label_of(self.expression)
 
-    @property
-    def kind(self) -> str:  # TRANSITIONAL
-        return type(self).__name__.lower().replace("numeric", "number")
-
     @classmethod
     def parse(cls, call: Call) -> Factor:
         """For a call of the function under which it is registered."""

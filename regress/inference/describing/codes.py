@@ -4,13 +4,13 @@ import numpy as np
 
 from regress.design.formula import Factor
 from regress.design.syntax import Name
-from regress.inference.fit import Fit
+from regress.inference.model import Model
 
 MOST_CODES = 8
 ROWS_PER_CODE = 3
 
 
-def coded_number(fit: Fit) -> tuple[str, list[float]] | None:
+def coded_number(fit: Model) -> tuple[str, list[float]] | None:
     """The first column that is fitted as one slope but has only a few whole values, and those values."""
     design = fit.design
     most = min(MOST_CODES, design.n // ROWS_PER_CODE)

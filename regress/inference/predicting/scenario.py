@@ -10,7 +10,7 @@ import pandas as pd
 from regress.design.derived import source_columns
 from regress.design.levels import encode_levels, is_category
 from regress.design.new_rows import asked_columns, weight_columns, weights_by_level
-from regress.inference.fit import Fit
+from regress.inference.model import Model
 from regress.inference.predicting.extrapolation import from_days, ranges
 from regress.tables.columns import as_numbers
 
@@ -29,7 +29,7 @@ class Input:
     weight_only: bool = False
 
 
-def inputs(fit: Fit) -> list[Input]:
+def inputs(fit: Model) -> list[Input]:
     """Typical values are medians and commonest levels.
 
     Those could break the dependencies of an aliased design, which gets its most central row instead.

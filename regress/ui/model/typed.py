@@ -1,6 +1,6 @@
 """The boxes in which part of the Spec is typed. What is refused stays in its box, to be corrected."""
 
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -15,7 +15,10 @@ FORMULA_HELP = """The pickers write this for you, and follow what you type. Pres
 | `y ~ a + b`, `y ~ . - b` | these covariates; all but `b` |
 | `a * b`, `a:b`, `(a + b + c)^2` | with their interaction; it alone; all pairs |
 | `log(x)`, `sqrt(x)`, `I(x^2)`, `I(a/b)` | transforms and arithmetic |
-| `poly(x, 3)`, `factor(x)` | a polynomial; a number as a category |
+| `poly(x, 3)`, `ns(x, 4)`, `factor(x)` | a polynomial; a spline; a number as a category |
+| `I(x > 5)`, `I(g == "a")` | 1 where it holds, else 0 |
+| `lag(x)`, `diff(x)`, `trend(date)`, `season(date)` | the previous value; the change; years; the month |
+| `y ~ x \\| firm + year` | absorbed effects |
 | `0 + a`, `` `crop yield` `` | no intercept; a name with spaces |
 """
 
@@ -41,6 +44,6 @@ def shown(spec: Spec, field: str) -> Any:
     return getattr(spec, field)
 
 
-def enter(field: str, text: str | None) -> None:
-    if not session.edit(**{field: text}):
+def enter(field: Literal["formula", "weights"], text: str | None) -> None:
+    if not (session.edit(formula=text or "") if field == "formula" else session.edit(weights=text)):
         st.session_state["refused-text"] = session.visit().refusal, field, text

@@ -1,1 +1,0 @@
-from regress.core.sandwich import default_lags  # noqa: F401  TRANSITIONAL

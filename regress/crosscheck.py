@@ -1,1 +1,0 @@
-import regress.inference.crosscheck.comparison  # noqa: F401  TRANSITIONAL

@@ -1,1 +1,0 @@
-from regress.design.bases import Values  # noqa: F401  TRANSITIONAL
