@@ -40,7 +40,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
             *glossary.entry(key, fit),
             wording.signed(glossary.formatted(key, getattr(fit.statistics, key))),
         )
-        for key in glossary.STATISTICS
+        for key in glossary.statistics_of(fit)
     }
     return render(
         "report.html",

@@ -211,7 +211,7 @@ def _residuals(
 
 def _cook_contours(fit: "Fit", widest: float, tallest: float) -> dict[float, Trace]:
     """The contours that are in view: at 0.5, at 1, and at the cut-off for influence if that is far lower."""
-    limit, rank = cutoffs(fit).cooks_distance, fit.estimates.rank
+    limit, rank = cutoffs(fit).cooks_distance, fit.estimates.whole_rank
     edge = min(1.06 * widest, 1.0)
     contours = {}
     for distance in (0.5, 1.0) if limit > 0.3 else (limit, 0.5, 1.0):

@@ -44,7 +44,10 @@ def scatter_matrix(frame: pd.DataFrame, row_names: Sequence[str], groups: pd.Ser
         for number in range(1, len(frame.columns) + 1)
     }
     longest = max(len(str(name)) for name in frame.columns)
-    size = {"height": side * panels + 110, "meta": {"leastWidth": min(PANEL, 10 * longest) * panels + 130}}
+    size: dict[str, Any] = {
+        "height": side * panels + 110,
+        "meta": {"leastWidth": min(PANEL, 10 * longest) * panels + 130},
+    }
     return figure(traces, showlegend=groups is not None, dragmode="select", **size, **axes)
 
 

@@ -75,12 +75,12 @@ def dfbetas_plot(fit: "Fit", coefficient: str) -> Plot:
 
 
 def dffits_plot(fit: "Fit") -> Plot:
-    cutoff = 2 * math.sqrt(fit.estimates.rank / fit.design.n)
+    cutoff = 2 * math.sqrt(fit.estimates.whole_rank / fit.design.n)
     return _by_row(fit, fit.influence.dffits, "DFFITS", "Shift, in standard errors", 0, cutoff)
 
 
 def covariance_ratio_plot(fit: "Fit") -> Plot:
-    cutoff = 3 * fit.estimates.rank / fit.design.n
+    cutoff = 3 * fit.estimates.whole_rank / fit.design.n
     return _by_row(fit, covariance_ratio(fit), "Covariance ratio", "Without the row / with it", 1, cutoff)
 
 

@@ -58,6 +58,8 @@ def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
         notes.append("The lab adds an intercept.")
     if not as_fitted and design.weights is not None:
         notes.append("The lab leaves your weights aside.")
+    if fit.estimates.whole_rank > fit.estimates.rank:
+        raise RegressError("A lab cannot take absorbed effects. Put them in the model as ordinary terms.")
     if fit.estimates.rank > MOST_COLUMNS:
         raise RegressError(
             f"A lab takes up to {MOST_COLUMNS} coefficients, and your model has {fit.estimates.rank}."

@@ -57,6 +57,7 @@ def test_what_the_lab_changes_is_said():
     [
         ("perfect_fit", "fahrenheit ~ celsius", "exactly"),
         ("too_few_rows", "y ~ x1 + x2 + x3 + x4 + x5 + x6", "three more rows"),
+        ("leverage_one", "y ~ x | site", "absorbed effects"),
         ("constant_covariate", "y ~ dose", "a covariate that varies"),
     ],
 )

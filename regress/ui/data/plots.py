@@ -1,6 +1,7 @@
 """The Data page's plots. Which columns they show is only a view, and no part of the analysis."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -145,7 +146,7 @@ def correlated(analysis: Analysis) -> None:
     view = _view_of(analysis, 2)
     numbers = _in_model(analysis, view)
     every = "All" if len(numbers) <= MOST_SHOWN else f"The first {MOST_SHOWN} of {len(numbers):,}"
-    menu = {"placeholder": f"{every} columns of numbers", "max_selections": MOST_SHOWN}
+    menu: dict[str, Any] = {"placeholder": f"{every} columns of numbers", "max_selections": MOST_SHOWN}
     chosen = pick(st.multiselect, "Columns", numbers, key="explore-correlated", default=[], **menu)
     shown = chosen or numbers[:MOST_SHOWN]
     if len(shown) < 2:
