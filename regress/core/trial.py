@@ -152,6 +152,19 @@ class Trial:
         blocks = (transform.T @ self.columns(rows) for rows in self.runs())
         return start + np.concatenate([np.einsum("ij,ij->j", block, block) for block in blocks])
 
+    def prediction_variance_of(self, rows: Positions) -> Array:
+        return np.square(self.remainder.whitener.T @ self.columns(rows)).sum(axis=0)
+
+    def explained(self, columns: Array, rows: Positions) -> Array:
+        """A'HA, for the hat matrix H and columns A that are zero outside these rows."""
+        effects = columns @ self.orthonormal(rows).T
+        return effects @ effects.T
+
+    def needed(self, rows: Positions) -> Positions:
+        """Places in `rows`, which are set aside: the last that would bring back each lost coefficient."""
+        needed = np.abs(self.remainder.lost.T @ self.columns(rows)) > 1e-4
+        return len(rows) - 1 - needed[needed.any(axis=1), ::-1].argmax(axis=1)
+
     @cached_property
     def leverage(self) -> Array:
         return self.times_scale(self.times_scale(self.prediction_variance))
@@ -167,8 +180,12 @@ class Trial:
         return len(self.response) - len(self.aside)
 
     @property
+    def rank(self) -> int:
+        return self.remainder.rank
+
+    @property
     def df(self) -> int:
-        return self.n - self.remainder.rank
+        return self.n - self.rank
 
     @cached_property
     def rss(self) -> float:

@@ -53,7 +53,7 @@ class Profile:
 def box_cox(fit: Fit) -> Profile:
     """The profile likelihood for the response's column, whatever the formula does to it at present."""
     design, estimates = fit.design, fit.estimates
-    if (transform := response_transform(design)) is None or not design.formula.intercept:
+    if (transform := response_transform(design)) is None or not design.formula.has_constant:
         raise RegressError("A Box–Cox transform needs an intercept, and a response made from one column.")
     if (response := original_response(design)).min() <= 0:
         raise RegressError(f"A Box–Cox transform needs {quoted(transform.column)} above zero in every row.")
@@ -63,13 +63,14 @@ def box_cox(fit: Fit) -> Profile:
     products, totals = np.zeros((estimates.rank, len(POWERS))), np.zeros(len(POWERS))
     with np.errstate(over="ignore", invalid="ignore"):
         for rows, columns in estimates.orthonormal_blocks():
-            powered = np.expm1(POWERS[:, None] * logs[rows])
-            powered[POWERS == 0] = logs[rows]
-            if design.root_weights is not None:
-                powered *= design.root_weights[rows]
+            powered = _powered(logs, design.root_weights, POWERS, rows)
             products += columns @ powered.T
             totals += np.einsum("ij,ij->i", powered, powered)
-        rss = np.maximum(totals - (products**2).sum(axis=0), 1e-15 * totals) / np.where(
+        left = totals
+        if estimates.absorbed and np.isfinite(totals).all():
+            parts = (_powered(logs, design.root_weights, powers) for powers in np.array_split(POWERS, 5))
+            left = np.concatenate([np.square(estimates.absorbed.sweep(part)).sum(axis=1) for part in parts])
+        rss = np.maximum(left - (products**2).sum(axis=0), 1e-15 * totals) / np.where(
             POWERS == 0, 1, POWERS**2
         )
     if not np.isfinite(rss).all():
@@ -84,6 +85,12 @@ def box_cox(fit: Fit) -> Profile:
     return Profile(
         transform.column, FINE_POWERS, heights, best, inside[0], inside[-1], floor, fit.spec.confidence
     )
+
+
+def _powered(logs: Array, roots: Array | None, powers: Array, rows: slice = slice(None)) -> Array:
+    powered = np.expm1(powers[:, None] * logs[rows])
+    powered[powers == 0] = logs[rows]
+    return powered if roots is None else np.multiply(powered, roots[rows], out=powered)
 
 
 def _between(rss: Array) -> Array:

@@ -30,7 +30,9 @@ def covariance_ratio(fit: Fit) -> Array:
     with np.errstate(divide="ignore", invalid="ignore"):
         for rows in runs(len(ratio)):
             shrinkage = df / (df - 1 + student[rows] ** 2)
-            np.divide(shrinkage**fit.estimates.rank, fit.estimates.one_minus_leverage(rows), out=ratio[rows])
+            np.divide(
+                shrinkage**fit.estimates.whole_rank, fit.estimates.one_minus_leverage(rows), out=ratio[rows]
+            )
     return ratio
 
 

@@ -21,13 +21,17 @@ class ExactDependency:
     aliased: list[str]  # the coefficients that get no estimate
     partners: tuple[str, ...]  # none for a constant
 
+    absorbed: tuple[str, ...] = ()  # the model's absorbed categories
+
     @property
     def sentence(self) -> str:
         one, names = len(self.aliased) == 1, wording.names(self.aliased, 4)
         if not self.partners:
-            return f"{names} {'does' if one else 'do'} not vary among the rows in use."
+            where = f"beyond the effects of {wording.names(self.absorbed)}" if self.absorbed else ""
+            return f"{names} {'does' if one else 'do'} not vary {where or 'among the rows in use'}."
         kind = "is an exact combination" if one else "are exact combinations"
-        return f"{names} {kind} of {wording.names(self.partners, 4)}."
+        effects = " and the absorbed effects" if self.absorbed else ""
+        return f"{names} {kind} of {wording.names(self.partners, 4)}{effects}."
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ def dependencies(fit: Fit, centred: bool = True) -> Dependencies:
         terms = {owners[names[j]].label: owners[names[j]].term for j in members}
         used = [{name for factor in term for name in factor.columns} for term in terms.values()]
         structural = sum(map(len, used)) > len(set().union(*used))
-        inflation = float(np.sqrt(vifs[members[0]])) if intercept else None
+        inflation = float(np.sqrt(vifs[members[0]])) if layout.formula.has_constant else None
         if len(terms) > 1:  # within one term it is only a matter of coding
             near.setdefault(
                 frozenset(terms), Dependency(tuple(terms), names[members[0]], inflation, structural)
@@ -120,13 +124,15 @@ def exact_dependencies(fit: Fit) -> list[ExactDependency]:
     for position, relation in zip(np.flatnonzero(~kept), fit.parameters.null_space.T, strict=True):
         partners = tuple(layout.names[j] for j in np.flatnonzero((relation != 0) & kept) if layout.columns[j])
         found.setdefault(partners, []).append(layout.names[position])
-    return [ExactDependency(aliased, partners) for partners, aliased in found.items()]
+    return [
+        ExactDependency(aliased, partners, layout.formula.absorbed) for partners, aliased in found.items()
+    ]
 
 
 def vif_caption(fit: Fit) -> str:
     """What the largest VIF means for an interval, or "" where it is small or uncentred."""
     inflation = fit.vif["se_inflation"].dropna()
-    if not fit.design.formula.intercept or not (inflation**2 >= VISIBLE_VIF).any():
+    if not fit.design.formula.has_constant or not (inflation**2 >= VISIBLE_VIF).any():
         return ""
     name, terms = inflation.idxmax(), fit.design.layout.terms
     used = {term.label: {column for factor in term.term for column in factor.columns} for term in terms}

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from regress.core.blocks import Array, Positions, cross_products
-from regress.core.downdate import LOST, Remainder
+from regress.core.blocks import Array, Positions
+from regress.core.downdate import LOST
+from regress.core.trial import Trial
+from regress.diagnosis.search.subject import first_trial
 from regress.inference.covariances.covariance import Kernel
 from regress.inference.fit import Fit
 
@@ -25,32 +27,26 @@ class Reduced:
     residuals: Array
     shares: Array  # of each row's response in the estimate
     leverage: Array
-    remainder: Remainder
+    trial: Trial
     df_residual: int
     kernel: Kernel | None  # for robust errors
 
 
 class Downdating:
     def __init__(self, fit: Fit, position: int) -> None:
-        self._fit, self._columns = fit, fit.estimates.orthonormal().T
+        self._fit, self._trial = fit, first_trial(fit.estimates)
         self._loading, self._estimate = fit.parameters.basis[position], fit.parameters.estimates[position]
-        self._exact_leverage = fit.uncertainty.corrects_leverage and self._columns.size < 1e6
-        self._exact_leverage |= self._columns.size * len(self._columns) < FRESH_LEVERAGE_WORK
+        self._exact_leverage = fit.uncertainty.corrects_leverage and self._trial.basis.size < 1e6
+        self._exact_leverage |= self._trial.basis.size * fit.estimates.rank < FRESH_LEVERAGE_WORK
 
     def without(self, removed: Positions) -> Reduced | None:
         """None where the rows that are left cannot estimate the coefficient or its error."""
-        estimates, gone = self._fit.estimates, self._columns[:, removed]
-        remainder = Remainder.without(gone, lambda: cross_products(np.delete(self._columns, removed, axis=1)))
-        df = self._fit.design.n - len(removed) - remainder.rank
-        if df < 1 or not remainder.estimable(self._loading):
+        trial = self._trial.without(removed)
+        if (df := trial.df) < 1 or not trial.remainder.estimable(self._loading):
             return None
-        move = remainder.solve(gone @ estimates.weighted_residuals[removed])
-        residuals, shares = np.stack([move, remainder.solve(self._loading)]) @ self._columns
-        residuals += estimates.weighted_residuals
-        residuals[removed] = shares[removed] = 0
-        leverage = estimates.leverage
-        if self._exact_leverage:
-            leverage = np.square(remainder.whitener.T @ self._columns).sum(axis=0)
+        residuals = trial.residuals
+        shares = trial.times_scale(trial.remainder.solve(self._loading) @ trial.basis)
+        leverage = trial.leverage if self._exact_leverage else self._trial.leverage
         errors, scores, kernel = self._fit.uncertainty, shares * residuals, None
         if errors.robust:
             kernel = errors.kernel(scores, removed, np.maximum(1 - leverage, LOST), df)
@@ -60,10 +56,8 @@ class Downdating:
             scores @ kernel.product if kernel else residuals @ residuals / df * (shares @ shares), 0
         )
         critical = float(stdtrit(test_df, (1 + self._fit.spec.confidence) / 2))
-        estimate = float(self._estimate - self._loading @ move)
-        return Reduced(
-            removed, estimate, variance, critical, residuals, shares, leverage, remainder, df, kernel
-        )
+        estimate = float(self._estimate + self._loading @ trial.coefficients)
+        return Reduced(removed, estimate, variance, critical, residuals, shares, leverage, trial, df, kernel)
 
     def estimate_changes(self, fit: Reduced) -> Array:
         """What removing each further row would add to the estimate. NaN for a row that cannot go."""
@@ -75,8 +69,8 @@ class Downdating:
         if kernel := fit.kernel:
             scores = shares * residuals
             # Its own score goes, and every other row's residual and share move with the fit.
-            gradients = self._columns @ np.stack([kernel.product * shares, kernel.product * residuals]).T
-            by_residuals, by_shares = fit.remainder.solve(gradients.T) @ self._columns
+            gradients = fit.trial.basis @ np.stack([kernel.product * shares, kernel.product * residuals]).T
+            by_residuals, by_shares = fit.trial.remainder.solve(gradients.T) @ fit.trial.basis
             own = scores * kernel.product
             others = (residuals * by_residuals + shares * by_shares - 2 * fit.leverage * own) / one_minus_h
             variances = fit.variance + 2 * (others - own) + kernel.diagonal * scores**2

@@ -19,6 +19,7 @@ COVERAGE = 0.95
 SIMULATIONS = 999
 FEWEST_DF = 3  # with fewer, the residuals have hardly any freedom of shape
 MANY_ROWS = 1_000
+MANY_ROWS_WITH_EFFECTS = 5_000  # however few rows each absorbed level has
 ROWS_PER_COLUMN = 10
 QQ_RANKS = 300
 # The mean and the variance of √|z|, and its covariance with z².
@@ -30,10 +31,7 @@ ROOT_WITH_SQUARE = ROOT_MEAN / 2
 def sound_residuals(fit: Fit, count: int, seed: int = 0) -> Array:
     """count × n: what the weighted residuals could have been if the model held. Each has the same RSS."""
     estimates = fit.estimates
-    noise = np.random.default_rng(seed).standard_normal((count, fit.design.n))
-    effects = sum(noise[:, rows] @ block.T for rows, block in estimates.orthonormal_blocks())
-    for rows, block in estimates.orthonormal_blocks():
-        noise[:, rows] -= effects @ block
+    noise = estimates.unexplained(np.random.default_rng(seed).standard_normal((count, fit.design.n)))
     noise[:, estimates.leverage == 1] = 0
     noise *= np.sqrt(estimates.rss / np.einsum("ij,ij->i", noise, noise))[:, None]
     return noise
@@ -76,6 +74,10 @@ class Envelopes:
         self._fit, self._seed = fit, seed
         self._banded = banded and not fit.estimates.exact and fit.estimates.df_residual >= FEWEST_DF
         self._many_rows = fit.design.n > max(MANY_ROWS, ROWS_PER_COLUMN * fit.estimates.rank)
+        self._shared = 1.0  # how much the absorbed effects inflate the variance of a mean size of residuals
+        if absorbed := fit.estimates.absorbed:
+            self._many_rows &= fit.design.n > min(ROWS_PER_COLUMN * absorbed.rank, MANY_ROWS_WITH_EFFECTS)
+            self._shared = absorbed.size_inflation
         self._defined = _rows_where(fit.estimates.leverage < 1)
 
     def residual_trend(self, x: Array | None = None, groups: bool = False) -> Curve:
@@ -102,7 +104,7 @@ class Envelopes:
             # Standardizing by σ̂ removes the part of each row's √|z| that is correlated with the RSS.
             shared = ROOT_WITH_SQUARE / math.sqrt(2 * self._fit.design.n * ROOT_VARIANCE)
             noise = self._gaussian_curves(smoother, shared * smoother.counts[:, None])
-            curves = ROOT_MEAN + math.sqrt(ROOT_VARIANCE) * noise
+            curves = ROOT_MEAN + math.sqrt(ROOT_VARIANCE * self._shared) * noise
         else:
             curves = smoother(np.sqrt(np.abs(self._sound_standardized)))
         return Curve(smoother.grid, trend, *simultaneous(curves))
@@ -151,7 +153,11 @@ class Envelopes:
         for block_rows, block in estimates.solution.source.blocks():
             for total, column in zip(totals, block, strict=False):
                 total += np.bincount(bins[block_rows], column, size + 1)
-        return estimates.solution.whiten(totals[:, :size]).T
+        removed = estimates.solution.whiten(totals[:, :size]).T
+        if estimates.absorbed is None:
+            return removed
+        shares, directions = np.linalg.eigh(estimates.absorbed.explained_by_group(bins)[:size, :size])
+        return np.hstack([removed, directions * np.sqrt(shares.clip(0))])
 
     def _gaussian_curves(self, smoother: Smoother, removed: Array) -> Array:
         """Smoothed noise whose bin totals have covariance diag(counts) − removed·removed'."""
@@ -171,6 +177,7 @@ class Envelopes:
         values = ndtri(sums[:, :-1] / sums[:, -1:])
         shares = (spacings[:-1] + spacings[1:]) / (2 * n)
         expected = normal_quantiles(ranks.astype(float), n)
+        values = expected + (values - expected) * math.sqrt(self._shared)
         # The share of a constant that the model absorbs: all of it with an intercept and equal weights.
         absorbed = min(float(np.sum(self._totals_along_fitted.sum(axis=0) ** 2)) / self._fit.design.n, 1)
         unrelated = math.sqrt(absorbed * (1 - absorbed) / n) * random.standard_normal(SIMULATIONS)

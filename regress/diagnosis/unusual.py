@@ -29,7 +29,7 @@ class Unusual:
 
 def cutoffs(fit: Fit) -> Cutoffs:
     """The usual 3, twice the mean and 0.5, moved where the size of the data would make them meaningless."""
-    n, rank, df = fit.design.n, fit.estimates.rank, fit.estimates.df_residual
+    n, rank, df = fit.design.n, fit.estimates.whole_rank, fit.estimates.df_residual
     return Cutoffs(
         # Among many rows some pass 3 by chance: allow half a row's worth of chance in all.
         student_residual=max(3.0, -float(stdtrit(max(df - 1, 1), 0.25 / n))),

@@ -122,7 +122,7 @@ class NearDependency(Evidence):
 def _constant_columns(fit: Fit) -> range:
     """The intercept, or in its absence the category that is coded in full."""
     layout = fit.design.layout
-    for term in () if layout.formula.intercept else layout.terms:
+    for term in () if layout.formula.has_constant else layout.terms:
         if len(term.parts) == 1 and layout.variables[term.parts[0].variable].levels:
             return term.columns
     return range(layout.formula.intercept)

@@ -76,7 +76,7 @@ def would_change(fit: Fit, spec: Spec) -> str:
     before, after = fit.uncertainty.std_errors(basis), fit.uncertainty_under(spec).std_errors(basis)
     changes = np.abs(after - before) / np.where(before > 0, before, np.inf)
     most = math.ceil(100 * changes[slopes(fit)].max())
-    if changes[0] <= most / 100:
+    if changes[0] <= most / 100 or not fit.design.formula.intercept:
         return f"would change the standard errors by up to {most}%"
     return f"would change the intercept's standard error by {share(changes[0])}, others by up to {most}%"
 

@@ -14,7 +14,7 @@ def reset(fit: Fit) -> NamedTest | None:
     """Ramsey's test with the squares and cubes of the fitted values, as in `lmtest::resettest`."""
     estimates, roots = fit.estimates, fit.design.root_weights
     # With an intercept, centring leaves the test as it is, and keeps its digits under a large offset.
-    fitted = fit.fitted - fit.fitted.mean() * fit.design.formula.intercept
+    fitted = fit.fitted - fit.fitted.mean() * fit.design.formula.has_constant
     if (size := np.abs(fitted).max()) <= 1e-9 * fit.statistics.sigma or np.ptp(fitted) == 0:
         return None
     fitted /= size
@@ -78,9 +78,9 @@ def _effects(estimates: Estimates, columns: Array) -> Array:
 
 def _gain(estimates: Estimates, columns: Array) -> tuple[float, int]:
     """By how much these further columns would lower the RSS, and how many of them are new."""
-    effects = _effects(estimates, columns)
-    products = columns @ columns.T
-    lengths = np.sqrt(np.maximum(np.diag(products), 1e-300))
+    lengths = np.sqrt(np.maximum(np.einsum("ij,ij->i", columns, columns), 1e-300))
+    columns = estimates.absorbed.sweep(columns) if estimates.absorbed else columns
+    effects, products = _effects(estimates, columns), columns @ columns.T
     sizes, directions = np.linalg.eigh((products - effects.T @ effects) / np.outer(lengths, lengths))
     new = sizes > 1e-11
     scores = directions.T @ (columns @ estimates.weighted_residuals / lengths)

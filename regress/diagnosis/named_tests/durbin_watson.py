@@ -14,13 +14,13 @@ RUN = 4_096
 
 
 def durbin_watson(fit: Fit, order: Positions) -> NamedTest | None:
-    """It has no p-value where some rows have no place in the order."""
+    """It has no p-value where some rows have no place in the order, or effects are absorbed."""
     series = fit.estimates.weighted_residuals[order]
     if len(series) < 3 or fit.estimates.df_residual < 2 or not series.any():
         return None
     steps = np.diff(series)
     statistic, p = float(steps @ steps / (series @ series)), math.nan
-    if len(order) == fit.design.n:
+    if len(order) == fit.design.n and not fit.estimates.absorbed:
         columns = fit.estimates.orthonormal().T
         p = (
             _exact(columns[:, order], statistic)

@@ -67,7 +67,7 @@ def _weightings(fit: Fit, driver: str | None) -> Iterator[Remedy]:
 
 def _by_level(fit: Fit, driver: str | None) -> Iterator[Remedy]:
     """A variance for each level."""
-    for variable, codes in fit.design.categories:
+    for variable, codes in (*fit.design.categories, *fit.design.absorbed):
         if variable.label != driver or not 1 < len(variable.levels) <= MOST_LEVELS:
             continue
         df = np.bincount(codes, fit.estimates.one_minus_leverage())

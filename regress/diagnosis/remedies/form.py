@@ -151,7 +151,10 @@ def _kink(fit: Fit, label: str) -> Remedy:
 
 
 def _product(fit: Fit, labels: Sequence[str]) -> Remedy:
-    term = tuple(_variable(fit, label)[1] for label in labels)
+    absorbed = fit.design.formula.absorbed
+    term = tuple(
+        Factor(Name(label), "factor") if label in absorbed else _variable(fit, label)[1] for label in labels
+    )
     reason = f"Lets the effect of {quoted(labels[0])} change with {quoted(labels[1])}."
     formula = _with_terms(fit.design.formula, [term])
     return offer(fit, "term", f"Add {quoted(term_label(term))}", reason, model=formula)

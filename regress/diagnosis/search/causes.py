@@ -159,7 +159,7 @@ def _beyond_the_tail(rows: Positions, residuals: Array, curved: Trial, bulk: Tri
     kept = np.arange(len(rows)) <= (gaps[-1] if len(gaps) else -1)
     leverage = curved.leverage[rows]
     shifts = np.abs(curved.standardized[rows]) * np.sqrt(leverage / (1 - leverage))
-    rank = len(curved.basis)
+    rank = curved.rank - len(curved.added)
     # A shift of √rank standard errors is a Cook's distance of 1.
     kept |= shifts > min(DECISIVE_SHIFT * max(1, rank / 6) ** 0.25, max(rank**0.5, 2))
     return np.sort(rows[sizes >= sizes[kept].min(initial=np.inf)] if len(rows) <= 3 else rows[kept])

@@ -37,12 +37,11 @@ def high_leverage_rows(subject: Subject, trial: Trial) -> Suspects:
     """One or two rows of high leverage. The higher their leverage, the larger their share of the alarms."""
     rows = subject.far[trial.judged[subject.far]][: PAIRED_ROWS + 1]
     if len(rows) > PAIRED_ROWS:  # rows tied at the cut, as in a balanced design, are all left out
-        leverage = subject.trial.leverage[rows]
+        leverage = subject.leverage[rows]
         rows = rows[leverage > leverage[-1] * (1 + 1e-9)]
     if len(rows) < 2 or trial.df < 4:
         return NO_SUSPECTS
-    columns, residuals = trial.orthonormal(rows), trial.residuals[rows]
-    hat = columns.T @ columns
+    hat, residuals = trial.explained(np.eye(len(rows)), rows), trial.residuals[rows]
     own = np.diag(hat)
     first, second = np.triu_indices(len(rows), 1)
     # The leading eigenvector of a pair's block of the hat matrix is the way in which it moves the fit most.
@@ -84,7 +83,7 @@ def tight_group(subject: Subject, trial: Trial) -> Suspects:
     alphas = policy.ALPHA_TIGHT_GROUP / 2 / np.repeat([len(separate), runs_tried], [len(separate), len(runs)])
     members = subject.weighted(members, pool)
     sizes, contrasts = np.einsum("ij,ij->i", members, members), members @ trial.residuals[pool]
-    variances = sizes - ((members @ columns.T) ** 2).sum(axis=1)
+    variances = sizes - trial.explained(members, pool).diagonal()
     testable = variances > 1e-9 * sizes
     members, sizes, contrasts, variances = (
         members[testable],

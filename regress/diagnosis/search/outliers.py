@@ -68,7 +68,7 @@ def find_outliers(subject: Subject, trial: Trial) -> Suspects:
 def _gross_errors(trial: Trial, sizes: Array) -> Suspects:
     """So many gross errors that no residual stands out: found by refitting to the best two thirds."""
     third = min(trial.n // 3, trial.df // 2)
-    if third < FEWEST_TRIMMED or trial.n > MOST_ROWS_FOR_TRIMMING or trial.n < 4 * len(trial.basis):
+    if third < FEWEST_TRIMMED or trial.n > MOST_ROWS_FOR_TRIMMING or trial.n < 4 * trial.rank:
         return NO_SUSPECTS
     for _ in range(MOST_STEPS):
         rows = _removable(trial, largest(sizes, third))
@@ -150,10 +150,9 @@ def doubtful_group(trial: Trial) -> Positions:
 def _removable(trial: Trial, rows: Positions) -> Positions:
     """`rows`, worst first, less those that a coefficient needs, such as the last of a category."""
     while len(rows) > 1 and trial.leverage[rows].sum() > 0.99:
-        needed = np.abs(trial.without(rows).remainder.lost.T @ trial.columns(rows)) > 1e-4
-        if not needed.any():
+        if not len(needed := trial.without(rows).needed(rows)):
             break
-        rows = np.delete(rows, len(rows) - 1 - needed[:, ::-1].argmax(axis=1))
+        rows = np.delete(rows, needed)
     return rows
 
 
@@ -163,8 +162,8 @@ def _studentized_without(trial: Trial, rows: Positions) -> tuple[Array, float]:
     The other rows keep the leverage that they have in `trial`, which spares a pass over the columns.
     """
     rest = trial.without(rows)
-    errors = trial.response - trial.predict(rest.coefficients)
-    variances = 1 + np.square(rest.remainder.whitener.T @ trial.columns(rows)).sum(axis=0)
+    errors = rest.response - rest.predict(rest.coefficients)
+    variances = 1 + rest.prediction_variance_of(rows)
     prediction_errors, errors[rows] = errors[rows] / np.sqrt(variances), 0
     rss = float(errors @ errors)
     errors /= trial.residual_sds

@@ -49,7 +49,7 @@ class SpreadSearch:
         if not self.drivers or bulk.exact or bulk.df < 6:
             return None
         screen, with_outliers = self.subject.screen, residuals != 0
-        level_inflation = 1 / max(1 - bulk.remainder.rank / bulk.n, 0.1)
+        level_inflation = 1 / max(1 - bulk.rank / bulk.n, 0.1)
         for rows in [bulk.judged] + [with_outliers] * bool(with_outliers[bulk.aside].any()):
             sizes = _Sizes(residuals[screen], rows[screen], level_inflation)
             margins = np.log(self.alphas) - [sizes.log_p(features) for features in self.features]

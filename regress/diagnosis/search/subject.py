@@ -13,12 +13,14 @@ from regress.core.trial import Rows, Trial
 from regress.design.bases import Values
 from regress.design.syntax import Node
 from regress.diagnosis.unusual import largest
+from regress.inference.estimators import Estimates
 from regress.inference.fit import Fit
 
 # Past this many rows, candidates are shortlisted on a sample. The shortlist is judged on every row.
 SCREEN_ROWS = 8_000
 FAR_ROWS = 2_000  # how many rows of highest leverage are searched for pairs and groups
 SCORE_KNOTS = 48
+ROWS_A_LEVEL = 20  # of an absorbed category, in a sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,17 @@ class Covariate:
         return np.interp(self.values[rows], *self._score_knots)
 
 
+def first_trial(estimates: Estimates, rounding: float = 0.0) -> Trial:
+    """The fit itself."""
+    basis, residuals = estimates.orthonormal().T, estimates.weighted_residuals
+    parts = basis, residuals, np.empty((0, len(residuals))), rounding, None, estimates.leverage
+    if estimates.absorbed is None:
+        return Trial(*parts)
+    from regress.core.absorbed_trial import AbsorbedTrial  # SciPy's sparse matrices are slow to load
+
+    return AbsorbedTrial(*parts, unscaled=estimates.absorbed, absorbed=estimates.absorbed)
+
+
 class Subject:
     def __init__(self, fit: Fit, order: str | None) -> None:
         self.fit, self.order_name = fit, order
@@ -87,17 +100,37 @@ class Subject:
         wanted = max(SCREEN_ROWS, 10 * estimates.rank)
         self.sampled: Rows = slice(None)
         if self.n > 1.5 * wanted:
-            self.sampled = sample_positions(self.n, wanted, estimates.weighted_residuals)
-        basis, nothing = estimates.orthonormal().T, np.empty((0, self.n))
-        self.trial = Trial(
-            basis, estimates.weighted_residuals, nothing, rounding, whole_leverage=estimates.leverage
-        )
+            self.sampled = self._sample(wanted)
+        self.trial = first_trial(estimates, rounding)
         self.covariates = [
             self.covariate(variable.label, values, variable.expression, variable.levels)
-            for variable, values in zip(design.layout.variables, design.values, strict=True)
+            for variable, values in [
+                *zip(design.layout.variables, design.values, strict=True),
+                *design.absorbed,
+            ]
             if not variable.constant
         ]
         self.numbers = [covariate for covariate in self.covariates if not covariate.levels]
+
+    def _sample(self, wanted: int) -> Positions:
+        """Scattered rows would each be alone in an absorbed level, so then they come from fewer levels."""
+        residuals, absorbed = self.fit.estimates.weighted_residuals, self.fit.estimates.absorbed
+        if absorbed is None or (levels := max(absorbed.sizes)) * ROWS_A_LEVEL <= wanted:
+            return sample_positions(self.n, wanted, residuals)
+        codes = absorbed.codes[absorbed.sizes.index(levels)]
+        most = max(wanted // ROWS_A_LEVEL, wanted * levels // self.n)
+        rows = np.flatnonzero(
+            np.isin(codes, sample_positions(levels, most, np.bincount(codes, residuals**2)))
+        )
+        return rows[sample_positions(len(rows), wanted, residuals[rows])]
+
+    @cached_property
+    def leverage(self) -> Array:
+        """On the coefficients: the share that the covariates take of what any absorbed effects leave."""
+        whole, absorbed = self.trial.leverage, self.fit.estimates.absorbed
+        if absorbed is None:
+            return whole
+        return (whole - absorbed.leverage) / np.where(absorbed.leverage < 1, 1 - absorbed.leverage, np.inf)
 
     def covariate(
         self, label: str, values: Values, expression: Node | None = None, levels: tuple[str, ...] = ()
@@ -107,7 +140,7 @@ class Subject:
     @cached_property
     def far(self) -> Positions:
         """The rows of highest leverage, the highest first. Chance breaks ties, not the file's order."""
-        leverage = self.trial.leverage
+        leverage = self.leverage
         rows = np.flatnonzero(leverage >= (1 - 1e-6) * leverage[largest(leverage, FAR_ROWS)[-1]])
         rows = rows[shuffled(self.trial.residuals[rows])]
         # Equal leverages differ in their last digits. The odds keep those near 1 apart when rounded.

@@ -19,7 +19,7 @@ HIGH_LEVERAGE = 0.5  # a row is mentioned from here on, or from four times the m
 
 def sole_support(subject: Subject) -> Evidence | None:
     """A slope that one row decides. The fit passes through that row, so no residual can give it away."""
-    fit, leverage = subject.fit, subject.trial.leverage
+    fit, leverage = subject.fit, subject.leverage
     rows = subject.far[leverage[subject.far] >= policy.SOLE_SUPPORT]
     for covariate in subject.numbers if len(rows) and subject.n > 5 else ():
         squares = subject.weighted(covariate.values - fit.design.moments(covariate.values)[0]) ** 2
@@ -46,7 +46,7 @@ def sole_support(subject: Subject) -> Evidence | None:
 
 def leverage_one(subject: Subject) -> Evidence | None:
     fit = subject.fit
-    if not len(rows := np.flatnonzero(subject.trial.leverage >= 1 - LOST)):
+    if not len(rows := np.flatnonzero(subject.leverage >= 1 - LOST)):
         return None
     slopes = phrases.slopes(fit)
     loadings = fit.parameters.basis[slopes]
@@ -69,7 +69,7 @@ def no_outliers(case: Case) -> Evidence:
     fit, causes, trial, row = case.fit, case.causes, case.subject.trial, case.subject.far[:1]
     if len(influential := influential_rows(fit)):
         row = influential[[np.argmax(fit.influence.cooks_distance[influential])]]
-    leverage, named = float(trial.leverage[row[0]]), phrases.rows(fit, row)
+    leverage, named = float(case.subject.leverage[row[0]]), phrases.rows(fit, row)
     if len(influential):
         title, cause = f"No clear outlier, but {named} is influential", "Chance"
         if causes.terms or causes.spreads:  # it may be an outlier until that is allowed for
