@@ -8,6 +8,7 @@ from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
 from regress.core.solver import least_squares
 from regress.errors import RegressError
+from regress.inference.estimators.least_squares import LeastSquares
 from regress.inference.fit import Fit
 from regress.wording import count, quoted
 
@@ -58,16 +59,18 @@ def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
         notes.append("The lab adds an intercept.")
     if not as_fitted and design.weights is not None:
         notes.append("The lab leaves your weights aside.")
-    if fit.estimates.whole_rank > fit.estimates.rank:
-        raise RegressError("A lab cannot take absorbed effects. Put them in the model as ordinary terms.")
+    if type(fit.estimator) is not LeastSquares:
+        raise RegressError("A lab takes only ordinary least squares, without absorbed effects.")
     if fit.estimates.rank > MOST_COLUMNS:
         raise RegressError(
             f"A lab takes up to {MOST_COLUMNS} coefficients, and your model has {fit.estimates.rank}."
         )
+    if design.offset is not None:
+        notes.append("The response is shown less its offset.")
     rows, sampled = sample_positions(design.n, most_rows, design.response), design.n > most_rows
     if sampled:
         notes.append(f"The lab uses {most_rows:,} of your {count(design.n, 'row')}, drawn at random.")
-    skipped, response = int(design.formula.intercept), design.response[rows]
+    skipped, response = int(design.formula.intercept), design.response_less_offset[rows]
     intercept = np.full(len(rows), float(design.formula.intercept or not as_fitted))
     matrix = np.column_stack([intercept, design.matrix(fit.parameters.scales, rows)[:, skipped:]])
     solution = least_squares(matrix, response)

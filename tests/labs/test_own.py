@@ -113,6 +113,13 @@ def test_a_named_row_has_the_whole_models_leverage_and_cooks_distance(formula, w
         assert slopes == approx([peer.params[income], without.params[income]])
 
 
+def test_an_offset_is_taken_off_the_response():
+    frame = example_frame("duncan")
+    own = own_model(regress.fit(frame, "prestige ~ income + offset(education)"), 60)
+    peer = smf.ols("I(prestige - education) ~ income", frame).fit()
+    assert Scatter.of(own).line == approx(peer.params.to_numpy())
+
+
 def test_dragging_a_row_up_raises_its_response_and_nothing_else(duncan):
     start = drag("none", (), 6, duncan)
     points = np.array(start.handles.places)
