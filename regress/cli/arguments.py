@@ -33,6 +33,7 @@ def add_analysis_arguments(parser: Parser) -> None:
         model.add_argument(
             "--" + keyword.replace("_", "-"),
             dest=option.field,
+            action="append" if option.repeated else "store",
             type=partial(_choice, option.choices) if option.choices else option.parse,
             choices=option.choices,
             metavar=option.metavar,

@@ -65,13 +65,13 @@ def _statistics(fit: "Fit") -> str:
     s = fit.statistics
     r_squared = "R-squared" if s.centred else "Uncentred R-squared"
     lines = [
-        f"{r_squared} {number(s.r_squared)}, adjusted {number(s.adj_r_squared)}",
+        f"{r_squared} {number(s.r_squared)}, adjusted {number(s.adj_r_squared)}"
+        + (f", within {number(s.within_r_squared)}" if fit.design.formula.absorbed else ""),
         f"Residual SD {number(s.sigma)} on {s.df_residual:,} df",
     ]
     if not pd.isna(s.f):
-        lines.append(
-            f"F {number(s.f)} on {s.df_model:,} and {fit.uncertainty.df:,} df, {p_equals(s.f_p_value)}"
-        )
+        df = "by permutation" if pd.isna(s.f_df) else f"on {s.df_model:,} and {round(s.f_df, 1):,.12g} df"
+        lines.append(f"F {number(s.f)} {df}, {p_equals(s.f_p_value)}")
     if not fit.estimates.exact:
         lines.append(
             f"Log-likelihood {number(s.log_likelihood, 5)}, AIC {number(s.aic, 5)}, BIC {number(s.bic, 5)}"

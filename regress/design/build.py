@@ -11,7 +11,7 @@ from regress import wording
 from regress.design import refusals
 from regress.design.bases import Basis, Sample, basis_of
 from regress.design.derived import Deriver, source_columns
-from regress.design.design import Design
+from regress.design.design import Design, grouping_columns
 from regress.design.dialects import respelt
 from regress.design.expression import columns_of, label_of
 from regress.design.formula import Factor, Formula, parse_formula
@@ -22,6 +22,7 @@ from regress.design.rows import Cells, column, refuse, select_rows
 from regress.design.scaling import unshiftable
 from regress.design.spec import Spec
 from regress.design.syntax import Call, Chain, Name, Node, Text, parse_expression
+from regress.design.weighting import weigh
 from regress.errors import RegressError
 from regress.limits import limit
 from regress.tables.columns import identifier_columns, sounds_like_identifier
@@ -93,13 +94,14 @@ def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) 
     read = _read_covariates(formula, powers, cells)
     offsets = [cells.numbers(offset, "An offset") for offset in formula.offsets]
     weights = None if weights_node is None else cells.numbers(weights_node, "Weighting")
-    for name in (*required, *formula.absorbed):
+    for name in (*(part for each in required for part in grouping_columns(frame, each)), *formula.absorbed):
         cells.require(name)
     for name in filter(None, (spec.order, spec.unit, spec.label)):
         column(frame, name)
     positions, left_out = select_rows(cells, spec.excluded, weights, quoted(spec.weights))
+    weights, positions = weigh(spec, weights, positions, frame.index)
     sample = Sample(cells, positions, dict(spec.references), notes)
-    response, weights = sample.used(response), None if weights is None else sample.used(weights)
+    response = sample.used(response)
     refusals.check_rows(len(response), left_out)
     location = locate(label_of(formula.response), response)
     refusals.check_response(label_of(formula.response), location)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import pandas as pd
@@ -101,14 +101,22 @@ class Design:
         return [pair for pair in zip(self.layout.variables, self.values, strict=True) if not pair[0].levels]
 
     def groups(self, name: str) -> Positions:
-        """Each row's value of any column, numbered from 0 by first appearance; −1 where it is missing."""
+        """Each row's value of any column, or its cell of "a:b", numbered from 0 by first appearance.
+
+        −1 where it is missing.
+        """
         if name not in self._groups:
-            self._groups[name] = pd.factorize(self.column(name))[0]
+            first, *others = (
+                pd.factorize(self.column(each))[0] for each in grouping_columns(self.frame, name)
+            )
+            self._groups[name] = reduce(cells_of, others, first)
         return self._groups[name]
 
     def only(self, rows: NDArray[np.intp]) -> tuple[pd.DataFrame, Spec]:
         """What to fit for this model on some of the rows in use. By position, because labels may repeat."""
         spec = replace(self.spec, formula=self.formula.text, excluded=(), preparation=Preparation())
+        if spec.weight_type == "frequency":  # the rows in use are repeated already
+            spec = replace(spec, weights=None, weight_type="precision")
         return self.frame.iloc[rows if self.positions is None else self.positions[rows]], spec
 
     def row_names(self, positions: Sequence[int] | NDArray[np.intp]) -> list[str]:
@@ -187,6 +195,18 @@ def _fill(
     np.subtract(response[rows], centre, out=out[-1])
     if roots is not None:
         out *= roots[rows]
+
+
+def grouping_columns(frame: pd.DataFrame, name: str) -> list[str]:
+    """A column, or failing that the columns in "block:plot"."""
+    return [name] if name in frame.columns else [part.strip().strip("`") for part in name.split(":")]
+
+
+def cells_of(first: Positions, second: Positions) -> Positions:
+    """Numbers the cells of two groupings, as `Design.groups` does."""
+    cells, known = np.full(len(first), -1), (first >= 0) & (second >= 0)
+    cells[known] = pd.factorize((first * (second.max() + 1) + second)[known])[0]
+    return cells
 
 
 def row_names(frame: pd.DataFrame, label: str | None, positions: NDArray[np.intp]) -> list[str]:

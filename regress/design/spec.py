@@ -12,8 +12,10 @@ Scaling = Literal["none", "center", "zscore", "unit"]
 ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC", "likelihood"]
 FamilyName = Literal["gaussian", "binomial", "poisson"]
 Method = Literal["ls", "firth"]
+WeightType = Literal["precision", "sampling", "frequency"]
 SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
 ERROR_TYPES: tuple[ErrorType, ...] = get_args(ErrorType)
+WEIGHT_TYPES: tuple[WeightType, ...] = get_args(WeightType)
 FAMILIES: tuple[FamilyName, ...] = get_args(FamilyName)
 METHODS: tuple[Method, ...] = get_args(Method)
 
@@ -24,7 +26,7 @@ class Spec:
     scaling: Scaling = "none"
     weights: str | None = None  # a column, or arithmetic on columns such as "1 / x^2"
     errors: ErrorType = "classical"
-    cluster: str | None = None  # gives CR1 errors on G − 1 degrees of freedom
+    cluster: str | tuple[str, str] | None = None  # "firm", the cells "block:plot", or two groupings
     order: str | None = None  # the column that puts the rows in time order
     lags: int | None = None  # of Newey–West errors; None follows the number of rows
     confidence: float = 0.95
@@ -33,6 +35,7 @@ class Spec:
     label: str | None = None  # the column that names the rows
     preparation: Preparation = field(default_factory=Preparation)
     unit: str | None = None  # with `order`, the column that makes the table a panel
+    weight_type: WeightType = "precision"
     family: FamilyName = "gaussian"
     method: Method = "ls"  # which under a family means maximum likelihood
 
@@ -47,13 +50,32 @@ class Spec:
         ):
             if not isinstance(value, str) or value not in known:
                 raise RegressError(no_such(kind, str(value), known))
-        for role in ("weights", "cluster", "order", "unit", "label"):
+        if not isinstance(self.weight_type, str) or self.weight_type not in WEIGHT_TYPES:
+            raise RegressError(no_such("weight type", str(self.weight_type), WEIGHT_TYPES))
+        if len(self.groupings) > 2 or not all(isinstance(name, str) for name in self.groupings):
+            raise RegressError('Give `cluster` as the name of a column, or two, as in `("firm", "year")`.')
+        for role in ("weights", "order", "unit", "label"):
             if not isinstance(getattr(self, role), str | None):
                 raise RegressError(f"Give `{role}` as the name of a column.")
         if not isinstance(self.confidence, Real) or not 0 < self.confidence < 1:
             raise RegressError("The confidence level must lie between 0 and 1, such as 0.95.")
         if self.lags is not None and (not isinstance(self.lags, Integral) or self.lags < 0):
             raise RegressError("The number of lags must be a whole number, and cannot be negative.")
+
+    @property
+    def groupings(self) -> tuple[str, ...]:
+        """None, one or two ways to cluster."""
+        return (
+            self.cluster
+            if isinstance(self.cluster, tuple)
+            else ()
+            if self.cluster is None
+            else (self.cluster,)
+        )
+
+    @property
+    def has_sampling_weights(self) -> bool:
+        return self.weights is not None and self.weight_type == "sampling"
 
 
 class SpecChanges(TypedDict, total=False):
@@ -63,7 +85,7 @@ class SpecChanges(TypedDict, total=False):
     scaling: Scaling
     weights: str | None
     errors: ErrorType
-    cluster: str | None
+    cluster: str | tuple[str, str] | None
     order: str | None
     lags: int | None
     confidence: float
@@ -72,5 +94,6 @@ class SpecChanges(TypedDict, total=False):
     label: str | None
     preparation: Preparation
     unit: str | None
+    weight_type: WeightType
     family: FamilyName
     method: Method

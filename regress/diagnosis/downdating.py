@@ -10,7 +10,7 @@ from regress.core.blocks import Array, Positions
 from regress.core.downdate import LOST
 from regress.core.trial import Trial
 from regress.diagnosis.search.subject import first_trial
-from regress.inference.covariances.covariance import Kernel
+from regress.inference.covariances.covariance import Kernel, Remaining
 from regress.inference.fit import Fit
 
 FRESH_LEVERAGE_WORK = 2e7  # past this, leverage matters too little to be worth computing again
@@ -50,6 +50,10 @@ class Downdating:
         errors, scores, kernel = self._fit.uncertainty, shares * residuals, None
         if errors.robust:
             kernel = errors.kernel(scores, removed, np.maximum(1 - leverage, LOST), df)
+            loading = self._loading @ trial.remainder.whitener
+            kernel = errors.corrected(
+                kernel, scores, lambda: Remaining(trial.orthonormal(slice(None)), loading, residuals)
+            )
         if (test_df := kernel.df if kernel else df) < 1:
             return None
         variance = max(

@@ -1,5 +1,6 @@
 """`regress.fit`, and the Fit that it returns: a Model with every analysis as a method."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -68,11 +69,13 @@ def fit(
     scaling: Scaling = "none",
     weights: str | None = None,
     errors: ErrorType = "classical",
-    cluster: str | None = None,
+    cluster: str | Sequence[str] | None = None,
     **options: Any,
 ) -> Fit:
     """Fit a model. docs/library.md describes each option and each table."""
-    spec = changed(Spec(formula, scaling, weights, errors, cluster), options, BY_KEYWORD)
+    spec = changed(Spec(formula, scaling, weights, errors), {"cluster": cluster, **options}, BY_KEYWORD)
+    if spec.weights is None and spec.weight_type != "precision":
+        raise RegressError(f"Name the column of {spec.weight_type} weights with `weights`.")
     fitted = Fit(frame, spec)
     for name, _ in spec.references:
         column(fitted.data, name)

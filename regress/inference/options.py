@@ -10,7 +10,7 @@ import pandas as pd
 from regress import wording
 from regress.design.levels import level_label
 from regress.design.scaling import SCALING_WORDS
-from regress.design.spec import ERROR_TYPES, FAMILIES, METHODS, SCALINGS, Spec
+from regress.design.spec import ERROR_TYPES, FAMILIES, METHODS, SCALINGS, WEIGHT_TYPES, Spec
 from regress.errors import RegressError
 from regress.inference.covariances import covariance_for
 from regress.wording import quoted
@@ -33,6 +33,7 @@ class Option:
     parse: Callable[[str], Any] = str  # from the command line's text
     tidy: Callable[[Any], Any] = lambda value: value  # from what a program passes
     keyword: str | None = None  # of `fit`, and the flag, where that is not the field's name
+    repeated: bool = False  # its flag may be given more than once
     words: Callable[[Spec], str] | None = None  # the choice that a Spec has made
 
 
@@ -49,6 +50,13 @@ def _rows(given: Any) -> tuple[Any, ...]:
     if any(isinstance(row, bool | np.bool_) or not isinstance(row, Hashable) for row in rows):
         raise RegressError("Name the rows to exclude by their labels, as in `frame.index[mask]`.")
     return rows
+
+
+def _groupings(given: Any) -> Any:
+    if not isinstance(given, list | tuple) or not all(isinstance(name, str) for name in given):
+        return given
+    names = tuple(dict.fromkeys(given))
+    return names if len(names) > 1 else next(iter(names), None)
 
 
 def _row_numbers(text: str) -> tuple[int, ...]:
@@ -80,12 +88,24 @@ OPTIONS = (
         ),
     ),
     Option(
+        "weight_type",
+        "what the weights mean (default: precision)",
+        choices=WEIGHT_TYPES,
+        words=lambda s: f"as {s.weight_type} weights",
+    ),
+    Option(
         "errors",
         "HAC needs --order",
         choices=ERROR_TYPES,
         words=lambda s: f"errors: {covariance_for(s).describe(s)}",
     ),
-    Option("cluster", "cluster-robust errors", "COLUMN"),
+    Option(
+        "cluster",
+        "CR2 errors, or CR1 with --errors HC1; A:B for cells, twice for two ways",
+        "COLUMN",
+        tidy=_groupings,
+        repeated=True,
+    ),
     Option(
         "order",
         "the rows' order in time",

@@ -5,16 +5,31 @@ give the same model as before.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
+from regress.design.formula import without_self_products
 from regress.design.spec import Spec
+from regress.design.syntax import parse_formula_tree, write
 from regress.errors import RegressError
 
 Fields = dict[str, Any]  # plain JSON values; an address omits those that are at their defaults
 
-MIGRATIONS: list[Callable[[Fields], Fields]] = []  # the first turns version 1 into version 2, and so on
+
+def _to_version_2(fields: Fields) -> Fields:
+    """In version 1 a cluster column alone gave CR1 errors, and a formula could cross a term with itself."""
+    if fields.get("cluster") is not None and fields.get("errors", "classical") == "classical":
+        fields = fields | {"errors": "HC1"}
+    with suppress(RegressError):  # a formula that cannot be read is refused when it is fitted
+        left, right = parse_formula_tree(fields.get("formula", ""))
+        if (plain := without_self_products(right)) != right:
+            fields = fields | {"formula": f"{write(left)} ~ {write(plain)}"}
+    return fields
+
+
+MIGRATIONS: list[Callable[[Fields], Fields]] = [_to_version_2]
 
 
 def current_version() -> int:

@@ -15,6 +15,7 @@ ERRORS = [
     {"weights": "w"},
     *({"errors": kind} for kind in ("HC0", "HC1", "HC2", "HC3")),
     {"cluster": "group", "weights": "w"},
+    {"cluster": "group", "errors": "HC1"},
     {"errors": "HAC", "order": "time"},
 ]
 
@@ -33,9 +34,10 @@ def test_downdating_gives_what_a_refit_gives(options):
     fit = regress.fit(sample(60, 0.5), "y ~ x + z + factor(group)" if not options else "y ~ x + z", **options)
     removed = np.array([0, 25, 50, 7, 31])  # the first three are a whole group
     reduced, refit = Downdating(fit, 1).without(removed), fit.refit(excluded=tuple(fit.design.index[removed]))
-    assert reduced.estimate == pytest.approx(refit.coefficients.estimate["x"], rel=1e-9)
-    assert reduced.variance == pytest.approx(refit.coefficients.std_error["x"] ** 2, rel=1e-9)
-    assert reduced.critical_t == refit.uncertainty.critical_t
+    row = refit.coefficients.loc["x"]
+    assert reduced.estimate == pytest.approx(row.estimate, rel=1e-9)
+    assert reduced.variance == pytest.approx(row.std_error**2, rel=1e-9)
+    assert reduced.critical_t == pytest.approx((row.conf_high - row.estimate) / row.std_error, rel=1e-9)
 
 
 @pytest.mark.parametrize("options", ERRORS[:-1], ids=str)

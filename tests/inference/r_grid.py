@@ -9,7 +9,10 @@ import regress
 from tests.support import example_frame, r_answers
 
 ANSWERS = r_answers("inference")
-ERRORS = {"cluster": {"cluster": "group"}, "HAC": {"errors": "HAC", "order": "time", "lags": 3}}
+ERRORS = {
+    "cluster": {"cluster": "group", "errors": "HC1"},
+    "HAC": {"errors": "HAC", "order": "time", "lags": 3},
+}
 
 
 @cache

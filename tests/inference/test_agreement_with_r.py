@@ -9,7 +9,10 @@ from tests.support import example_frame, r_answers
 
 CASES = r_answers("fits")
 ROBUST = [(case, kind) for case in CASES for kind in case.get("errors", ())]
-ERRORS = {"HAC": {"errors": "HAC", "order": "qsec", "lags": 3}, "cluster": {"cluster": "carb"}}
+ERRORS = {
+    "HAC": {"errors": "HAC", "order": "qsec", "lags": 3},
+    "cluster": {"cluster": "carb", "errors": "HC1"},
+}
 
 
 def cars():

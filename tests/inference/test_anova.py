@@ -87,7 +87,7 @@ def test_an_exact_fit_has_no_p_values():
 
 
 def test_too_few_clusters_give_no_test_rather_than_noise():
-    table = regress.fit(frame("cars"), "mpg ~ cyls * wt", cluster="am").anova(2)
+    table = regress.fit(frame("cars"), "mpg ~ cyls * wt", cluster="am", errors="HC1").anova(2)
     assert table.loc[["cyls", "cyls:wt"], "f"].isna().all()
 
 

@@ -42,7 +42,7 @@ def test_each_draw_is_a_real_refit_of_its_resample(units, weights, memory, monke
     )
 
 
-@pytest.mark.parametrize("options", [{"errors": "HC2"}, {"cluster": "group"}])
+@pytest.mark.parametrize("options", [{"errors": "HC2"}, {"cluster": "group", "errors": "HC1"}])
 def test_wild_draws_have_the_sandwich_variance(options):
     fit = regress.fit(DUNCAN, "prestige ~ income + type", weights="w", **options)
     table = fit.bootstrap(40_000, method="wild").table

@@ -9,7 +9,10 @@ from tests.support import r_answers
 
 ANSWERS = r_answers("choice")
 FRAMES = {name: pd.DataFrame(columns) for name, columns in ANSWERS["data"].items()}
-ERRORS = {"cluster": {"cluster": "group"}, "HAC": {"errors": "HAC", "order": "time", "lags": 3}}
+ERRORS = {
+    "cluster": {"cluster": "group", "errors": "HC1"},
+    "HAC": {"errors": "HAC", "order": "time", "lags": 3},
+}
 
 
 def cases(kind):

@@ -93,7 +93,7 @@ def test_one_treated_cluster_is_named():
     firm = np.arange(60) % 6
     frame = pd.DataFrame({"y": draws()[0], "firm": firm, "arm": np.where(firm == 2, "treated", "control")})
     notes = regress.fit(frame, "y ~ arm", cluster="firm").notes
-    assert any("In `arm`, `treated` lies within one cluster" in note for note in notes)
+    assert any("`arm[treated]` rests on one cluster of `firm`" in note for note in notes)
 
 
 @pytest.mark.parametrize(

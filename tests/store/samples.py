@@ -54,7 +54,7 @@ def awkward():
         label="name",
         preparation=preparation,
     )
-    return Analysis(table, spec, (Spec("y ~ flag", cluster="group"),))
+    return Analysis(table, spec, (Spec("y ~ flag", errors="HC1", cluster="group"),))
 
 
 def assert_same(found, expected):

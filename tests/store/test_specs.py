@@ -65,3 +65,16 @@ def test_a_spec_that_names_no_version_is_of_the_first(monkeypatch, tmp_path):
         from_query({"spec": '{"formula":"y ~ x"}', "pinned": '[{"formula":"y ~ 1"}]'}, EXAMPLE),
     ):
         assert migrations_of(analysis) == [1, 1]
+
+
+def test_the_first_version_keeps_cr1_errors_and_its_reading_of_self_products():
+    old = {"formula": "y ~ x + x*x", "cluster": "firm"}
+    spec = specs.from_fields(old)
+    assert (spec.formula, spec.errors, spec.cluster) == ("y ~ x + x", "HC1", "firm")
+    assert specs.from_fields(old | {"version": 2}).errors == "classical"
+    assert specs.from_fields({"formula": "y ~ x"}).errors == "classical"
+
+
+def test_two_groupings_and_the_type_of_weights_are_stored():
+    spec = replace(EXAMPLE.spec, cluster=("firm", "year"), weight_type="sampling")
+    assert from_query(to_query(replace(EXAMPLE, spec=spec)), EXAMPLE).spec == spec

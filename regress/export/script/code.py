@@ -29,7 +29,8 @@ class Code(Speller):
     def __init__(self, fit: Fit, data: ScriptData, numerics: Numerics) -> None:
         self.fit, self.data, self.numerics = fit, data, numerics
         self.layout = fit.design.layout
-        self.weights = weights_of(fit.design.frame, fit.spec)
+        weights = weights_of(fit.design.frame, fit.spec)
+        self.weights, self.counts = (None, weights) if fit.design.weights is None else (weights, None)
         self.centred = numerics.back is not None
         self.scaling = None if fit.spec.scaling == "none" or self.centred else fit.spec.scaling
         self.bases = {p.factor: self.layout.variables[p.variable] for t in self.layout.terms for p in t.parts}
@@ -60,7 +61,7 @@ class Code(Speller):
         nodes = [
             formula.response,
             *formula.offsets,
-            self.weights,
+            self.weights or self.counts,
             *(factor.expression for factor in self.bases),
         ]
         pieces = [

@@ -64,7 +64,7 @@ def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
     weighing = inputs_of(weights) if weights else []
     measured = [*formula.response_columns, *(each for each in weighing if isinstance(each, str))]
     modelled = [*formula.response_columns, *formula.input_columns, *weight_columns(fit.design)]
-    required = list(dict.fromkeys([*modelled, *fit.uncertainty.required(spec)]))
+    required = list(dict.fromkeys([*modelled, *fit.uncertainty.columns]))
     in_time = [spec.order, spec.unit] * any(map(follows_time, fit.design.derived.values()))
     read = [*source_columns(required, fit.design.table.columns), *filter(None, in_time)]
     deciding = list(dict.fromkeys([*read, *(rule.column for rule in preparation.filters)]))

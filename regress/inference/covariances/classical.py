@@ -19,6 +19,7 @@ class Classical(Covariance):
     }
     robust = False
     label = "classical"
+    r_package = None
 
     def __init__(self, estimates: Estimates, spec: Spec) -> None:
         super().__init__(estimates, spec)

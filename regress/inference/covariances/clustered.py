@@ -1,6 +1,11 @@
-"""Errors that allow any correlation within a group: CR1, on G − 1 degrees of freedom."""
+"""Errors that allow any correlation within a group: CR1, on G − 1 degrees of freedom, as in Stata and fixest.
+
+With two groupings, the covariance of their cells is taken from the sum of theirs (Cameron, Gelbach and
+Miller, 2011), and G is the smaller count.
+"""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,57 +13,105 @@ import numpy as np
 from regress import wording
 from regress.core.blocks import Array, Positions
 from regress.core.sandwich import add_by_group, cr1_factor
-from regress.design.spec import Spec
+from regress.design.design import cells_of, grouping_columns
+from regress.design.spec import Spec, SpecChanges
 from regress.design.spelling import Speller
 from regress.errors import RegressError
+from regress.inference.covariances.adjustment import Adjustment
+from regress.inference.covariances.carrying import Carried, Carriers
 from regress.inference.covariances.covariance import Choice, Covariance, Folds, Kernel
 from regress.inference.estimators import Estimates
 from regress.wording import count, quoted
 
 FEW_CLUSTERS = 30
+NAMES = ("clusters", "other_clusters", "cells")  # of the terms, in a script
 
 
 class Clustered(Covariance):
     choices: ClassVar = {
-        "cluster": Choice("Clustered", "Allows any correlation among the rows of one group.")
+        "CR1": Choice("Clustered (CR1)", "As in Stata and fixest; too small with few or unequal clusters.")
     }
     dependence = 2
+    method = "CR1"
     clusters: int
 
     def __init__(self, estimates: Estimates, spec: Spec) -> None:
         super().__init__(estimates, spec)
-        (self.column,) = self.required(spec)
-        self.groups = self.design.groups(self.column)
-        self.clusters = int(self.groups.max()) + 1
+        self.ways = {name: self.design.groups(name) for name in self.required(spec)}
+        self.counts = {name: int(groups.max()) + 1 for name, groups in self.ways.items()}
+        self.column = min(self.counts, key=self.counts.__getitem__)
+        self.groups, self.clusters = self.ways[self.column], self.counts[self.column]
         if self.clusters < 2:
             raise RegressError(
                 f"{quoted(self.column)} has one value only, and clustered errors need many clusters."
             )
-        self.label, self.df = f"{self.describe(spec)} ({count(self.clusters, 'cluster')})", self.clusters - 1
-        totals = np.zeros((estimates.rank, self.clusters))
+        self.terms = [(1, groups) for groups in self.ways.values()]  # each with its sign
+        if len(self.ways) == 2:
+            self.terms.append((-1, cells_of(*self.ways.values())))
+        sizes = " and ".join(f"{each:,}" for each in self.counts.values())
+        self.label = f"{self._by(spec)} ({sizes} clusters, {self.method})"
+        self.df, self.matrix = self.clusters - 1, self._matrix()
+
+    def _matrix(self) -> Array:
+        estimates = self.estimates
+        totals = [np.zeros((estimates.rank, groups.max() + 1)) for _, groups in self.terms]
         for rows, scores in estimates.orthonormal_blocks():
             scores *= estimates.weighted_residuals[rows]
-            add_by_group(totals, scores, self.groups[rows])
-        self.matrix = totals @ totals.T * cr1_factor(self.clusters, self.design.n, estimates.df_residual)
+            for total, (_, groups) in zip(totals, self.terms, strict=True):
+                add_by_group(total, scores, groups[rows])
+        meats = [sign * (total @ total.T) for total, (sign, _) in zip(totals, self.terms, strict=True)]
+        return np.sum(meats, axis=0) * self._factor
+
+    @property
+    def _factor(self) -> float:
+        return cr1_factor(self.clusters, self.design.n, self.estimates.df_clustered(*self.ways.values()))
 
     @classmethod
     def required(cls, spec: Spec) -> list[str]:
         if spec.errors not in ("classical", "HC1"):
             raise RegressError(f"Choose either a cluster column or {spec.errors} errors, not both.")
-        return [str(spec.cluster)]
+        return list(spec.groupings)
+
+    @classmethod
+    def _by(cls, spec: Spec) -> str:
+        return f"clustered by {wording.names(spec.groupings)}"
 
     @classmethod
     def describe(cls, spec: Spec) -> str:
-        return f"clustered by {quoted(spec.cluster)}"
+        return cls._by(spec) + " (CR1)" * (spec.errors == "HC1")
+
+    @cached_property
+    def _adjusted(self) -> list[Adjustment]:
+        """By term."""
+        return [Adjustment(self.estimates, groups) for _, groups in self.terms]
+
+    @cached_property
+    def _carriers(self) -> list[Carriers]:
+        """By grouping."""
+        return [Carriers(*pair) for pair in zip(self.ways, self._adjusted, strict=False)]
+
+    def _examine(self, loadings: Array) -> tuple[Array, dict[int, Carried]]:
+        """Each function's Bell–McCaffrey df, and those functions that a few clusters carry."""
+        least, carried = np.full(len(loadings), np.inf), dict[int, Carried]()
+        for carriers in self._carriers:
+            df, seen = carriers.adjusted.satterthwaite(loadings)
+            found = carriers.find(loadings, df, seen)
+            carried |= {j: each for j, each in found.items() if j not in carried or df[j] < least[j]}
+            least = np.minimum(least, df)
+        return least, carried
+
+    def carried(self, loadings: Array) -> dict[int, Carried]:
+        return self._examine(loadings)[1]
 
     def kernel(self, scores: Array, removed: Positions, one_minus_leverage: Array, df: int) -> Kernel:
-        left = int(np.count_nonzero(np.bincount(np.delete(self.groups, removed))))
-        factor = cr1_factor(left, len(scores) - len(removed), df)
-        totals = np.bincount(self.groups, scores).astype(float)
-        return Kernel(factor * totals[self.groups], factor, left - 1)
+        left = min(int(np.count_nonzero(np.bincount(np.delete(g, removed)))) for g in self.ways.values())
+        nested = self.estimates.df_clustered(*self.ways.values()) - self.estimates.df_residual
+        factor = cr1_factor(left, len(scores) - len(removed), df + nested)
+        totals = np.sum([sign * np.bincount(groups, scores)[groups] for sign, groups in self.terms], axis=0)
+        return Kernel(factor * totals, factor, left - 1)
 
     def units(self) -> tuple[Positions, str]:
-        return self.groups, f"the {self.clusters:,} clusters of {quoted(self.column)}"
+        return self.groups, f"the {count(self.clusters, 'cluster')} of {quoted(self.column)}"
 
     def folds(self, k: int, random: np.random.Generator) -> tuple[Folds, str]:
         k = min(k, self.clusters)
@@ -68,33 +121,62 @@ class Clustered(Covariance):
     def notes(self) -> Iterator[str]:
         if self.clusters < FEW_CLUSTERS:
             yield (
-                f"{quoted(self.column)} has only {self.clusters} clusters. With so few clusters "
-                f"(under about {FEW_CLUSTERS}), clustered errors tend to be too small."
+                f"{quoted(self.column)} has only {self.clusters} clusters. With so few (under about "
+                f"{FEW_CLUSTERS}), CR1 errors tend to be too small. The default, CR2, allows for that."
             )
-        for category, codes in () if self.estimates.exact else self.design.categories:
-            last = np.empty(len(category.levels), np.intp)
-            last[codes] = self.groups
-            confined = np.bincount(codes, self.groups != last[codes]) == 0
-            if len(confined) > 1 and confined.any():
-                yield (
-                    f"In {quoted(category.label)}, {wording.names(np.array(category.levels)[confined], 3)} "
-                    f"{'lies' if confined.sum() == 1 else 'each lie'} within one cluster, so the clustered "
-                    "errors of comparisons with such a level are too small."
-                )
 
     def statsmodels(self, groups: Callable[[str], Positions]) -> dict[str, Any]:
         return {"cov_type": "cluster", "cov_kwds": {"groups": groups(self.column)}}
 
-    def python(self, speller: Speller) -> str:
+    def checkable(self) -> SpecChanges:
         return (
-            f"clusters = pd.factorize({speller.column(self.column)})[0]\n"
-            "covariance, df = sm.stats.sandwich_covariance.cov_cluster(fit, clusters), clusters.max()"
+            {} if len(self.ways) == 1 and self.method == "CR1" else {"cluster": self.column, "errors": "HC1"}
+        )
+
+    def _spelt(self, speller: Speller) -> list[list[str]]:
+        """The columns of each term."""
+        ways = [grouping_columns(self.design.frame, name) for name in self.ways]
+        terms = ways if len(ways) == 1 else [*ways, list(dict.fromkeys(ways[0] + ways[1]))]
+        return [[speller.column(name) for name in term] for term in terms]
+
+    def _python_clusters(self, speller: Speller) -> str:
+        codes = [
+            f"data.groupby([{', '.join(term)}], sort=False).ngroup().to_numpy()"
+            for term in self._spelt(speller)
+        ]
+        return "".join(f"{name} = {code}\n" for name, code in zip(NAMES, codes, strict=False))
+
+    def _r_clusters(self, speller: Speller) -> str:
+        lines = ["numbered <- function(x) match(x, unique(x))\n"]
+        for name, term in zip(NAMES, self._spelt(speller), strict=False):
+            cells = ", ".join(f"numbered({column})" for column in term)
+            lines.append(f"{name} <- {cells if len(term) == 1 else f'numbered(paste({cells}))'}\n")
+        return "".join(lines)
+
+    def _summed(self, term: str) -> str:
+        """`term` is the code for one grouping's covariance, with {} for the grouping."""
+        first, second, cells = (term.format(name) for name in NAMES)
+        return first if len(self.ways) == 1 else f"({first} + {second} - {cells})"
+
+    def python(self, speller: Speller) -> str:
+        fewest = NAMES[list(self.ways).index(self.column)]
+        return (
+            f"{self._python_clusters(speller)}"
+            "sandwich = lambda by: sm.stats.sandwich_covariance.cov_cluster(fit, by, use_correction=False)\n"
+            f"df = {fewest}.max()\n"
+            f"covariance = {self._summed('sandwich({})')} * (df + 1) / df * (fit.nobs - 1) / {self._df_code('fit.df_resid')}"
         )
 
     def r(self, speller: Speller) -> str:
-        column = speller.column(self.column)
+        fewest = NAMES[list(self.ways).index(self.column)]
         return (
-            f"clusters <- match({column}, unique({column}))\n"
-            'covariance <- sandwich::vcovCL(fit, cluster = clusters, type = "HC1")\n'
-            "df <- max(clusters) - 1"
+            f"{self._r_clusters(speller)}"
+            'clustered <- function(by) sandwich::vcovCL(fit, cluster = by, type = "HC0", cadjust = FALSE)\n'
+            f"df <- max({fewest}) - 1\n"
+            f"covariance <- {self._summed('clustered({})')} * (df + 1) / df * (nobs(fit) - 1) / {self._df_code('df.residual(fit)')}"
+        )
+
+    def _df_code(self, residual_df: str) -> str:
+        return (
+            str(self.estimates.df_clustered(*self.ways.values())) if self.estimates.absorbed else residual_df
         )

@@ -15,8 +15,10 @@ from scipy import special
 from regress.core import sandwich
 from regress.core.blocks import Array, Positions
 from regress.core.precise import EPSILON
-from regress.design.spec import Spec
+from regress.design.design import grouping_columns
+from regress.design.spec import Spec, SpecChanges
 from regress.design.spelling import Speller
+from regress.inference.covariances.carrying import Carried
 from regress.inference.estimators import Estimates
 from regress.wording import count
 
@@ -36,7 +38,29 @@ class Kernel(NamedTuple):
 
     product: Array  # Ku
     diagonal: Array | float  # of K
-    df: int  # of the estimate's t
+    df: float  # of the estimate's t
+
+
+class Remaining(NamedTuple):
+    """A fit without some of its rows, in which those rows hold zeros."""
+
+    columns: Array  # its own Q, transposed
+    loading: Array  # of the estimate, on those columns
+    residuals: Array
+
+
+class FTest(NamedTuple):
+    f: float
+    p_value: float
+    df: float  # of the denominator; NaN where the p-value comes from no F distribution
+
+    @classmethod
+    def of(cls, f: float, restrictions: int, df: float) -> "FTest":
+        limit = math.isinf(df)  # which SciPy's F distribution does not take
+        p_value = (
+            special.chdtrc(restrictions, restrictions * f) if limit else special.fdtrc(restrictions, df, f)
+        )
+        return cls(f, float(p_value), df)
 
 
 class Covariance(ABC):
@@ -53,10 +77,13 @@ class Covariance(ABC):
     clusters: int | None = None
     lags: int | None = None
     sorted_by: str | None = None  # the column whose order the arithmetic follows
+    df_vary = False  # each function has its own df
+    permutes = False  # an estimate that a few clusters carry gets a permutation test
+    r_package: str | None = "sandwich"
 
     def __init__(self, estimates: Estimates, spec: Spec) -> None:
         self.estimates, self.design, self.spec = estimates, estimates.design, spec
-        self.df = estimates.df_residual
+        self.df: float = estimates.df_residual  # where the df differ by function, the most that one can have
 
     @classmethod
     def required(cls, spec: Spec) -> list[str]:
@@ -68,9 +95,24 @@ class Covariance(ABC):
         """What can be said before the model is fitted."""
         return spec.errors
 
+    @property
+    def columns(self) -> list[str]:
+        """The table's columns that these errors read."""
+        return [
+            part for name in self.required(self.spec) for part in grouping_columns(self.design.frame, name)
+        ]
+
     def kernel(self, scores: Array, removed: Positions, one_minus_leverage: Array, df: int) -> Kernel:
         """For a fit without the `removed` rows, whose scores are zero, and which has `df` residual df."""
         return Kernel(scores, 1.0, df)
+
+    def corrected(self, kernel: Kernel, scores: Array, remaining: Callable[[], Remaining]) -> Kernel:
+        """For errors that the scores alone do not settle: the kernel, scaled to give the exact variance."""
+        return kernel
+
+    def checkable(self) -> SpecChanges:
+        """Where statsmodels lacks these errors: the way to the nearest that it has."""
+        return {}
 
     @abstractmethod
     def statsmodels(self, groups: Callable[[str], Positions]) -> dict[str, Any]:
@@ -83,6 +125,18 @@ class Covariance(ABC):
     @abstractmethod
     def r(self, speller: Speller) -> str:
         """As `python`."""
+
+    def python_tests(self, functions: str) -> list[str]:
+        """Code that may set `df` for each coefficient. `functions` gives those from `fit`'s, as a matrix."""
+        return []
+
+    def r_tests(self, functions: str) -> list[str]:
+        """As `python_tests`."""
+        return []
+
+    def carried(self, loadings: Array) -> dict[int, Carried]:
+        """By position: those of these functions that rest on one or two clusters."""
+        return {}
 
     def notes(self) -> Iterator[str]:
         """What the user should know about these errors on this table."""
@@ -97,9 +151,16 @@ class Covariance(ABC):
         k = min(k, n := self.design.n)
         return random.permutation((np.arange(n) * k // n).astype(np.uint8)), f"{k} random folds"
 
-    @property
-    def critical_t(self) -> float:
-        return float(special.stdtrit(self.df, (1 + self.spec.confidence) / 2))
+    def degrees_of_freedom(self, loadings: Array) -> Array | float:
+        """Of each function's t, or one number for them all."""
+        return self.df
+
+    def critical_t(self, df: Array | float) -> Array:
+        return np.asarray(special.stdtrit(df, (1 + self.spec.confidence) / 2))
+
+    def critical_t_of_rows(self, n: int, loadings: Callable[[Positions], Array]) -> Array:
+        """For the means at n rows. `loadings` gives those of any of them, and is called only if need be."""
+        return self.critical_t(self.df)
 
     def covariance_of(self, loadings: Array) -> Array:
         if self.root is None:
@@ -129,17 +190,19 @@ class Covariance(ABC):
 
     def t_table(self, estimates: Array, loadings: Array) -> Array:
         """A row for each function, with ESTIMATE_COLUMNS. A standard error of zero gives no t and no p."""
-        errors = self.std_errors(loadings)
+        return self._t_table(estimates, self.std_errors(loadings), self.degrees_of_freedom(loadings))
+
+    def _t_table(self, estimates: Array, errors: Array, df: Array | float) -> Array:
         t = estimates / np.where(errors > 0, errors, np.nan)
-        p, margin = 2 * special.stdtr(self.df, -np.abs(t)), self.critical_t * errors
+        p, margin = 2 * special.stdtr(df, -np.abs(t)), self.critical_t(df) * errors
         if not self.estimates.exact:  # then a zero error means no information, not certainty
             margin[errors == 0] = np.nan
         return np.array([estimates, errors, t, p, estimates - margin, estimates + margin]).T
 
-    def f_test(self, directions: Array, departures: Array | None = None) -> tuple[float, float]:
-        """Wald's F and its p-value. `directions` are orthonormal loadings; their values default to zero."""
+    def f_test(self, directions: Array, departures: Array | None = None) -> FTest:
+        """Wald's test. `directions` are orthonormal loadings; their values default to zero."""
         f = self.wald_f(directions, directions @ self.estimates.effects if departures is None else departures)
-        return f, float(special.fdtrc(len(directions), self.df, f))
+        return FTest.of(f, len(directions), self.df)
 
     def wald_f(self, directions: Array, departures: Array) -> float:
         if self.root is not None:

@@ -31,7 +31,8 @@ class Heteroskedastic(Covariance):
 
     def __init__(self, estimates: Estimates, spec: Spec) -> None:
         super().__init__(estimates, spec)
-        self.label, self.power = spec.errors, LEVERAGE_POWERS.get(spec.errors, 0.0)
+        self.label = self.describe(spec)
+        self.power = LEVERAGE_POWERS.get(self.label, 0.0)
         self.corrects_leverage = self.power > 0
         # HC3 makes a far row's score so large that the others would vanish beside its square. Keep it apart.
         far = np.array(list(estimates.solution.far) if self.power == 1 else [], dtype=np.intp)
@@ -50,8 +51,14 @@ class Heteroskedastic(Covariance):
             meat += cross_products(scores)
         self.root = np.hstack([_root(meat), *far_scores]) if far_scores else None
         self.matrix = (
-            meat * self._factor(self.design.n, self.df) if self.root is None else self.root @ self.root.T
+            meat * self._factor(self.design.n, estimates.df_residual)
+            if self.root is None
+            else self.root @ self.root.T
         )
+
+    @classmethod
+    def describe(cls, spec: Spec) -> str:
+        return "HC3" if spec.errors == "classical" else spec.errors  # sampling weights bring it
 
     def _factor(self, n: int, df: int) -> float:
         return n / df if self.label == "HC1" else 1.0
@@ -80,7 +87,7 @@ class Heteroskedastic(Covariance):
     def r(self, speller: Speller) -> str:
         if not self._pools:
             return f'covariance <- sandwich::vcovHC(fit, type = "{self.label}")\ndf <- df.residual(fit)'
-        weighted = " * weights(fit)" if self.spec.weights else ""
+        weighted = " * weights(fit)" if self.design.weights is not None else ""
         return (
             f"{POOLED}\n"
             "h <- hatvalues(fit)\n"

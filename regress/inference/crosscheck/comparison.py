@@ -46,6 +46,11 @@ def crosscheck(fit: Model) -> Crosscheck:
             f"statsmodels has no {checked.uncertainty.label} errors at leverage 1, so both used HC0."
         )
         checked = checked.refit(errors="HC0")
+    if nearest := checked.uncertainty.checkable():
+        lacking, checked = checked.uncertainty.label, checked.refit(**nearest)
+        remarks.append(
+            f"It lacks these errors: {lacking}. They are unchecked; both used {checked.uncertainty.label}."
+        )
     table = _compare(checked)
     if table["tolerance"].max() > LOOSEST and checked.standardized and checked.spec.scaling == "none":
         standardized = _compare(checked.refit(scaling="zscore"))

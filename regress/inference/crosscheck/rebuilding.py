@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from regress.core.blocks import Array, Positions
 from regress.design.build import checked_frame, weights_of
 from regress.design.derived_code import PYTHON_HELPERS, column_code, period_code
-from regress.design.design import Design
+from regress.design.design import Design, grouping_columns
 from regress.design.expression import columns_of
 from regress.design.factors import Factor
 from regress.design.layout import Part
@@ -96,17 +96,23 @@ class Rebuilt:
         self.every = Neutral(frame)  # the rows that pass the filters, from which a polynomial is learnt
         self.every.derive(fit.design)
         frame = self.every.frame
-        needed = [*formula.response_columns, *formula.input_columns, *fit.uncertainty.required(spec)]
+        needed = [*formula.response_columns, *formula.input_columns, *fit.uncertainty.columns]
         weights = np.ones(len(frame))
         if (node := weights_of(frame, spec)) is not None:
             needed += columns_of(node)
             weights = np.asarray(self.every.evaluate(self.every.expression(node)))
         frame = frame[list(dict.fromkeys(needed))]
         used = frame.notna().all(axis=1).to_numpy() & ~frame.index.isin(spec.excluded) & (weights > 0)
-        self.positions, self.frame, self.weights = np.flatnonzero(used), frame[used], weights[used]
+        self.positions, self.weights = np.flatnonzero(used), weights[used]
+        if spec.weight_type == "frequency":
+            self.positions = np.repeat(self.positions, self.weights.astype(int))
+            self.weights = np.ones(len(self.positions))
+        elif spec.weight_type == "sampling":
+            self.weights = self.weights / self.weights.mean()
+        self.frame = frame.iloc[self.positions]
 
     def groups(self, name: str) -> Positions:
-        return pd.factorize(self.frame[name])[0]
+        return self.frame.groupby(grouping_columns(self.frame, name), observed=True).ngroup().to_numpy()
 
     def matrices(self) -> tuple[Array, Array]:
         """The response less any offset, and the columns in the order of our coefficients."""
@@ -136,7 +142,9 @@ class Rebuilt:
             return self._dummies(part, speller)
         if basis.python_helper and (setup := basis.setup(part.factor, self.every)):
             self.every.names[basis.python_helper.__name__] = basis.python_helper
-            speller.matrices[part.factor] = speller.keep(self.every.evaluate(setup).loc[self.positions])
+            speller.matrices[part.factor] = speller.keep(
+                self.every.evaluate(setup).loc[self.positions].reset_index(drop=True)
+            )
         return ", ".join(basis.code(part.factor, piece, speller) for piece in part.pieces)
 
     def _dummies(self, part: Part, speller: Neutral) -> str:

@@ -128,11 +128,23 @@ def scaling_notes(fit: Model) -> Iterator[str]:
             )
 
 
+def _carried(fit: Model) -> Iterator[str]:
+    errors, by_outcome = fit.uncertainty, dict[str, list[tuple[str, str]]]()
+    for position, carried in errors.carried(fit.parameters.basis).items():
+        if fit.coefficients["std_error"].iloc[position] > 0:
+            named = fit.design.names[position], carried.reason
+            by_outcome.setdefault(carried.outcome(errors.permutes), []).append(named)
+    for outcome, ((name, reason), *others) in by_outcome.items():
+        likewise = f" So it is with {wording.names((other for other, _ in others), 3)}." if others else ""
+        yield f"{quoted(name)} {reason}. {outcome}{likewise}"
+
+
 def _errors(fit: Model) -> Iterator[str]:
     uncertainty = fit.uncertainty
     yield from uncertainty.notes()
     if not uncertainty.robust or fit.estimates.exact:
         return
+    yield from _carried(fit)
     if len(blind := fit.coefficients.index[fit.coefficients["std_error"] == 0]):
         cause = "cancel within each cluster" if uncertainty.clusters else "are zero"
         yield (

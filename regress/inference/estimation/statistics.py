@@ -32,6 +32,7 @@ class Statistics:
     bic: float
     df_model: int
     centred: bool
+    f_df: float  # of F's denominator
     within_r_squared: float = math.nan  # of what absorbed effects leave; `f` and `df_model` are within too
 
 
@@ -70,13 +71,13 @@ def statistics(estimates: Estimates, uncertainty: Covariance) -> Statistics:
     within, centred = math.nan, intercept or bool(estimates.absorbed)
     if estimates.absorbed:
         within, weight = ess / (ess + rss), n if design.weights is None else float(design.weights.sum())
-        ess = design.moments(design.response)[1] ** 2 * weight * (n - 1) / n - rss
+        ess = design.moments(design.response_less_offset)[1] ** 2 * weight * (n - 1) / n - rss
     tss = ess + rss
     likelihood = log_likelihood(
         rss, n, 0.0 if design.weights is None else float(np.log(design.weights).sum())
     )
     aic, bic = information_criteria(likelihood, n, n - df)
-    f, f_p_value = uncertainty.f_test(np.eye(rank)[intercept:])
+    f, f_p_value, f_df = uncertainty.f_test(np.eye(rank)[intercept:])
     return Statistics(
         n=n,
         rank=n - df,
@@ -91,6 +92,7 @@ def statistics(estimates: Estimates, uncertainty: Covariance) -> Statistics:
         multiple_r=math.sqrt(ess / tss),
         f=f,
         f_p_value=f_p_value,
+        f_df=f_df,
         log_likelihood=float(likelihood),
         aic=float(aic),
         bic=float(bic),

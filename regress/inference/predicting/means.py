@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from regress.core.blocks import Array, RowSource
+from regress.core.blocks import Array, Positions, RowSource
 from regress.core.solver import Solution
 from regress.inference.estimation.estimability import estimable
 from regress.inference.model import Model
@@ -36,6 +36,15 @@ def means(fit: Model, source: RowSource) -> tuple[Array, Array, Array, NDArray[n
     with np.errstate(over="ignore", invalid="ignore"):
         source.each(of_block)
     return fitted, variance, leverage, known
+
+
+def loadings_at(fit: Model, source: RowSource, rows: Positions) -> Array:
+    """Of the means at some of the rows, in order. Zero for a row that has no mean."""
+    loadings = np.zeros((len(rows), fit.estimates.rank))
+    for part, block in source.blocks():
+        wanted = slice(*np.searchsorted(rows, [part.start, part.stop]))
+        loadings[wanted] = block[:, rows[wanted] - part.start].T @ fit.estimates.solution.whitener
+    return np.where(np.isfinite(loadings), loadings, 0)
 
 
 def _loadings(solution: Solution, axes: Array | None) -> Callable[[Array], Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ from regress.errors import RegressError
 from regress.inference.model import Model
 from regress.inference.predicting.extrapolation import extrapolation, outside_ranges
 from regress.inference.predicting.levels import at_levels
-from regress.inference.predicting.means import means
+from regress.inference.predicting.means import loadings_at, means
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, number, quoted
 
@@ -113,8 +114,10 @@ def prediction(
         causes = [*cells.problems, Problem(f"{weight} is missing or not positive", unweighted)]
         remarks += _first_causes(causes, ~unweighted, "prediction interval")
     with np.errstate(over="ignore", invalid="ignore"):
-        t = fit.uncertainty.critical_t
-        prediction_limits = _limits(fitted, variance + own_variance, t)
+        t = fit.uncertainty.critical_t_of_rows(len(frame), partial(loadings_at, fit, levels.within))
+        prediction_limits = _limits(
+            fitted, variance + own_variance, _pooled_t(fit, t, variance, own_variance)
+        )
         values = [fitted, *_limits(fitted, variance, t), *prediction_limits]
 
     far, extrapolates = extrapolation(fit, outside, leverage)
@@ -155,7 +158,7 @@ def assumptions(fit: Model, transform: Transform | None) -> list[str]:
             sentence += f" For the mean, as when you add predictions up, multiply by {number(factor)}"
             sentence += " (Duan's smearing estimate)."
         sentences.append(sentence)
-    if design.weights is not None:
+    if design.weights is not None and not fit.spec.has_sampling_weights:
         sentences.append(
             f"A new row's variance is σ² over its weight, {quoted(fit.spec.weights)}. The weight changes the "
             "prediction interval alone."
@@ -180,7 +183,7 @@ def _weights(design: Design, cells: Cells, given: ArrayLike | None) -> Array | f
             weights = np.broadcast_to(np.asarray(given, dtype=float), len(cells.frame))
         except (TypeError, ValueError):
             raise RegressError("Give `weights` as one number, or as one for each new row.") from None
-    elif (node := weights_of(design.frame, design.spec)) is None:
+    elif (node := weights_of(design.frame, design.spec)) is None or design.spec.weight_type != "precision":
         return 1.0
     elif set(weight_columns(design)) <= set(cells.frame.columns):
         weights = cells.numbers(node)
@@ -189,7 +192,15 @@ def _weights(design: Design, cells: Cells, given: ArrayLike | None) -> Array | f
     return np.where(weights > 0, weights, np.nan)
 
 
-def _limits(centre: Array, variance: Array, t: float) -> tuple[Array, Array]:
+def _pooled_t(fit: Model, t: Array, variance: Array, own_variance: Array | float) -> Array:
+    """For a new row. Few df for its mean matter only as far as the mean's variance does (Cochran and Cox)."""
+    if not fit.uncertainty.df_vary:
+        return t
+    own_t = fit.uncertainty.critical_t(fit.uncertainty.df)
+    return np.asarray(own_t + (t - own_t) * np.nan_to_num(variance / (variance + own_variance)))
+
+
+def _limits(centre: Array, variance: Array, t: Array) -> tuple[Array, Array]:
     """Overwrites `variance`: on a million rows, fresh memory costs more than the arithmetic."""
     margin = np.sqrt(variance, out=variance)
     margin *= t

@@ -103,7 +103,8 @@ class Typical:
         table = self.fit.uncertainty.t_table(estimates, loadings)
         if design.formula.absorbed and columns[-1].any():  # the mean response is uncertain too
             weight = design.n if design.weights is None else design.weights.sum()
-            own = self.fit.uncertainty.critical_t * np.sqrt(self.fit.estimates.variance / weight)
+            errors = self.fit.uncertainty
+            own = errors.critical_t(errors.df) * np.sqrt(self.fit.estimates.variance / weight)
             margin = np.hypot(np.nan_to_num(table[:, -1] - estimates), own)
             table[:, -2], table[:, -1] = estimates - margin, estimates + margin
         table[np.isnan(estimates)] = np.nan

@@ -29,8 +29,8 @@ def nested_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
             continue
         if (extra := _extra_directions(smaller.estimates.solution, larger.estimates.solution)) is not None:
             departures = extra @ larger.estimates.solution.effects
-            f, p_value = larger.uncertainty.f_test(extra) if len(extra) else (np.nan, np.nan)
-            df = larger.uncertainty.df
+            errors = larger.uncertainty
+            f, p_value, df = errors.f_test(extra) if len(extra) else (np.nan, np.nan, errors.df)
             rows.append((name, larger_name, len(extra), departures @ departures, f, df, p_value))
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -28,7 +28,7 @@ def term_pool(fit: Fit) -> dict[str, bool]:
     pool = dict.fromkeys(map(term_text, [*formula.terms, *missing_margins(design.layout)]), True)
     barred = {*formula.response_columns, spec.label, *frame.attrs.get("unsettled", ())}
     taken = {*formula.covariate_columns, *weight_columns(design), *identifier_columns(frame)}
-    taken.update(fit.uncertainty.required(spec))
+    taken.update(fit.uncertainty.columns)
     columns, terms = design.n // 2 - design.layout.width, MOST_EXACT_TERMS - len(pool)
     for name in frame.columns:
         if name in barred or quote_name(name) in pool:

@@ -33,7 +33,7 @@ def anova(fit: Model, type: int | str = 2) -> pd.DataFrame:
     estimates, rows = fit.estimates, []
     for lost, tested in {1: _sequential, 2: _hierarchical, 3: _marginal}[TYPES[type]](fit):
         sum_sq = float(np.sum((lost @ estimates.effects) ** 2))
-        f, p_value = (np.nan, np.nan) if tested is None else fit.uncertainty.f_test(tested)
+        f, p_value = (np.nan, np.nan) if tested is None else fit.uncertainty.f_test(tested)[:2]
         share = sum_sq / (sum_sq + estimates.rss) if len(lost) and not estimates.exact else np.nan
         rows.append((sum_sq, len(lost), f, p_value, share))
     rows.append((estimates.rss, estimates.df_residual, np.nan, np.nan, np.nan))

@@ -26,7 +26,7 @@ class LinearTest:
     )  # a row per function: ESTIMATE_COLUMNS, and the `null_value` that it is tested against
     f: float  # of all of them together
     df: int  # how many of them are independent
-    df_residual: int
+    df_residual: float  # NaN for a permutation test
     p_value: float
 
     @property
@@ -34,11 +34,18 @@ class LinearTest:
         if np.isnan(self.f):
             return "There is no F test: the residuals hold too little information on these functions' errors."
         subject = "The hypothesis" if len(self.table) == 1 else f"The {len(self.table):,} hypotheses together"
-        statistic = f"F({self.df}, {self.df_residual}) = {number(self.f)}"
+        statistic = f"{f_name(self.df, self.df_residual)} = {number(self.f)}"
         return f"{subject}: {statistic}, {wording.p_equals(self.p_value)}."
 
     def __str__(self) -> str:
         return f"{self.table}\n{self.summary}"
+
+
+def f_name(df: int, df_residual: float) -> str:
+    """As in "F(2, 42)". CR2 gives fractions, and a permutation test no df."""
+    if np.isnan(df_residual):
+        return "Permuted F"
+    return f"F({df}, {'∞' if np.isinf(df_residual) else f'{df_residual:.1f}'.removesuffix('.0')})"
 
 
 def linear_test(fit: Model, *hypotheses: str) -> LinearTest:
@@ -58,8 +65,10 @@ def linear_test(fit: Model, *hypotheses: str) -> LinearTest:
     )
     chosen = _independent(functions)
     directions, factor = np.linalg.qr(loadings[chosen].T)
-    f, p_value = fit.uncertainty.f_test(directions.T, np.linalg.solve(factor.T, (estimates - values)[chosen]))
-    return LinearTest(table, f, len(chosen), fit.uncertainty.df, p_value)
+    f, p_value, df = fit.uncertainty.f_test(
+        directions.T, np.linalg.solve(factor.T, (estimates - values)[chosen])
+    )
+    return LinearTest(table, f, len(chosen), df, p_value)
 
 
 def _require_estimable(fit: Model, function: Function) -> None:

@@ -7,6 +7,7 @@ from regress.inference.describing import glossary
 from regress.inference.describing.codes import coded_number
 from regress.inference.describing.notes import scaling_notes
 from regress.inference.fit import Fit
+from regress.inference.testing.hypotheses import f_name
 from regress.tables import Table, identifier_columns
 from regress.ui.cache import derived
 from regress.ui.model import edits
@@ -20,10 +21,11 @@ MOST_NOTES = 3
 def statistics(fit: Fit) -> None:
     found = fit.statistics
     with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="small"):
-        for key in ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic"):
+        second = "within_r_squared" if fit.design.formula.absorbed else "adj_r_squared"
+        for key in ("r_squared", second, "sigma", "f", "f_p_value", "aic", "bic"):
             name, meaning = glossary.entry(key, fit)
             if key == "f":
-                name = f"F({found.df_model}, {fit.uncertainty.df})"
+                name = f_name(found.df_model, found.f_df) if found.f >= 0 else name
             value = signed(glossary.formatted(key, getattr(found, key)))
             st.metric(name, value, help=message(meaning), width="content")
 

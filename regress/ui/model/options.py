@@ -11,7 +11,7 @@ from regress import wording
 from regress.design.formula import Formula
 from regress.design.scaling import SCALING_WORDS
 from regress.design.spec import Spec
-from regress.inference.covariances import CHOICES
+from regress.inference.covariances import CHOICES, choice_of
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.model import typed
@@ -27,7 +27,8 @@ def show(frame: pd.DataFrame, spec: Spec, formula: Formula, fit: Fit | None) -> 
         st.toggle,
         "Intercept",
         key="intercept",
-        value=formula.intercept,
+        value=formula.has_constant,
+        disabled=bool(formula.absorbed),
         change=lambda on: use(replace(formula, intercept=on)),
     )
     bound(
@@ -53,7 +54,7 @@ def _listing(entries: Mapping[str, tuple[str, str]]) -> str:
 def _errors(columns: list[str], spec: Spec, fit: Fit | None) -> None:
     # Clustered and Newey–West errors enter the Spec only with their column. Until then the choice waits here.
     waiting_on, waiting = st.session_state.get("errors-waiting", (None, None))
-    in_use = "cluster" if spec.cluster is not None else spec.errors
+    in_use = choice_of(spec)
     kind = waiting if waiting_on is spec else in_use
 
     def choose(chosen: str) -> None:
