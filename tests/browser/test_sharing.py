@@ -5,6 +5,7 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
+from regress.store import read_project
 from tests.browser.sharing import (
     OWN_MODEL,
     add_own_work,
@@ -70,6 +71,19 @@ def test_forgetting_removes_the_open_work(visit, tmp_path):
     app.click("Close and forget")
     app.shows("nothing to share yet")
     app.open(address.removeprefix(app.url)).shows("was deleted")
+
+
+def test_a_download_straight_after_a_change_has_that_change(visit, tmp_path):
+    app = add_own_work(visit(), tmp_path)
+    buttons = [
+        app.widget("restore-rows").locator("button"),
+        app.page.get_by_role("button", name="Download project"),
+    ]
+    with app.page.expect_download() as download:
+        app.page.evaluate(
+            "all => all.forEach(one => one.click())", [one.first.element_handle() for one in buttons]
+        )
+    assert read_project(download.value.path().read_bytes()).spec.excluded == ()
 
 
 def test_a_double_click_on_share_makes_one_link(visit, tmp_path):

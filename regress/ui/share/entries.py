@@ -14,12 +14,11 @@ from regress.wording import excerpt, quoted
 @contextmanager
 def row(entry: Entry, dates: str, key: str) -> Iterator[None]:
     """The caller adds the buttons."""
-    with st.container(border=True, horizontal=True, vertical_alignment="center", key=key):
-        about = "  ·  ".join(quoted(excerpt(text, 80)) for text in (entry.name, entry.formula) if text)
-        # Inside a container, long names wrap instead of pushing the buttons onto the next line.
-        st.container().markdown(f"{message(about)}  \n:gray[{dates}]")
-        with st.container(horizontal=True, width="content"):
-            yield
+    text, buttons = st.container(border=True, key=key).columns([5, 3], vertical_alignment="center")
+    about = "  ·  ".join(quoted(excerpt(part, 80)) for part in (entry.name, entry.formula) if part)
+    text.markdown(f"{message(about)}  \n:gray[{dates}]")
+    with buttons.container(horizontal=True, horizontal_alignment="right"):
+        yield
 
 
 def moment(timestamp: float) -> str:
