@@ -13,6 +13,10 @@ ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC", "likelihood"
 FamilyName = Literal["gaussian", "binomial", "poisson"]
 Method = Literal["ls", "firth"]
 WeightType = Literal["precision", "sampling", "frequency"]
+Purpose = Literal["explain", "predict"]
+Chooser = Literal["search", "remedy"]
+PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
+CHOOSERS: tuple[Chooser, ...] = get_args(Chooser)
 SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
 ERROR_TYPES: tuple[ErrorType, ...] = get_args(ErrorType)
 WEIGHT_TYPES: tuple[WeightType, ...] = get_args(WeightType)
@@ -38,6 +42,9 @@ class Spec:
     weight_type: WeightType = "precision"
     family: FamilyName = "gaussian"
     method: Method = "ls"  # which under a family means maximum likelihood
+    focus: str | None = None  # the column or term that the user asks about; ignored if not in the model
+    purpose: Purpose = "explain"
+    chosen_by: Chooser | None = None  # what let the data choose the model, which flatters its p-values
 
     def __post_init__(self) -> None:
         if not isinstance(self.formula, str):
@@ -47,6 +54,8 @@ class Spec:
             ("error type", self.errors, ERROR_TYPES),
             ("family", self.family, FAMILIES),
             ("method", self.method, METHODS),
+            ("purpose", self.purpose, PURPOSES),
+            ("way to choose a model", self.chosen_by or "search", CHOOSERS),
         ):
             if not isinstance(value, str) or value not in known:
                 raise RegressError(no_such(kind, str(value), known))
@@ -54,9 +63,11 @@ class Spec:
             raise RegressError(no_such("weight type", str(self.weight_type), WEIGHT_TYPES))
         if len(self.groupings) > 2 or not all(isinstance(name, str) for name in self.groupings):
             raise RegressError('Give `cluster` as the name of a column, or two, as in `("firm", "year")`.')
-        for role in ("weights", "order", "unit", "label"):
+        for role in ("weights", "order", "unit", "label", "focus"):
             if not isinstance(getattr(self, role), str | None):
                 raise RegressError(f"Give `{role}` as the name of a column.")
+        if self.focus is not None and self.purpose == "predict":
+            raise RegressError("Ask about one thing: a `focus`, or predictions.")
         if not isinstance(self.confidence, Real) or not 0 < self.confidence < 1:
             raise RegressError("The confidence level must lie between 0 and 1, such as 0.95.")
         if self.lags is not None and (not isinstance(self.lags, Integral) or self.lags < 0):
@@ -97,3 +108,6 @@ class SpecChanges(TypedDict, total=False):
     weight_type: WeightType
     family: FamilyName
     method: Method
+    focus: str | None
+    purpose: Purpose
+    chosen_by: Chooser | None

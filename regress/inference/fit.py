@@ -15,6 +15,7 @@ from regress.inference.model import Model
 from regress.inference.options import BY_KEYWORD, changed
 from regress.inference.predicting.effects import Effect, effect
 from regress.inference.predicting.prediction import predict
+from regress.inference.question import require_focus
 from regress.inference.testing.anova import anova
 from regress.inference.testing.bootstrap import Bootstrap, Method, bootstrap
 from regress.inference.testing.hypotheses import LinearTest, linear_test
@@ -77,6 +78,7 @@ def fit(
     if spec.weights is None and spec.weight_type != "precision":
         raise RegressError(f"Name the column of {spec.weight_type} weights with `weights`.")
     fitted = Fit(frame, spec)
+    require_focus(fitted.design)
     for name, _ in spec.references:
         column(fitted.data, name)
     if unknown := [row for row in spec.excluded if row not in fitted.data.index]:

@@ -18,6 +18,7 @@ from regress.inference.estimation import tables
 from regress.inference.estimation.parameters import Parameters, parameters
 from regress.inference.estimation.statistics import Statistics, statistics
 from regress.inference.estimators import estimator_for
+from regress.inference.question import Question, question
 from regress.tables import Preparation
 
 
@@ -63,6 +64,10 @@ class Model:
     @property
     def fitted(self) -> Array:
         return self.estimates.fitted
+
+    @cached_property
+    def question(self) -> Question:
+        return question(self.design, self.parameters, self.estimates.effects)
 
     @cached_property
     def standardized(self) -> Parameters | None:

@@ -10,7 +10,7 @@ import pandas as pd
 from regress import wording
 from regress.design.levels import level_label
 from regress.design.scaling import SCALING_WORDS
-from regress.design.spec import ERROR_TYPES, FAMILIES, METHODS, SCALINGS, WEIGHT_TYPES, Spec
+from regress.design.spec import ERROR_TYPES, FAMILIES, METHODS, PURPOSES, SCALINGS, WEIGHT_TYPES, Spec
 from regress.errors import RegressError
 from regress.inference.covariances import covariance_for
 from regress.wording import quoted
@@ -22,6 +22,12 @@ MODEL_NAMES = {
     "poisson": "Poisson regression",
 }
 METHOD_NAMES = {"ls": "the ordinary fit", "firth": "Firth's fit"}
+
+CHOSEN_BY = {
+    None: "chosen by you",
+    "search": "chosen by a search of these data",
+    "remedy": "changed by a remedy to suit these data",
+}
 
 
 @dataclass(frozen=True)
@@ -149,6 +155,9 @@ OPTIONS = (
         words=lambda s: f"without {wording.rows(s.excluded, 4)}" if s.excluded else "no rows excluded",
     ),
     Option("label", "the column that names the rows", "COLUMN"),
+    Option("focus", "grade the findings by what they do to this column's or term's effect", "COLUMN"),
+    Option("purpose", "predict grades them by what they do to predictions", choices=PURPOSES),
+    Option("chosen_by", words=lambda s: CHOSEN_BY[s.chosen_by]),
 )
 BY_KEYWORD = {option.keyword or option.field: option for option in OPTIONS}
 BY_FIELD = {option.field: option for option in (Option("formula"), *OPTIONS, Option("preparation"))}
