@@ -7,6 +7,7 @@ import streamlit as st
 from regress.tables import prepare
 from regress.ui import shell
 from regress.ui.model import (
+    absorbing,
     coefficients,
     details,
     effects,
@@ -48,6 +49,7 @@ with results:
         )
     with st.container():  # always there, so that the tabs keep their place
         headline.notes(table, fit)
+        absorbing.offer(fit)
     tabs(
         "model-tab",
         {

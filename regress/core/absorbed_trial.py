@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from regress.core.absorption import Absorption
@@ -35,7 +36,9 @@ class AbsorbedTrial(Trial):
     def on(self, rows: Rows) -> Trial:
         if isinstance(rows, slice):
             return self
-        return self._swept_again(self.unscaled.on(rows), rows, None if self.scale is None else self.scale[rows])
+        return self._swept_again(
+            self.unscaled.on(rows), rows, None if self.scale is None else self.scale[rows]
+        )
 
     def _swept_again(self, unscaled: Absorption, rows: Rows, scale: Array | None) -> Trial:
         absorbed = unscaled if scale is None else unscaled.reweighted(scale * scale)
@@ -79,14 +82,21 @@ class AbsorbedTrial(Trial):
         weights = 1.0 if self.unscaled.weights is None else self.unscaled.weights[rows]
         return weights * self.absorbed.variances([codes[rows] for codes in self.absorbed.codes])
 
+    def estimable(self, rows: Positions) -> NDArray[np.bool_]:
+        return super().estimable(rows) & (self._unsettled(rows) == 0)
+
+    def _unsettled(self, rows: Positions) -> Array:
+        return self.absorbed.unsettled([codes[rows] for codes in self.absorbed.codes])
+
     def needed(self, rows: Positions) -> Positions:
-        unsettled = self.absorbed.unsettled([codes[rows] for codes in self.absorbed.codes])
-        if not unsettled.any():
+        if not (unsettled := self._unsettled(rows)).any():
             return super().needed(rows)
         # Rows that lack the same effect have the same value.
         values, from_last = np.unique(unsettled[::-1].round(5), return_index=True)
         return len(rows) - 1 - from_last[values != 0]
 
     def explained(self, columns: Array, rows: Positions) -> Array:
-        placing = sparse.csr_array((np.ones(len(rows)), (np.arange(len(rows)), rows)), (len(rows), self.absorbed.n))
+        placing = sparse.csr_array(
+            (np.ones(len(rows)), (np.arange(len(rows)), rows)), (len(rows), self.absorbed.n)
+        )
         return super().explained(columns, rows) + self.absorbed.explained(sparse.csr_array(columns) @ placing)

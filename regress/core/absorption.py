@@ -37,6 +37,7 @@ class Absorption:
         self._starts = np.cumsum([0, *(self.sizes[index] for index in self._order)]).tolist()
         self._totals = np.concatenate([totals[index] for index in self._order])
         self._first = first = self._starts[1]
+        self.total_weight = float(totals[0].sum())
         self._dummies = self.dummies(codes, None if weights is None else np.sqrt(weights))
         self._inverse = np.divide(
             1, self._totals[:first], out=np.zeros(first), where=self._totals[:first] > 0
@@ -136,7 +137,7 @@ class Absorption:
 
     def mean_of(self, effects: Array) -> Array:
         """The weighted mean, over the rows, of the columns whose effects these are."""
-        return effects @ self._totals / self._totals[: self._first].sum()
+        return effects @ self._totals / self.total_weight
 
     def singletons(self) -> int:
         """How many rows are alone in a level, or would be once other such rows were gone."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regress.core import far_rows
-from regress.core.blocks import Array, RowSource
+from regress.core.blocks import Array, Positions, RowSource
 from regress.core.factorization import ROUNDING, Factorization, factorize
 from regress.core.precise import EPSILON, MOST_SLICES, product_parts, two_sum
 
@@ -45,6 +45,10 @@ class Solution:
     @property
     def df_residual(self) -> int:
         return self.source.n - self.rank - (self.absorbed.rank if self.absorbed else 0)
+
+    def df_clustered(self, *groupings: Positions) -> int:
+        """The residual df of CR1. As in fixest, it does not count effects that are nested in the clusters."""
+        return self.source.n - self.rank - (self.absorbed.rank_across(*groupings) if self.absorbed else 0)
 
     @property
     def leverage(self) -> Array:

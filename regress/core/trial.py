@@ -160,6 +160,10 @@ class Trial:
         effects = columns @ self.orthonormal(rows).T
         return effects @ effects.T
 
+    def estimable(self, rows: Positions) -> NDArray[np.bool_]:
+        """Whether the rows in the fit can predict each of these."""
+        return self.remainder.estimable(self.columns(rows).T)
+
     def needed(self, rows: Positions) -> Positions:
         """Places in `rows`, which are set aside: the last that would bring back each lost coefficient."""
         needed = np.abs(self.remainder.lost.T @ self.columns(rows)) > 1e-4

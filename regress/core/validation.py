@@ -12,6 +12,7 @@ from regress.core.blocks import Array
 from regress.core.candidates import Submodels
 from regress.core.downdate import LOST, Remainder
 from regress.core.solver import Solution
+from regress.core.what_if import first_trial
 
 
 def leave_one_out(solution: Solution) -> Array:
@@ -20,6 +21,8 @@ def leave_one_out(solution: Solution) -> Array:
 
 def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
     k, rank = int(folds.max()) + 1, solution.rank
+    if solution.absorbed:
+        return _k_fold_refitted(solution, folds)
     products, scores = np.zeros((k, rank, rank)), np.zeros((k, rank))
     for rows, block in solution.orthonormal_blocks():
         order = np.argsort(folds[rows], kind="stable")
@@ -44,6 +47,15 @@ def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
     return errors
 
 
+def _k_fold_refitted(solution: Solution, folds: NDArray[np.uint8]) -> Array:
+    """Absorbed effects change with each fold, and leave no closed form."""
+    whole, errors = first_trial(solution), np.empty(len(folds))
+    for fold in np.unique(folds):
+        rest = whole.without(rows := np.flatnonzero(folds == fold))
+        errors[rows] = np.where(rest.estimable(rows), rest.errors[rows], np.nan)
+    return errors
+
+
 def leave_one_out_blocks(solution: Solution, models: Submodels, always: int) -> Iterator[tuple[slice, Array]]:
     """Models × rows, for models within the solution's. All of them hold its first `always` directions."""
     effects, uses = solution.effects[always:], models.uses.astype(float)
@@ -54,6 +66,9 @@ def leave_one_out_blocks(solution: Solution, models: Submodels, always: int) -> 
         along *= along
         one_minus_leverage = uses @ along
         np.subtract(1 - (block[:always] ** 2).sum(axis=0), one_minus_leverage, out=one_minus_leverage)
+        if solution.absorbed:  # a singleton's residual is zero in every model, and adds nothing to any
+            own = solution.absorbed.leverage[rows]
+            one_minus_leverage -= np.where(own < 1, own, 0)
         if solution.leverage[rows].max() > 1 - 2 * least:
             one_minus_leverage[one_minus_leverage < least] = np.nan
         errors = omitted @ block[always:]

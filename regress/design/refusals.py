@@ -1,8 +1,10 @@
 """Models that cannot be fitted, each refused before any memory is spent on it."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from regress import wording
+from regress.design.bases import Basis
 from regress.design.layout import Layout
 from regress.design.location import Location
 from regress.design.rows import EXCLUDED, LeftOut
@@ -12,6 +14,8 @@ from regress.wording import count, quoted
 
 # Up to here, finding the rank of a model with more columns than rows keeps nobody waiting.
 MOST_COLUMNS_TRIED = 500
+MOST_LEVELS_A_ROW = 0.9
+LONGEST_FORMULA = 200
 
 
 def check_rows(n: int, left_out: Sequence[LeftOut]) -> None:
@@ -42,13 +46,13 @@ def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
         advice = "Use fewer covariates, or filter the rows."
     else:
         return
-    raise _too_large(layout, problem, advice)
+    raise _too_large(layout, n, problem, advice)
 
 
 def too_few_rows(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> RegressError:
     size = f"{_rows_in_use(n, left_out)} for {layout.width:,} coefficients"
     return _too_large(
-        layout, f"{size}, so the error cannot be estimated.", "More rows or fewer covariates are needed."
+        layout, n, f"{size}, so the error cannot be estimated.", "More rows or fewer covariates are needed."
     )
 
 
@@ -60,12 +64,30 @@ def _may_be_aliased(layout: Layout, n: int) -> bool:
     return sum(all(numeric[index] for index, _ in column) for column in layout.columns) <= n
 
 
-def _too_large(layout: Layout, problem: str, advice: str) -> RegressError:
+def worth_absorbing(layout: Layout, n: int) -> Basis | None:
+    """The category with most levels, of those that are in no interaction and do not just name the rows."""
+    uses = Counter(part.variable for term in layout.terms for part in term.parts)
+    alone = [term.parts[0].variable for term in layout.terms if len(term.parts) == 1]
+    plain = [layout.variables[index] for index in alone if uses[index] == 1 and len(layout.terms) > 1]
+    able = [variable for variable in plain if 1 < len(variable.levels) < MOST_LEVELS_A_ROW * n]
+    return max(able, key=lambda variable: len(variable.levels), default=None)
+
+
+def _too_large(layout: Layout, n: int, problem: str, advice: str) -> RegressError:
+    many = max(layout.width // 4, 5)
+    if (category := worth_absorbing(layout, n)) and len(category.levels) > many and layout.width < n:
+        name = quoted(category.label)
+        formula = layout.formula.absorbing([*layout.formula.absorbed, category.label]).text
+        return RegressError(
+            f"{problem} {name} has {len(category.levels):,} levels. Least squares can absorb any number, "
+            f"which gives the same fit: {quoted(wording.excerpt(formula, LONGEST_FORMULA))}.",
+            way_out=(formula, f"Absorb {name}"),
+        )
     largest = max(layout.variables, key=lambda candidate: len(candidate.levels), default=None)
-    if largest is not None and len(largest.levels) > max(layout.width // 4, 5):
+    if largest is not None and len(largest.levels) > many:
         advice = (
             f"{quoted(largest.label)} has {len(largest.levels):,} levels. If it names the rows, leave it "
-            "out; otherwise merge its rare levels, or use it as the cluster column instead."
+            "out; otherwise merge its rare levels."
         )
     return RegressError(f"{problem} {advice}")
 

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from regress.core.blocks import Array, Positions
 from regress.core.downdate import LOST
 from regress.core.trial import Trial
-from regress.diagnosis.search.subject import first_trial
+from regress.core.what_if import first_trial
 from regress.inference.covariances.covariance import Kernel, Remaining
 from regress.inference.fit import Fit
 
@@ -34,7 +34,7 @@ class Reduced:
 
 class Downdating:
     def __init__(self, fit: Fit, position: int) -> None:
-        self._fit, self._trial = fit, first_trial(fit.estimates)
+        self._fit, self._trial = fit, first_trial(fit.estimates.solution)
         self._loading, self._estimate = fit.parameters.basis[position], fit.parameters.estimates[position]
         self._exact_leverage = fit.uncertainty.corrects_leverage and self._trial.basis.size < 1e6
         self._exact_leverage |= self._trial.basis.size * fit.estimates.rank < FRESH_LEVERAGE_WORK

@@ -177,7 +177,6 @@ class Envelopes:
         values = ndtri(sums[:, :-1] / sums[:, -1:])
         shares = (spacings[:-1] + spacings[1:]) / (2 * n)
         expected = normal_quantiles(ranks.astype(float), n)
-        values = expected + (values - expected) * math.sqrt(self._shared)
         # The share of a constant that the model absorbs: all of it with an intercept and equal weights.
         absorbed = min(float(np.sum(self._totals_along_fitted.sum(axis=0) ** 2)) / self._fit.design.n, 1)
         unrelated = math.sqrt(absorbed * (1 - absorbed) / n) * random.standard_normal(SIMULATIONS)

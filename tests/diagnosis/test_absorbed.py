@@ -1,19 +1,17 @@
 """The diagnosis of an absorbed fit, against real refits and against the same model with dummies."""
 
-from dataclasses import astuple
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import regress
+from regress.core.what_if import first_trial
 from regress.diagnosis import envelopes
 from regress.diagnosis.boxcox import box_cox
 from regress.diagnosis.deletion import deletion_table
 from regress.diagnosis.fragility import fragility
 from regress.diagnosis.named_tests.auxiliary import reset
 from regress.diagnosis.partial import added_variable
-from regress.diagnosis.search.subject import first_trial
 from tests.inference.test_absorbed import both, panel
 
 
@@ -27,12 +25,12 @@ def test_what_if_fits_are_those_with_dummies(weights):
         lambda trial: trial.extended(added).without(rows),
         lambda trial: trial.without(rows).scaled(scale),
     ):
-        ours, theirs = (change(first_trial(fit.estimates)) for fit in fits)
+        ours, theirs = (change(first_trial(fit.estimates.solution)) for fit in fits)
         assert ours.df == theirs.df
         assert_allclose(ours.errors, theirs.errors, atol=1e-9)
         assert_allclose(ours.unexplained(probe), theirs.unexplained(probe), atol=1e-9)
         assert_allclose(ours.standardized, theirs.standardized, atol=2e-3)  # theirs skips slight changes
-    ours, theirs = (first_trial(fit.estimates) for fit in fits)
+    ours, theirs = (first_trial(fit.estimates.solution) for fit in fits)
     assert_allclose(ours.explained(np.eye(4), rows), theirs.explained(np.eye(4), rows), atol=1e-12)
     level = np.flatnonzero(frame["firm"] == "f7")
     assert ours.without(level).needed(level).tolist() == [len(level) - 1]
@@ -44,7 +42,7 @@ def test_deeper_views_are_those_with_dummies():
     assert_allclose(table, deletion_table(dummies)[table.columns], atol=1e-9)
     assert_allclose(*(added_variable(fit, "x").x for fit in (absorbed, dummies)), atol=1e-9)
     assert_allclose(box_cox(absorbed).log_likelihood, box_cox(dummies).log_likelihood, rtol=1e-7)
-    assert astuple(reset(absorbed))[2:5] == pytest.approx(astuple(reset(dummies))[2:5])
+    assert reset(absorbed).p_value == pytest.approx(reset(dummies).p_value)
     assert_allclose(*(envelopes.sound_residuals(fit, 2) for fit in (absorbed, dummies)), atol=1e-9)
     ours, theirs = (fragility(fit, "x").rows for fit in (absorbed, dummies))
     assert 0 < len(ours) == len(theirs)

@@ -137,3 +137,39 @@ def test_conjugate_gradients_give_the_direct_fit(effects, monkeypatch):
     assert_allclose(iterative.estimates.leverage, direct.estimates.leverage, atol=0.06)
     assert (iterative.estimates.leverage == 1).sum() == 2
     assert "leverage is approximate" in " ".join(iterative.notes)
+
+
+def test_compare_ranks_it_with_dummies_and_tests_the_effects():
+    absorbed, dummies = both("x + z", weights="w")
+    others = (absorbed.refit(formula=text) for text in ("y ~ x + z", "y ~ x | firm", "y ~ x | firm + year"))
+    found = regress.compare(absorbed, dummies, *others)
+    assert_allclose(found.table.iloc[0, 1:].astype(float), found.table.iloc[1, 1:].astype(float))
+    tests = found.tests.set_index(["smaller", "larger"])
+    expected = regress.compare(absorbed.refit(formula="y ~ x + z"), dummies).tests.iloc[0, 2:]
+    assert_allclose(tests.loc["C", "A"], expected.astype(float))
+    assert tests.loc[("E", "A"), "f"] == pytest.approx(absorbed.coefficients["t"]["z"] ** 2)
+    assert ("C", "D") not in tests.index and ("D", "C") not in tests.index
+    assert "A and B have the same fitted values." in found.notes
+
+
+def test_a_search_keeps_the_effects_in_every_model():
+    frame = panel().groupby("firm").filter(lambda rows: len(rows) > 1)
+    for _, model in regress.best_subsets(frame, "y ~ x + z + kind + w | firm + year").iterrows():
+        assert "firm" in model["formula"]
+        own = regress.compare(regress.fit(frame, model["formula"])).table.iloc[0]
+        keys = ["rank", "aic", "adj_r_squared", "loo_rmse"]
+        assert_allclose(model[keys].astype(float), own[keys].astype(float))
+
+
+@pytest.mark.parametrize("options", [{}, {"cluster": "firm"}])
+def test_the_bootstrap_estimates_the_effects_again(options):
+    ours, theirs = (fit.bootstrap(30).draws[["x", "z"]] for fit in both("x + z", **options))
+    assert_allclose(ours, theirs, atol=1e-6)
+
+
+def test_a_category_past_the_limit_is_offered_absorption(monkeypatch):
+    monkeypatch.setenv("REGRESS_MAX_MODEL_COLUMNS", "20")
+    with pytest.raises(RegressError, match=r"`firm` has 30 levels.*absorb") as refusal:
+        regress.fit(panel(), "y ~ x + firm")
+    assert refusal.value.way_out == ("y ~ x | firm", "Absorb `firm`")
+    assert "cluster" not in str(refusal.value)

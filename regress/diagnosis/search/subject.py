@@ -9,11 +9,11 @@ from scipy import special
 
 from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions, shuffled
-from regress.core.trial import Rows, Trial
+from regress.core.trial import Rows
+from regress.core.what_if import first_trial
 from regress.design.bases import Values
 from regress.design.syntax import Node
 from regress.diagnosis.unusual import largest
-from regress.inference.estimators import Estimates
 from regress.inference.fit import Fit
 
 # Past this many rows, candidates are shortlisted on a sample. The shortlist is judged on every row.
@@ -77,17 +77,6 @@ class Covariate:
         return np.interp(self.values[rows], *self._score_knots)
 
 
-def first_trial(estimates: Estimates, rounding: float = 0.0) -> Trial:
-    """The fit itself."""
-    basis, residuals = estimates.orthonormal().T, estimates.weighted_residuals
-    parts = basis, residuals, np.empty((0, len(residuals))), rounding, None, estimates.leverage
-    if estimates.absorbed is None:
-        return Trial(*parts)
-    from regress.core.absorbed_trial import AbsorbedTrial  # SciPy's sparse matrices are slow to load
-
-    return AbsorbedTrial(*parts, unscaled=estimates.absorbed, absorbed=estimates.absorbed)
-
-
 class Subject:
     def __init__(self, fit: Fit, order: str | None) -> None:
         self.fit, self.order_name = fit, order
@@ -101,7 +90,7 @@ class Subject:
         self.sampled: Rows = slice(None)
         if self.n > 1.5 * wanted:
             self.sampled = self._sample(wanted)
-        self.trial = first_trial(estimates, rounding)
+        self.trial = first_trial(estimates.solution, rounding)
         self.covariates = [
             self.covariate(variable.label, values, variable.expression, variable.levels)
             for variable, values in [

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 from regress.core.blocks import Array
 from regress.core.factorization import Factorization
 from regress.core.precise import product_parts
-from regress.core.solver import Solution
-from regress.design.design import Design
 from regress.design.layout import Piece
 from regress.design.scaling import Scale, scales, user_map
 from regress.design.spec import Scaling
@@ -34,7 +32,7 @@ class Parameters:
 
 def parameters(fitted: Estimates, scaling: Scaling) -> Parameters:
     design, solution = fitted.design, fitted.solution
-    scaled = scales(design.layout, scaling, design.n, _Moments(design, solution))
+    scaled = scales(design.layout, scaling, design.n, _Moments(fitted))
     try:
         mapping = user_map(design.layout, scaled)
     except OverflowError:
@@ -78,9 +76,8 @@ def _dependencies(factors: Factorization, mapping: Array) -> Array:
 class _Moments:
     """Means and SDs, read off the cross-products where they can be, which spares a pass over the rows."""
 
-    def __init__(self, design: Design, solution: Solution) -> None:
-        self.design = design
-        self.cross_products = solution.factorization.cross_products
+    def __init__(self, estimates: Estimates) -> None:
+        self.design, self.column_moments = estimates.design, estimates.column_moments
 
     def __call__(self, piece: Piece) -> tuple[float, float, float]:
         design, (index, power) = self.design, piece
@@ -90,10 +87,8 @@ class _Moments:
         if power > 1:
             return design.moments((values - variable.centre) ** power)[0], *design.moments(values**power)
         position = design.layout.positions.get(frozenset([piece]))
-        if position is not None and design.formula.intercept:
-            total = self.cross_products[0, 0]
-            offset = float(self.cross_products[0, position] / total)
-            square = float(self.cross_products[position, position] / total)
+        if position is not None and (known := self.column_moments(position)):
+            offset, square = known
             if offset**2 < 0.99 * square:  # uneven weights can move the mean far from the working centre
                 sd = math.sqrt((square - offset**2) * design.n / (design.n - 1))
                 return offset, variable.centre + offset, sd

@@ -42,6 +42,9 @@ class AbsorbedEstimates(Estimates):
     def column_lengths(self) -> Array:
         return self._lengths[:-1]
 
+    def column_moments(self, position: int) -> tuple[float, float]:
+        return float(self.means[position]), float(self._lengths[position] ** 2 / self.absorbed.total_weight)
+
     @cached_property
     def means(self) -> Array:
         """Of the working columns, and last of the response less any offset."""

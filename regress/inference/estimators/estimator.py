@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from regress.core.blocks import Array, Positions
+from regress.core.blocks import Array
 from regress.core.solver import Solution
 from regress.design.design import Design
 from regress.design.spec import Spec
@@ -33,6 +33,7 @@ class Estimates:
         self.one_minus_leverage, self.unexplained = solution.one_minus_leverage, solution.unexplained
         # Absorbed effects count in the leverage and the df, but have no part in Q or in `rank`.
         self.absorbed, self.whole_rank = solution.absorbed, design.n - solution.df_residual
+        self.df_clustered = solution.df_clustered
         # A row's scores are its row of Q times its weighted residual.
         self.orthonormal, self.orthonormal_blocks = solution.orthonormal, solution.orthonormal_blocks
 
@@ -45,9 +46,12 @@ class Estimates:
         """Of the weighted working columns, before any effects are absorbed."""
         return np.sqrt(self.solution.factorization.cross_products.diagonal()[:-1])
 
-    def df_clustered(self, *groupings: Positions) -> int:
-        """The residual df of CR1. As in fixest, it does not count effects that are nested in the clusters."""
-        return self.design.n - self.rank - (self.absorbed.rank_across(*groupings) if self.absorbed else 0)
+    def column_moments(self, position: int) -> tuple[float, float] | None:
+        """A working column's mean and mean square, where the fit has them at hand."""
+        sums = self.solution.factorization.cross_products
+        if not self.design.formula.intercept:
+            return None
+        return float(sums[0, position] / sums[0, 0]), float(sums[position, position] / sums[0, 0])
 
     @property
     def variance(self) -> float:

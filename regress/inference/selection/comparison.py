@@ -196,7 +196,7 @@ def _why_not_r_squared(fits: Sequence[Fit]) -> str | None:
     reasons = {
         "it measures each on its own scale": len({fit.design.formula.response for fit in fits}) > 1,
         "without an intercept it is uncentred, which makes it larger": (
-            len({fit.design.formula.intercept for fit in fits}) > 1
+            len({fit.design.formula.has_constant for fit in fits}) > 1
         ),
         "they weight the rows differently": not all(same_weights(fits[0], fit) for fit in fits),
     }

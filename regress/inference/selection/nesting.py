@@ -2,10 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from regress.core.blocks import Array
 from regress.core.solver import Solution
@@ -21,13 +22,15 @@ def nested_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
     A pair with no df between them is one model, written in two ways.
     """
     rows = []
-    by_rank = sorted(fits.items(), key=lambda item: item[1].estimates.rank)
+    by_rank = sorted(fits.items(), key=lambda item: item[1].estimates.whole_rank)
     for (name, smaller), (larger_name, larger) in itertools.combinations(by_rank, 2):
         if smaller.design.formula.response != larger.design.formula.response:
             continue
         if not same_weights(smaller, larger):
             continue
-        if (extra := _extra_directions(smaller.estimates.solution, larger.estimates.solution)) is not None:
+        if set(smaller.design.formula.absorbed) != set(larger.design.formula.absorbed):
+            rows += [(name, larger_name, *test) for test in _of_absorbed_effects(smaller, larger)]
+        elif (extra := _extra_directions(smaller.estimates.solution, larger.estimates.solution)) is not None:
             departures = extra @ larger.estimates.solution.effects
             errors = larger.uncertainty
             f, p_value, df = errors.f_test(extra) if len(extra) else (np.nan, np.nan, errors.df)
@@ -38,6 +41,17 @@ def nested_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
 def same_weights(first: Fit, second: Fit) -> bool:
     one, other = first.design.weights, second.design.weights
     return one is other if one is None or other is None else np.array_equal(one, other)
+
+
+def _of_absorbed_effects(smaller: Fit, larger: Fit) -> Iterator[tuple[int, float, float, int, float]]:
+    """The test, if they are nested. With robust errors it has no F: the effects have no such covariance."""
+    noise = np.random.default_rng(0).standard_normal((1, smaller.design.n))
+    small, large = smaller.estimates, larger.estimates
+    member = noise - small.unexplained(noise)  # a random member of the smaller model
+    if np.linalg.norm(large.unexplained(member)) <= math.sqrt(TOLERANCE) * np.linalg.norm(member):
+        df, gain = small.df_residual - large.df_residual, small.rss - large.rss
+        f = gain / df / large.variance if df and not (larger.uncertainty.robust or large.exact) else math.nan
+        yield df, gain, f, large.df_residual, float(special.fdtrc(df, large.df_residual, f))
 
 
 def _extra_directions(smaller: Solution, larger: Solution) -> Array | None:

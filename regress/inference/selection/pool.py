@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from regress.design.formula import Formula, parse_formula, term_text
+from regress.design.formula import parse_formula, term_text
 from regress.design.levels import is_category
 from regress.design.new_rows import weight_columns
 from regress.design.suggest import MOST_LEVELS
@@ -26,10 +27,11 @@ def term_pool(fit: Fit) -> dict[str, bool]:
     design, spec = fit.design, fit.spec
     formula, frame = design.formula, design.frame
     pool = dict.fromkeys(map(term_text, [*formula.terms, *missing_margins(design.layout)]), True)
-    barred = {*formula.response_columns, spec.label, *frame.attrs.get("unsettled", ())}
+    barred = {*formula.response_columns, *formula.absorbed, spec.label, *frame.attrs.get("unsettled", ())}
     taken = {*formula.covariate_columns, *weight_columns(design), *identifier_columns(frame)}
     taken.update(fit.uncertainty.columns)
-    columns, terms = design.n // 2 - design.layout.width, MOST_EXACT_TERMS - len(pool)
+    absorbed = fit.estimates.whole_rank - fit.estimates.rank
+    columns, terms = design.n // 2 - design.layout.width - absorbed, MOST_EXACT_TERMS - len(pool)
     for name in frame.columns:
         if name in barred or quote_name(name) in pool:
             continue
@@ -54,8 +56,8 @@ def pool_formula(fit: Fit, terms: Sequence[str], pairs: bool) -> str:
     own = fit.design.formula
     formula = parse_formula(f"{write(own.response)} ~ {' + '.join(terms)}")
     if not pairs:
-        return Formula(own.response, formula.terms, own.intercept).text
+        return replace(own, terms=formula.terms).text
     mains = [term[0] for term in formula.terms if len(term) == 1]
     products = ((a, b) for a, b in itertools.combinations(mains, 2) if not set(a.columns) & set(b.columns))
     enough_to_refuse = itertools.islice(products, limit("REGRESS_MAX_MODEL_COLUMNS"))
-    return Formula(own.response, (*formula.terms, *enough_to_refuse), own.intercept).text
+    return replace(own, terms=(*formula.terms, *enough_to_refuse)).text

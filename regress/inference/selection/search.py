@@ -12,6 +12,8 @@ from regress.core.stepwise import backward
 from regress.core.stepwise import stepwise as greedy_steps
 from regress.core.subsets import branch_and_bound
 from regress.core.validation import leave_one_out_blocks
+from regress.design.formula import Factor, Formula, Term
+from regress.design.syntax import Name
 from regress.errors import RegressError
 from regress.inference.estimation.statistics import adjusted_r_squared, information_criteria, log_likelihood
 from regress.inference.fit import Fit
@@ -113,9 +115,11 @@ def simpler_models(fit: Fit) -> dict[str, str]:
         weakest = layout.terms[next(backward(candidates(fit)))]
         rest = replace(formula, terms=tuple(term for term in formula.terms if term != weakest.term))
         found[rest.text] = f"without the weakest term, {quoted(weakest.label)}"
-    if not formula.intercept:
+    if not formula.has_constant:
         found[replace(formula, intercept=True).text] = "with an intercept"
-    if formula.terms:
+    if formula.absorbed:
+        found[formula.absorbing(()).text] = "without the absorbed effects"
+    elif formula.terms:
         found[replace(formula, terms=(), intercept=True).text] = "the mean alone"
     return found
 
@@ -123,7 +127,8 @@ def simpler_models(fit: Fit) -> dict[str, str]:
 def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
     design, full = fit.design, fit.statistics
     formula, n = design.formula, design.n
-    rss, rank = models.rss, (models.rank + formula.intercept).astype(float)
+    always = formula.intercept + fit.estimates.whole_rank - fit.estimates.rank
+    rss, rank = models.rss, (models.rank + always).astype(float)
     likelihood = log_likelihood(rss, n, 0.0 if design.weights is None else np.log(design.weights).sum())
     aic, bic = information_criteria(likelihood, n, rank)
     press = np.zeros(len(rss))
@@ -135,15 +140,20 @@ def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
             "size": models.size,
             "terms": [tuple(design.layout.terms[term].label for term in model) for model in chosen],
             "rss": rss,
-            "adj_r_squared": adjusted_r_squared(rss, full.tss, n, rank, formula.intercept),
+            "adj_r_squared": adjusted_r_squared(rss, full.tss, n, rank, formula.has_constant),
             "aic": aic,
             "bic": bic,
             "cp": rss / (full.sigma**2 or np.nan) - n + 2 * rank,
             "loo_rmse": np.sqrt(press / (n if design.weights is None else design.weights.sum())),
             "r_squared": 1 - rss / full.tss,
             "rank": rank.astype(int),
-            "formula": [
-                replace(formula, terms=tuple(formula.terms[term] for term in model)).text for model in chosen
-            ],
+            "formula": [_with_terms(formula, [formula.terms[term] for term in model]) for model in chosen],
         }
     )
+
+
+def _with_terms(formula: Formula, terms: list[Term]) -> str:
+    """Effects with no covariate beside them cannot be absorbed, so they become categories."""
+    if formula.absorbed and not terms:
+        formula, terms = formula.absorbing(()), [(Factor(Name(name), "factor"),) for name in formula.absorbed]
+    return replace(formula, terms=tuple(terms)).text

@@ -10,6 +10,7 @@ import pandas as pd
 
 from regress import wording
 from regress.core.resampling import BATCH_BYTES, Units, resampled, wild
+from regress.core.what_if import needs_refits, refitted
 from regress.errors import RegressError
 from regress.inference.model import Model
 from regress.wording import no_such
@@ -19,6 +20,7 @@ METHODS = {"cases": resampled, "wild": wild}
 FEWEST_REPLICATES, MOST_REPLICATES = 20, 100_000
 MOST_DRAWS = 20_000_000  # replicates × coefficients
 MOST_WORK = 5e12  # multiplications: several minutes
+REFIT_WORK, REFIT_WORK_A_CELL = 3e7, 200  # the same time as sweeping absorbed effects again
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def bootstrap(
     _check(fit, replicates, seed, method, units)
     parameters, names = fit.parameters, fit.design.names
     batches, done = [], 0
-    for batch in METHODS[method](
+    draw = refitted if method == "cases" and needs_refits(fit.estimates.solution, units) else METHODS[method]
+    for batch in draw(
         fit.estimates.solution, units, replicates, np.random.default_rng(seed), parameters.basis
     ):
         batches.append(batch)
@@ -77,6 +80,8 @@ def work(fit: Model, replicates: int, method: Method) -> float:
     units = n if codes is None else int(codes.max()) + 1
     if method == "wild":
         return replicates * units * (rank + 20.0)
+    if needs_refits(fit.estimates.solution, codes):
+        return replicates * (n * (rank + 10.0) * REFIT_WORK_A_CELL + REFIT_WORK)
     cells = rank * (rank + 3) / 2
     summed_once = 8 * units * cells <= BATCH_BYTES
     return replicates * ((units if summed_once else n) * cells + 200 * units + 10.0 * rank**3)

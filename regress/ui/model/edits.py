@@ -52,7 +52,8 @@ def with_response(formula: Formula | None, name: str) -> Formula:
     if formula is None:
         return Formula(Name(name), ())
     terms = [term for term in formula.terms if name not in _columns(term)]
-    return Formula(Name(name), tuple(terms), formula.intercept or not terms)
+    absorbed = tuple(each for each in formula.absorbed if each != name and terms)
+    return Formula(Name(name), tuple(terms), formula.has_constant or not terms, absorbed=absorbed)
 
 
 def with_covariates(formula: Formula, names: Sequence[str]) -> Formula:

@@ -14,7 +14,7 @@ from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.ui import session
-from regress.ui.model import edits
+from regress.ui.model import absorbing, edits
 from regress.ui.widgets import bound
 from regress.wording import count
 
@@ -31,6 +31,7 @@ def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
         if fit is not None:
             _references(fit, focus)
         _interactions(formula, focus)
+        absorbing.picker(formula, kinds)
     return formula
 
 
