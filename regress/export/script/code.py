@@ -20,6 +20,7 @@ from regress.inference.fit import Fit
 from regress.tables import Filter
 
 WIDTH = 100
+MOST_DUMMY_CELLS = 100_000_000
 
 
 class Code(Speller):
@@ -43,6 +44,8 @@ class Code(Speller):
         self.derived = {
             name: column_code(fit.design, call, self) for name, call in fit.design.derived.items()
         }
+        self.sizes = {name: int(fit.design.groups(name).max()) + 1 for name in self.layout.formula.absorbed}
+        self.absorbed = sorted(self.sizes, key=self.sizes.__getitem__, reverse=True)
         self.aliased = [self.layout.names[j] for j in np.flatnonzero(~fit.parameters.kept)]
 
     @abstractmethod
@@ -99,6 +102,25 @@ class Code(Speller):
         cause = "The fit is exact" if self.fit.estimates.exact else "The residuals cancel here"
         return self.comment(
             f"{cause}, so these standard errors are zero but for rounding, and give no t or p."
+        )
+
+    @property
+    def leverage_is_exact(self) -> bool:
+        """Whether a script can hold the dummies of all absorbed categories but the largest."""
+        return sum(self.sizes[name] for name in self.absorbed[1:]) * self.fit.design.n <= MOST_DUMMY_CELLS
+
+    @property
+    def other_effects_share(self) -> float:
+        """Those categories' df, over the df that the largest leaves."""
+        estimates, largest = self.fit.estimates, self.sizes[self.absorbed[0]]
+        return (estimates.whole_rank - estimates.rank - largest) / (self.fit.design.n - largest)
+
+    @property
+    def about_leverage(self) -> str:
+        return self.comment(
+            "The other categories have too many levels for exact leverages, so all rows share their part. "
+            + "The errors therefore differ a little from those in Regress."
+            * self.fit.uncertainty.corrects_leverage
         )
 
     @property

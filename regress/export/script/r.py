@@ -90,7 +90,7 @@ class R(Code):
             self.numerics.fragile
             or any(variable.constant for variable in self.layout.variables)
             or any(category.label in numbers for category, _ in design.categories)
-            or bool(self.aliased)
+            or bool(self.aliased or self.absorbed)
         )
 
     @property

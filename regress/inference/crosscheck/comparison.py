@@ -15,6 +15,7 @@ from regress.core.blocks import Array, Positions
 from regress.core.precise import EPSILON
 from regress.core.sampling import sample_positions
 from regress.errors import RegressError
+from regress.inference.crosscheck.dummies import affordable_rows, effect_columns
 from regress.inference.crosscheck.rebuilding import Rebuilt
 from regress.inference.model import Model
 
@@ -39,6 +40,13 @@ class Crosscheck:
 @np.errstate(all="ignore")
 def crosscheck(fit: Model) -> Crosscheck:
     checked, remarks = _subsample(fit), []
+    if checked is None:
+        reason = "it needs a column for each absorbed level, and no sample of that size can be fitted"
+        return Crosscheck(False, _table({}), f"statsmodels cannot check this model: {reason}.", 0)
+    if fit.estimates.absorbed:
+        remarks.append("It had a dummy for each absorbed level.")
+    if fit.estimates.absorbed and not fit.estimates.absorbed.exact:
+        remarks.append("The whole fit's iterative solution and approximate leverages are unchecked.")
     if checked is not fit:
         remarks.append(f"Both fitted the same random {checked.design.n:,} of the {fit.design.n:,} rows.")
     if checked.uncertainty.corrects_leverage and (checked.estimates.leverage == 1).any():
@@ -69,16 +77,17 @@ def crosscheck(fit: Model) -> Crosscheck:
     return Crosscheck(agrees, table, " ".join([verdict, *remarks]), checked.design.n)
 
 
-def _subsample(fit: Model) -> Model:
+def _subsample(fit: Model) -> Model | None:
     design, width = fit.design, fit.design.layout.width
     size = max(min(MOST_ROWS, MOST_CELLS // width), 2 * width)
-    if design.n <= size or not Rebuilt(fit).frame.index.equals(design.index):
+    rows = affordable_rows(design) if design.formula.absorbed else sample_positions(design.n, size)
+    if len(rows) == design.n or not Rebuilt(fit).frame.index.equals(design.index):
         return fit
-    frame, spec = design.only(sample_positions(design.n, size))
+    frame, spec = design.only(rows)
     try:
-        return Model(frame, replace(spec, references=(), lags=spec.lags and min(spec.lags, size // 10)))
+        return Model(frame, replace(spec, references=(), lags=spec.lags and min(spec.lags, len(rows) // 10)))
     except RegressError:  # the sample missed the few rows that make the model possible
-        return fit
+        return None if design.formula.absorbed else fit
 
 
 def _compare(fit: Model) -> pd.DataFrame:
@@ -95,7 +104,8 @@ def _compare(fit: Model) -> pd.DataFrame:
     lengths = np.sqrt(weights @ matrix**2)
     if not np.isfinite([*lengths, *1 / lengths, response.sum()]).all():
         return _table({"Columns": (np.inf, 0)})
-    model = fit.estimator.reference(response[order], matrix / lengths, weights, design.formula.intercept)
+    columns = np.hstack([matrix / lengths, effect_columns(rebuilt)[order]])
+    model = fit.estimator.reference(response[order], columns, weights, design.formula.has_constant)
     theirs = model.fit(use_t=True, **errors.statsmodels(lambda name: rebuilt.groups(name)[order]))
     return _table(_differences(fit, theirs, order, fit.coefficients[kept].mul(lengths, axis=0)))
 
@@ -104,7 +114,7 @@ def _differences(
     fit: Model, theirs: Any, order: Positions, table: pd.DataFrame
 ) -> dict[str, tuple[float, float]]:
     """By quantity, the difference and its tolerance. `table` has our coefficients in their columns' units."""
-    design, ours, model = fit.design, fit.statistics, theirs.model
+    design, ours, model, own = fit.design, fit.statistics, theirs.model, slice(len(table))
     # WLS has no influence measures; those of the whitened problem are R's.
     influence = OLSInfluence(theirs if design.weights is None else OLS(model.wendog, model.wexog).fit())
     leverage, length = fit.estimates.leverage[order], float(np.linalg.norm(model.wendog))
@@ -116,7 +126,7 @@ def _differences(
         rows["VIF"] = _gap(vif, their_vif), max(rounding, MARGIN * EPSILON * vif_condition)
     if fit.estimates.exact:
         return {
-            "Coefficients": (_gap(table["estimate"], theirs.params, length), rounding),
+            "Coefficients": (_gap(table["estimate"], theirs.params[own], length), rounding),
             "Fit statistics": (_gap(0, np.sqrt(theirs.ssr), length), rounding),
             **rows,
         }
@@ -131,12 +141,14 @@ def _differences(
         in_errors = in_deletion * (1 + rounding * condition / in_residuals)
     elif fit.uncertainty.dependence:
         in_errors = 10 * (in_residuals + rounding * condition)
-    classical = np.sqrt(np.diag(theirs.normalized_cov_params)) * ours.sigma
-    variances, cooks = np.diag(theirs.cov_params()), fit.influence.cooks_distance[order][defined]
+    classical = np.sqrt(np.diag(theirs.normalized_cov_params))[own] * ours.sigma
+    variances, cooks = np.diag(theirs.cov_params())[own], fit.influence.cooks_distance[order][defined]
+    if fit.uncertainty.clusters:  # statsmodels counts even the effects that are nested in the clusters
+        variances = variances * theirs.df_resid / fit.estimates.df_clustered(fit.uncertainty.units()[0])
     cooks_gap = _gap(cooks, influence.cooks_distance[0][defined], max(cooks.max(), 1 / design.n))
     return {
         "Coefficients": (
-            _gap(table["estimate"], theirs.params, classical),
+            _gap(table["estimate"], theirs.params[own], classical),
             in_residuals * math.sqrt(design.n),
         ),
         "Standard errors": (_gap(table["std_error"] ** 2, variances, (classical / 10) ** 2) / 2, in_errors),
@@ -171,7 +183,10 @@ def _statistics_gap(fit: Model, theirs: Any) -> float:
         _gap(fit.uncertainty.df, getattr(theirs, "df_resid_inference", theirs.df_resid)),
     ]
     if ours.df_model and not fit.uncertainty.robust:
-        gaps.append(_gap(ours.f, theirs.fvalue, n))
+        slopes = np.eye(fit.estimates.rank, len(theirs.params))
+        gaps.append(
+            _gap(ours.f, theirs.f_test(slopes).fvalue if fit.estimates.absorbed else theirs.fvalue, n)
+        )
     return max(gaps)
 
 
@@ -180,7 +195,8 @@ def _vif(fit: Model, theirs: Any, weights: Array) -> tuple[list[float], float]:
     columns = theirs.model.exog
     if fit.design.formula.intercept:
         columns = columns - np.average(columns, axis=0, weights=weights)
-    columns = columns * np.sqrt(weights)[:, None]
+    columns, effects = np.hsplit(columns * np.sqrt(weights)[:, None], [fit.estimates.rank])
+    columns = columns - effects @ (effects.T @ columns)
     place, inflation, condition = np.cumsum(fit.parameters.kept) - 1, [], 1.0
     for term in fit.design.layout.terms:
         if group := [place[j] for j in term.columns if fit.parameters.kept[j]]:
