@@ -5,20 +5,24 @@ from dataclasses import replace
 from regress import wording
 from regress.analysis import Analysis
 from regress.errors import RegressError
-from regress.tables import read_table
+from regress.tables import read_like
 
 
 def applied_to(analysis: Analysis, raw: bytes, name: str) -> tuple[Analysis, list[str]]:
     """The new file, read in the same way and with the same models; and notes on what did not carry over."""
-    options, notes = analysis.table.options, []
+    # Where the old file ended says nothing of the new one, which may be longer.
+    options, notes = replace(analysis.table.options, last_row=None), []
     try:
-        table = read_table(raw, name=name, options=options)
+        table = read_like(raw, analysis.table, options, name)
     except RegressError:
-        if options.sheet is None:
+        if (part := options.sheet or options.member) is None:
             raise
-        table = read_table(raw, name=name, options=replace(options, sheet=None))
+        table = read_like(raw, analysis.table, replace(options, sheet=None, member=None), name)
+        kind = "sheet" if options.sheet else "member"
+        notes.append(f"The new file has no {kind} {wording.quoted(part)}; check the one that was read.")
+    if analysis.table.options.last_row:
         notes.append(
-            f"The new file has no sheet {wording.quoted(options.sheet)}; check the one that was read."
+            "The last row of data was chosen by hand for the old file. Check where the new one ends."
         )
     old, new = analysis.table.frame.columns, table.frame.columns
     if lacking := [column for column in old if column not in new]:

@@ -13,14 +13,22 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "decimal": (".", ","),
     "under_header": ("data", "names", "units"),
     "footer": ("drop", "keep"),
+    "summary_rows": ("drop", "keep"),
+    "hidden_rows": ("drop", "keep"),
     "date_order": ("dmy", "mdy", "ymd"),
+    "century": ("past", "future"),
+    "clock": ("h:m", "m:s"),
+    "percent": ("shown", "fraction"),
+    "dash": ("zero", "missing"),
     "below_limit": ("limit", "half", "missing"),
     "na_text": ("missing", "keep"),
     "stray_text": ("missing", "keep"),
     "spellings": ("merge", "split"),
     "value_labels": ("labels", "codes"),
+    "nonanswers": ("missing", "keep"),
 }
-PER_COLUMN = ("decimal", "date_order", "below_limit", "na_text", "stray_text", "spellings", "value_labels")
+PER_COLUMN = tuple(o for o in CHOICES if o not in ("under_header", "footer", "summary_rows", "hidden_rows"))
+ROWS = ("header_row", "first_row", "last_row")  # in the order in which they stand in a file
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,17 @@ class ReadOptions:
     stray_text: Literal["missing", "keep"] | None = None  # words in a number or date column
     spellings: Literal["merge", "split"] | None = None  # "north" beside "North"
     value_labels: Literal["labels", "codes"] | None = None  # of SPSS, Stata and SAS files
-    columns: tuple[tuple[str, str, str], ...] = ()  # (column, option, choice), ahead of the above
+    columns: tuple[tuple[str, str, str], ...] = ()  # (column, option, choice), ahead of the others
+    member: str | None = None  # which file of a zip
+    first_row: int | None = None  # the line or sheet row where the data start
+    last_row: int | None = None  # and where they end
+    summary_rows: Literal["drop", "keep"] | None = None  # sums, means and the like of other rows
+    hidden_rows: Literal["drop", "keep"] | None = None  # of a workbook
+    century: Literal["past", "future"] | None = None  # of two-digit years: up to today, or up to 2068
+    clock: Literal["h:m", "m:s"] | None = None  # what 3:45 means
+    percent: Literal["shown", "fraction"] | None = None  # 25% as 25, or as 0.25
+    dash: Literal["zero", "missing"] | None = None  # a lone dash among numbers
+    nonanswers: Literal["missing", "keep"] | None = None  # codes labelled "Don't know" and the like
 
     def __post_init__(self) -> None:
         for _, option, _ in self.columns:
@@ -51,8 +69,14 @@ class ReadOptions:
         for option in ("encoding", "separator"):
             if not isinstance(getattr(self, option), str | None):
                 raise RegressError(f"Give `{option}` as text.")
-        if self.header_row is not None and (not isinstance(self.header_row, int) or self.header_row < 0):
-            raise RegressError("The header row is a line number from 1, or 0 for a file without names.")
+        for option in ROWS:
+            if (row := getattr(self, option)) is not None and (not isinstance(row, int) or row < 0):
+                raise RegressError(f"`{option}` is a line number from 1. A header row of 0 means no names.")
+
+    @property
+    def top(self) -> int:
+        """The lowest line that the user has pointed to as the table's start; 0 if none."""
+        return max(self.header_row or 0, self.first_row or 0)
 
     def of_column(self, column: str) -> "ReadOptions":
         own: dict[str, Any] = {option: choice for name, option, choice in self.columns if name == column}
@@ -65,7 +89,11 @@ class ReadOptions:
             return replace(
                 self, columns=others if choice is None else (*others, (column, option, str(choice)))
             )
-        if option == "sheet":  # what was chosen for one sheet says nothing of another
-            return ReadOptions(sheet=None if choice is None else str(choice))
         change: dict[str, Any] = {option: choice}
+        if option in ("member", "sheet"):  # what was chosen for one table says nothing of another
+            return ReadOptions(**{"member": self.member} | change)
+        if option in ROWS and isinstance(choice, int):  # the latest choice wins over those it contradicts
+            place = ROWS.index(option)
+            change |= {other: None for other in ROWS[:place] if (getattr(self, other) or 0) >= choice}
+            change |= {other: None for other in ROWS[place + 1 :] if (getattr(self, other) or 0) <= choice}
         return replace(self, **change)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from regress.errors import RegressError
 from regress.tables.columns import column_kind, identifier_columns
@@ -15,17 +14,19 @@ from regress.tables.formats.delimited import read_delimited
 from regress.tables.formats.dialect import NO_SEPARATOR
 from regress.tables.formats.encoding import to_utf8
 from regress.tables.formats.labelled import read_labelled
-from regress.tables.formats.typed_files import read_parquet
+from regress.tables.formats.parquet import read_parquet
+from regress.tables.formats.r_data import read_r
 from regress.tables.layout.grid import Grid
 from regress.tables.layout.naming import unique_names
-from regress.tables.layout.trimming import settle_totals, trim
+from regress.tables.layout.summaries import summary_rows
+from regress.tables.layout.trimming import drop_empty_columns, trim
 from regress.tables.options import ReadOptions
-from regress.tables.table import Decision, Table
+from regress.tables.table import Decision, Table, attach_doubts
 from regress.tables.values.interpret import column_decisions, interpret
-from regress.tables.values.numbers import parse_numbers
 from regress.tables.values.settling import Settled
-from regress.wording import names, no_such, quoted
+from regress.wording import count, names, no_such, quoted
 
+GRID_FORMATS = ("text", "workbook")  # the others state their own names and types
 _CUTTING_SHARE = 0.4  # of the work, for the progress bar
 
 
@@ -46,17 +47,19 @@ def read_table(
     options = _with_overrides(options or ReadOptions(), overrides)
     try:
         raw, own_name = sources.load(source)
-        content, catalog = sources.unpack(raw)
-        kind = sources.format_of(content)
-        frame, settled, decisions = _read(content, kind, catalog, options, progress or (lambda share: None))
+        unpacked = sources.unpack(raw, options.member)
+        kind = sources.format_of(unpacked.content)
+        settled, decisions = _read(unpacked, kind, options, progress or (lambda share: None))
+        frame = pd.DataFrame({name: column.values for name, column in settled.items()}, copy=False)
     except MemoryError:
         raise RegressError(
             "The file does not fit in this machine's memory. Keep only the columns and rows you need."
         ) from None
     frame.index = pd.RangeIndex(1, len(frame) + 1)
+    decisions = [*unpacked.decisions, *decisions, *column_decisions(settled), *_about_columns(frame)]
     if unsettled := {column: result.unsettled for column, result in settled.items() if result.unsettled}:
         frame.attrs["unsettled"] = unsettled
-    decisions += column_decisions(settled) + _about_columns(frame)
+    attach_doubts(frame, decisions)
     return Table(frame, name or own_name, [d.note for d in decisions], options, tuple(decisions), raw, kind)
 
 
@@ -73,65 +76,57 @@ def _with_overrides(options: ReadOptions, overrides: dict[str, Any]) -> ReadOpti
 
 
 def _read(
-    content: bytes,
-    kind: sources.Format,
-    catalog: bytes | None,
-    options: ReadOptions,
-    progress: Callable[[float], None],
-) -> tuple[pd.DataFrame, dict[str, Settled], list[Decision]]:
-    if kind == "text":
-        text, about_encoding = to_utf8(content, options.encoding)
-        grid = read_delimited(text, options)
-        grid.decisions[:0] = about_encoding
-    elif kind == "workbook":
+    unpacked: sources.Unpacked, kind: sources.Format, options: ReadOptions, progress: Callable[[float], None]
+) -> tuple[dict[str, Settled], list[Decision]]:
+    if kind == "parquet":
+        return read_parquet(unpacked.content, options)
+    if kind == "r":
+        return read_r(unpacked.content, options)
+    if kind not in GRID_FORMATS:
+        return read_labelled(unpacked.content, kind, unpacked.catalog, options)
+    grid = cut_grid(unpacked.content, kind, options)
+    progress(_CUTTING_SHARE)
+    settled = data_of(grid, options, lambda share: progress(_CUTTING_SHARE + share * (1 - _CUTTING_SHARE)))
+    return settled, grid.decisions
+
+
+def cut_grid(content: bytes, kind: str, options: ReadOptions, as_written: bool = False) -> Grid:
+    """`as_written` keeps every cell as text and every line number exact, which takes longer."""
+    if kind == "workbook":
         from regress.tables.formats.workbook import read_workbook
 
-        grid = read_workbook(content, options)
-    else:
-        settled, decisions = (
-            read_parquet(content, options)
-            if kind == "parquet"
-            else read_labelled(content, kind, catalog, options)
-        )
-        return _frame(settled), settled, decisions
-    progress(_CUTTING_SHARE)
-    frame, settled = _from_grid(
-        grid, options, lambda share: progress(_CUTTING_SHARE + share * (1 - _CUTTING_SHARE))
-    )
-    return frame, settled, grid.decisions
+        return read_workbook(content, options)
+    text, about_encoding = to_utf8(content, options.encoding)
+    grid = read_delimited(text, options, as_written)
+    grid.decisions[:0] = about_encoding
+    return grid
 
 
-def _from_grid(
-    grid: Grid, options: ReadOptions, progress: Callable[[float], None]
-) -> tuple[pd.DataFrame, dict[str, Settled]]:
-    trim(grid, options)
-    column_names, renamed = unique_names(grid.names)
+def data_of(
+    grid: Grid, options: ReadOptions, progress: Callable[[float], None] = lambda share: None
+) -> dict[str, Settled]:
+    """The typed columns. The grid is left with just their cells."""
+
+    def typed(report: Callable[[float], None]) -> tuple[dict[str, Settled], list[Decision]]:
+        drop_empty_columns(grid)
+        column_names, renamed = unique_names(grid.names)
+        columns = dict(zip(column_names, grid.cells.columns, strict=True))
+        return interpret(columns, options, grid.separator, grid.bare_na, grid.plain, report), renamed
+
+    blank_lines = trim(grid, options)
+    settled, renamed = typed(progress)
+    if len(summaries := summary_rows(grid, [column.values for column in settled.values()], options)):
+        grid.drop(summaries)
+        settled, renamed = typed(lambda share: None)  # their labels and decimals misled the first typing
+    if inside := int(np.count_nonzero(blank_lines < grid.lines[-1])):
+        grid.decisions.append(Decision(f"Skipped {count(inside, 'empty row')} inside the table."))
     grid.decisions += renamed
-    columns = dict(zip(column_names, grid.cells.columns, strict=True))
-    settled = interpret(columns, options, grid.separator, grid.bare_na, grid.plain, progress)
-    frame = _frame(settled)
-    if grid.separator == NO_SEPARATOR and column_kind(frame.iloc[:, 0]) == "category":
+    if grid.separator == NO_SEPARATOR and column_kind(next(iter(settled.values())).values) == "category":
         raise RegressError(
-            "This file is plain text, not a table: "
-            "no separator splits its lines evenly, and they are not numbers. "
-            "If it is a table, name its separator."
+            "This file is plain text, not a table: no separator splits its lines evenly, "
+            "and they are not numbers. If it is a table, name its separator."
         )
-    is_number = [column_kind(column.values) == "number" for column in settled.values()]
-    totals = [
-        np.array(
-            [
-                parse_numbers(pa.chunked_array([[cell]])).with_decimal(column.decimal)[0]
-                for cell, column, wanted in zip(row, settled.values(), is_number, strict=True)
-                if wanted
-            ]
-        )
-        for _, row in grid.totals
-    ]
-    return settle_totals(frame, grid, totals, options), settled
-
-
-def _frame(settled: dict[str, Settled]) -> pd.DataFrame:
-    return pd.DataFrame({name: column.values for name, column in settled.items()}, copy=False)
+    return settled
 
 
 def _about_columns(frame: pd.DataFrame) -> list[Decision]:

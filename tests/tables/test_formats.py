@@ -180,7 +180,7 @@ def test_cut_off_files_are_refused(tmp_path):
         ("no-such-file.csv", {}, "no such file"),
         (".", {}, "Cannot open"),
         (io.StringIO("x"), {}, "binary"),
-        (zipped(a=CSV, b=CSV), {}, "holds `a` and `b`"),
+        (zipped(a=CSV, b=CSV), {"member": "c"}, "there are `a` and `b`"),
         (CSV, {"encoding": "klingon"}, "no encoding"),
         (CSV, {"encoding": "hex"}, "no encoding"),
         (CSV + b"\xff,1\n", {"encoding": "utf-8"}, "Line 5"),

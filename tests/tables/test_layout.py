@@ -171,8 +171,7 @@ def test_overrides():
         (",,\n,,\n", "empty"),
         ("name,x,y\n", "no rows"),
         (PLAIN.replace("Cy,4.5", "Cy,4,5"), "Line 4 has 4 cells"),
-        (PLAIN.replace("Cy,4.5,22", "Cy,22"), "Line 4 has 2 cells"),
-        (PLAIN.replace("Ann,1.5,10", "Ann,10"), "Line 2 has 2 cells"),
+        ("x y z\n1 2 3\n4 5\n6 7 8\n9 1 2\n", "Line 3 has 2 cells"),
         (PLAIN.replace("Ann,1.5,10", "Ann,1,5,10"), "Line 2 has 4 cells"),
         (PLAIN + "Flo,3", "Line 7 has 2 cells.*cut off"),
         (PLAIN + "Fl", "Line 7 has 1 cell.*cut off"),
@@ -181,7 +180,6 @@ def test_overrides():
         (PLAIN.replace(",22", ',"22'), "quote opens on line 4"),
         (PLAIN.replace("Bob", '"Bob').replace("Di", '"Di'), "quote opens on line 3"),
         ("x,y\n1.5,2,5\n2.5,3,5\n", "Line 1 has 2 names"),
-        ("a,b,c,d\n1,2\n3,4\n", "Line 1 has 4 names"),
         ("a,b\n1,2,3,4\n5,6,7,8\n", "Line 1 has 2 names"),
         ("Dear all\nplease find the data attached\nBest wishes\n", "not a table"),
         ('[{"x": 1, "y": 2}]', "JSON"),
@@ -211,8 +209,7 @@ def test_comments_among_the_rows_are_skipped():
     table = read(PLAIN.replace("Cy,", "# second day\n#new probe\nCy,"))
     assert table.frame.to_dict("list") == EXPECTED
     assert any("2 comments" in note and "second day" in note for note in table.notes)
-    with pytest.raises(RegressError, match="Line 4"):
-        read(PLAIN.replace("Cy,4.5,22", "#N/A,4.5"))
+    assert read(PLAIN.replace("Cy,4.5,22", "#N/A,4.5")).frame["x"][3] == 4.5
 
 
 def test_words_laid_against_the_right_as_r_prints_them():

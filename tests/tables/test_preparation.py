@@ -3,9 +3,17 @@ import pandas as pd
 import pytest
 
 from regress.errors import RegressError
-from regress.tables import Filter, Preparation, identifier_columns, prepare, read_table, suggest_label
+from regress.tables import (
+    Filter,
+    Preparation,
+    identifier_columns,
+    likely_missing_codes,
+    prepare,
+    read_table,
+    suggest_label,
+)
 from regress.tables.editing.conversion import typed_number
-from regress.tables.summary import association, correlations, summarize, suspect_code
+from regress.tables.summary import association, correlations, summarize
 from tests.support import example_frame
 
 FILE = b"""name,dose,site,day,ok,serial
@@ -125,8 +133,8 @@ def test_summaries(frame):
     assert (dose.missing, dose.text, sum(dose.bars)) == (1, "-999 to 10, mean -246.2, SD 501.8", 4)
     assert summarize(frame["site"]).text == "3 levels: east (2), west (2), unknown (1)"
     assert "Too many levels" in summarize(pd.Series(np.arange(6000) // 2).astype(str)).advice
-    assert suspect_code(pd.Series([20, 31, -999, 45, 28, 33])) == -999
-    assert suspect_code(pd.Series([20, 31, 99, 85, 28, 63])) is None
+    assert likely_missing_codes(pd.DataFrame({"v": [20, 31, -999, 45, 28, 33]})) == [("v", -999)]
+    assert likely_missing_codes(pd.DataFrame({"v": [20, 31, 99, 85, 28, 63]})) == []
 
 
 def test_association_is_the_adjusted_r_squared_of_r():

@@ -52,16 +52,16 @@ def test_an_upload_gets_a_model_and_a_refused_one_changes_nothing():
 
 def test_an_upload_shows_its_first_rows_and_owns_up_to_guessing_the_model():
     page = upload(app_test(), "flats.csv", b"Price (EUR),area\n9,20\n12,31\n11,28\n19,45\n14,33\n30,80\n")
-    assert page.dataframe[0].value["area"].tolist() == [20, 31, 28, 45, 33]
+    assert page.dataframe[0].value["area"].tolist() == [20, 31, 28, 45, 33, 80]
     assert any("first guess" in said.value and "`Price (EUR)`" in said.value for said in page.caption)
     assert not any("first guess" in said.value for said in treat(page, "area", "ignore").caption)
 
 
 def test_a_refused_file_can_be_tried_another_way():
-    page = upload(app_test(), "odd.txt", b"a,b,c\n1,2\n3,5\n4,9\n")
+    page = upload(app_test(), "odd.txt", b"a,b\n1,2,3,4\n3,5,1,1\n4,9,2,7\n")
     assert current(page) is None
     faultless(page.number_input(key="retry-header_row").set_value(0).run())
-    assert current(page).table.frame.shape == (3, 2)
+    assert current(page).table.frame.shape == (3, 4)
 
 
 def test_pasted_cells():

@@ -60,6 +60,9 @@ def _from_text(distinct: pd.Series, kind: ColumnKind) -> pd.Series:
         )
     values = numbers.with_decimal("," if numbers.decimals == {","} else ".").astype(float)
     values[np.union1d(numbers.below, numbers.above)] = np.nan
+    # Among plain numbers, 12.3k or 3:45 stays missing here, so that stored models keep their numbers.
+    if not np.isnan(np.delete(values, numbers.annotated)).all():
+        values[numbers.annotated] = np.nan
     return pd.Series(values)
 
 

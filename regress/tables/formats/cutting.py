@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,15 +11,19 @@ import pyarrow.csv as arrow_csv
 
 from regress.errors import RegressError
 from regress.limits import limit
-from regress.tables.formats.dialect import Dialect
+from regress.tables.formats.dialect import LONGEST_LINE, Dialect, records
 from regress.tables.formats.plain import PlainColumns
-from regress.tables.formats.sizes import check_rows
+from regress.tables.formats.sizes import check_rows, check_shape
 from regress.wording import count, excerpt, quoted
 
-BLOCK_BYTES = 4_000_000  # also the longest line
+BLOCK_BYTES = LONGEST_LINE
 RAGGED_ADVICE = "Mend that line, or choose another separator or header row."
 _MOST_ODD_ROWS = 50
 _COMMENT = re.compile(r"\s*#(?!\d|[A-Z/0]+[!?]|N/A)")  # but no `#12` and no spreadsheet error
+
+
+class RaggedRows(RegressError):
+    """Some row has more or fewer cells than the table."""
 
 
 def cut(
@@ -67,6 +72,34 @@ def cut(
         raise RegressError("A line of this file is megabytes long, so it holds no table.")
     check_rows(cells.num_rows)
     return cells, comments
+
+
+def fill_short_rows(body: bytes, dialect: Dialect) -> tuple[bytes, list[int]]:
+    """Adds the empty last cells that rows omit. Also gives those rows' lines, counted from 1.
+
+    Nothing is added where the file looks cut off, or most lines are not split at all.
+    """
+    lines = [line.decode() for line in body.splitlines(keepends=True)]
+    check_shape(len(lines), dialect.width)
+    rows = [(r.line, len(r.cells)) for r in records(lines, dialect.separator, dialect.quote)]
+    short, unsplit = [], 0
+    for (line, cells), (next_line, _) in pairwise([*rows, (len(lines) + 1, 0)]):
+        if cells < dialect.width and lines[line - 1].strip() and not _COMMENT.match(lines[line - 1]):
+            padding = dialect.separator * (dialect.width - cells)
+            lines[next_line - 2] = lines[next_line - 2].rstrip("\r\n") + padding + "\n"
+            short.append(line)
+            unsplit += cells == 1
+    if not short or (short == [rows[-1][0]] and not body.endswith((b"\n", b"\r"))) or 2 * unsplit > len(rows):
+        return body, []
+    return "".join(lines).encode(), short
+
+
+def row_lines(body: bytes, dialect: Dialect) -> list[int]:
+    """The line, from 1, on which each row that `cut` gives starts. Quoted cells may span several."""
+    rows = records(
+        [line.decode() for line in body.splitlines(keepends=True)], dialect.separator, dialect.quote
+    )
+    return [row.line for row in rows if len(row.cells) in (0, dialect.width)]
 
 
 def _read(
@@ -119,7 +152,7 @@ def check_quotes(body: bytes, first_line: int, separator: str, quote: str) -> No
                 ) from None
 
 
-def _ragged(text: bytes, start: int, odd_rows: list[tuple[str, int]], width: int) -> RegressError:
+def _ragged(text: bytes, start: int, odd_rows: list[tuple[str, int]], width: int) -> RaggedRows:
     def position(row: str) -> int:
         found = text.find(wanted := row.encode(), start)
         while found >= 0 and not (
@@ -135,5 +168,5 @@ def _ragged(text: bytes, start: int, odd_rows: list[tuple[str, int]], width: int
         f"Line {line:,} has {count(cells, 'cell')} where the others have {width}: {quoted(excerpt(row))}."
     )
     if cells < width and len(text) - at - len(row.encode()) <= 2:
-        return RegressError(f"{problem} The file seems to be cut off. Save it again, or delete that line.")
-    return RegressError(f"{problem} {RAGGED_ADVICE}")
+        return RaggedRows(f"{problem} The file seems to be cut off. Save it again, or delete that line.")
+    return RaggedRows(f"{problem} {RAGGED_ADVICE}")

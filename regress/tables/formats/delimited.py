@@ -3,9 +3,19 @@
 import re
 from itertools import islice, pairwise
 
+import numpy as np
+
 from regress.errors import RegressError
 from regress.tables.formats import aligned, dialect
-from regress.tables.formats.cutting import BLOCK_BYTES, RAGGED_ADVICE, check_quotes, cut
+from regress.tables.formats.cutting import (
+    BLOCK_BYTES,
+    RAGGED_ADVICE,
+    RaggedRows,
+    check_quotes,
+    cut,
+    fill_short_rows,
+    row_lines,
+)
 from regress.tables.formats.plain import PlainColumns, plain_columns
 from regress.tables.formats.sizes import check_columns
 from regress.tables.formats.sources import SAVE_AS
@@ -22,38 +32,47 @@ LARGE_BYTES = 500_000
 _HEAD_BYTES, _TAIL_BYTES = 1_000_000, 20_000
 
 
-def read_delimited(text: bytes, options: ReadOptions) -> Grid:
-    """`text` is UTF-8."""
+def read_delimited(text: bytes, options: ReadOptions, as_written: bool = False) -> Grid:
+    """`text` is UTF-8. `as_written` keeps every cell as text and every line number exact."""
     if len(re.findall(rb"[\0-\x08]", text[:1000])) > len(text[:1000]) / 50:
         raise RegressError(f"This file holds control bytes, not text. {SAVE_AS} Or name its encoding.")
+    if options.last_row:
+        text = b"".join(text.splitlines(keepends=True)[: options.last_row])
     text, separator, quote, decisions = _normalized(text, options)
-    lines = _first_lines(text, HEAD_ROWS + (options.header_row or 0))
-    records = list(dialect.records(lines, separator, quote))
-    records = [record for record in records if record.line >= (options.header_row or 0) - HEAD_ROWS]
+    lines = _first_lines(text, HEAD_ROWS + options.top)
+    records, width = _head(lines, separator, quote, options)
     rows = [record.cells for record in records]
-    width = dialect.usual_width([r.cells for r in records if r.line >= (options.header_row or 0)])
-    check_columns(width)
-    if separator == " ":  # NumPy and gnuplot write the names as a last comment
-        for row, below in pairwise(rows):
-            if row[:1] == ["#"] and len(row) == len(below) + 1 == width + 1 and below[0] != "#":
-                del row[0]
     header = find_header(rows, [record.line for record in records], width, options, "line")
     if header.body_start >= len(rows):
         check_quotes(text, 1, separator, quote)
         raise RegressError(f"The file has no rows of data under line {header.line}, so it holds no table.")
-    first_line = records[header.body_start].line
-    names = _names_for(
-        header, rows[header.body_start :], width, lines[first_line - 1].lstrip().startswith(quote)
-    )
+    first_line, body = records[header.body_start].line, rows[header.body_start :]
+    names = _names_for(header, body, width, lines[first_line - 1].lstrip().startswith(quote))
     start = sum(len(line.encode()) for line in lines[: first_line - 1])
-    stop, remarks = _end_of_table(text, start, separator, quote, width)
-    plain = PlainColumns()
-    if stop - start > LARGE_BYTES:
+    stop, remarks = (
+        (len(text), []) if options.last_row else _end_of_table(text, start, separator, quote, width)
+    )
+    plain, layout = PlainColumns(), dialect.Dialect(separator, quote, width)
+    if stop - start > LARGE_BYTES and not as_written:
         may_hold_hex = any(text.find(x, start) >= 0 and text.find(b"0" + x, start) >= 0 for x in (b"x", b"X"))
-        plain = plain_columns([row for row in rows[header.body_start :] if len(row) == width], may_hold_hex)
-    cells, comments = cut(text, start, stop, first_line, dialect.Dialect(separator, quote, width), plain)
+        plain = plain_columns([row for row in body if len(row) == width], may_hold_hex)
+    try:
+        cells, comments = cut(text, start, stop, first_line, layout, plain)
+    except RaggedRows:
+        whole, short = fill_short_rows(text[start:stop], layout)
+        if not short or separator == " ":  # between blanks, any cell may be the one that is missing
+            raise
+        text, stop = text[:start] + whole, start + len(whole)
+        cells, comments = cut(text, start, stop, first_line, layout, plain)
+        header.decisions.append(_short_rows([first_line - 1 + line for line in short], cells.num_rows))
 
-    grid = Grid(names, cells, first_line, "line", [*decisions, *header.decisions], separator, plain)
+    numbers = np.arange(1, cells.num_rows + 1)
+    if as_written and len(exact := row_lines(text[start:stop], layout)) == cells.num_rows:
+        numbers = np.array(exact)
+    grid = Grid(
+        names, cells, first_line - 1 + numbers, "line", [*decisions, *header.decisions], separator, plain
+    )
+    grid.names_line = header.line
     if comments:
         shown = listed((quoted(excerpt(line)) for line in comments), most=3, total=len(comments))
         grid.decisions.append(
@@ -65,6 +84,44 @@ def read_delimited(text: bytes, options: ReadOptions) -> Grid:
         edge = re.escape(separator.encode())
         grid.bare_na = bool(re.search(rb"NA(?<=[\r\n%b]NA)(?![^\r\n%b])" % (edge, edge), text))
     return grid
+
+
+def _head(
+    lines: list[str], separator: str, quote: str, options: ReadOptions
+) -> tuple[list[dialect.Record], int]:
+    """The records among which the names are sought, and the number of cells in a row of the table."""
+    records = list(dialect.records(lines, separator, quote))
+    records = [record for record in records if record.line >= (options.header_row or 0) - HEAD_ROWS]
+    rows = [record.cells for record in records if record.line >= (options.header_row or 0)]
+    width = dialect.usual_width([record.cells for record in records if record.line >= options.top])
+    if separator == " ":  # NumPy and gnuplot write the names as a last comment
+        for row, below in pairwise(record.cells for record in records):
+            if row[:1] == ["#"] and len(row) == len(below) + 1 == width + 1 and below[0] != "#":
+                del row[0]
+    elif options.header_row != 0:
+        width, first = dialect.names_width(rows, width)
+        for row in rows[first:]:
+            row += [""] * (width - len(row)) * (len(row) > 1)
+    check_columns(width)
+    return records, width
+
+
+def _short_rows(lines: list[int], rows: int) -> Decision:
+    """Programs that omit empty cells do so in many rows. A few short rows may have lost another cell."""
+    note = (
+        f"Cells that {count(len(lines), 'line')} ({listed(lines, 4)}) left off the end are read as missing."
+    )
+    is_rare = len(lines) < max(2, rows / 20)
+    return Decision(note + " Check that no cell is left out further to the left." * is_rare, doubtful=is_rare)
+
+
+def split_lines(text: bytes, options: ReadOptions, at_each_end: int) -> dict[int, list[str]]:
+    """The first and last lines, by their numbers, each cut into cells."""
+    text, separator, quote, _ = _normalized(text, options)
+    lines = text.splitlines()
+    shown = sorted({*range(len(lines))[:at_each_end], *range(len(lines))[-at_each_end:]})
+    split = (next(dialect.records([lines[at].decode()], separator, quote), None) for at in shown)
+    return {at + 1: record.cells if record else [] for at, record in zip(shown, split, strict=True)}
 
 
 def _first_lines(text: bytes, most: int) -> list[str]:

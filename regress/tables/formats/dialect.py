@@ -14,6 +14,8 @@ from regress.tables.layout.cells import cell_kind, filled, has_cells
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 NO_SEPARATOR = "\x1f"
 _JUDGED_ROWS, _JUDGED_CELLS = 100, 24
+LONGEST_LINE = 4_000_000
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # Python's own limit is 128 kB
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def records(lines: list[str], separator: str, quote: str = '"') -> Iterator[Reco
         for cells in reader:
             yield Record(cells, line)
             line = reader.line_num + 1
-    except csv.Error:  # a cell of over 128 kB; the rows so far must decide the layout
+    except csv.Error:  # a cell of megabytes; the rows so far must decide the layout
         return
 
 
@@ -69,6 +71,17 @@ def usual_width(rows: list[list[str]]) -> int:
     last = [*next(groupby((row for row in reversed(rows) if has_cells(row)), len))[1]]
     is_table = len(last) > 3 and not any(cell_kind(cell) == "number" for cell in last[-1][:_JUDGED_CELLS])
     return len(last[0]) if usual == 2 and len(last[0]) > 2 and is_table else usual
+
+
+def names_width(rows: list[list[str]], usual: int) -> tuple[int, int]:
+    """The number of names, which rows that omit empty cells fall short of; and the first row's index."""
+    has_values = [any(cell_kind(cell) == "number" for cell in row[:_JUDGED_CELLS]) for row in rows]
+    first = next((index for index, row in enumerate(rows) if len(row) == usual and has_values[index]), 0)
+    while first and has_values[first - 1]:
+        first -= 1
+    names = rows[first - 1] if first else []
+    is_complete = len(filled(names)) == len(names) >= usual > 1 and not names[0].startswith("#")
+    return (len(names), first) if is_complete else (usual, len(rows))
 
 
 def fitness(lines: list[str], separator: str, quote: str) -> float:
@@ -96,8 +109,13 @@ def fitness(lines: list[str], separator: str, quote: str) -> float:
 def find_separator(lines: list[str], quote: str) -> tuple[str, float]:
     """The separator and its fitness."""
     scores = {mark: fitness(lines, mark, quote) for mark in SEPARATORS if any(mark in line for line in lines)}
-    if scores.get("\t", 0) >= 0.9:  # splitting at blanks would fit too, but tabs that fit are meant
-        scores.pop(" ", None)
+    if scores.get("\t", 0) >= 0.9 and " " in scores:
+        # Tabs that fit are meant, unless they are mixed with spaces and only both together fit.
+        is_even = {
+            m: len({len(r.cells) for r in records(lines, m, quote) if has_cells(r.cells)}) == 1 for m in "\t "
+        }
+        is_mixed = is_even[" "] and (not is_even["\t"] or scores[" "] > scores["\t"] + 0.2)
+        del scores["\t" if is_mixed else " "]
     best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
     if not scores.get(best) or _is_one_column(lines, best):
         return NO_SEPARATOR, 0.0

@@ -10,6 +10,11 @@ from regress.errors import RegressError
 from regress.tables.table import Decision
 from regress.wording import quoted
 
+ENCODINGS = (
+    *("utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "windows-1253", "windows-1254"),
+    *("windows-1255", "windows-1256", "windows-1257", "cp874", "gb18030", "big5", "cp932", "cp949"),
+    *("mac-roman", "cp850"),
+)
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 # By these names the web means Windows' wider character sets, which Python calls otherwise.
 _CODECS = {"Shift_JIS": "cp932", "EUC-KR": "cp949", "Big5": "cp950", "windows-874": "cp874", "UTF-8": "utf-8"}
@@ -49,3 +54,9 @@ def _is_valid(utf8: bytes) -> bool:
     except pa.ArrowInvalid:
         return False
     return True
+
+
+def encoding_previews(raw: bytes) -> dict[str, str]:
+    """By common encoding, how the file's first words with an accent read in it; "" if it has none."""
+    words = re.search(rb"[^\n\r]{0,12}[\x80-\xff][^\n\r]{0,24}", raw[:1_000_000])
+    return {name: words[0].decode(name, "replace") if words else "" for name in ENCODINGS}

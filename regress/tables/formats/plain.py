@@ -11,7 +11,7 @@ from regress.tables.values import missing
 _WHOLE = re.compile(r"-?\d{1,18}")
 _DECIMAL = {mark: re.compile(rf"-?\d+([{mark}]\d+)?([eE][-+]?\d+)?") for mark in ".,"}
 _AMBIGUOUS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
-_MARKERS = missing.ALWAYS | missing.AMONG_NUMBERS
+_MARKERS = (missing.ALWAYS | missing.AMONG_NUMBERS) - {*missing.DASHES}  # a dash may be zero
 _JUDGED_ROWS = 40
 
 

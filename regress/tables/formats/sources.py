@@ -1,24 +1,30 @@
 """From a path or an upload to bytes within the limits: unpacked and recognised."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 from regress.errors import RegressError
 from regress.tables.formats.sizes import check_bytes
-from regress.wording import names, quoted
+from regress.tables.table import Decision
+from regress.wording import names, no_such, quoted
 
 Source = str | os.PathLike[str] | bytes | BinaryIO
-Format = Literal["text", "workbook", "parquet", "sav", "por", "dta", "sas7bdat", "xport"]
+Format = Literal["text", "workbook", "parquet", "r", "sav", "por", "dta", "sas7bdat", "xport"]
 
 _SIGNATURES: dict[Format, bytes] = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1[\x00-\x1f]",
+    "r": rb"RD[ABX][23]\r?\n|[BX]\n(\0\0\0[\x02\x03]|[\x02\x03]\0\0\0)|A\r?\n[23]\r?\n\d{6}\r?\n\d{6}\r?\n",
     "sav": rb"\$FL[23]",
     "por": rb".{0,200}SPSS PORT FILE",
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
@@ -33,6 +39,14 @@ _NO_TABLE = {
     "a database": rb"SQLite format 3",
 }
 SAVE_AS = "Save the table as CSV, Excel or Parquet and open that."
+_COMPRESSIONS: dict[bytes, Callable[[BinaryIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ\0": lzma.open,
+}
+_OTHER_SUFFIX = re.compile(r"(?i)\.(sas7bcat|md|pdf|docx?|rtf|html?|json|xml|png|jpe?g|r|py|do|sps|sas)$")
+_DESCRIPTION = re.compile(r"(?i)read_?me|meta_?data|licen[cs]e|codebook|dictionary|citation|\.names$")
+_UNPACKED = "Unpacked, the file is"
 _PIECE = 1 << 24
 
 
@@ -63,38 +77,59 @@ def _drain(file: BinaryIO | io.BufferedIOBase, what: str) -> bytes:
     return gathered.getvalue()
 
 
-def unpack(raw: bytes) -> tuple[bytes, bytes | None]:
-    """The one table in a gzip or zip file, and the SAS catalog of labels that may be zipped with it."""
+@dataclass(frozen=True)
+class Unpacked:
+    content: bytes
+    catalog: bytes | None = None  # of SAS labels, zipped with the table
+    decisions: tuple[Decision, ...] = ()
+
+
+def unpack(raw: bytes, member: str | None = None) -> Unpacked:
+    """The table in a compressed file or a zip; any other file as it is."""
     try:
-        if raw.startswith(b"\x1f\x8b"):
-            check_bytes(
-                int.from_bytes(raw[-4:], "little") if _could_unpack_to(raw) else 0, "Unpacked, the file is"
-            )
-            return _drain(gzip.GzipFile(fileobj=io.BytesIO(raw)), "Unpacked, the file is"), None
-        if not raw.startswith(b"PK\x03\x04"):
-            return raw, None
-        archive = zipfile.ZipFile(io.BytesIO(raw))
-        check_bytes(sum(entry.file_size for entry in archive.infolist()), "Unpacked, the file is")
-        members = [
-            m for m in archive.namelist() if not m.endswith("/") and not PurePosixPath(m).name.startswith(".")
-        ]
-        if {"[Content_Types].xml", "mimetype", "xl/workbook.xml"} & set(members):
-            return raw, None
-        catalogs = [member for member in members if member.lower().endswith(".sas7bcat")]
-        tables = [member for member in members if member not in catalogs]
-        if len(tables) != 1:
-            raise RegressError(
-                f"This zip file holds {names(tables)}. Unpack it and open the one table you want."
-            )
-        inner = archive.read(tables[0])
-        if inner.startswith(b"PK\x03\x04"):
-            unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(inner)).infolist())
-            check_bytes(unpacked, "Unpacked, the file is")
-        return inner, archive.read(catalogs[0]) if catalogs else None
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        if raw.startswith(b"\x1f\x8b") and _could_unpack_to(raw):
+            check_bytes(int.from_bytes(raw[-4:], "little"), _UNPACKED)
+        for signature, opener in _COMPRESSIONS.items():
+            if re.match(signature, raw):
+                return Unpacked(_drain(opener(io.BytesIO(raw)), _UNPACKED))
+        return _from_zip(raw, member) if raw.startswith(b"PK\x03\x04") else Unpacked(raw)
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
         raise RegressError(
             "The file is cut off, damaged or locked, and cannot be unpacked. Save it again."
         ) from None
+
+
+def _from_zip(raw: bytes, member: str | None) -> Unpacked:
+    archive = _checked_zip(raw)
+    sizes = {
+        entry.filename: entry.file_size
+        for entry in archive.infolist()
+        if not entry.is_dir() and not PurePosixPath(entry.filename).name.startswith(".")
+    }
+    if {"[Content_Types].xml", "mimetype", "xl/workbook.xml"} & set(sizes):
+        return Unpacked(raw)
+    if {"project.json", "data.parquet"} == set(sizes):
+        raise RegressError("This is a Regress project, not a table. Open it as a project.")
+    catalogs = [name for name in sizes if name.lower().endswith(".sas7bcat")]
+    tables = [name for name in sizes if not _OTHER_SUFFIX.search(name)]
+    if not tables:
+        raise RegressError(f"This zip file holds no table, only {names(sizes)}.")
+    if member is not None and member not in tables:
+        raise RegressError(no_such("file in this zip called", member, tables))
+    data = [name for name in tables if not _DESCRIPTION.search(PurePosixPath(name).name)] or tables
+    chosen = member or max(data, key=sizes.__getitem__)
+    if (content := archive.read(chosen)).startswith(b"PK\x03\x04"):
+        _checked_zip(content)
+    note = f"This is {quoted(chosen)}. The zip file also holds {names(n for n in tables if n != chosen)}."
+    choices = tuple((name, name) for name in tables)
+    decision = Decision(note, "member", chosen, choices, doubtful=len(data) > 1 and not member)
+    return Unpacked(content, archive.read(catalogs[0]) if catalogs else None, (decision,) * (len(tables) > 1))
+
+
+def _checked_zip(raw: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(raw))
+    check_bytes(sum(entry.file_size for entry in archive.infolist()), _UNPACKED)
+    return archive
 
 
 def _could_unpack_to(raw: bytes) -> bool:

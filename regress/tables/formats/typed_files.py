@@ -1,4 +1,4 @@
-"""Parquet, and any other columns that come with their types."""
+"""Columns that come with their types, as from Parquet, R, SPSS, Stata and SAS."""
 
 import numpy as np
 import pandas as pd
@@ -6,51 +6,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress.errors import RegressError
-from regress.tables.formats.sizes import check_bytes, check_shape
 from regress.tables.layout.naming import unique_names
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.tables.values.categories import as_categories, parse_levels
 from regress.tables.values.interpret import interpret
+from regress.tables.values.numbers import to_digits
 from regress.tables.values.settling import Settled, editable, whole_if_possible
 from regress.wording import excerpt, quoted
 
 _NUMERIC = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null)
-
-
-def read_parquet(raw: bytes, options: ReadOptions) -> tuple[dict[str, Settled], list[Decision]]:
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(pa.BufferReader(raw))
-        about = file.metadata
-        check_shape(about.num_rows, about.num_columns)
-        check_bytes(
-            sum(about.row_group(g).total_byte_size for g in range(about.num_row_groups)),
-            "Unpacked, the file is",
-        )
-        check_bytes(parquet_text_bytes(raw), "Unpacked, the file is")
-        table = file.read()
-        table.validate(full=True)
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise damaged("Parquet", error) from None
-    # pandas stores its row labels last, under a name of its own.
-    if table.column_names[-1:] == ["__index_level_0__"]:
-        table = table.select([table.num_columns - 1, *range(table.num_columns - 1)])
-        table = table.rename_columns(["", *table.column_names[1:]])
-    return typed_columns(table, options)
-
-
-def parquet_text_bytes(raw: bytes) -> int:
-    """The size of the text columns once unpacked: one long text, stored once, may stand in every row."""
-    import pyarrow.parquet as pq
-
-    texts = [field.name for field in pq.read_schema(pa.BufferReader(raw)) if _is_text(field.type)]
-    columns = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read(texts).columns
-    chunks = (chunk for column in columns for chunk in column.chunks if pa.types.is_dictionary(chunk.type))
-    return sum(
-        pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in chunks
-    )
 
 
 def damaged(program: str, error: Exception) -> RegressError:
@@ -64,7 +29,7 @@ def typed_columns(table: pa.Table, options: ReadOptions) -> tuple[dict[str, Sett
         raise RegressError("The file has no rows of data.")
     column_names, decisions = unique_names(table.column_names)
     columns = dict(zip(column_names, table.columns, strict=True))
-    text = {name: cells.cast(pa.string()) for name, cells in columns.items() if _is_text(cells.type)}
+    text = {name: cells.cast(pa.string()) for name, cells in columns.items() if is_text(cells.type)}
     # Declared as text and padded with zeros, these are codes and not amounts.
     text = {
         name: cells
@@ -86,14 +51,19 @@ def typed_columns(table: pa.Table, options: ReadOptions) -> tuple[dict[str, Sett
     return settled, decisions
 
 
-def _is_text(kind: pa.DataType) -> bool:
+def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind)
 
 
 def _native(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Settled | None:
     kind = cells.type
-    if pa.types.is_dictionary(kind) and _is_text(kind.value_type):  # declared categories keep their order
-        return Settled(cells.to_pandas().cat.remove_unused_categories().cat.as_unordered())
+    if pa.types.is_dictionary(kind):  # declared categories keep their order
+        column = cells.to_pandas().cat.remove_unused_categories().cat.as_unordered()
+        if (levels := column.cat.categories).dtype.kind == "f":
+            return Settled(column.cat.rename_categories(whole_if_possible(levels.to_numpy())))
+        return Settled(column if levels.dtype.kind in "iu" else column.cat.rename_categories(str))
+    if kind == pa.float32():
+        return Settled(editable(whole_if_possible(_as_typed(cells.to_numpy()))))
     if pa.types.is_signed_integer(kind) and not cells.null_count:
         return Settled(editable(cells.cast(pa.int64()).to_numpy()))
     if pa.types.is_decimal(kind):
@@ -105,12 +75,32 @@ def _native(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Settled 
             "times with a zone are turned into UTC"
         ] * bool(getattr(kind, "tz", None))
         return Settled(pd.Series(cells.cast(pa.timestamp("us"), safe=False).to_numpy()), remarks=remarks)
-    if pa.types.is_duration(kind):
+    if pa.types.is_time(kind):
+        cells = cells.cast(pa.time64("ns")).cast(pa.int64()).cast(pa.duration("ns"))
+    if pa.types.is_duration(cells.type):
         return Settled(
-            pd.Series(cells.to_numpy() / np.timedelta64(1, "s")), remarks=["durations are in seconds"]
+            pd.Series(cells.to_numpy() / np.timedelta64(1, "s")),
+            remarks=["times and durations are in seconds"],
         )
     try:
         words = cells.cast(pa.string())
     except pa.ArrowException:
         return None
     return Settled(*as_categories(name, parse_levels(words), options.of_column(name), set(), False))
+
+
+def _as_typed(singles: np.ndarray) -> np.ndarray:
+    """Single precision holds 0.2 as 0.20000000298. Gives the decimals that were typed, if they were."""
+
+    def shortened(part: np.ndarray) -> np.ndarray:
+        doubles = part.astype(float)
+        for digits in (7, 6):
+            rounded = to_digits(part.astype(float), digits)
+            doubles = np.where(rounded.astype(np.float32) == part, rounded, doubles)
+        return doubles
+
+    with np.errstate(over="ignore"):
+        first = shortened(singles[:500])
+        # Computed values use all their digits, and rounding a long column of them would only take time.
+        is_computed = np.count_nonzero(np.abs(to_digits(first, 7) - first) > 0) > len(first) / 4 > 100
+        return singles.astype(float) if is_computed else shortened(singles)

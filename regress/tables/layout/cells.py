@@ -7,11 +7,17 @@ from typing import Literal
 
 from regress.tables.values.dates import PATTERNS
 from regress.tables.values.missing import from_shape, is_missing
-from regress.tables.values.shapes import number_shape, shape_of
+from regress.tables.values.shapes import NONDETECT, number_shape, shape_of
 
 CellKind = Literal["blank", "missing", "number", "date", "word"]
 VALUES = ("number", "date")
-_PARTS = re.compile(r"9[^9]+9|[-/ ]9999")  # a quick test first: the date patterns are slow to compile
+# A quick test for dates, since their full patterns are slow to compile.
+_PARTS = re.compile(r"9[^9]+99|99[^9]+9|[-/ ]9999|^[^\W\d]{3}[-']99$")
+TOTAL = (
+    r"(?i)^\s*(((grand|sub|overall)[- ]?)?(totals?|sum|totale|totaal)"
+    r"|summe|gesamt|insgesamt|gesamtergebnis|итого|всего"
+    r"|合计|总计|合計|總計|합계|mean|average|avg|median|mittelwert|sd|std\.? ?dev\.?)\s*:?\s*$"
+)
 _RULE = re.compile(r"[-=_:+|\s]*")
 
 
@@ -28,10 +34,12 @@ def _kind_of_shape(shape: str) -> CellKind:
         return "blank"
     if is_missing(from_shape(shape)):
         return "missing"
+    if NONDETECT.fullmatch(shape):  # T may be a trace of rain, but is more often a name
+        return "word" if shape.lower() in ("t", "tr", "trace") else "missing"
     if number_shape(shape):
         return "number"
     looks_like_date = (
-        shape.count("9") >= 3
+        shape.count("9") >= 2
         and _PARTS.search(shape)
         and _any_date().match(shape.lower().replace("9999", "2020"))
     )

@@ -15,13 +15,13 @@ from regress.tables.table import Decision
 class Grid:
     names: list[str]  # as written: some may be empty or repeated
     cells: pa.Table  # text, except in the plain columns of a large file
-    first_line: int  # of the first row of cells
+    lines: np.ndarray  # each row's line in the file, or row in the sheet, from 1
     noun: str  # "line" or "row"
     decisions: list[Decision] = field(default_factory=list)
     separator: str = ""
     plain: PlainColumns = field(default_factory=PlainColumns)
     bare_na: bool = False  # text is quoted and NA is not, as R writes it
-    totals: list[tuple[str, list[str]]] = field(default_factory=list)  # from under the table: label, cells
+    names_line: int = 0
 
     def row(self, index: int) -> list[str]:
         cells = (column[index].as_py() for column in self.cells.columns)
@@ -44,6 +44,7 @@ class Grid:
         return np.empty(0, np.intp) if rows is None else rows
 
     def drop(self, rows: np.ndarray) -> None:
+        self.lines = np.delete(self.lines, rows) if len(rows) else self.lines
         if len(rows) > 200:
             kept = np.ones(self.cells.num_rows, bool)
             kept[rows] = False

@@ -5,10 +5,11 @@ from collections import Counter
 from itertools import pairwise
 
 from regress.tables.layout.cells import VALUES, cell_kind, filled, has_cells, is_rule
+from regress.tables.values.shapes import shape_of
 
 _JUDGED_COLUMNS = 100
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|in .{1,12}|.{0,6}[%°/$€£²³µμ^].{0,8}|[-–1]|[kMGmcdnuh]?(g"
+    r"[(\[{].*[)\]}]|\d+[sdn]|in .{1,12}|.{0,6}[%°/$€£²³µμ^].{0,8}|[-–1]|[kMGmcdnuh]?(g"
     r"|m|s|l|L|N|Pa|W|Wh|J|V|A|Hz|K|C|F|t|M|mol)[23]?"
     r"|(?i:sec|min|h|hrs?|d|yrs?|(second|minute|hour|day|week|month"
     r"|year|unit|count|lb|point)s?|ppm|ppb|bar|psi|rpm"
@@ -31,7 +32,8 @@ class Head:
         ends_blank = not any(row[-1].strip() for row in rows if len(row) == width)
         gaps = ([""] * (width - len(row)) for row in rows)
         padded = (row + gap if ends_blank else gap + row for row, gap in zip(rows, gaps, strict=True))
-        self.kinds = [[cell_kind(row[column]) for column in judged] for row in padded]
+        self.cells = [[row[column].strip() for column in judged] for row in padded]
+        self.kinds = [[cell_kind(cell) for cell in row] for row in self.cells]
         regular = [self.kinds[index] for index in self.present if self.fits[index]]
         lower = regular[max(len(regular) // 3, min(1, len(regular) - 1)) :]
         tallies = [Counter(column) for column in zip(*lower, strict=True)]
@@ -46,7 +48,11 @@ class Head:
         return sum(self.kinds[index][column] != "blank" for column in self.used)
 
     def words(self, index: int) -> int:
-        return sum(self.kinds[index][column] == "word" for column in self.typed)
+        """Counts words over the values. A date over numbers names its column, so it counts too."""
+        kinds = self.kinds[index]
+        return sum(
+            kinds[at] == "word" or (kinds[at], kind) == ("date", "number") for at, kind in self.typed.items()
+        )
 
     def values(self, index: int) -> int:
         return sum(self.kinds[index][column] == kind for column, kind in self.typed.items())
@@ -59,17 +65,59 @@ class Head:
         return self.fits[index] and bool(enough or (len(self.used) == 2 and only_corner_blank))
 
     def is_data(self, index: int) -> bool:
-        return self.is_full(index) and self.values(index) > self.words(index) and not self.counts_up(index)
+        return (
+            self.is_full(index)
+            and self.values(index) > self.words(index)
+            and not self.has_numeric_names(index)
+        )
 
-    def counts_up(self, index: int) -> bool:
-        """Names that are numbers: years in order, or the 0, 1, 2 of an unnamed pandas frame."""
-        cells = [cell for cell in filled(self.rows[index]) if cell_kind(cell) != "word"]
-        if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells):
+    def has_numeric_names(self, index: int) -> bool:
+        """The first row holds whole numbers in order, and they are years, 0, 1, 2, or unlike those below."""
+        cells = {at: cell for at, cell in enumerate(self.cells[index]) if self.kinds[index][at] in VALUES}
+        if len(cells) < 2 or not all(re.fullmatch(r"\d{1,4}", cell) for cell in cells.values()):
             return False
-        numbers = [int(cell) for cell in cells]
-        years = all(1800 <= a < b <= min(a + 10, 2200) for a, b in pairwise(numbers))
-        first_full = next((other for other in self.present if self.is_full(other)), None)
-        return index == first_full and (years or numbers == list(range(len(numbers))))
+        numbers = [int(cell) for cell in cells.values()]
+        steps = [after - before for before, after in pairwise(numbers)]
+        if index != next(filter(self.is_full, self.present), None) or min(steps) <= 0 <= max(steps):
+            return False
+        are_years = all(1800 <= number <= 2200 for number in numbers)
+        if numbers == list(range(len(numbers))) or (are_years and min(steps) > 0 and max(steps) <= 10):
+            return True
+        judged = [at for at in cells if at in self.used]
+        unlike = sum(self._is_unlike_below(index, at) for at in judged)
+        return 2 * unlike > len(judged) and (are_years or len(cells) > 2 or "word" in self.kinds[index])
+
+    def _is_unlike_below(self, index: int, column: int) -> bool:
+        """Whether a whole number stands over decimals, or far outside the range of the numbers below."""
+        below = [
+            row[column] for row in self.cells[index + 1 :] if re.fullmatch(r"-?\d+([.,]\d+)?", row[column])
+        ]
+        if len(below) < 3:
+            return False
+        values, number = [float(cell.replace(",", ".")) for cell in below], int(self.cells[index][column])
+        low, high = min(values), max(values)
+        return (
+            sum(not cell.isdigit() for cell in below) > 0.8 * len(below)
+            or max(low - number, number - high) > high - low
+        )
+
+    def resembles_data(self, index: int) -> bool:
+        """Whether one of the row's labels recurs below, digits aside, as `S1` does over `S2` and `S3`."""
+        below = [row for row in range(index + 1, len(self.rows)) if self.values(row)]
+        return any(
+            shape_of(self.cells[index][at]) in {shape_of(self.cells[row][at]) for row in below}
+            for at in self.used
+            if at not in self.typed and self.cells[index][at]
+        )
+
+    def is_annotation(self, index: int, follows_one: bool) -> bool:
+        """A row under the names that describes the columns: units, a question's wording, a ticker."""
+        if self.is_units(index):
+            return True
+        if not self.typed or self.values(index) or self.resembles_data(index):
+            return False
+        lacks_key = self.used[:1] == [min(self.typed)] and not self.cells[index][self.used[0]]
+        return self.words(index) > (0 if follows_one else 1) or (lacks_key and self.filled_cells(index) > 1)
 
     def is_units(self, index: int) -> bool:
         cells = filled(self.rows[index])

@@ -7,9 +7,10 @@ from regress.tables.layout.cells import cell_kind, filled
 from regress.tables.layout.head import Head
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
-from regress.wording import excerpt, names, quoted
+from regress.wording import excerpt, listed, names, quoted
 
 HEAD_ROWS = 150
+_MOST_ANNOTATIONS = 5
 _UNDER_HEADER = (("data", "Data"), ("units", "Units: leave it out"), ("names", "More of the names"))
 
 
@@ -28,38 +29,65 @@ def find_header(
     head = Head(rows, width)
     if not head.present:
         raise RegressError("The file is empty: it has no cells with anything in them.")
-    if options.header_row:
-        index = next((i for i in head.present if lines[i] == options.header_row), None)
-        if index is None:
-            raise RegressError(
-                f"There are no names in {noun} {options.header_row}. Choose another header row."
-            )
-    else:
-        index = None if options.header_row == 0 else _names_row(head)
-    if index is None and options.header_row is None:
-        index = _names_of_other_width(head)
+    index = _chosen_names_row(head, lines, options, noun)
     if index is None:
         start = next((i for i in head.present if head.is_full(i) or head.values(i)), head.present[0])
+        start = next((i for i in head.present if lines[i] >= (options.first_row or lines[start])), start)
+        is_guess = options.header_row is None and not options.first_row
         note = f"The table has no names: {noun} {lines[start]} is data. The columns are numbered instead."
-        header = Header([], start, 0, [Decision(note, "header_row", 0, doubtful=options.header_row is None)])
+        header = Header([], start, 0, [Decision(note, "header_row", 0, doubtful=is_guess)])
     else:
         start, header = index, _with_second_row(head, index, lines, options, noun)
+        if not options.header_row and head.has_numeric_names(index) and not head.words(index):
+            are_years = all(len(cell) == 4 or not cell.isdigit() for cell in filled(rows[index]))
+            note = f"The numbers in {noun} {lines[index]} are read as the columns' names."
+            header.decisions.append(Decision(note, "header_row", lines[index], doubtful=not are_years))
+    if options.first_row:
+        header.body_start = next((i for i in head.present if lines[i] >= options.first_row), len(rows))
+        header.decisions.append(Decision(f"The data start on {noun} {options.first_row:,}, as chosen."))
+    if options.last_row:
+        header.decisions.append(Decision(f"The data end on {noun} {options.last_row:,}, as chosen."))
     if above := [filled(rows[i]) for i in head.present if i < start]:
         where = f"The table starts on {noun} {lines[start]}."
         skipped = names((excerpt(" ".join(row)) for row in above), most=3)
-        doubtful = not options.header_row and any(head.is_data(i) for i in head.present if i < start)
+        doubtful = not options.top and any(head.is_data(i) for i in head.present if i < start)
         note = f"{where} Skipped above it: {skipped}."
         header.decisions.insert(0, Decision(note, "header_row", header.line, doubtful=doubtful))
     return header
+
+
+def _chosen_names_row(head: Head, lines: list[int], options: ReadOptions, noun: str) -> int | None:
+    if options.header_row == 0:
+        return None
+    if options.header_row is None:
+        index = _names_row(head)
+        index = _names_of_other_width(head) if index is None else index
+        return (
+            None if index is not None and lines[index] >= (options.first_row or lines[index] + 1) else index
+        )
+    if options.first_row and options.first_row <= options.header_row:
+        raise RegressError("The first row of data must lie below the header row.")
+    for index in head.present:
+        if lines[index] == options.header_row:
+            return index
+    raise RegressError(f"There are no names in {noun} {options.header_row}. Choose another header row.")
 
 
 def _names_row(head: Head) -> int | None:
     full = [index for index in head.present if head.is_full(index)] or head.present
     if not head.typed:
         return full[0]
-    best = full[0] if head.words(full[0]) or not head.values(full[0]) or head.counts_up(full[0]) else None
+    best = (
+        full[0]
+        if head.words(full[0]) or not head.values(full[0]) or head.has_numeric_names(full[0])
+        else None
+    )
     for place, index in enumerate(full[1:], 1):
-        if head.values(index) or not head.words(index) or (best is not None and _same(head, index, best)):
+        if head.values(index) or not head.words(index):
+            continue
+        if best is not None and (
+            _same(head, index, best) or (head.words(best) and head.resembles_data(index))
+        ):
             continue
         between = [other for other in full[:place] if best is None or other > best]
         data = sum(map(head.is_data, between))
@@ -73,7 +101,7 @@ def _names_row(head: Head) -> int | None:
                 best = index
         elif best is None or set_apart or _lower_holds_names(head, index, best):
             best = index
-    if best == full[0] and not head.words(best) and not head.counts_up(best):
+    if best == full[0] and not head.words(best) and not head.has_numeric_names(best):
         # With no word over any values, it holds names only if the one column of values is row numbers.
         return (
             best if list(head.typed) == head.used[:1] and head.kinds[best][head.used[0]] == "blank" else None
@@ -101,22 +129,22 @@ def _lower_holds_names(head: Head, lower: int, upper: int) -> bool:
     upper_serves = len(set(upper_cells)) >= len(head.used) - 1 and head.words(upper) == len(head.typed)
     if head.is_units(lower) and upper_serves and len(set(upper_cells)) >= len(set(lower_cells)):
         return False
-    if (
-        head.filled_cells(lower) > head.filled_cells(upper)
-        or len(set(upper_cells)) < len(upper_cells)
-        or head.values(upper)
-    ):
+    if head.filled_cells(lower) > head.filled_cells(upper) or head.values(upper):
         return True
-    return (
-        head.is_names(lower)
-        and not _describes(lower_cells, upper_cells)
-        and head.filled_cells(lower) == head.filled_cells(upper)
+    if len(set(upper_cells)) < len(upper_cells):
+        return len(set(lower_cells)) >= len(set(upper_cells))
+    is_complete = len(set(lower_cells)) == len(lower_cells) and head.filled_cells(lower) == head.filled_cells(
+        upper
     )
+    is_next = head.after(upper) == lower
+    return head.is_names(lower) and is_complete and is_next and not _describes(lower_cells, upper_cells)
 
 
 def _describes(lower: list[str], upper: list[str]) -> bool:
-    """Survey tools put each question's wording under its name."""
-    return len("".join(lower)) > 2 * len("".join(upper)) and not any(" " in name for name in upper)
+    """Survey tools put each question's wording under its name, and repeat a name that needs none."""
+    longer = len("".join(lower)) / len("".join(upper))
+    repeats_one = any(name == wording for name, wording in zip(upper, lower, strict=False))
+    return (longer > 2 and not any(" " in name for name in upper)) or (longer > 1 and repeats_one)
 
 
 def _with_second_row(head: Head, index: int, lines: list[int], options: ReadOptions, noun: str) -> Header:
@@ -126,26 +154,45 @@ def _with_second_row(head: Head, index: int, lines: list[int], options: ReadOpti
     incomplete = len(set(filled(row))) < len(head.used)
     if above and incomplete and len(filled(above)) > 1 and len(above) == len(row) and not options.header_row:
         header.names = _joined(above, row)
-        note = (
-            f"The names in {noun} {lines[index]} repeat or have gaps, so those above them are put in front."
-        )
+        note = f"The names in {noun} {lines[index]} repeat or have gaps, so those above are put in front."
         header.decisions.append(Decision(note))
-    if below is None:
+    if below is None or (options.first_row and options.under_header != "names"):
         return header
-    all_words = head.is_names(below) and not _same(head, below, index)
-    role = options.under_header or ("units" if head.is_units(below) or all_words else "data")
+    extra = _annotations(head, index)
+    fills_gaps = any(head.cells[below][at] and not head.cells[index][at] for at in head.used[1:])
+    role = options.under_header or (
+        "data" if not extra else "names" if fills_gaps and not head.is_units(below) else "units"
+    )
+    extra = extra if role == "units" and extra else [below]
     if role != "data" or options.under_header:
         shown = quoted(excerpt(", ".join(filled(head.rows[below]))))
-        meaning = {"data": "is read as data", "names": "holds the rest of the names"}.get(
-            role, f"holds {'units' if head.is_units(below) else 'descriptions'}, not data, and is left out"
+        meaning = {"data": "read as data", "names": "read as the rest of the names"}.get(
+            role, f"left out, as {'units' if head.is_units(below) else 'descriptions'} and not data"
         )
-        note = f"{noun.capitalize()} {lines[below]} ({shown}) {meaning}."
+        where = f"{noun.capitalize()}{'s' * (len(extra) > 1)} {listed(lines[at] for at in extra)}"
+        note = f"{where} ({shown}) {'are' if len(extra) > 1 else 'is'} {meaning}."
         header.decisions.append(Decision(note, "under_header", role, _UNDER_HEADER))
     if role == "names":
         header.names = _joined(row, head.rows[below])
+    elif len(extra) > 1 and filled(last := head.rows[extra[-1]]) == last[:1]:
+        header.names = [last[0], *header.names[1:]]  # pandas names its row labels in a line of their own
     if role != "data":
-        header.body_start = head.after(below) or len(head.rows)
+        header.body_start = head.after(extra[-1]) or len(head.rows)
     return header
+
+
+def _annotations(head: Head, names_row: int) -> list[int]:
+    """The rows between the names and the data."""
+    rows: list[int] = []
+    for index in (index for index in head.present if index > names_row):
+        if (
+            len(rows) == _MOST_ANNOTATIONS
+            or _same(head, index, names_row)
+            or not head.is_annotation(index, bool(rows))
+        ):
+            break
+        rows.append(index)
+    return rows
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:

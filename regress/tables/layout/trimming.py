@@ -1,9 +1,8 @@
-"""Takes out of a Grid what is not data: empty rows and columns, repeated names, totals and remarks."""
+"""Takes out of a Grid what is plainly not data: empty rows and columns, repeated names, and remarks."""
 
 import re
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -19,33 +18,33 @@ REMARK = re.compile(
     r"|(notes?|sources?|quelle|end of|generated|exported)\b|n ?=|[^\d,;]{2,30}: |注|数据来源)",
     re.IGNORECASE,
 )
-TOTAL = (
-    r"(?i)^\s*(((grand|sub|overall)[- ]?)?(totals?|sum|totale|totaal)"
-    r"|summe|gesamt|insgesamt|gesamtergebnis|итого|всего"
-    r"|合计|总计|合計|總計|합계|mean|average|avg|median|mittelwert|sd|std\.? ?dev\.?)\s*:?\s*$"
-)
 _FOOTER_CHOICES = (("drop", "Leave it out"), ("keep", "Keep it as data"))
 _MOST_FOOTER_ROWS = 40
 
 
-def trim(grid: Grid, options: ReadOptions) -> None:
-    blank = grid.rows_matching([""] * len(grid.names))
-    end = _second_table(grid, blank, not options.footer) if options.footer != "keep" else grid.cells.num_rows
-    end = _above_footer(grid, end, blank, options)
-    grid.cells, blank = grid.cells.slice(0, end), blank[blank < end]
+def trim(grid: Grid, options: ReadOptions) -> np.ndarray:
+    """Gives the lines of the empty rows that it took out."""
+    blank, end = grid.rows_matching([""] * len(grid.names)), grid.cells.num_rows
+    if options.footer == "keep":
+        note = "All rows under the table are kept as data."
+        grid.decisions.append(Decision(note, "footer", "keep", _FOOTER_CHOICES))
+    elif not options.last_row:
+        end = _above_footer(grid, _second_table(grid, blank, not options.footer), blank)
+    blank_lines = grid.lines[blank]
+    grid.cells, grid.lines = grid.cells.slice(0, end), grid.lines[:end]
     repeated = grid.rows_matching(grid.names) if filled(grid.names) else blank[:0]
-    if len(blank):
-        grid.decisions.append(Decision(f"Skipped {count(len(blank), 'empty row')} inside the table."))
     if len(repeated):
-        grid.decisions.append(
-            Decision(f"Skipped {count(len(repeated), 'row')} where the names are repeated.")
-        )
-    grid.drop(np.concatenate([blank, repeated]))
+        note = f"Skipped {count(len(repeated), 'row')} where the names are repeated."
+        grid.decisions.append(Decision(note))
+    grid.drop(np.concatenate([blank[blank < end], repeated]))
     if not grid.cells.num_rows:
         raise RegressError("The file has names but no rows of data under them.")
+    return blank_lines
+
+
+def drop_empty_columns(grid: Grid) -> None:
     kept = [i for i, name in enumerate(grid.names) if name.strip() or not _is_empty(grid, i)]
     grid.names, grid.cells = [grid.names[i] for i in kept], grid.cells.select(kept)
-    grid.totals = [(label, [row[i] for i in kept]) for label, row in grid.totals]
 
 
 def _is_empty(grid: Grid, index: int) -> bool:
@@ -79,7 +78,7 @@ def _second_table(grid: Grid, blank: np.ndarray, doubtful: bool) -> int:
             is_new = is_new and filled(row) != filled(grid.names)
             if has_names and is_new and any(cell_kind(below[column]) in VALUES for column in typed):
                 note = (
-                    f"Another table seems to start on {grid.noun} {grid.first_line + index}. It is left out; "
+                    f"Another table seems to start on {grid.noun} {grid.lines[index]}. It is left out; "
                     "to read it instead, make that the header row."
                 )
                 grid.decisions.append(Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=doubtful))
@@ -87,16 +86,11 @@ def _second_table(grid: Grid, blank: np.ndarray, doubtful: bool) -> int:
     return rows
 
 
-def _above_footer(grid: Grid, end: int, blank: np.ndarray, options: ReadOptions) -> int:
-    """The number of rows without the empty rows, remarks and labelled totals at the bottom."""
+def _above_footer(grid: Grid, end: int, blank: np.ndarray) -> int:
+    """The number of rows without the empty rows and remarks at the bottom."""
     present = np.ones(end, bool)
     present[blank[blank < end]] = False
     end = end - int(present[::-1].argmax()) if present.any() else 0
-    if options.footer == "keep":
-        grid.decisions.append(
-            Decision("All rows under the table are kept as data.", "footer", "keep", _FOOTER_CHOICES)
-        )
-        return end
     typed = _value_columns(grid)
     remarks: list[str] = []
     pending: list[str] = []  # lone words, which are remarks only if a clearer one stands above them
@@ -106,8 +100,6 @@ def _above_footer(grid: Grid, end: int, blank: np.ndarray, options: ReadOptions)
         lone_text = len(cells) == 1 and len(filled(grid.names)) > 1 and cell_kind(cells[0]) == "word"
         if not cells or is_rule(row):
             pass
-        elif not pending and _is_total(grid, row, index):
-            grid.totals.insert(0, (next(cell for cell in cells if cell_kind(cell) == "word"), row))
         elif typed and cell_kind(cells[0]) == "word" and REMARK.match(cells[0]) and _lacks_values(row, typed):
             pending.insert(0, " ".join(cells))
         elif lone_text and typed:
@@ -131,68 +123,6 @@ def _lacks_values(row: list[str], typed: list[int]) -> bool:
     )
 
 
-def _is_total(grid: Grid, row: list[str], index: int) -> bool:
-    """Labelled as a total, with no other words but those. An `average` rating also occurs further up."""
-    words = [column for column, cell in enumerate(row) if cell_kind(cell) == "word"]
-    if not words or len(words) > 2 or not re.match(TOTAL, row[words[0]]):
-        return False
-    above = grid.cells.column(words[0]).slice(0, index)
-    if re.search("(?i)mean|av|median|sd|std", row[words[0]]):
-        first = above[:200].drop_null()
-        return (
-            len(words) == 1
-            and len(first.unique()) > len(first) / 2
-            and row[words[0]] not in first.to_pylist()
-        )
-    return not pc.any(pc.equal(above, row[words[0]])).as_py()
-
-
 def remarks_decision(remarks: list[str], fixed: bool = False) -> Decision:
     note = f"Skipped under the table: {names(map(excerpt, remarks), most=3)}."
     return Decision(note) if fixed else Decision(note, "footer", "drop", _FOOTER_CHOICES)
-
-
-def _summed(numbers: pd.DataFrame, candidate: np.ndarray) -> int:
-    """In how many columns `candidate` is the sum of `numbers`, allowing for rounded cells."""
-    first = np.nan_to_num(numbers.iloc[:100].to_numpy(float))
-    with np.errstate(all="ignore"):
-        if len(numbers) > 10_000 and not np.any(np.abs(candidate) > 3 * np.abs(first).max(axis=0)):
-            return 0  # a sum of so many rows would dwarf them, and this spares a pass over the table
-        sums = numbers.sum().to_numpy(float)
-        slack = np.where((first == np.floor(first)).all(axis=0), 1e-12, 1e-3) * np.abs(sums)
-        return int(
-            np.sum((np.abs(candidate - sums) <= slack) & ((first != 0).sum(axis=0) >= 3) & (sums != 0))
-        )
-
-
-def settle_totals(
-    frame: pd.DataFrame, grid: Grid, totals: list[np.ndarray], options: ReadOptions
-) -> pd.DataFrame:
-    """Words the labelled totals, whose numbers are `totals`, or finds an unlabelled one by its sums."""
-    numbers = frame.select_dtypes("number")
-    if grid.totals:
-        labels = names(label for label, _ in grid.totals)
-        is_sum = any(_summed(numbers, row) for row in totals)
-        if len(totals) > 1:
-            note = f"The last rows ({labels}) sum up the others, and are left out."
-        else:
-            note = (
-                f"The last row ({labels}) {'is the sum' if is_sum else 'looks like a summary'} "
-                "of the others, and is left out."
-            )
-        grid.decisions.append(
-            Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=not (is_sum or options.footer))
-        )
-    elif options.footer != "keep" and len(frame) > 4 and len(numbers.columns):
-        last = numbers.iloc[-1].to_numpy(float)
-        matches = _summed(numbers.iloc[:-1], last)
-        unlabelled = frame.iloc[-1].isna().any() and matches == np.count_nonzero(~np.isnan(last))
-        if (matches > 1 and 2 * matches >= len(last)) or (matches and unlabelled):
-            note = "The last row is the sum of the others, and is left out."
-            grid.decisions.append(
-                Decision(note, "footer", "drop", _FOOTER_CHOICES, doubtful=not (unlabelled or options.footer))
-            )
-            frame = frame.iloc[:-1]
-            for name in frame.select_dtypes("category"):
-                frame[name] = frame[name].cat.remove_unused_categories()
-    return frame

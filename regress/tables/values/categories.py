@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regress.tables.layout.trimming import TOTAL
+from regress.tables.layout.cells import TOTAL
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.tables.values import missing
@@ -73,7 +73,9 @@ def as_categories(
     if len(levels) < len(parsed.codes) and repeats:  # labels that differ in every row are identifiers
         decisions += _merge_spellings(name, parsed, target, options)
     suspects = levels.filter(pc.match_substring_regex(lower, "total|合计|gesamt"))
-    if totals := suspects.filter(pc.match_substring_regex(suspects, TOTAL)).to_pylist():
+    if totals := suspects.filter(
+        pc.match_substring_regex(suspects, rf"{TOTAL}|\S (Sub)?[Tt]otal$")
+    ).to_pylist():
         note = f"Rows with {names(totals)} in {quoted(name)} may sum up other rows. If so, filter them out."
         decisions.append(Decision(note, doubtful=True))
     if not repeats or len(levels) == len(parsed.codes):

@@ -1,8 +1,9 @@
 """A column of text to dates. Each distinct cell is taken apart once, by one regular expression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -42,6 +43,9 @@ _SPELLINGS = (
     rf"(?P<name>{_NAME})\.?[-/ ](?P<year>\d{{4}})",
     r"(?P<year>(?:1[89]|2[01])\d\d)(?:[-/](?P<month>\d\d)|年(?P<short_month>\d\d?)月)",
     r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
+    rf"(?P<name>{_NAME})[-'](?P<year>\d\d)",  # as Excel shows a month
+    r"(?P<year>(?:1[89]|2[01])\d\d)[-/ :]?(?:q(?P<quarter>\d)|m(?P<month>\d\d?)|w(?P<week>\d\d))",
+    r"q(?P<quarter>\d)[-/ ](?P<year>(?:1[89]|2[01])\d\d)",
 )
 PATTERNS = tuple(rf"^{_WEEKDAY}{spelling}{_TIME}$" for spelling in _SPELLINGS)
 _ORDERS = {
@@ -59,7 +63,7 @@ class Dates:
     blank: np.ndarray  # a mask of the cells that are empty or say so
     example: str = ""  # a cell that depends on the order
     zoned: bool = False
-    short_years: bool = False
+    short_years: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # a mask of the cells
 
     def best_orders(self) -> list[str]:
         """The orders that read the most cells. Year first counts only when nothing else does."""
@@ -78,7 +82,7 @@ def parse_dates(cells: pa.ChunkedArray) -> Dates:
     blank = pc.is_in(distinct, pa.array(missing.ALL)).to_numpy(zero_copy_only=False)
     readings = {order: np.full(len(distinct), np.datetime64("NaT", "us")) for order in _ORDERS}
     dates = Dates({}, blank[codes])
-    unread = np.flatnonzero(~blank)
+    unread, is_short = np.flatnonzero(~blank), np.zeros(len(distinct), bool)
     for pattern in PATTERNS:
         matches = pc.match_substring_regex(distinct.take(unread), pattern).to_numpy(zero_copy_only=False)
         found, unread = unread[matches], unread[~matches]
@@ -86,7 +90,7 @@ def parse_dates(cells: pa.ChunkedArray) -> Dates:
             continue
         parts = _parts(pc.extract_regex(distinct.take(found), pattern))
         dates.zoned |= bool(np.any(parts["zone_hour"] > 0))
-        dates.short_years |= bool(np.any(parts.get("year", parts.get("last", 0)) < 100))
+        is_short[found] = parts.get("year", parts.get("last", 0)) < 100
         for order, roles in _ORDERS.items():
             year, month, day = (
                 parts[role] for role in (roles if "first" in parts else ("year", "month", "day"))
@@ -94,6 +98,7 @@ def parse_dates(cells: pa.ChunkedArray) -> Dates:
             readings[order][found] = _assemble(year, month, day, parts)
         if "first" in parts and not dates.example:
             dates.example = distinct[found[0]].as_py()
+    dates.short_years = is_short[codes]
     chosen = readings if dates.example else {"": readings["dmy"]}
     dates.readings = {order: values[codes] for order, values in chosen.items()}
     return dates
@@ -111,7 +116,14 @@ def _parts(fields: pa.StructArray) -> dict[str, np.ndarray]:
         parts[name] = values.cast(pa.float64()).to_numpy(zero_copy_only=False)
     absent = np.full(len(fields), np.nan)
     parts["month"] = np.fmax(parts.get("month", absent), parts.get("name", parts.get("short_month", absent)))
+    parts["month"] = np.fmax(parts["month"], 3 * parts.get("quarter", absent) - 2)
     parts["day"] = np.nan_to_num(parts.get("day", absent), nan=1)
+    if (has_week := ~np.isnan(parts.get("week", absent))).any():  # ISO week 1 holds the 4th of January
+        fourth = (parts["year"] - 1970).astype(np.int64).view("datetime64[Y]").astype("datetime64[D]") + 3
+        weeks = np.nan_to_num(parts["week"]).astype(np.int64) - 1
+        mondays = pd.DatetimeIndex(np.busday_offset(fourth, weeks, "backward", "Mon"))
+        for part in ("year", "month", "day"):
+            parts[part] = np.where(has_week, getattr(mondays, part), parts[part])
     return parts
 
 

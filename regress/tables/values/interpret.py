@@ -11,21 +11,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regress.core.sampling import sample_positions
 from regress.tables.formats.plain import PlainColumns
 from regress.tables.layout.cells import cell_kind
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.tables.values.categories import Levels, as_categories, parse_levels
+from regress.tables.values.date_column import settle_dates
 from regress.tables.values.dates import Dates, parse_dates
+from regress.tables.values.number_column import settle_numbers
 from regress.tables.values.numbers import Numbers, parse_numbers
-from regress.tables.values.settling import (
-    STRAY_CHOICES,
-    Conventions,
-    Settled,
-    cells_at,
-    settle_dates,
-    settle_numbers,
-)
+from regress.tables.values.settling import STRAY_CHOICES, Conventions, Settled, cells_at
 from regress.wording import names, quoted
 
 _SAMPLE = 60
@@ -108,7 +104,7 @@ def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
     if not cells.null_count and pc.min(pc.binary_length(cells)).as_py() == 0:
         cells = pc.if_else(pc.equal(cells, ""), None, cells)
     present = cells.drop_null() if 2 * cells.null_count > len(cells) else cells
-    spots = np.unique(np.linspace(0, len(present) - 1, min(len(present), _SAMPLE)).astype(int))
+    spots = sample_positions(len(present), _SAMPLE)
     kinds = Counter(cell_kind(present[spot].as_py() or "") for spot in spots.tolist())
     values = kinds["number"] + kinds["date"]
     if not values and options.na_text == "keep":  # a column of nothing but `None` is then a category
@@ -129,6 +125,8 @@ def _parse(cells: pa.ChunkedArray, options: ReadOptions) -> _Parsed:
         no_number = np.count_nonzero(np.isnan(result.values)) + len(result.below) + len(result.above)
         read = len(cells) - int(no_number)
         is_values = _are_numbers(result, cells, words, read)
+        if options.stray_text == "keep" and len(result.annotated):
+            words = np.union1d(words, result.annotated)
     if not len(words) or (options.stray_text == "missing" if options.stray_text else is_values):
         return _Parsed(result)
     return _Parsed(parse_levels(cells), words if read > len(words) or options.stray_text else None)

@@ -3,9 +3,13 @@
 # Missing wherever they stand.
 ALWAYS = frozenset(
     {"", "n/a", "n.a.", "null", "nan", "nat", "<na>", "\\n", ".", "..", "-", "--", "–", "—", "−"}
+    | {":", ": c", ": u", ": z"}  # Eurostat's, with its flags
 )
+DASHES = ("-", "–", "—", "−")
+UNCOMPUTED = "#UNCOMPUTED"  # what the workbook reader writes for a formula that has no result
 SPREADSHEET_ERRORS = frozenset(
     {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#wert!"}
+    | {UNCOMPUTED.lower()}
 )
 # Missing among numbers, but among words they may be a level: North America, no discount.
 AMONG_NUMBERS = frozenset({"na", "none", "?", "missing"})

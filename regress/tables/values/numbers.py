@@ -37,6 +37,12 @@ class Numbers:
     unitless: np.ndarray = field(default_factory=_no_rows)
     grouped: bool = False
     accounting: bool = False
+    annotated: np.ndarray = field(default_factory=_no_rows)  # rows such as 12.3k, 6.1 p, 3:45 and ND
+    in_words: np.ndarray = field(default_factory=_no_rows)  # rows such as ND and `$ -`, held as 0
+    flagged: np.ndarray = field(default_factory=_no_rows)
+    sized: np.ndarray = field(default_factory=_no_rows)
+    times: np.ndarray = field(default_factory=_no_rows)  # in seconds
+    two_part_times: bool = False  # all are like 3:45, held as minutes and seconds, which nothing proves
 
     def with_decimal(self, decimal: str) -> np.ndarray:
         if decimal not in self.ambiguous:
@@ -53,7 +59,7 @@ def parse_numbers(cells: pa.ChunkedArray) -> Numbers:
 def _plain(cells: pa.ChunkedArray) -> Numbers | None:
     """The common case in one cast: numbers as a program writes them, perhaps with `NA` among them."""
     first = cells[:_FIRST_LOOK].combine_chunks()
-    markers = {}
+    markers: dict[str, np.ndarray] = {}
     words = first.filter(pc.match_substring_regex(first, r"^\D*$")).unique().to_pylist()
     if not all(is_missing(word) for word in words):
         return None
@@ -61,7 +67,8 @@ def _plain(cells: pa.ChunkedArray) -> Numbers | None:
         first.filter(pc.invert(pc.is_in(first, pa.array(words, pa.string())))).cast(pa.float64())
         for word in words:
             marked = pc.equal(cells, word).fill_null(False)
-            markers[word.strip()] = np.flatnonzero(marked.to_numpy())
+            earlier = markers.get(word.strip(), _no_rows())  # the same word, padded otherwise
+            markers[word.strip()] = np.union1d(earlier, np.flatnonzero(marked.to_numpy()))
             cells = pc.if_else(marked, None, cells)
         if pc.any(pc.match_substring_regex(first, _PROVES_POINT)).as_py():
             return Numbers(cells.cast(pa.float64()).to_numpy(), {"."}, markers=markers)
@@ -87,14 +94,7 @@ def _by_shape(cells: pa.Array) -> Numbers:
     codes, spellings = encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
     shapes = [number_shape(spelling) for spelling in spellings]
 
-    # A column has one unit. Euros among dollars are stray words, not dollars.
-    units: Counter[str] = Counter()
-    if any(shape and shape.unit for shape in shapes):
-        for shape, amount in zip(shapes, np.bincount(codes), strict=True):
-            if shape and shape.unit:
-                units[shape.unit] += amount
-    unit = max(units, key=units.__getitem__, default="")
-    shapes = [shape if shape and shape.unit in ("", unit) else None for shape in shapes]
+    shapes, unit = _of_one_unit(shapes, codes)
 
     def rows_of(flags: list[bool]) -> np.ndarray:
         return np.flatnonzero(np.array(flags).take(codes)) if any(flags) else _no_rows()
@@ -117,6 +117,11 @@ def _by_shape(cells: pa.Array) -> Numbers:
         unitless=rows_where(lambda shape: unit == "%" and not shape.unit),
         grouped=any(shape.grouped for shape in known),
         accounting=any(shape.accounting for shape in known),
+        annotated=rows_where(lambda shape: shape.is_annotated),
+        in_words=rows_where(lambda shape: shape.in_words),
+        flagged=rows_where(lambda shape: bool(shape.flag)),
+        sized=rows_where(lambda shape: shape.size != 1),
+        times=rows_where(lambda shape: shape.clock > 0),
     )
     smallest = np.array([10.0 ** (s.digit_count - 1) if s and s.ambiguous else 0 for s in shapes])
     for mark in {shape.ambiguous for shape in known} - {""}:
@@ -127,7 +132,60 @@ def _by_shape(cells: pa.Array) -> Numbers:
             numbers.values[rows[leading_zero]] /= 1000
         if not leading_zero.all():
             numbers.ambiguous[mark] = rows[~leading_zero]
+    if len(rows := numbers.sized):
+        sizes = np.array([shape.size if shape else 1.0 for shape in shapes])[codes[rows]]
+        numbers.values[rows] = to_digits(numbers.values[rows] * sizes, 15)
+    if len(numbers.times):
+        _to_seconds(numbers, shapes, codes)
     return numbers
+
+
+def _of_one_unit(shapes: list[Shape | None], codes: np.ndarray) -> tuple[list[Shape | None], str]:
+    """The commonest unit, and the shapes without those of another: euros among dollars are stray words."""
+    units: Counter[str] = Counter()
+    if any(shape and shape.unit for shape in shapes):
+        for shape, amount in zip(shapes, np.bincount(codes), strict=True):
+            if shape and shape.unit:
+                units[shape.unit] += amount
+    unit = max(units, key=units.__getitem__, default="")
+    shapes = [shape if shape and shape.unit in ("", unit) else None for shape in shapes]
+    if unit.isalpha():  # beside `5 h`, the d of `3 d` is another unit and no flag
+        shapes = [None if shape and shape.flag.isalpha() else shape for shape in shapes]
+    # Times and bare numbers have no common unit, so the rarer kind counts as stray words.
+    is_time = [bool(shape and shape.clock) for shape in shapes]
+    if any(is_time):
+        amounts = np.bincount(codes)
+        mostly_times = 2 * amounts[is_time].sum() >= amounts[[shape is not None for shape in shapes]].sum()
+        shapes = [
+            shape if timed == mostly_times else None for shape, timed in zip(shapes, is_time, strict=True)
+        ]
+    return shapes, unit
+
+
+def _to_seconds(numbers: Numbers, shapes: list[Shape | None], codes: np.ndarray) -> None:
+    """Turns 33438, which was written 3:34:38, into seconds. A cell such as 1:75 becomes a stray word."""
+    rows = numbers.times
+    parts = np.array([shape.clock if shape else 0 for shape in shapes])[codes[rows]]
+    half_day = np.array([shape.half_day if shape else "" for shape in shapes])[codes[rows]]
+    digits = np.abs(numbers.values[rows]) * np.where((parts == 2) & (half_day != ""), 100, 1)
+    is_short = (parts == 2) & (half_day == "")
+    hours, minutes, seconds = digits // 10_000, digits // 100 % 100, np.round(digits % 100, 6)
+    hours, minutes = np.where(is_short, 0, hours), np.where(is_short, digits // 100, minutes)
+    hours = np.where(parts == 4, hours // 100 * 24 + hours % 100, hours)
+    hours = np.where(half_day == "", hours, hours % 12 + 12 * (half_day == "pm"))
+    is_valid = (seconds < 60) & (is_short | (minutes < 60))
+    total = np.copysign(3600 * hours + 60 * minutes + seconds, numbers.values[rows])
+    numbers.values[rows] = np.where(is_valid, total, np.nan)
+    numbers.stray_words = np.union1d(numbers.stray_words, rows[~is_valid])
+    numbers.two_part_times = bool(is_short.all() and (seconds % 1 == 0).all())
+
+
+def to_digits(values: np.ndarray, digits: int) -> np.ndarray:
+    """The doubles nearest to these values rounded to so many significant digits."""
+    with np.errstate(all="ignore"):
+        places = digits - 1 - np.floor(np.log10(np.abs(values)))
+        up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)  # both are exact
+        return np.where(np.abs(places) <= 22, np.rint(values * up / down) / up * down, values)
 
 
 def _values(

@@ -6,29 +6,19 @@ from typing import Any
 
 import streamlit as st
 
+from regress.errors import RegressError
 from regress.tables import Decision, ReadOptions, Table
 from regress.tables.formats.dialect import SEPARATORS
+from regress.tables.formats.sources import format_of, unpack
+from regress.tables.reader import GRID_FORMATS
 from regress.ui import session
+from regress.ui.data import pointing
 from regress.ui.data.changes import read_again
 from regress.ui.text import bullets, message
 from regress.ui.widgets import bound
 
-ENCODINGS = (
-    *("utf-8", "utf-16", "windows-1252", "windows-1250", "windows-1251", "windows-1253", "windows-1254"),
-    *(
-        "windows-1255",
-        "windows-1256",
-        "windows-1257",
-        "cp874",
-        "gb18030",
-        "big5",
-        "cp932",
-        "cp949",
-        "mac-roman",
-        "cp850",
-    ),
-)
 _NO_SOURCE = "This table was saved without its file. Upload the file again to read it another way."
+_PARTS = ("member", "sheet")  # the options that choose one table among several
 _MOST_ON_TOP, _MOST_CONTROLS = 4, 40
 
 
@@ -56,7 +46,7 @@ def notes(table: Table) -> None:
     decisions = list(table.decisions) or [Decision(note) for note in table.notes]
     chosen_for = {(column, option) for column, option, _ in table.options.columns}
     pressing = [
-        d for d in decisions if d.doubtful or d.option == "sheet" or (d.column, d.option) in chosen_for
+        d for d in decisions if d.doubtful or d.option in _PARTS or (d.column, d.option) in chosen_for
     ]
     on_top = pressing[:_MOST_ON_TOP]
     rest = sorted((d for d in decisions if d not in on_top), key=lambda d: not d.doubtful)
@@ -102,13 +92,13 @@ def _note(table: Table, decision: Decision, number: int) -> None:
         # Sheet names are the user's text, which only a select box shows as it is.
         widget = (
             partial(st.selectbox, width=220)
-            if option == "sheet"
+            if option in _PARTS
             else partial(st.segmented_control, required=True)
         )
         bound(
             widget,
             "Read as",
-            key="sheet" if option == "sheet" else f"choice-{option}-{number}",
+            key=option if option in _PARTS else f"choice-{option}-{number}",
             value=decision.chosen,
             change=lambda choice: read_again(option, choice, decision.column),
             options=list(words),
@@ -129,20 +119,40 @@ def _note(table: Table, decision: Decision, number: int) -> None:
 def _overrides(table: Table) -> None:
     if table.source is None:
         st.caption(_NO_SOURCE)
-    elif table.format in ("text", "workbook"):
-        text_controls(table.options, "read", read_again, table.format == "text")
+    elif table.format in GRID_FORMATS:
+        layout_controls(table.source, table.options, "read", read_again)
     elif not table.notes:
         st.caption("This file states its own names and types, so there was nothing to decide.")
 
 
-def text_controls(
-    options: ReadOptions, prefix: str, change: Callable[[str, Any], None], is_text: bool = True
+def has_lines(raw: bytes) -> bool:
+    """Whether the file is text or a workbook, whose layout the user can point out."""
+    try:
+        return format_of(unpack(raw).content) in GRID_FORMATS
+    except RegressError:
+        return False
+
+
+def layout_controls(
+    raw: bytes, options: ReadOptions, prefix: str, change: Callable[[str, Any], None]
 ) -> None:
-    """The overrides that apply to a whole file. An empty one leaves the decision to the reader."""
+    """The overrides that apply to a whole file, and the file's own lines to point at."""
+    view = pointing.view_of(raw, options)
+    text_controls(options, prefix, change, view.encodings)
+    pointing.show(view, options, prefix, change)
+
+
+def text_controls(
+    options: ReadOptions,
+    prefix: str,
+    change: Callable[[str, Any], None],
+    encodings: dict[str, str] | None = None,
+) -> None:
+    """An empty control leaves the decision to the reader. `encodings` is empty for a workbook."""
 
     def control(widget: Callable[..., Any], label: str, option: str, **settings: Any) -> None:
         value = getattr(options, option)
-        settings |= {"placeholder": "Automatic", "width": 190}
+        settings = {"placeholder": "Automatic", "width": 190} | settings
         bound(
             widget, label, key=f"{prefix}-{option}", value=value, change=partial(change, option), **settings
         )
@@ -173,11 +183,11 @@ def text_controls(
             {"data": "Data", "units": "Units", "names": "More of the names"},
         )
         select("Decimal mark", "decimal", {".": "Point", ",": "Comma"})
-        if is_text:
+        if encodings != {}:
             select(
                 "Separator",
                 "separator",
                 {mark: name.capitalize() for mark, name in SEPARATORS.items()},
                 accept_new_options=True,
             )
-            select("Encoding", "encoding", {name: name for name in ENCODINGS}, accept_new_options=True)
+            select("Encoding", "encoding", encodings or {}, accept_new_options=True, width=280)
