@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+from regress.core.sampling import sample_positions
 from regress.errors import RegressError
 from regress.tables.layout.cells import cell_kind, filled, has_cells
 
@@ -91,7 +92,9 @@ def fitness(lines: list[str], separator: str, quote: str) -> float:
     if width == 1:
         return 0.0
     regular = [row for row in rows if len(row) == width]
-    cells = [cell for row in regular[:: 1 + len(regular) // 25] for cell in filled(row[:_JUDGED_CELLS])]
+    cells = [
+        cell for at in sample_positions(len(regular), 25) for cell in filled(regular[at][:_JUDGED_CELLS])
+    ]
     values = sum(len(cell) for cell in cells if cell_kind(cell) != "word") / max(sum(map(len, cells)), 1)
     titles = max(next(index for index, row in enumerate(rows) if len(row) == width) - 1, 0)
     evenness = len(regular) / (len(rows) - 0.9 * titles)

@@ -185,7 +185,8 @@ def subtotals(matrix: np.ndarray, units: np.ndarray, name: str) -> Matches:
     while group := _group(matrix, start, units, name) or _group(matrix, start + 1, units, name):
         groups.append(group)
         start = group[1] + 1
-    large = [(first, last) for first, last in groups if last - first > 1]
+    # The third of three replicates often lies midway between the others.
+    large = [(first, last) for first, last in groups if last - first > (1 if name == "sum" else 2)]
     if not large or (len(large) == 1 and large[0][1] >= len(matrix) - DEPTH):
         return Matches()
     chance = 1.0
