@@ -1,7 +1,5 @@
 """Reads a new file as an earlier table was read, so that the same cell gives the same number."""
 
-from dataclasses import replace
-
 from regress.tables.columns import column_kind
 from regress.tables.formats.sources import Source
 from regress.tables.options import Choice, ReadOptions
@@ -11,7 +9,7 @@ from regress.wording import quoted
 
 # A new file may write these otherwise, so the earlier choice holds only where the new file leaves a doubt.
 NOTATIONS = ("decimal", "date_order")
-_MEANINGS = ("percent", "century", "clock", "dash", "value_labels", "nonanswers", "na_text")
+MEANINGS = ("percent", "century", "clock", "dash", "value_labels", "nonanswers", "na_text")
 # Tables stored by version 0.2 record these choices in their notes alone.
 _NOTED = {"percent": ("12.5% is read as 12.5", "shown"), "century": ("from 1969 to 2068", "future")}
 
@@ -22,28 +20,13 @@ def read_like(source: Source, like: Table, options: ReadOptions, name: str | Non
     for decision in table.decisions:
         if decision.column is None or decision.column not in like.frame or decision.option is None:
             continue
-        if decision.option in _MEANINGS or (decision.option in NOTATIONS and decision.doubtful):
+        if decision.option in MEANINGS or (decision.option in NOTATIONS and decision.doubtful):
             choice = _recorded(like, decision.column, decision.option)
             if choice is not None and (choice != decision.chosen or decision.doubtful):
                 options = options.choosing(decision.option, choice, decision.column)
     if options == table.options or table.source is None:
         return table
     return read_table(table.source, name=table.name, options=options)
-
-
-def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table:
-    """Rows to predict. Their layout is their own, but a few rows say little about how to read a column."""
-    own = like.options
-    options = ReadOptions(
-        below_limit=own.below_limit or "missing",
-        spellings=own.spellings,
-        columns=tuple(entry for entry in own.columns if entry[1] not in NOTATIONS),
-    )
-    options = replace(options, **{option: getattr(own, option) for option in _MEANINGS})
-    for decision in like.decisions:
-        if decision.option == "na_text" and decision.chosen == "keep":
-            options = options.choosing(decision.option, decision.chosen, decision.column)
-    return read_like(source, like, options, name)
 
 
 def _recorded(like: Table, column: str, option: str) -> Choice | None:

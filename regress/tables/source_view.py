@@ -30,10 +30,9 @@ def raw_grid(raw: bytes, options: ReadOptions) -> pd.DataFrame:
         rows = delimited.split_lines(to_utf8(content, options.encoding)[0], options, _ROWS_AT_EACH_END)
     else:
         raise RegressError("This file states its own names and types.")
-    cells = [[excerpt(cell) for cell in row[:_MOST_COLUMNS]] for row in rows.values()]
-    view = (
-        pd.DataFrame(cells, list(rows), dtype="str").fillna("").rename(columns=lambda place: f"{place + 1}")
-    )
+    width = min(max(map(len, rows.values()), default=0), _MOST_COLUMNS)
+    cells = [[excerpt(cell) for cell in (row + [""] * width)[:width]] for row in rows.values()]
+    view = pd.DataFrame(cells, list(rows), [str(place + 1) for place in range(width)], dtype="str")
     roles = pd.Series("", view.index)
     with suppress(RegressError):
         grid = _data_grid(content, kind, options)

@@ -109,7 +109,7 @@ def _from_zip(raw: bytes, member: str | None) -> Unpacked:
     if {"[Content_Types].xml", "mimetype", "xl/workbook.xml"} & set(sizes):
         return Unpacked(raw)
     if {"project.json", "data.parquet"} == set(sizes):
-        raise RegressError("This is a Regress project, not a table. Open it as a project.")
+        raise RegressError("This is a Regress project, not a table. Open it on the Data page.")
     catalogs = [name for name in sizes if name.lower().endswith(".sas7bcat")]
     tables = [name for name in sizes if not _OTHER_SUFFIX.search(name)]
     if not tables:

@@ -189,17 +189,24 @@ def subtotals(matrix: np.ndarray, units: np.ndarray, name: str) -> Matches:
     large = [(first, last) for first, last in groups if last - first > (1 if name == "sum" else 2)]
     if not large or (len(large) == 1 and large[0][1] >= len(matrix) - DEPTH):
         return Matches()
-    chance = 1.0
-    for first, last in large[:20]:
-        rows, row = matrix[first:last], matrix[last]
-        matched = _group_matches(matrix[first : last + 1], units, name)[-1]
-        spread = np.fmax(np.nanstd(rows[:, matched], axis=0), np.abs(row[matched]) / 10)
-        cells = np.minimum(np.fmax(units[matched], 2e-3 * np.abs(row[matched])) / spread, 1)
-        chance *= float(np.prod(np.sort(cells)[:3])) if (rows != row)[:, matched].any(axis=1).all() else 1
+    # Doses of 0, 2, 4 and 6 add up in every block of a design, so equal matches count once.
+    evidence = dict(_group_chance(matrix[first : last + 1], units, name) for first, last in large[:20])
+    chance = np.prod(list(evidence.values()))
     fills_table = start >= len(matrix) - 3 and len(large) > 1
     if fills_table and chance < CERTAIN:
         return Matches({last: f"group {name}" for _, last in groups})
     return Matches(suspect={last: f"group {name}" for _, last in large} if chance < CERTAIN / 100 else {})
+
+
+def _group_chance(group: np.ndarray, units: np.ndarray, name: str) -> tuple[bytes, float]:
+    """The last row's matching cells, and the chance that some row would match by accident."""
+    matched = _group_matches(group, units, name)[-1]
+    rows, row = group[:-1, matched], group[-1, matched]
+    spread = np.nanstd(rows, axis=0) if name == "mean" else np.abs(row)
+    cells = np.minimum(units[matched] / spread, 1)
+    return row.tobytes(), len(rows) * (
+        1.0 if (rows == row).all(axis=1).any() else float(np.prod(np.sort(cells)[:3]))
+    )
 
 
 def _group(matrix: np.ndarray, start: int, units: np.ndarray, name: str) -> tuple[int, int] | None:

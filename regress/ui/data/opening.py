@@ -13,11 +13,10 @@ from regress.server import address, settings
 from regress.server.internals import drop_uploads
 from regress.store import is_project, read_project
 from regress.tables import ReadOptions
-from regress.tables.formats.sources import format_of
 from regress.ui import identity, session
 from regress.ui.cache import queued
 from regress.ui.data.changes import read_with_progress
-from regress.ui.data.reading import text_controls
+from regress.ui.data.reading import has_lines, layout_controls
 from regress.ui.share import recent
 from regress.ui.text import message
 from regress.ui.widgets import working
@@ -29,7 +28,7 @@ _PASTED = "pasted cells"
 
 @dataclass(frozen=True)
 class _Refused:
-    """A text file that could not be read, kept while its refusal shows, for a second try."""
+    """A file that could not be read, kept while its refusal shows, for a second try."""
 
     raw: bytes
     name: str
@@ -140,20 +139,14 @@ def second_try() -> None:
     """Under a refused upload, the overrides that may get it read."""
     place = st.empty()
     refused = st.session_state.get("data-refused")
-    if refused is None or refused.refusal is not session.visit().refusal or not _is_text(refused.raw):
+    if refused is None or refused.refusal is not session.visit().refusal or not has_lines(refused.raw):
         st.session_state.pop("data-refused", None)
         return
     with place.container(border=True):
         st.markdown(message(f"Try {quoted(refused.name)} another way:"))
-        text_controls(
+        layout_controls(
+            refused.raw,
             refused.options,
             "retry",
             lambda option, choice: _open(refused.raw, refused.name, refused.options.choosing(option, choice)),
         )
-
-
-def _is_text(raw: bytes) -> bool:
-    try:
-        return format_of(raw) == "text"
-    except RegressError:
-        return False
