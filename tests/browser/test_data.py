@@ -82,3 +82,13 @@ def test_a_separator_typed_under_a_refused_upload(app, tmp_path):
     enter(app, "retry-separator", "tab")
     app.shows("The cells are separated by tabs")
     expect(app.page.get_by_test_id("stException")).to_have_count(0)
+
+
+def test_pointing_at_the_last_row_of_a_refused_file(app, tmp_path):
+    (path := tmp_path / "ragged.csv").write_text("Trial 4\nx,y\n1,2\n3,5\n4,4\n7,8\n9,9,9,9\n")
+    app.open().upload(path)
+    app.shows("Line 7 has 4 cells")
+    app.press("retry-target", "Last row of data")
+    with app.rerun():  # the grid is a canvas, with a heading and rows of 28 pixels
+        app.widget("table-raw-grid").locator(".dvn-scroller").click(position={"x": 300, "y": 35 + 28 * 5.5})
+    app.shows("4 of 4 rows in use")

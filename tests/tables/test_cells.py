@@ -64,6 +64,66 @@ def test_numbers(cells, values):
     assert doubts(table) == []
 
 
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["$56.7M", "$537K", "$1.2B", "$3m", "$12"], [56.7e6, 537e3, 1.2e9, 3e6, 12]),
+        (["1,5 Mio. €", "2 Mrd €", "7 €"], [1.5e6, 2e9, 7]),
+        (["52.7*", "79.4[1]", "6.1 ep", ": c", "3.5†"], [52.7, 79.4, 6.1, NAN, 3.5]),
+        ([" 1,200 ", " -   ", " 35.5 "], [1200, 0, 35.5]),
+        (["1200", "-", "35.5"], [1200, NAN, 35.5]),
+        (["1:02:03", "59:58", "100:00:00", "-0:00:01.5"], [3723, 3598, 360_000, -1.5]),
+        (["1:59.25", "2:01.5"], [119.25, 121.5]),
+        (["12:30 AM", "1:05 pm"], [1800, 47_100]),
+        (["1 days 02:00:00", "0 days 00:00:09"], [93_600, 9]),
+    ],
+)
+def test_numbers_with_sizes_flags_dashes_and_colons(cells, values):
+    table = table_of(cells)
+    assert table.frame["v"].tolist() == pytest.approx(values, rel=0, abs=0, nan_ok=True)
+    assert doubts(table) == []
+
+
+def test_two_part_times_ask_for_their_unit():
+    assert len(doubts(table_of(["3:45", "4:10"]))) == 1
+    assert column_of(["3:45", "4:10"], clock="m:s").tolist() == [225, 250]
+    assert column_of(["3:45", "4:10"], clock="h:m").tolist() == [13_500, 15_000]
+    assert column_of(["3:45", "4:10"], stray_text="keep").tolist() == ["3:45", "4:10"]
+
+
+@pytest.mark.parametrize(
+    "cells", [["T", "F", "T"], ["ND", "SD", "ND"], ["12A", "12B", "14"], ["70:30", "20:80", "10:90"]]
+)
+def test_codes_that_only_look_like_such_numbers(cells):
+    assert column_of(cells).tolist() == cells
+
+
+def test_limits_in_words():
+    cells = ["0.4", "ND", "T", "2.5", "50 or more", "under 0.2", "7.25", "90+"]
+    assert column_of(cells, below_limit="half").tolist() == [0.4, 0.1, 0.1, 2.5, 50, 0.1, 7.25, 90]
+
+
+@pytest.mark.parametrize(
+    ("cell", "start"),
+    [
+        ("2018Q2", "2018-04-01"),
+        ("Q4 2018", "2018-10-01"),
+        ("Feb-22", "2022-02-01"),
+        ("2018M03", "2018-03-01"),
+        ("2020-W01", "2019-12-30"),
+    ],
+)
+def test_periods_are_dates_at_their_start(cell, start):
+    assert column_of([cell] * 2).tolist() == [pd.Timestamp(start)] * 2
+
+
+def test_two_digit_years():
+    cells = ["1/13/62", "1/13/99", "1/13/05"]
+    assert column_of(cells).dt.year.tolist() == [1962, 1999, 2005]
+    assert (len(doubts(table_of(cells))), doubts(table_of(cells, name="born"))) == (1, [])
+    assert column_of(cells, century="future").dt.year.tolist() == [2062, 1999, 2005]
+
+
 def test_long_whole_numbers_keep_every_digit():
     assert column_of(["9007199254740993", "9007199254740995"]).tolist() == [2**53 + 1, 2**53 + 3]
 

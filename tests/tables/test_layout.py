@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from regress.errors import RegressError
@@ -41,6 +43,10 @@ SAME_TABLE = {
     "units": "name,x,y\n,[m],(kg)\n" + BODY,
     "one unit": "name,x,y\n,,kg\n" + BODY,
     "question wording": "name,x,y\nWhat is your name?,How far is it?,How long did it take?\n" + BODY,
+    "units and statistics": "name,x,y\nID,Deg C,Deg C\n,Avg,Avg\n" + BODY,
+    "column formats": "name,x,y\n5s,14n,14n\n" + BODY,
+    "tickers": "Price,x,y\nTicker,AAPL,AAPL\nname,,\n" + BODY,
+    "a title of 140 kB": "x" * 140_000 + "\n" + PLAIN,
     "empty rows": PLAIN.replace("Cy", "\n,,\n  \nCy"),
     "empty columns": "\n".join(f",{line.replace(',', ',,', 1)}," for line in PLAIN.splitlines()),
     "repeated header": PLAIN.replace("Cy", "name,x,y\nCy"),
@@ -93,6 +99,16 @@ def test_what_is_skipped_is_named(kind, words):
         ("1,5;2,5\n3,5;4,5\n", {"column1": [1.5, 3.5], "column2": [2.5, 4.5]}),
         ("land,2019,2020\nA,1,2\nB,3,4\n", {"land": ["A", "B"], "2019": [1, 3], "2020": [2, 4]}),
         ("y,400,410\n1,2,3\n4,5,6\n", {"y": [1, 4], "400": [2, 5], "410": [3, 6]}),
+        (
+            "id,0,15,30\na,5.1,8.2,7.7\nb,4.9,9.3,7.1\nc,5.5,8.8,6.4\n",
+            {"id": [*"abc"], "0": [5.1, 4.9, 5.5], "15": [8.2, 9.3, 8.8], "30": [7.7, 7.1, 6.4]},
+        ),
+        ("id,2020,2010\na,5,8\nb,4,9\nc,7,8\n", {"id": [*"abc"], "2020": [5, 4, 7], "2010": [8, 9, 8]}),
+        ("id,1/22/20,1/23/20\na,5,8\nb,4,9\n", {"id": [*"ab"], "1/22/20": [5, 4], "1/23/20": [8, 9]}),
+        (
+            "x,y,z\n1,9,4\n2,7\n3,5,1\n",
+            {"x": [1, 2, 3], "y": [9, 7, 5], "z": pytest.approx([4, math.nan, 1], nan_ok=True)},
+        ),
         (",y\n0,5\n1,6\n", {"row": [0, 1], "y": [5, 6]}),
         ("x,y\na,1,2\nb,3,4\n", {"row": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
         (
@@ -150,6 +166,14 @@ def test_a_poor_row_is_still_a_row(text):
     frame = read(text).frame
     assert len(frame) == 4
     assert list(frame) == text.split("\n")[0].replace(",", " ").split()
+
+
+def test_a_rare_short_row_is_doubted():
+    assert "(4)" in read(PLAIN.replace("Cy,4.5,22", "Cy,22")).doubts[0]
+
+
+def test_a_name_of_140_kb_is_read():
+    assert read(PLAIN.replace("name", "n" * 140_000)).frame.shape == (5, 3)
 
 
 def test_overrides():

@@ -13,8 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regress.errors import RegressError
-from regress.tables import read_table
+from regress.tables import ReadOptions, original_cells, read_table
 from regress.tables.formats import delimited
+from regress.tables.source_view import raw_grid
 from regress.tables.values.dates import parse_dates
 from regress.tables.values.numbers import parse_numbers
 from tests.support import PITFALLS
@@ -109,6 +110,20 @@ def test_every_double_survives(values, decimal):
     assert parse_numbers(cells).with_decimal(decimal).tolist() == values
 
 
+@given(
+    st.lists(st.tuples(st.integers(0, 999), st.integers(0, 59), st.integers(0, 59)), min_size=1, max_size=9)
+)
+def test_every_duration_survives(parts):
+    cells = pa.chunked_array([[f"{h}:{m:02}:{s:02}" for h, m, s in parts]])
+    assert parse_numbers(cells).values.tolist() == [3600 * h + 60 * m + s for h, m, s in parts]
+
+
+@given(st.integers(0, 99_999), st.sampled_from([("k", 3), ("M", 6), (" bn", 9)]))
+def test_a_size_scales_exactly(hundredths, size):
+    digits = f"{hundredths / 100:.2f}"
+    assert parse_numbers(pa.chunked_array([[digits + size[0]]])).values[0] == float(f"{digits}e{size[1]}")
+
+
 PIECES = [
     *",;\t|\"' \n\r.-()%$<e/:\\#0129",
     "\n",
@@ -127,9 +142,14 @@ PIECES = [
     "inf",
     "e999",
     "kg",
+    *("k", "M", " p", "*", "+", "ND", ":59", " pm", "-Q1", "-W99", "Jan-", " or more", "[1]"),
 ]
 soup = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
-SAMPLES = [path.read_bytes() for path in sorted(PITFALLS.glob("*.*")) if path.suffix != ".xlsx"]
+SAMPLES = [
+    path.read_bytes()
+    for path in sorted(PITFALLS.rglob("*.*"))
+    if path.suffix in (".csv", ".tsv", ".txt", ".dat")
+]
 
 
 @st.composite
@@ -153,6 +173,10 @@ overrides = st.fixed_dictionaries(
         "under_header": st.sampled_from(["names", "units"]),
         "stray_text": st.sampled_from(["missing", "keep"]),
         "footer": st.just("keep"),
+        "first_row": st.integers(1, 6),
+        "last_row": st.integers(1, 9),
+        "below_limit": st.just("half"),
+        "summary_rows": st.just("drop"),
     },
 )
 
@@ -161,8 +185,11 @@ overrides = st.fixed_dictionaries(
 @given(st.binary(max_size=200) | soup.map(str.encode) | damaged_files(), st.just({}) | overrides)
 def test_any_bytes_give_a_table_or_a_refusal(raw, options):
     with suppress(RegressError):
+        assert "Read as" in raw_grid(raw, ReadOptions(**options))
+    with suppress(RegressError):
         table = read_table(raw, **options)
         assert table.frame.size and table.frame.columns.is_unique and table.digest
+        assert isinstance(table.doubts, list) and original_cells(table).shape == table.frame.shape
         assert table.frame.index.equals(pd.RangeIndex(1, len(table.frame) + 1))
 
 
