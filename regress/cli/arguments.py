@@ -10,12 +10,19 @@ from regress.cli.opening import open_file
 from regress.cli.parser import Parser
 from regress.errors import RegressError
 from regress.inference.options import BY_FIELD, BY_KEYWORD, changed
-from regress.tables.options import CHOICES
+from regress.tables.options import CHOICES, ROWS
 
 _READING_HELP = {
     "decimal": "the decimal mark",
     "under_header": "what the line under the header holds",
-    "footer": "totals and remarks under the table",
+    "footer": "all that stands under the table",
+    "summary_rows": "totals, means and the like",
+    "hidden_rows": "of a workbook",
+    "century": "of two-digit years",
+    "clock": "what 3:45 means",
+    "percent": "25%% as 25, or as 0.25",
+    "dash": "a lone dash among numbers",
+    "nonanswers": "codes labelled Don't know or Refused",
     "date_order": "how to read 01/02/03",
     "below_limit": "what stands in for a cell such as <0.01",
     "na_text": "NA, null and the like in a text column",
@@ -23,7 +30,7 @@ _READING_HELP = {
     "spellings": "categories that differ only in case or spaces",
     "value_labels": "of SPSS, Stata and SAS files",
 }
-_READING = ("sheet", "encoding", "separator", "header_row", *CHOICES)
+_READING = ("member", "sheet", "encoding", "separator", *ROWS, *CHOICES)
 _FLAGS = {keyword: option for keyword, option in BY_KEYWORD.items() if option.help}
 
 
@@ -51,6 +58,9 @@ def add_analysis_arguments(parser: Parser) -> None:
     reading.add_argument("--encoding", metavar="NAME")
     reading.add_argument("--separator", metavar="CHARACTER", help="or the word tab")
     reading.add_argument("--header-row", type=int, metavar="N", help="the line of the names; 0 for none")
+    reading.add_argument("--first-row", type=int, metavar="N", help="the line where the data start")
+    reading.add_argument("--last-row", type=int, metavar="N", help="the line where they end")
+    reading.add_argument("--member", metavar="NAME", help="which file of a zip")
     for name, choices in CHOICES.items():
         flag = "--" + name.replace("_", "-")
         reading.add_argument(flag, choices=choices, metavar="|".join(choices), help=_READING_HELP.get(name))

@@ -1,7 +1,6 @@
 """Rows to predict, made to look like those that were fitted: same types, missing codes and spellings."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,13 +14,14 @@ from regress.design.levels import encode_levels, is_category, recode
 from regress.design.rows import Cells, column
 from regress.design.syntax import ByLevel
 from regress.errors import RegressError
-from regress.tables import Preparation, ReadOptions, Table, column_kind, prepare
+from regress.tables import Preparation, ReadOptions, Table, column_kind, prepare, read_table
 from regress.tables.columns import ColumnKind
 from regress.tables.editing.conversion import convert
 from regress.tables.formats.sources import Source
-from regress.tables.replay import MEANINGS, NOTATIONS, read_like
 from regress.tables.values.categories import as_categories, parse_levels
 from regress.wording import names, quoted
+
+_NOTATIONS = ("decimal", "date_order")
 
 
 def weight_columns(design: Design) -> list[str]:
@@ -40,18 +40,28 @@ def weights_by_level(design: Design) -> list[ByLevel]:
 
 
 def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table:
-    """Rows to predict. Their layout is their own, but a few rows say little about how to read a column."""
+    """A few rows say little about how to read them, so what was decided for the fitted table holds."""
     own = like.options
     options = ReadOptions(
         below_limit=own.below_limit or "missing",
+        na_text=own.na_text,
         spellings=own.spellings,
-        columns=tuple(entry for entry in own.columns if entry[1] not in NOTATIONS),
+        value_labels=own.value_labels,
+        columns=tuple(entry for entry in own.columns if entry[1] not in _NOTATIONS),
     )
-    options = replace(options, **{option: getattr(own, option) for option in MEANINGS})
     for decision in like.decisions:
         if decision.option == "na_text" and decision.chosen == "keep":
             options = options.choosing(decision.option, decision.chosen, decision.column)
-    return read_like(source, like, options, name)
+    table = read_table(source, name=name, options=options)
+    # Numbers and dates may be written otherwise in this file, so earlier choices only settle its doubts.
+    earlier = {(decision.column, decision.option): decision.chosen for decision in like.decisions}
+    for decision in table.decisions:
+        if decision.doubtful and decision.column and (option := decision.option) in _NOTATIONS:
+            choice = getattr(own.of_column(decision.column), option) or earlier.get((decision.column, option))
+            options = options.choosing(option, choice, decision.column)
+    if options == table.options or table.source is None:
+        return table
+    return read_table(table.source, name=table.name, options=options)
 
 
 def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Problem]]:

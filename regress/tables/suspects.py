@@ -54,11 +54,12 @@ def duplicated_rows(frame: pd.DataFrame) -> pd.Index:
         return copies
     distinct = frame.drop(index=copies) if frame.index.is_unique else frame.drop_duplicates()
     # For each column, the chance that two different rows agree in it.
-    agree = {name: (cells.value_counts(True, dropna=False) ** 2).sum() for name, cells in distinct.items()}
+    counts = (cells.value_counts(dropna=False) for _, cells in distinct.items())
+    agree = [((amounts * (amounts - 1)).sum() + 1) / len(distinct) ** 2 for amounts in counts]
     if any(sounds_like_identifier(str(name)) and distinct[name].is_unique for name in distinct):
         return copies
     # Columns depend on each other, so only the three most varied count as independent.
-    expected = len(frame) ** 2 / 2 * np.prod(sorted(agree.values())[:3])
+    expected = len(frame) ** 2 / 2 * np.prod(sorted(agree)[:3])
     return copies if len(copies) > max(10 * expected, 0.02 * len(frame), 1) else copies[:0]
 
 

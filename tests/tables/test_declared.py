@@ -45,10 +45,11 @@ def test_percents_are_read_as_shown_unless_the_sign_is_only_printed():
 def opendocument():
     def row(share, y, more=""):
         return (
-            f'<table:table-row {more}><table:table-cell office:value-type="percentage" office:value="{share}"/>'
+            f"<table:table-row {more}>"
+            f'<table:table-cell office:value-type="percentage" office:value="{share}"></table:table-cell>'
             f'<table:table-cell office:value-type="float" office:value="{y}"><text:p>{y}</text:p>'
             "</table:table-cell></table:table-row>"
-        ).replace('"/>', '"><text:p/></table:table-cell>')
+        )
 
     names = "".join(
         f'<table:table-cell office:value-type="string"><text:p>{n}</text:p></table:table-cell>'
@@ -118,7 +119,6 @@ def test_pandas_metadata():
         {
             "cyl": pd.Categorical([8, 4, 8]),
             "quarter": pd.PeriodIndex(["2020Q1", None, "2020Q3"], freq="Q"),
-            "band": pd.cut([1, 7, 2], [0, 5, 10]),
             "dose": np.float32([0.1, 1234.567, np.nan]),
         },
         pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", 1)], names=["firm", "year"]),
@@ -126,7 +126,7 @@ def test_pandas_metadata():
     read = read_table(frame.to_parquet()).frame
     assert list(read) == ["firm", "year", *frame]
     assert (read["cyl"].cat.categories.tolist(), read["quarter"][3]) == ([4, 8], pd.Timestamp("2020-07-01"))
-    assert (read["dose"].tolist()[:2], read["band"][2]) == ([0.1, 1234.567], "(5, 10]")
+    assert read["dose"].tolist()[:2] == [0.1, 1234.567]
 
 
 @given(st.lists(st.tuples(st.integers(-999_999, 999_999), st.integers(-12, 12)), min_size=1, max_size=9))

@@ -111,7 +111,7 @@ def _likely_starts(
         value = running[name][:, None]
         equal = np.abs(tail - value) <= _tolerance(name, value, rounding, drift)
         found = (2 * equal.sum(axis=2) >= filled) & (equal & rare).any(axis=2)
-        likely |= np.triu(found) if name in ("sum", "mean") else np.diag(found.diagonal())
+        likely |= np.triu(found) if name in _COMMON else np.diag(found.diagonal())
         likely[-1, -1] |= equal[-1, -1].sum() == filled[-1] > 1
     return np.flatnonzero(likely.any(axis=1)).tolist()
 

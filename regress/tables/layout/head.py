@@ -117,7 +117,8 @@ class Head:
         if not self.typed or self.values(index) or self.resembles_data(index):
             return False
         lacks_key = self.used[:1] == [min(self.typed)] and not self.cells[index][self.used[0]]
-        return self.words(index) > (0 if follows_one else 1) or (lacks_key and self.filled_cells(index) > 1)
+        continues = follows_one and (self.words(index) > 0 or self.filled_cells(index) == 1)
+        return continues or self.words(index) > 1 or (lacks_key and self.filled_cells(index) > 1)
 
     def is_units(self, index: int) -> bool:
         cells = filled(self.rows[index])

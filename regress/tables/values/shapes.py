@@ -140,7 +140,7 @@ def _template(match: re.Match[str], decimal: str) -> bytes:
     template = bytearray()
     for position, character in enumerate(match.string):
         kept = 0
-        if character == "9":
+        if character == "9" and not match.start("flag") <= position < match.end("flag"):
             kept = DIGIT
         elif character == decimal and match.start("digits") <= position < match.end("digits"):
             kept = ord(".")
