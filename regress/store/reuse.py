@@ -5,7 +5,7 @@ from dataclasses import replace
 from regress import wording
 from regress.analysis import Analysis
 from regress.errors import RegressError
-from regress.tables import read_like
+from regress.tables.replay import read_like
 
 
 def applied_to(analysis: Analysis, raw: bytes, name: str) -> tuple[Analysis, list[str]]:

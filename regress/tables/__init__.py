@@ -4,10 +4,7 @@ from regress.tables.columns import column_kind, identifier_columns, suggest_labe
 from regress.tables.editing.preparation import Filter, Preparation, prepare
 from regress.tables.options import ReadOptions
 from regress.tables.reader import read_table
-from regress.tables.replay import read_like
-from regress.tables.source_view import original_cells
-from regress.tables.suspects import duplicated_rows, likely_missing_codes
-from regress.tables.table import Decision, Table, doubts_about
+from regress.tables.table import Decision, Table
 
 __all__ = [
     "Decision",
@@ -16,13 +13,8 @@ __all__ = [
     "ReadOptions",
     "Table",
     "column_kind",
-    "doubts_about",
-    "duplicated_rows",
     "identifier_columns",
-    "likely_missing_codes",
-    "original_cells",
     "prepare",
-    "read_like",
     "read_table",
     "suggest_label",
 ]

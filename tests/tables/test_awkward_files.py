@@ -5,15 +5,9 @@ import pytest
 
 import regress
 from regress.errors import RegressError
-from regress.tables import (
-    Filter,
-    Preparation,
-    doubts_about,
-    duplicated_rows,
-    likely_missing_codes,
-    prepare,
-    read_table,
-)
+from regress.tables import Filter, Preparation, prepare, read_table
+from regress.tables.suspects import duplicated_rows, likely_missing_codes
+from regress.tables.table import doubts_about
 from tests.support import PITFALLS
 
 pytestmark = pytest.mark.usefixtures("either_size")

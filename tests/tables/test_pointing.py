@@ -10,9 +10,9 @@ from regress.design.new_rows import read_new_rows
 from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.store.reuse import applied_to
-from regress.tables import ReadOptions, Table, original_cells, read_table
+from regress.tables import ReadOptions, Table, read_table
 from regress.tables.formats.encoding import encoding_previews
-from regress.tables.source_view import raw_grid
+from regress.tables.source_view import original_cells, raw_grid
 from tests.support import PITFALLS
 
 TEXT = b'Trial\nname,x\nblank,0\n"two\nlines",007\n\nb,5\nc,9\nd,20\nTotal,41\n'

@@ -3,17 +3,10 @@ import pandas as pd
 import pytest
 
 from regress.errors import RegressError
-from regress.tables import (
-    Filter,
-    Preparation,
-    identifier_columns,
-    likely_missing_codes,
-    prepare,
-    read_table,
-    suggest_label,
-)
+from regress.tables import Filter, Preparation, identifier_columns, prepare, read_table, suggest_label
 from regress.tables.editing.conversion import typed_number
 from regress.tables.summary import association, correlations, summarize
+from regress.tables.suspects import likely_missing_codes
 from tests.support import example_frame
 
 FILE = b"""name,dose,site,day,ok,serial

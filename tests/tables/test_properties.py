@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regress.errors import RegressError
-from regress.tables import ReadOptions, original_cells, read_table
+from regress.tables import ReadOptions, read_table
 from regress.tables.formats import delimited
-from regress.tables.source_view import raw_grid
+from regress.tables.source_view import original_cells, raw_grid
 from regress.tables.values.dates import parse_dates
 from regress.tables.values.numbers import parse_numbers
 from tests.support import PITFALLS

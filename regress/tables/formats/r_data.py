@@ -1,7 +1,8 @@
 """R's own files: a data frame in an .rds file, or several in an .RData file."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -58,13 +59,28 @@ def _data_frames(raw: bytes, encoding: str | None) -> dict[str, pd.DataFrame]:
     }
     try:
         with warnings.catch_warnings(action="ignore"):  # of classes such as tibble, which are data frames too
-            content = rdata.conversion.convert(
-                rdata.parser.parse_data(raw), classes, default_encoding=encoding
-            )
+            file = rdata.parser.parse_data(raw)
+
+            def converted(part: Any) -> Any:
+                return rdata.conversion.convert(
+                    replace(file, object=part), classes, default_encoding=encoding
+                )
+
+            # A workspace is a chain of named objects. rdata fails on some, such as functions.
+            parts, link = {"data": file.object}, file.object
+            while link.info.type.name == "LIST":
+                parts[str(converted(link.tag))], link = link.value
+            objects = {
+                name: converted(part) for name, part in parts.items() if _is_data_frame(part, converted)
+            }
     except Exception as error:  # the parser has no error of its own, and fails in many ways
         raise damaged("R", error) from None
-    objects: Mapping[Any, Any] = content if isinstance(content, dict) else {"data": content}
-    return {str(name): each for name, each in objects.items() if isinstance(each, pd.DataFrame)}
+    return {name: each for name, each in objects.items() if isinstance(each, pd.DataFrame)}
+
+
+def _is_data_frame(part: Any, converted: Callable[[Any], Any]) -> bool:
+    attributes = converted(part.attributes) if part.info.type.name == "VEC" and part.attributes else {}
+    return "data.frame" in attributes.get("class", ())
 
 
 def _doubles(values: np.ndarray) -> np.ndarray:

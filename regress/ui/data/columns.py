@@ -1,4 +1,4 @@
-"""The first and last rows, an overview of the columns, and one column's type and missing codes."""
+"""The first rows, the overview of the columns, and the controls for one column's type and missing codes."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,9 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.tables import Preparation, Table, column_kind, identifier_columns, likely_missing_codes
+from regress.tables import Preparation, Table, column_kind, identifier_columns
 from regress.tables.editing.conversion import value_text
-from regress.tables.summary import summarize
+from regress.tables.summary import summarize, suspect_code
 from regress.ui.cache import derived
 from regress.ui.cells import cell_table
 from regress.ui.data import changes
@@ -20,16 +20,13 @@ from regress.wording import quoted
 
 ROLES = {"number": "Number", "category": "Category", "date": "Date", "label": "Row label", "ignore": "Ignore"}
 _CHOSEN = "data-chosen-column"
-_FIRST_ROWS, _LAST_ROWS, _FIRST_COLUMNS = 4, 3, 200
+_FIRST_ROWS, _FIRST_COLUMNS = 5, 200
 
 
 def show(analysis: Analysis) -> None:
     table, spec = analysis.table, analysis.spec
-    frame = changes.prepared(table, spec.preparation)
-    ends = sorted(
-        {*range(len(frame))[:_FIRST_ROWS], *range(len(frame))[-_LAST_ROWS:]}
-    )  # totals hide at the end
-    cell_table(frame.iloc[ends, :_FIRST_COLUMNS], key="first-rows", row_height=28)
+    first_rows = changes.prepared(table, spec.preparation).iloc[:_FIRST_ROWS, :_FIRST_COLUMNS]
+    cell_table(first_rows, key="first-rows", row_height=28)
     names = [str(name) for name in table.frame.columns]
     roles = {name: str(column_kind(table.frame[name])) for name in names} | dict(spec.preparation.types)
     roles |= {spec.label: "label"} if spec.label else {}
@@ -72,7 +69,7 @@ def show(analysis: Analysis) -> None:
 def _overview(table: Table, preparation: Preparation) -> pd.DataFrame:
     frame = changes.prepared(table, preparation)
     notes = dict.fromkeys(identifier_columns(frame), "Looks like an identifier")
-    notes |= dict.fromkeys(table.frame.attrs.get("unsettled", ()), "Cannot be used yet: see the note above")
+    notes |= dict.fromkeys(table.frame.attrs.get("unsettled", ()), "Has cells beyond a limit: choose above")
     rows = [
         (name, summary.missing, summary.bars or None, summary.text, notes.get(str(name), summary.advice))
         for name, column in frame.items()
@@ -144,4 +141,8 @@ def suspect_codes(analysis: Analysis) -> None:
 
 
 def _suspects(table: Table) -> list[tuple[str, float]]:
-    return likely_missing_codes(table.frame)
+    return [
+        (str(name), code)
+        for name, column in table.frame.items()
+        if (code := suspect_code(column)) is not None
+    ]

@@ -65,7 +65,7 @@ def in_force(analysis: Analysis) -> None:
 
 
 def commonest_values(column: pd.Series) -> list[str]:
-    counts = column.value_counts(sort=False)
+    counts = column.iloc[:1_000_000].value_counts(sort=False)
     return [value_text(level) for level in counts.nlargest(_MOST_LEVELS).sort_index().index]
 
 
