@@ -8,6 +8,6 @@ tabs(
     {
         "Type values": lambda: typed.show(fit),
         "Upload new rows": lambda: tables.uploaded(analysis, fit),
-        "Rows without a response": lambda: tables.unanswered(fit),
+        "Rows without a response": lambda: tables.without_response(analysis, fit),
     },
 )

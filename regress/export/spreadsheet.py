@@ -17,7 +17,7 @@ _HARMLESS = r"^[+-]?([0-9.,]*|[0-9.,]*[0-9][eE][+-]?[0-9]+)%?$"  # a number, how
 
 
 def csv_bytes(frame: pd.DataFrame, index: bool | str = False) -> bytes:
-    """UTF-8 with the mark that Excel needs. Numbers keep every digit; formula-like text gains a `'`.
+    """UTF-8, with a byte order mark for Excel. Numbers keep every digit; formula-like text gains a `'`.
 
     `index` writes the index first: under its own name, or under the name given.
     """
@@ -27,7 +27,7 @@ def csv_bytes(frame: pd.DataFrame, index: bool | str = False) -> bytes:
         names.insert(0, index if isinstance(index, str) else str(frame.index.name or "row"))
         columns.insert(0, frame.index.to_series())
     cells = [arrow_column(values) for values in columns]
-    cells = [_inert(values) if pa.types.is_large_string(values.type) else values for values in cells]
+    cells = [_defused(values) if pa.types.is_large_string(values.type) else values for values in cells]
     sink = pa.BufferOutputStream()
     sink.write(codecs.BOM_UTF8)
     csv.write_csv(pa.Table.from_arrays(cells, as_written(names)), sink, csv.WriteOptions(batch_size=8_192))
@@ -36,11 +36,11 @@ def csv_bytes(frame: pd.DataFrame, index: bool | str = False) -> bytes:
 
 def as_written(texts: list[str]) -> list[str]:
     """What `csv_bytes` makes of each text."""
-    return _inert(pa.array(texts, pa.string())).to_pylist()
+    return _defused(pa.array(texts, pa.string())).to_pylist()
 
 
 def unused_name(wanted: str, taken: Container[str]) -> str:
-    """A name for something of ours that stands beside the user's columns."""
+    """`wanted`, with underscores added until it differs from the user's own names."""
     while wanted in taken:
         wanted += "_"
     return wanted
@@ -63,7 +63,7 @@ def arrow_column(values: pd.Series) -> pa.Array:
     return pa.array(values.astype(float) if values.dtype == object else values)
 
 
-def _inert(text: pa.Array) -> pa.Array:
+def _defused(text: pa.Array) -> pa.Array:
     risky = pc.match_substring_regex(text, _FORMULA_START)
     if not pc.any(risky).as_py():
         return text

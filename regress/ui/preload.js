@@ -2,7 +2,7 @@
 const idle = () => new Promise((resume) => (window.requestIdleCallback ?? setTimeout)(resume));
 
 // Streamlit marks the page as running only once it has rendered it again, which is most of a click's wait.
-// So the bar's delay starts at the click itself, and is called off as soon as the browser has nothing to do.
+// So the progress bar's delay starts at the click itself, and ends once the browser is idle.
 function watchClicks() {
   const settled = async () => {
     await new Promise((resume) => setTimeout(resume, 80)); // for the server's first answer
@@ -37,7 +37,7 @@ async function preload(modules) {
   }
 }
 
-// A visit's first plot takes three times as long as the next, while the browser compiles plotly.
+// Draws a hidden plot: a visit's first takes three times as long as the next, while the browser compiles plotly.
 async function rehearse() {
   const graph = element("div", "", document.body);
   Object.assign(graph.style, { position: "fixed", visibility: "hidden" });

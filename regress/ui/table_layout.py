@@ -1,6 +1,6 @@
 """The text of a table's cells, and a layout in which long names leave the figures in view."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from heapq import nlargest
 from html import escape
@@ -14,7 +14,7 @@ from regress.figures.labels import text_width
 INDEX = "_index"  # Streamlit's name for the column that shows the index
 CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN, LONG_NAME = 18, 48, 320, 190  # pixels
 
-Formats = dict[Any, Callable[[Any], str]]
+Formats = dict[Any, Any]  # by column, a function from a cell to its text
 
 
 def formats(frame: pd.DataFrame, p_values: Sequence[str], digits: int) -> Formats:

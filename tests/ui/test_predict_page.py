@@ -1,6 +1,7 @@
 import io
 from dataclasses import replace
 from datetime import date
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -157,3 +158,37 @@ def test_what_is_not_clearly_a_number_is_refused_and_the_last_one_stays(text):
     faultless(test.text_input[0].set_value(text).run())
     assert text in words(test.error) and test.text_input[0].value == "50.5"
     assert not faultless(test.text_input[0].set_value("inf").run()).error and test.metric[0].value == "–"
+
+
+def downloaded(test, tab):
+    test.button("download-predictions.csv").click()
+    with mock.patch("streamlit.download_button") as offered:
+        run(test, tab)
+    return pd.read_csv(io.BytesIO(offered.call_args.args[1]()), dtype=str, keep_default_na=False)
+
+
+CELLS = {
+    "id": ["000007", "000012", "000100"],
+    "card": ["12345678901234567891", "12345678901234567892", "12345678901234567893"],
+    "income": ["50,0", "20,50", "-3,5"],
+    "education": ["60%", "30%", "n/a"],
+    "area": ["North", " north ", "NA"],
+    "day": ["01/03/2024", "25/03/2024", ""],
+}
+
+
+@pytest.mark.parametrize("copies", [1, 30_000])  # the reader takes a shorter way through a large file
+def test_an_uploads_own_cells_come_back_as_they_came(copies):
+    cells = pd.concat([pd.DataFrame(CELLS)] * copies, ignore_index=True)
+    test = run(app_test("predict", open_example("duncan")), "Upload new rows")
+    test.file_uploader[0].set_value(("new.csv", cells.to_csv(sep=";", index=False).encode(), "text/csv"))
+    saved = downloaded(run(test, "Upload new rows"), "Upload new rows")
+    pd.testing.assert_frame_equal(saved[list(CELLS)], cells)
+    assert float(saved["fitted"][0]) == pytest.approx(56.62, abs=0.01)
+
+
+def test_rows_without_a_response_come_back_as_they_came():
+    table = regress.read_table(b"id,x,y\n001,1,3\n002,2.50,\n003,3,7.5\n004,4,9\n")
+    test = run(app_test("predict", Analysis(table, Spec("y ~ x"))), "Rows without a response")
+    saved = downloaded(test, "Rows without a response")
+    assert saved[["row", "id", "x", "y"]].to_numpy().tolist() == [["2", "002", "2.50", ""]]

@@ -1,4 +1,4 @@
-"""From the data on to its model."""
+"""The Data page's buttons that lead on to the model, and its remark on that model."""
 
 import streamlit as st
 

@@ -1,6 +1,7 @@
 """Predictions as a table on screen and as a file."""
 
 import math
+from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
@@ -13,6 +14,7 @@ from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
+from regress.tables import Table, original_cells
 from regress.ui import table_layout
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
@@ -32,7 +34,15 @@ def scale_of(fit: Fit, result: Prediction) -> tuple[pd.DataFrame, str, str]:
     return result.original, result.transform.column, "mean" if result.transform.linear else "median"
 
 
-def show(fit: Fit, rows: pd.DataFrame) -> None:
+def show(fit: Fit, rows: pd.DataFrame, source: Table) -> None:
+    """`rows` are rows of `source`. The download has them as its file spells them, so 007 stays 007."""
+
+    def file() -> bytes:
+        with queued(source.frame.size):
+            return predictions_csv(
+                fit, original_cells(source).loc[rows.index, rows.columns], result, index=True
+            )
+
     with working("Predicting"), queued(rows.size):
         result = prediction(fit, rows)
     table, response, kind = scale_of(fit, result)
@@ -52,11 +62,15 @@ def show(fit: Fit, rows: pd.DataFrame) -> None:
         if chosen == "model":
             table, response, kind = result.table, fit.design.response_label, "mean"
     with controls:
-        download(fit, rows, result, index=True)
-    predicted, far = int(table["fitted"].notna().sum()), int(table["extrapolates"].sum())
+        download(file)
+    predicted, extrapolating = int(table["fitted"].notna().sum()), int(table["extrapolates"].sum())
     sentence = f"Predicted the {kind} of {quoted(response)} for {predicted:,} of {count(len(rows), 'row')}"
     sentence += f", with {wording.percent(fit.spec.confidence)} intervals. "
-    sentence += f"{count(far, 'row extrapolates', 'rows extrapolate')}." if far else "None extrapolates."
+    sentence += (
+        f"{count(extrapolating, 'row extrapolates', 'rows extrapolate')}."
+        if extrapolating
+        else "None extrapolates."
+    )
     summary.markdown(message(sentence))
     if notes := result.notes:
         more = [f"And {len(notes) - MOST_NOTES:,} more; see the table."] if notes[MOST_NOTES:] else []
@@ -74,13 +88,13 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
     names = [name for name in dict.fromkeys(wanted) if name and name in rows.columns][:MOST_COLUMNS_SHOWN]
     own = rows.head(MOST_ROWS_SHOWN)[names]
     level = wording.percent(fit.spec.confidence)
-    of_the_centre = f"The {level} confidence interval for the true {kind} at these values."
+    confidence_meaning = f"The {level} confidence interval for the true {kind} at these values."
     entries = {
         "fitted": (f"Predicted {kind}", f"The estimated {kind} over all rows with these values."),
         "pred_low": glossary.entry("pred_low", fit),
         "pred_high": glossary.entry("pred_high", fit),
-        "conf_low": ("Confidence lower", of_the_centre),
-        "conf_high": ("Confidence upper", of_the_centre),
+        "conf_low": ("Confidence lower", confidence_meaning),
+        "conf_high": ("Confidence upper", confidence_meaning),
     }
     headings = {key: unused_name(name, names) for key, (name, _) in entries.items()}
     shown = table.head(MOST_ROWS_SHOWN)[list(headings)].rename(columns=headings)
@@ -93,7 +107,7 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
     if result.remarks:
         notes = result.row_notes[:MOST_ROWS_SHOWN]
         shown[unused_name("Note", names)] = [note.replace("`", "") for note in notes]
-        # The grid would measure the first rows, which may have no note.
+        # Otherwise the grid sizes the column by its first rows, which may have no note.
         config[unused_name("Note", names)] = st.column_config.Column(width="large")
     # Only as many of the rows' own columns go first as leave the predictions in view.
     edges = accumulate(table_layout.width([name, *own[name].head(20).map(str)]) for name in names)
@@ -116,17 +130,17 @@ def _number_format(margins: pd.Series) -> str:
     return f"%,.{max(2 - math.floor(math.log10(narrowest)), 0)}f" if 1e-6 < narrowest < 1e9 else "%.8g"
 
 
-def download(fit: Fit, rows: pd.DataFrame, result: Prediction, index: bool) -> None:
+def download(make: Callable[[], bytes]) -> None:
     download_button(
         "Download",
-        lambda: predictions_csv(fit, rows, result, index),
+        make,
         "predictions.csv",
         help="The rows with their predictions, intervals and notes, as CSV.",
     )
 
 
 def predictions_csv(fit: Fit, rows: pd.DataFrame, result: Prediction, index: bool) -> bytes:
-    """The rows as they came, then the predictions on the model's scale and on the original one."""
+    """The rows, then the predictions on the model's scale and on the original one."""
     added = dict(result.table[VALUES].items())
     if result.original is not None:
         table, response, kind = scale_of(fit, result)

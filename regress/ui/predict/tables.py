@@ -23,10 +23,10 @@ from regress.wording import quoted
 MOST_DOUBTS = 4
 
 
-def unanswered(fit: Fit) -> None:
+def without_response(analysis: Analysis, fit: Fit) -> None:
     rows = lacking_response(fit.design)
     if len(rows):
-        results.show(fit, rows)
+        results.show(fit, rows, analysis.table)
     else:
         response = wording.names(fit.design.formula.response_columns)
         st.info(message(f"Every row has {response}. Any row in which it was blank would be predicted here."))
@@ -41,28 +41,28 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
     st.file_uploader(
         message(f"A table that has {wording.names(needed, 12)}" if needed else "A table of new rows"),
         key=key,
-        on_change=_take,
+        on_change=_read_upload,
         args=(key, analysis.table),
         max_upload_size=max(1, -(-limit("REGRESS_MAX_FILE_BYTES") // 1_000_000)),
     )
     if (table := state["new-rows"]) is None:
         st.caption("It is read like your data, with the same types and missing codes. Filters do not apply.")
         return
-    pressing = [decision for decision in table.decisions if decision.doubtful or decision.option == "sheet"]
-    # A doubt about a column that the model does not use changes no prediction, so it comes after them.
-    before = [doubt for doubt in pressing if doubt.column is None or doubt.column in needed][:MOST_DOUBTS]
-    after = [doubt for doubt in pressing if doubt not in before][: MOST_DOUBTS - len(before)]
+    to_check = [decision for decision in table.decisions if decision.doubtful or decision.option == "sheet"]
+    # A doubt about a column that the model does not use changes no prediction, so it is shown below them.
+    before = [doubt for doubt in to_check if doubt.column is None or doubt.column in needed][:MOST_DOUBTS]
+    after = [doubt for doubt in to_check if doubt not in before][: MOST_DOUBTS - len(before)]
     st.caption(message(f"From {quoted(table.name)}."))
     for position, decision in enumerate(before):
         _doubt(table, decision, position)
-    results.show(fit, table.frame)
+    results.show(fit, table.frame, table)
     for position, decision in enumerate(after, len(before)):
         _doubt(table, decision, position)
     if notes := [decision.note for decision in table.decisions if decision not in before + after]:
         st.expander(f"How the file was read: {wording.count(len(notes), 'note')}").markdown(bullets(notes))
 
 
-def _take(key: str, like: Table) -> None:
+def _read_upload(key: str, like: Table) -> None:
     if (file := st.session_state.get(key)) is None:
         return
     try:
@@ -80,7 +80,7 @@ def _doubt(table: Table, decision: Decision, position: int) -> None:
         if table.source is None or decision.option is None:
             return
         options = table.options.choosing(decision.option, choice, decision.column)
-        if decision.option == "sheet":  # what the fitted table decided holds for any sheet
+        if decision.option == "sheet":  # keep the options that were taken over from the fitted table
             options = replace(table.options, sheet=choice)
         try:
             st.session_state["new-rows"] = read_table(table.source, name=table.name, options=options)

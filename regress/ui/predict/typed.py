@@ -20,7 +20,7 @@ from regress.inference.predicting.scenario import Input, inputs, varied
 from regress.tables.editing.conversion import typed_number
 from regress.ui import session
 from regress.ui.cache import derived
-from regress.ui.predict.results import download, scale_of
+from regress.ui.predict.results import download, predictions_csv, scale_of
 from regress.ui.text import message
 from regress.ui.widgets import bound, chart, pick
 from regress.wording import UNDEFINED, number, percent, quoted, signed
@@ -50,7 +50,7 @@ def show(fit: Fit) -> None:
             st.button(
                 "Typical values", icon=":material/restart_alt:", on_click=typed.clear, disabled=not typed
             )
-            download(fit, row, result, index=False)
+            download(partial(predictions_csv, fit, row, result, index=False))
     with answer:
         _answer(fit, result)
         if not result.table["fitted"].isna().all():
@@ -130,7 +130,7 @@ def _answer(fit: Fit, result: Prediction) -> None:
                 border=True,
                 width="content",
             )
-    with st.container(key="remarks"):  # always there, so that the plot keeps its place
+    with st.container(key="remarks"):  # drawn even if empty, so that the plot below is not rebuilt
         for remark in result.remarks:
             st.warning(message(remark.reason), icon=":material/warning:")
         if result.original is not None and not math.isnan((own := result.table.iloc[0])["fitted"]):
