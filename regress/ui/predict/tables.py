@@ -21,6 +21,7 @@ from regress.ui.widgets import bound, working
 from regress.wording import quoted
 
 MOST_DOUBTS = 4
+WHICH_TABLE = ("member", "sheet")  # the options that choose among the tables in one file
 
 
 def without_response(analysis: Analysis, fit: Fit) -> None:
@@ -48,7 +49,9 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
     if (table := state["new-rows"]) is None:
         st.caption("It is read like your data, with the same types and missing codes. Filters do not apply.")
         return
-    to_check = [decision for decision in table.decisions if decision.doubtful or decision.option == "sheet"]
+    to_check = [
+        decision for decision in table.decisions if decision.doubtful or decision.option in WHICH_TABLE
+    ]
     # A doubt about a column that the model does not use changes no prediction, so it is shown below them.
     before = [doubt for doubt in to_check if doubt.column is None or doubt.column in needed][:MOST_DOUBTS]
     after = [doubt for doubt in to_check if doubt not in before][: MOST_DOUBTS - len(before)]
@@ -80,8 +83,8 @@ def _doubt(table: Table, decision: Decision, position: int) -> None:
         if table.source is None or decision.option is None:
             return
         options = table.options.choosing(decision.option, choice, decision.column)
-        if decision.option == "sheet":  # keep the options that were taken over from the fitted table
-            options = replace(table.options, sheet=choice)
+        if decision.option in WHICH_TABLE:  # keep the options that were taken over from the fitted table
+            options = replace(table.options, member=options.member, sheet=options.sheet)
         try:
             st.session_state["new-rows"] = read_table(table.source, name=table.name, options=options)
         except RegressError as error:
