@@ -1,5 +1,6 @@
 """Fits and what is derived from them, shared by all visitors and keyed on content. Never mutate a result."""
 
+import copy
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterator
@@ -112,4 +113,4 @@ def _once(key: Hashable, digest: str | None, cells: int, compute: Callable[[], t
 
 def _without_traceback(error: RegressError) -> RegressError:
     """A traceback would keep every array of the failed fit in memory."""
-    return RegressError(str(error), rows=error.rows, column=error.column)
+    return copy.copy(error)

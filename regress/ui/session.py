@@ -26,6 +26,7 @@ class Refusal:
     rows: tuple[Any, ...] = ()
     column: str | None = None
     attempt: Analysis | None = None
+    way_out: tuple[str, str] | None = None
 
 
 @dataclass
@@ -135,7 +136,7 @@ def exclude(rows: Iterable[Any], analysis: Analysis | None = None) -> None:
 
 
 def refuse(error: RegressError, analysis: Analysis | None = None) -> None:
-    visit().refusal = Refusal(str(error), error.rows, error.column, analysis)
+    visit().refusal = Refusal(str(error), error.rows, error.column, analysis, error.way_out)
 
 
 def dismiss() -> None:
