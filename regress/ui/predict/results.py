@@ -14,7 +14,8 @@ from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
-from regress.tables import Table, original_cells
+from regress.tables import Table
+from regress.tables.source_view import original_cells
 from regress.ui import table_layout
 from regress.ui.cache import queued
 from regress.ui.text import bullets, message
