@@ -109,7 +109,9 @@ def test_a_bad_upload_is_refused_and_the_last_one_stays():
 
 
 def test_a_doubt_about_a_column_in_use_is_not_crowded_out_by_others():
-    rows = [",".join([str(row)] * 7) for row in range(10, 50)] + [",".join(["tbc"] * 6 + ["50"])]
+    rows = [",".join(str(row**power % 97) for power in range(2, 9)) for row in range(10, 50)] + [
+        ",".join(["tbc"] * 6 + ["50"])
+    ]
     test = run(app_test("predict", open_example("duncan")), "Upload new rows")
     raw = "\n".join(["a,b,c,d,e,income,education", rows[0], rows[-1], *rows[1:-1]]).encode()
     test.file_uploader[0].set_value(("new.csv", raw, "text/csv"))
