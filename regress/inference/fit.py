@@ -13,6 +13,7 @@ from regress.errors import RegressError
 from regress.inference.describing.notes import notes
 from regress.inference.model import Model
 from regress.inference.options import BY_KEYWORD, changed
+from regress.inference.predicting.averages import average_effects, ratios
 from regress.inference.predicting.effects import Effect, effect
 from regress.inference.predicting.prediction import predict
 from regress.inference.question import require_focus
@@ -56,6 +57,15 @@ class Fit(Model):
     def effect(self, column: str, by: str | None = None) -> Effect:
         """The fitted response along one covariate: `.curve`, `.points`."""
         return effect(self, column, by)
+
+    @cached_property
+    def ratios(self) -> pd.DataFrame:
+        """Of a logistic or Poisson fit: odds or rate ratios, with their limits."""
+        return ratios(self)
+
+    def average_effects(self) -> pd.DataFrame:
+        """Of a logistic or Poisson fit: each covariate's mean effect on the probability or the count."""
+        return average_effects(self)
 
     def crosscheck(self) -> "Crosscheck":
         """The same model in statsmodels: `.agrees`, `.table`."""

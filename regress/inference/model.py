@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from regress.core.blocks import Array, Positions
-from regress.core.influence import Influence, influence
+from regress.core.influence import Influence
 from regress.design.build import build_design
 from regress.design.spec import Spec, SpecChanges
 from regress.errors import RegressError
 from regress.inference import options
 from regress.inference.covariances import Covariance, covariance_for
 from regress.inference.estimation import tables
+from regress.inference.estimation.likelihood_statistics import likelihood_statistics
 from regress.inference.estimation.parameters import Parameters, parameters
 from regress.inference.estimation.statistics import Statistics, statistics
-from regress.inference.estimators import estimator_for
+from regress.inference.estimators import Generalized, estimator_for
 from regress.inference.question import Question, question
 from regress.tables import Preparation
 
@@ -26,14 +27,12 @@ class Model:
     """Its tables are computed on first use and kept."""
 
     def __init__(self, data: pd.DataFrame, spec: Spec) -> None:
-        self.spec, covariance = spec, covariance_for(spec)
-        self.design = build_design(data, spec, covariance.required(spec))
+        self.spec, self.design = spec, build_design(data, spec, covariance_for(spec).required(spec))
         self.data = self.design.table if spec.preparation == Preparation() else data.copy(deep=False)
         self.estimator = estimator_for(spec, absorbing=bool(self.design.formula.absorbed))
         self.estimates = self.estimator.estimate(self.design)
-        self.solution = self.estimates.solution  # TRANSITIONAL
         self.parameters = parameters(self.estimates, spec.scaling)
-        self.uncertainty = covariance(self.estimates, spec)
+        self.uncertainty = self.uncertainty_under(spec)
 
     def refit(self, **changes: Unpack[SpecChanges]) -> Self:
         """The same data under a changed Spec."""
@@ -49,12 +48,18 @@ class Model:
 
     def uncertainty_under(self, spec: Spec) -> Covariance:
         """The same estimates with another Spec's errors, whose columns must be complete in these rows."""
+        if spec.errors == "classical" and spec.cluster is None:  # the Spec's default
+            spec = replace(spec, errors=self.estimates.default_errors)
         return covariance_for(spec)(self.estimates, spec)
 
     def settings(self, *omitted: str) -> list[str]:
         """In words, each choice that is not the default."""
         said = options.settings(self.spec)
-        said |= {"errors": f"errors: {self.uncertainty.label}"} if "errors" in said else {}
+        said |= (
+            {"errors": f"errors: {self.uncertainty.label}"}
+            if "errors" in said or self.uncertainty.robust
+            else {}
+        )
         return [words for field, words in said.items() if field not in omitted]
 
     @property
@@ -82,6 +87,8 @@ class Model:
 
     @cached_property
     def statistics(self) -> Statistics:
+        if isinstance(self.estimates, Generalized):
+            return likelihood_statistics(self.estimates, self.uncertainty)
         return statistics(self.estimates, self.uncertainty)
 
     @cached_property
@@ -91,7 +98,7 @@ class Model:
 
     @cached_property
     def influence(self) -> Influence:
-        return influence(self.estimates.solution, self._rss_without)
+        return self.estimates.influence(self._rss_without)
 
     @cached_property
     def observations(self) -> pd.DataFrame:

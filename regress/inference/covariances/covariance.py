@@ -190,6 +190,11 @@ class Covariance(ABC):
 
     def t_table(self, estimates: Array, loadings: Array) -> Array:
         """A row for each function, with ESTIMATE_COLUMNS. A standard error of zero gives no t and no p."""
+        table = self._t_tests(estimates, loadings)
+        table[self.estimates.unbounded(loadings)] = np.nan
+        return table
+
+    def _t_tests(self, estimates: Array, loadings: Array) -> Array:
         return self._t_table(estimates, self.std_errors(loadings), self.degrees_of_freedom(loadings))
 
     def _t_table(self, estimates: Array, errors: Array, df: Array | float) -> Array:
@@ -201,8 +206,14 @@ class Covariance(ABC):
 
     def f_test(self, directions: Array, departures: Array | None = None) -> FTest:
         """Wald's test. `directions` are orthonormal loadings; their values default to zero."""
-        f = self.wald_f(directions, directions @ self.estimates.effects if departures is None else departures)
-        return FTest.of(f, len(directions), self.df)
+        if self.estimates.unbounded(directions).any():
+            return FTest(math.nan, math.nan, self.df)
+        return self._f_test(
+            directions, directions @ self.estimates.effects if departures is None else departures
+        )
+
+    def _f_test(self, directions: Array, departures: Array) -> FTest:
+        return FTest.of(self.wald_f(directions, departures), len(directions), self.df)
 
     def wald_f(self, directions: Array, departures: Array) -> float:
         if self.root is not None:

@@ -16,7 +16,9 @@ from regress.core.precise import EPSILON
 from regress.core.sampling import sample_positions
 from regress.errors import RegressError
 from regress.inference.crosscheck.dummies import affordable_rows, effect_columns
+from regress.inference.crosscheck.generalized import quantities
 from regress.inference.crosscheck.rebuilding import Rebuilt
+from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 
 MOST_ROWS = 50_000
@@ -105,6 +107,9 @@ def _compare(fit: Model) -> pd.DataFrame:
     if not np.isfinite([*lengths, *1 / lengths, response.sum()]).all():
         return _table({"Columns": (np.inf, 0)})
     columns = np.hstack([matrix / lengths, effect_columns(rebuilt)[order]])
+    if isinstance(fit.estimates, Generalized):
+        found, tolerance = quantities(fit, fit.estimates, rebuilt, order, response[order], columns, lengths)
+        return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
     model = fit.estimator.reference(response[order], columns, weights, design.formula.has_constant)
     theirs = model.fit(use_t=True, **errors.statsmodels(lambda name: rebuilt.groups(name)[order]))
     return _table(_differences(fit, theirs, order, fit.coefficients[kept].mul(lengths, axis=0)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from regress.design.bases import Basis
 from regress.design.layout import Part
+from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 from regress.wording import count, number, quoted
 
@@ -21,17 +22,19 @@ def equation(
     layout, estimates = fit.design.layout, fit.parameters.estimates
     kept = np.flatnonzero(fit.parameters.kept)
     parts = {column: term.parts for term in layout.terms for column in term.columns}
-    summands = []
+    summands, unbounded = [], fit.estimates.unbounded(fit.parameters.basis)
     for column in kept[:most].tolist():
         pieces = zip(parts.get(column, ()), layout.columns[column], strict=True)
         factors = [_factor(fit, part, piece, digits, name) for part, (_, piece) in pieces]
-        size = number(abs(estimates[column]), digits)
+        size = number(math.inf if unbounded[column] else abs(estimates[column]), digits)
         summands.append(f"{'−' if estimates[column] < 0 else '+'} {' × '.join([size, *factors])}")
     if hidden := len(kept) - len(summands):
         summands.append(f"+ … ({count(hidden, 'more term')})")
     summands += [f"+ the effect of {name(category)}" for category in layout.formula.absorbed]
-    right = " ".join(summands)
-    return f"fitted {name(fit.design.response_label)} = {'−' if right[0] == '−' else ''}{right[2:]}"
+    right, left = " ".join(summands), name(fit.design.response_label)
+    if isinstance(fit.estimates, Generalized):
+        left = f"{fit.estimates.words.linear} of {left}"
+    return f"fitted {left} = {'−' if right[0] == '−' else ''}{right[2:]}"
 
 
 def offset_digits(variable: Basis) -> int:

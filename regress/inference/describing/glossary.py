@@ -1,11 +1,11 @@
 """What each statistic and table column is called on screen, and what it means in one sentence."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from regress import wording
-from regress.design.scaling import SCALING_WORDS
-from regress.inference.covariances import CHOICES
+from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 
 
@@ -138,8 +138,6 @@ _WITHOUT_INTERCEPT = {
     ),
 }
 
-SCALINGS, ERRORS = SCALING_WORDS, CHOICES  # TRANSITIONAL
-
 _WITH_ABSORBED = {
     "rank": Entry(
         "Coefficients", "How many coefficients and absorbed effects have an estimate: r, the rank."
@@ -151,41 +149,92 @@ _WITH_ABSORBED = {
     ),
 }
 
+# The statistics of a logistic or Poisson fit, and then the columns that mean something else there.
+_OF_A_LIKELIHOOD = {
+    "df_residual": Entry("Residual df", "n − r: the rows left over once the coefficients are estimated."),
+    "null_deviance": Entry("Null deviance", "The deviance of the model without covariates."),
+    "deviance": Entry(
+        "Deviance", "Twice the log-likelihood lost against a perfect fit; it is this model's RSS."
+    ),
+    "deviance_explained": Entry(
+        "Deviance explained",
+        "1 − deviance/null deviance: like R², but usually far lower for a yes/no response.",
+    ),
+    "dispersion": Entry(
+        "Dispersion", "Pearson's χ²/(n − r): the rows' variance over the one that the family gives them."
+    ),
+    "chi_square": Entry(
+        "χ²", "The likelihood-ratio test of the coefficients together, or Wald's under robust errors."
+    ),
+    "f_p_value": Entry("p of χ²", "The chance of a χ² this large if no covariate had an effect."),
+    "log_likelihood": Entry("Log-likelihood", "ℓ at the estimates; higher is a closer fit to these rows."),
+    "aic": Entry("AIC", "−2ℓ + 2r aims at the best predictions; lower is better, on the same rows."),
+    "bic": Entry("BIC", "−2ℓ + r log n aims at the true model; lower is better, on the same rows."),
+}
+_ON_THE_LINK = {
+    "estimate": Entry("Estimate", "The change in the {linear}."),
+    "t": Entry("{t}", COLUMNS["t"].meaning),
+    "std_estimate": Entry("Per SD", "The change in the {linear} for one SD of the covariate."),
+    "ratio": Entry(
+        "{Ratio}", "e to the power of the estimate: above 1 the response rises, below 1 it falls."
+    ),
+    "ratio_low": Entry("Ratio's lower {level}", "The lower end of the {ratio}'s {level} interval."),
+    "ratio_high": Entry("Ratio's upper {level}", "The upper end of the {ratio}'s {level} interval."),
+    "fitted": Entry("{Mean}", "The model's {mean}."),
+    "std_residual": Entry(
+        "Quantile residual", "Where the response lies in its fitted distribution, as a normal score."
+    ),
+    "student_residual": Entry("Likelihood residual", "The root of the deviance that this row alone adds."),
+    "loo_log_loss": Entry("Leave-one-out log loss", "−log of the chance given to each row by the rest."),
+    "kfold_log_loss": Entry("k-fold log loss", "−log of the chance given to each row by the other folds."),
+}
+
 ANOVA_TYPES = {
     1: Entry("Type I", "Each term after those before it in the formula; the sums of squares add up to TSS."),
     2: Entry("Type II", "Each term after all the others, except the interactions that contain it."),
     3: Entry("Type III", "Each term after all the others, with a category's levels counting equally."),
 }
 
+_ALL = _ON_THE_LINK | _OF_A_LIKELIHOOD | STATISTICS | COLUMNS
+
 
 def entry(key: str, fit: Model | None = None) -> Entry:
     """For an attribute of `statistics` or a table's column, worded for this fit."""
+    level = wording.percent(0.95 if fit is None else fit.spec.confidence)
+    special = _OF_A_LIKELIHOOD.get(key) or _ON_THE_LINK.get(key)
+    if special and fit is not None and isinstance(fit.estimates, Generalized):
+        words = fit.estimates.words._asdict()
+        words |= {name.title(): text.capitalize() for name, text in words.items()}
+        t = "z" if math.isinf(fit.uncertainty.df) else "t"
+        return Entry(*(text.format(level=level, t=t, **words) for text in special))
     if fit is not None and fit.design.formula.absorbed and key in _WITH_ABSORBED:
         return _WITH_ABSORBED[key]
     if fit is not None and not fit.design.formula.has_constant and key in _WITHOUT_INTERCEPT:
         return _WITHOUT_INTERCEPT[key]
-    level = wording.percent(0.95 if fit is None else fit.spec.confidence)
-    return Entry(*(text.format(level=level) for text in COLUMNS.get(key) or STATISTICS[key]))
+    return Entry(*(text.format(level=level) for text in _ALL[key]))
 
 
 def statistics_of(fit: Model) -> list[str]:
     """The keys of the statistics that this fit has."""
+    if isinstance(fit.estimates, Generalized):
+        binary = fit.estimates.binary
+        return ["n", "rank", *(key for key in _OF_A_LIKELIHOOD if not (binary and key == "dispersion"))]
     return [key for key in STATISTICS if key != "within_r_squared" or fit.design.formula.absorbed]
 
 
 def in_a_sentence(key: str) -> str:
     name = entry(key).name
-    return name[0].lower() + name[1:] if name.endswith(("error", " R²")) else name
+    return name[0].lower() + name[1:] if name.endswith(("error", " R²", "loss")) else name
 
 
 def headings(keys: Iterable[str], fit: Model | None = None) -> dict[str, str]:
     """Key → name, for `DataFrame.rename`. Keys that the glossary lacks are left out."""
-    return {key: entry(key, fit).name for key in keys if key in COLUMNS or key in STATISTICS}
+    return {key: entry(key, fit).name for key in keys if key in _ALL}
 
 
 def explanations(keys: Iterable[str], fit: Model | None = None) -> dict[str, str]:
     """Name → meaning."""
-    return dict(entry(key, fit) for key in headings(keys))
+    return dict(entry(key, fit) for key in keys if key in _ALL)
 
 
 def formatted(key: str, value: float) -> str:

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from regress import wording
 from regress.design.factors import Factor
 from regress.design.layout import typed_powers
+from regress.inference.describing import separation
 from regress.inference.describing.absorbed import absorbed_notes, absorbed_reason
+from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 from regress.wording import count, number, quoted
 
@@ -22,6 +24,7 @@ def notes(fit: Model) -> list[str]:
         *fit.design.notes,
         *absorbed_notes(fit),
         *_aliased(fit),
+        *_separation(fit),
         *_degenerate(fit),
         *scaling_notes(fit),
         *_errors(fit),
@@ -72,9 +75,17 @@ def _summand(amount: float, name: str | None) -> str:
     return f"{'+' if amount > 0 else '−'} {text}"
 
 
+def _separation(fit: Model) -> Iterator[str]:
+    if isinstance(fit.estimates, Generalized) and fit.estimates.separated.any():
+        yield (
+            f"{separation.cause(fit, fit.estimates)[0]} {separation.consequence(fit)} Firth's fit gives "
+            "finite estimates."
+        )
+
+
 def _degenerate(fit: Model) -> Iterator[str]:
     design, estimates = fit.design, fit.estimates
-    if not design.formula.has_constant:
+    if not (design.formula.has_constant or isinstance(estimates, Generalized)):
         yield (
             "The model has no intercept, so R² is uncentred: it is measured from zero, and cannot be "
             "compared with that of a model with an intercept. The usual VIF does not apply; the values "
@@ -102,6 +113,8 @@ def _degenerate(fit: Model) -> Iterator[str]:
 def _decisive(fit: Model) -> NDArray[np.bool_]:
     """The rows of leverage 1, less those that absorbed effects fit alone, which bear on no coefficient."""
     absorbed = fit.estimates.absorbed
+    if isinstance(fit.estimates, Generalized):
+        return (fit.estimates.leverage == 1) & ~fit.estimates.separated
     return (fit.estimates.leverage == 1) & (absorbed is None or absorbed.leverage < 1)
 
 
@@ -151,7 +164,7 @@ def _errors(fit: Model) -> Iterator[str]:
             f"These errors say nothing of {wording.names(blind)}: the residuals that bear on "
             f"{'it' if len(blind) == 1 else 'them'} {cause}. There is no test and no interval."
         )
-    if np.isnan(fit.statistics.f) and fit.statistics.df_model:
+    if np.isnan(fit.statistics.f) and fit.statistics.df_model and not separation.unbounded_names(fit):
         yield "These errors have too little information for an F test of all the coefficients together."
     if _decisive(fit).any():
         yield "A row of leverage 1 shows nothing of its own variance, so " + (

@@ -4,18 +4,16 @@ import math
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regress.core.collinearity import correlations, generalized_vif
 from regress.core.factorization import triangular_inverse
-from regress.core.influence import influence
 from regress.design.layout import Layout
 from regress.inference.covariances import ESTIMATE_COLUMNS, Covariance
 from regress.inference.estimation.parameters import Parameters
-from regress.inference.estimators import Estimates
+from regress.inference.estimators import Estimates, Generalized
 
 # Built once: on small data, making a pandas index costs as much as solving the model.
 _COEFFICIENT_COLUMNS = pd.Index([*ESTIMATE_COLUMNS, "std_estimate"])
@@ -32,7 +30,7 @@ def coefficient_table(
     if standardized is not None:  # the intercept gets none: it would be only the response's mean in SDs
         first = int(errors.design.formula.intercept)
         table[first:, -1] = standardized.estimates[first:] / _response_sd(errors.estimates)
-    table[~parameters.kept] = np.nan
+    table[~parameters.kept | np.isnan(table[:, 0])] = np.nan
     return pd.DataFrame(
         table, index=_labels(errors.design.names), columns=_COEFFICIENT_COLUMNS.view(), copy=False
     )
@@ -52,12 +50,8 @@ def observation_table(estimates: Estimates, rss_without: Callable[[int], float |
     design, table = estimates.design, np.empty((len(_OBSERVATION_COLUMNS), estimates.design.n))
     np.subtract(design.response, estimates.residuals, out=table[0])
     table[1], table[2] = estimates.residuals, estimates.leverage
-    influence(estimates.solution, rss_without, out=table[3:])
+    estimates.influence(rss_without, out=table[3:])
     return pd.DataFrame(table.T, index=design.index.view(), columns=_OBSERVATION_COLUMNS.view(), copy=False)
-
-
-def coefficients_to_show(fit: Any) -> pd.DataFrame:  # TRANSITIONAL
-    return fit.coefficients
 
 
 def vif_table(layout: Layout, parameters: Parameters, standardized: Parameters | None) -> pd.DataFrame:
@@ -94,6 +88,8 @@ def correlation_table(estimates: Estimates, parameters: Parameters) -> pd.DataFr
 
 def _response_sd(estimates: Estimates) -> float:
     """For a model with an intercept or absorbed effects."""
+    if isinstance(estimates, Generalized):
+        return 1.0  # η has no units, so only the covariates are standardized
     if estimates.absorbed:
         return estimates.design.moments(estimates.design.response_less_offset)[1]
     total_weight, n = estimates.solution.factorization.cross_products[0, 0], estimates.design.n

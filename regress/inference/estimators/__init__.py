@@ -4,11 +4,14 @@ from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.inference.estimators.absorbed import Absorbed
 from regress.inference.estimators.estimator import Estimates, Estimator
+from regress.inference.estimators.generalized import Logistic, PoissonRegression
+from regress.inference.estimators.generalized_estimates import Generalized
 from regress.inference.estimators.least_squares import LeastSquares
 
-__all__ = ["ESTIMATORS", "Estimates", "Estimator", "estimator_for"]
+__all__ = ["ESTIMATORS", "Estimates", "Estimator", "Generalized", "estimator_for"]
 
-ESTIMATORS: tuple[type[Estimator], ...] = (LeastSquares,)  # the first that suits a Spec is taken
+# The first that suits a Spec is taken.
+ESTIMATORS: tuple[type[Estimator], ...] = (Logistic, PoissonRegression, LeastSquares)
 
 
 def estimator_for(spec: Spec, absorbing: bool = False) -> Estimator:

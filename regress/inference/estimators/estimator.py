@@ -1,19 +1,21 @@
 """What every estimator provides, and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.core.influence import Influence, influence
 from regress.core.solver import Solution
 from regress.design.design import Design
-from regress.design.spec import Spec
+from regress.design.spec import ErrorType, Spec
 from regress.errors import RegressError
 
-Capability = Literal["anova", "bootstrap", "search"]
+Capability = Literal["anova", "bootstrap", "search", "residual_checks", "vif"]
 
 
 class Estimates:
@@ -23,6 +25,7 @@ class Estimates:
     """
 
     unsupported: ClassVar[Mapping[Capability, str]] = {}  # each with the reason, in words
+    default_errors: ErrorType = "classical"  # those that a Spec brings if it asks for no others
 
     def __init__(self, design: Design, solution: Solution) -> None:
         self.design, self.solution = design, solution
@@ -40,6 +43,11 @@ class Estimates:
     @cached_property
     def leverage(self) -> Array:
         return self.solution.leverage
+
+    @property
+    def root_weights(self) -> Array | None:
+        """What the solver multiplied each row by."""
+        return self.design.root_weights
 
     @cached_property
     def column_lengths(self) -> Array:
@@ -67,6 +75,14 @@ class Estimates:
     @cached_property
     def fitted(self) -> Array:
         return self.design.response - self.residuals
+
+    def influence(self, rss_without: Callable[[int], float | None], out: Array | None = None) -> Influence:
+        """`rss_without` refits without one row. `out` is 4 × n, for the results."""
+        return influence(self.solution, rss_without, out)
+
+    def unbounded(self, loadings: Array) -> NDArray[np.bool_]:
+        """Which of these functions have no finite estimate, as under separation."""
+        return np.zeros(len(loadings), dtype=bool)
 
     def require(self, capability: Capability) -> None:
         if capability in self.unsupported:

@@ -26,6 +26,8 @@ class LeastSquares(Estimator):
         return True
 
     def estimate(self, design: Design) -> Estimates:
+        if design.spec.method == "firth":
+            raise RegressError("Firth's fit is for logistic and Poisson regression. Choose a `family`.")
         return Estimates(design, solve_design(design))
 
     def reference(self, response: Array, columns: Array, weights: Array, intercept: bool) -> Any:
@@ -54,14 +56,23 @@ def solve_design(
     if error is None:
         error = np.array([*design.layout.magnification(), design.response_location.magnification])
     solution = _solve(design, source, error * shrinkage)
-    by_column = np.broadcast_to(shrinkage, source.width)[:-1]
-    factors = solution.factorization
+    if (rounding := rounding_allowance(design, solution, shrinkage)) is not None:
+        solution = _solve(design, source, error * shrinkage, rounding)
+    return checked_rank(design, solution)
+
+
+def rounding_allowance(design: Design, solution: Solution, shrinkage: Array | float = 1.0) -> Array | None:
+    """Each column's share of rounding error, where that could be all that tells some columns apart."""
+    by_column, factors = np.broadcast_to(shrinkage, solution.source.width)[:-1], solution.factorization
     sizes, lengths = np.sqrt(factors.cross_products.diagonal()[:-1]), np.abs(factors.whitener)
     # Only a design this near to singular is worth a look at how many digits its data were saved with.
-    if (sizes * by_column @ lengths).max(initial=0) * MOST_SHARE >= 1:
-        rounding = _column_rounding(design) * by_column
-        if ((rounding * sizes) @ lengths).max() >= 1:
-            solution = _solve(design, source, error * shrinkage, rounding)
+    if (sizes * by_column @ lengths).max(initial=0) * MOST_SHARE < 1:
+        return None
+    rounding = _column_rounding(design) * by_column
+    return rounding if ((rounding * sizes) @ lengths).max() >= 1 else None
+
+
+def checked_rank(design: Design, solution: Solution) -> Solution:
     if solution.rank == 0:
         raise RegressError(
             "Every covariate is zero in every row in use. Add the intercept or another covariate."

@@ -11,7 +11,9 @@ from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
 from regress.design.bases import Values
 from regress.errors import RegressError
+from regress.inference.estimators import Generalized
 from regress.inference.model import Model
+from regress.inference.predicting import binned
 from regress.inference.predicting.typical import Covariate, Typical, covariate
 from regress.wording import number, quoted
 
@@ -57,28 +59,41 @@ def effect(fit: Model, column: str, by: str | None = None) -> Effect:
     if np.isnan(fitted).all():
         raise RegressError(
             f"The effect of {quoted(column)} is not estimable: the data cannot tell it from the covariates "
-            "that would be held fixed. Take the redundant term out of the model."
+            "that would be held fixed. Take out the redundant term or, under separation, use Firth's fit."
         )
     if np.isnan(fitted).any():
         notes.append("Where a value is missing, the data cannot estimate it.")
     curve = {"x": _shown(fit, along, x), "group": pd.Categorical.from_codes(group, pd.Index(groups))}
 
-    rows = _sample(fit, along, notes)
+    generalized = fit.estimates if isinstance(fit.estimates, Generalized) else None
+    rows = np.arange(fit.design.n) if generalized else _sample(fit, along, notes)
     rows = rows[np.isin(along.values[rows], grids[0])] if along.levels else rows
     rows = rows[np.isin(split.values[rows], slices)] if split and split.levels else rows
     group = (
         np.abs(split.values[rows, None] - slices).argmin(axis=1) if split else np.zeros(len(rows), np.intp)
     )
+    x, response = along.values[rows], fit.design.response_label
+    if generalized:
+        bin_of = binned.bins(x, group, bool(along.levels))
+        sizes, first = np.bincount(bin_of), np.unique(bin_of, return_index=True)[1]
+        x, group = x[first] if along.levels else np.bincount(bin_of, x) / sizes, group[first]
+        heights = binned.moved_by_residuals(
+            generalized, typical.estimates(columns(x, group)) + offset, rows, bin_of
+        )
+        names, rows = [f"Mean of {wording.count(size, 'row')}" for size in sizes.tolist()], rows[first]
+        fitted, low, high = map(generalized.family.mean, (fitted, low, high))
+        response = f"{generalized.words.mean} of {response}"
+    else:
+        heights = typical.estimates(columns(x, group)) + offset + fit.residuals[rows]
+        names = fit.design.row_names(rows)
     points = {
-        "x": _shown(fit, along, along.values[rows]),
+        "x": _shown(fit, along, x),
         "group": pd.Categorical.from_codes(group, pd.Index(groups)),
-        "partial_residual": typical.estimates(columns(along.values[rows], group))
-        + offset
-        + fit.residuals[rows],
-        "name": fit.design.row_names(rows),
+        "partial_residual": heights,
+        "name": names,
     }
     return Effect(
-        fit.design.response_label,
+        response,
         column,
         by,
         pd.DataFrame(curve | {"fitted": fitted, "conf_low": low, "conf_high": high}),

@@ -65,7 +65,8 @@ def extrapolation(
             reasons.append(
                 Problem(f"Extrapolation: {quoted(name)} is outside its fitted range, {span}.", rows)
             )
-    fitted = fit.estimates.leverage if design.weights is None else fit.estimates.leverage / design.weights
+    roots = fit.estimates.root_weights
+    fitted = fit.estimates.leverage if roots is None else fit.estimates.leverage / roots**2
     hidden = (leverage > fitted.max() * (1 + 1e-4)) & ~outside
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
 

@@ -18,7 +18,9 @@ from regress.design.new_rows import conform, weight_columns
 from regress.design.response import Transform, response_transform
 from regress.design.rows import Cells
 from regress.errors import RegressError
+from regress.inference.estimators import Generalized
 from regress.inference.model import Model
+from regress.inference.predicting import ranges
 from regress.inference.predicting.extrapolation import extrapolation, outside_ranges
 from regress.inference.predicting.levels import at_levels
 from regress.inference.predicting.means import loadings_at, means
@@ -104,21 +106,20 @@ def prediction(
         "depends on the difference"
     )
     causes = [*failures, *problems, *levels.problems, too_large, Problem(unknown, ~estimable)]
+    causes += ranges.separated(fit, levels.within)
     if remarks := _first_causes(causes, unusable, "prediction"):
         fitted[unusable] = leverage[unusable] = np.nan
 
-    cells = Cells(frame)
-    own_variance = fit.estimates.variance / _weights(fit.design, cells, weights)
-    if (unweighted := np.isnan(own_variance) & ~unusable).any():
-        weight = "The weight" if weights is not None else f"The weight {quoted(fit.spec.weights)}"
-        causes = [*cells.problems, Problem(f"{weight} is missing or not positive", unweighted)]
-        remarks += _first_causes(causes, ~unweighted, "prediction interval")
     with np.errstate(over="ignore", invalid="ignore"):
         t = fit.uncertainty.critical_t_of_rows(len(frame), partial(loadings_at, fit, levels.within))
-        prediction_limits = _limits(
-            fitted, variance + own_variance, _pooled_t(fit, t, variance, own_variance)
-        )
-        values = [fitted, *_limits(fitted, variance, t), *prediction_limits]
+        if isinstance(fit.estimates, Generalized):
+            values = ranges.on_response_scale(fit.estimates, fitted, variance, t, fit.spec.confidence)
+        else:
+            own_variance = _own_variance(fit, frame, weights, unusable, remarks)
+            prediction_limits = _limits(
+                fitted, variance + own_variance, _pooled_t(fit, t, variance, own_variance)
+            )
+            values = [fitted, *_limits(fitted, variance, t), *prediction_limits]
 
     far, extrapolates = extrapolation(fit, outside, leverage)
     remarks += far
@@ -136,6 +137,23 @@ def prediction(
     return Prediction(*tables, transform, leverage, remarks)
 
 
+def _own_variance(
+    fit: Model,
+    frame: pd.DataFrame,
+    weights: ArrayLike | None,
+    unusable: NDArray[np.bool_],
+    remarks: list[Problem],
+) -> Array | float:
+    """Of each new row about its mean. Adds a remark for the rows that have no weight."""
+    cells = Cells(frame)
+    variance = fit.estimates.variance / _weights(fit.design, cells, weights)
+    if (unweighted := np.isnan(variance) & ~unusable).any():
+        weight = "The weight" if weights is not None else f"The weight {quoted(fit.spec.weights)}"
+        causes = [*cells.problems, Problem(f"{weight} is missing or not positive", unweighted)]
+        remarks += _first_causes(causes, ~unweighted, "prediction interval")
+    return variance
+
+
 def _first_causes(causes: list[Problem], explained: NDArray[np.bool_], lost: str) -> list[Problem]:
     """One remark for each row that is not yet `explained`, in which it is then marked."""
     remarks = []
@@ -148,6 +166,8 @@ def _first_causes(causes: list[Problem], explained: NDArray[np.bool_], lost: str
 
 def assumptions(fit: Model, transform: Transform | None) -> list[str]:
     """What a reader must know about this model's predictions, whatever the rows."""
+    if isinstance(fit.estimates, Generalized):
+        return ranges.assumptions(fit, fit.estimates)
     design, sentences = fit.design, []
     if transform is not None and transform.linear:
         sentences.append(f"On the scale of {quoted(transform.column)} the prediction is still a mean.")

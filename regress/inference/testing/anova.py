@@ -1,4 +1,4 @@
-"""Sums of squares of types I, II and III, as in R's `anova` and `car::Anova`. Nothing is refitted.
+"""Sums of squares of types I, II and III, as in R's `anova` and `car::Anova`. Least squares needs no refit.
 
 Leaving columns out of the model loses a subspace of the effects Q'y. Its squared length there is the rise in
 RSS, and Wald's test of it is the term's F under any kind of error.
@@ -15,7 +15,9 @@ import pandas as pd
 from regress.core.blocks import Array
 from regress.design.layout import Layout, Piece
 from regress.errors import RegressError
+from regress.inference.estimation.likelihood_statistics import deviance_test
 from regress.inference.estimation.parameters import Parameters
+from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 from regress.wording import quoted
 
@@ -31,7 +33,10 @@ def anova(fit: Model, type: int | str = 2) -> pd.DataFrame:
         raise RegressError(f"There is no ANOVA of type {quoted(type)}. Choose 1, 2 or 3.")
     fit.estimates.require("anova")
     estimates, rows = fit.estimates, []
-    for lost, tested in {1: _sequential, 2: _hierarchical, 3: _marginal}[TYPES[type]](fit):
+    subspaces = {1: _sequential, 2: _hierarchical, 3: _marginal}[TYPES[type]](fit)
+    if isinstance(estimates, Generalized):
+        return _deviances(fit, estimates, subspaces)
+    for lost, tested, _ in subspaces:
         sum_sq = float(np.sum((lost @ estimates.effects) ** 2))
         f, p_value = (np.nan, np.nan) if tested is None else fit.uncertainty.f_test(tested)[:2]
         share = sum_sq / (sum_sq + estimates.rss) if len(lost) and not estimates.exact else np.nan
@@ -45,15 +50,31 @@ def anova(fit: Model, type: int | str = 2) -> pd.DataFrame:
     )
 
 
-# For each term, the orthonormal loadings of its sum of squares, and those of its test if it has one.
-Subspaces = Iterator[tuple[Array, Array | None]]
+# For each term, the orthonormal loadings of its sum of squares, of its test if it has one, and of the terms
+# that are left out while it is tested.
+Subspaces = Iterator[tuple[Array, Array | None, Array]]
+
+
+def _deviances(fit: Model, estimates: Generalized, subspaces: Subspaces) -> pd.DataFrame:
+    """The same subspaces, but each is refitted. Firth's fit minimizes no deviance, so it has none."""
+    rows = []
+    for lost, tested, absent in subspaces:
+        drop = np.nan
+        if not estimates.penalized:
+            drop = max(
+                estimates.deviance_without(np.vstack([absent, lost])) - estimates.deviance_without(absent), 0
+            )
+        rows.append((drop, len(lost), *deviance_test(estimates, fit.uncertainty, drop, tested)))
+    rows.append((estimates.deviance, estimates.df_residual, np.nan, np.nan))
+    index = [*(term.label for term in fit.design.layout.terms), RESIDUALS]
+    return pd.DataFrame(rows, index, ["deviance", "df", "chi_square", "p_value"])
 
 
 def _sequential(fit: Model) -> Subspaces:
     axes, starts = np.eye(fit.estimates.rank), np.cumsum([0, *fit.parameters.kept])
     for term in fit.design.layout.terms:
         own = axes[starts[term.columns.start] : starts[term.columns.stop]]
-        yield own, own
+        yield own, own, axes[starts[term.columns.stop] :]
 
 
 def _hierarchical(fit: Model) -> Subspaces:
@@ -64,18 +85,18 @@ def _hierarchical(fit: Model) -> Subspaces:
         containing = [column for factors, columns in interactions if own < factors for column in columns]
         whole = coding.lost_without([*containing, *term.columns])
         if not containing:
-            yield whole, whole
+            yield whole, whole, whole[:0]
             continue
         inner = coding.lost_without(containing) @ whole.T
-        lost = _complement(inner) @ whole
+        lost, absent = _complement(inner) @ whole, inner @ whole
         if not fit.uncertainty.robust:
-            yield lost, lost
+            yield lost, lost, absent
             continue
         # As car does: what is tested is uncorrelated with the interactions under the robust covariance.
         covariance = fit.uncertainty.covariance_of(whole)
         variances = np.linalg.eigvalsh(inner @ covariance @ inner.T)
         defined = not len(inner) or variances[0] > 1e-13 * variances[-1]
-        yield lost, _complement(inner @ covariance) @ whole if defined else None
+        yield lost, _complement(inner @ covariance) @ whole if defined else None, absent
 
 
 def _marginal(fit: Model) -> Subspaces:
@@ -86,7 +107,7 @@ def _marginal(fit: Model) -> Subspaces:
     coding = _Coding(fit, fit.parameters, _sum_contrasts(layout))
     for term in layout.terms:
         lost = coding.lost_without(term.columns)
-        yield lost, lost
+        yield lost, lost, lost[:0]
 
 
 def _well_conditioned(fit: Model) -> Parameters:

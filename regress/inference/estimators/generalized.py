@@ -1,0 +1,116 @@
+"""Logistic and Poisson regression, by maximum likelihood or with Firth's penalty."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from regress.core import newton
+from regress.core.blocks import Array, Positions, RowSource
+from regress.core.families import Binomial, Family, Poisson
+from regress.core.newton import Likelihood
+from regress.core.sampling import sample_positions
+from regress.design import refusals
+from regress.design.design import Design
+from regress.design.spec import Spec
+from regress.errors import RegressError
+from regress.inference.estimators.estimator import Estimator
+from regress.inference.estimators.generalized_estimates import Generalized, Words
+from regress.inference.estimators.least_squares import checked_rank, rounding_allowance
+from regress.wording import number, quoted
+
+WARM_START_ROWS = 100_000  # from here on, the steps start at the fit to a sample
+WARM_START_SHARE = 30
+
+
+class GeneralizedEstimator(Estimator):
+    key: ClassVar[str]  # of `Spec.family`, and the family's name in R
+    family: ClassVar[Family]
+    words: ClassVar[Words]
+
+    @classmethod
+    def suits(cls, spec: Spec) -> bool:
+        return spec.family == cls.key
+
+    def estimate(self, design: Design) -> Generalized:
+        self._check(design)
+        penalized = design.spec.method == "firth"
+        maximize = newton.firth if penalized else newton.maximize
+        likelihood = replace(self._likelihood(design), magnification=np.array(design.layout.magnification()))
+        maximum = maximize(likelihood, self._warm_start(design))
+        solution = maximum.likelihood.solve(maximum.linear)
+        if (
+            maximum.likelihood.pinned is None
+            and (rounding := rounding_allowance(design, solution)) is not None
+        ):
+            maximum = maximize(replace(likelihood, rounding=rounding), None)
+            solution = maximum.likelihood.solve(maximum.linear)
+        return Generalized(design, checked_rank(design, solution), maximum, self.words, penalized)
+
+    def _check(self, design: Design) -> None:
+        if design.spec.method not in ("ls", "firth"):
+            raise RegressError(f"The {design.spec.method} fit is for least squares, not {self.words.name}.")
+        low, high = float(design.response.min()), float(design.response.max())
+        if low < 0 or high > self.family.ceiling:
+            raise RegressError(
+                f"{quoted(design.response_label)} runs from {number(low)} to {number(high)}, and "
+                f"{self.words.name} needs {self.words.needs}"
+            )
+        if design.layout.width >= design.n:
+            raise refusals.too_few_rows(design.layout, design.n, design.left_out)
+
+    def _likelihood(self, design: Design, rows: slice | Positions = slice(None)) -> Likelihood:
+        response = design.response[rows]
+        fill = partial(design.layout.fill, [values[rows] for values in design.values])
+        weights, offset = (None if each is None else each[rows] for each in (design.weights, design.offset))
+        return Likelihood(
+            self.family, RowSource(len(response), design.layout.width, fill), response, weights, offset
+        )
+
+    def _warm_start(self, design: Design) -> Array | None:
+        """None where a sample would mislead, as when it misses the events of a rare level."""
+        if design.n < WARM_START_ROWS:
+            return None
+        size = max(design.n // WARM_START_SHARE, 50 * design.layout.width)
+        try:
+            sample = newton.maximize(self._likelihood(design, sample_positions(design.n, size)))
+        except RegressError:
+            return None
+        return sample.coefficients if sample.likelihood.pinned is None else None
+
+    def reference(self, response: Array, columns: Array, weights: Array, intercept: bool) -> Any:
+        """Takes the offset as its one argument."""
+        from statsmodels.genmod import families
+        from statsmodels.genmod.generalized_linear_model import GLM
+
+        return partial(GLM, response, columns, getattr(families, self.key.title())(), var_weights=weights)
+
+    def python(self, columns: str, weights: str | None) -> str:
+        return f"last_step(*glm({columns}, sm.families.{self.key.title()}(), {weights or 'np.ones(len(y))'}))"
+
+    def r(self, arguments: str, weights: str | None) -> str:
+        return f"tight_glm({arguments}, family = {self.key}{f', weights = {weights}' if weights else ''})"
+
+
+class Logistic(GeneralizedEstimator):
+    key, family = "binomial", Binomial()
+    words = Words(
+        "logistic regression",
+        mean="probability",
+        linear="log odds",
+        ratio="odds ratio",
+        needs="0 or 1, two levels, or a share from 0 to 1. Write a comparison, as in `I(y > 5) ~ x`, or "
+        "give `I(yes / tries)` with the tries as weights.",
+    )
+
+
+class PoissonRegression(GeneralizedEstimator):
+    key, family = "poisson", Poisson()
+    words = Words(
+        "Poisson regression",
+        mean="expected count",
+        linear="log mean",
+        ratio="rate ratio",
+        needs="counts, or other amounts that are never negative. Is a negative value a code for missing?",
+    )
