@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from regress.errors import RegressError
 
 if TYPE_CHECKING:
+    from regress.design.suggest import suggest
     from regress.diagnosis.findings import diagnose
     from regress.inference.fit import Fit, fit
     from regress.inference.selection.comparison import compare
@@ -24,6 +25,7 @@ _HOMES = {
     "fit": "regress.inference.fit",
     "read_table": "regress.tables",
     "stepwise": "regress.inference.selection.search",
+    "suggest": "regress.design.suggest",
 }
 
 __all__ = [
@@ -36,6 +38,7 @@ __all__ = [
     "fit",
     "read_table",
     "stepwise",
+    "suggest",
 ]
 
 

@@ -2,39 +2,141 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
+from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
 from regress.design.formula import Factor, Formula
+from regress.design.roles import MOST_LEVELS, role
 from regress.design.spec import Spec
 from regress.design.syntax import Name
+from regress.errors import RegressError
 from regress.tables import column_kind, identifier_columns, suggest_label
+from regress.tables.columns import as_numbers
 
 MOST_COLUMNS = 30
-MOST_LEVELS = 12
+MOST_TRIED = 200
 ROWS_PER_COLUMN = 3
+ROWS_KEPT = 0.7  # of those that have a response
+# Shares of a column's variation that others leave unexplained.
+EXACT = 1e-10
+ROUNDED = 1e-4  # as when a copy in other units is rounded
+ROWS_TO_TELL = 10  # spare rows, without which a close fit may be chance
 _RESPONSE_NAME = re.compile(  # with or without a unit in brackets
     r"(y|response|outcome|output|target|price|sales|revenue|yield|score)\s*([(\[].*)?", re.IGNORECASE
 )
 
 
+def suggest(frame: pd.DataFrame) -> Spec:
+    """The dashboard's first guess: `Fit(frame, suggest(frame))`. Its formula is empty if no number varies."""
+    if not isinstance(frame, pd.DataFrame):
+        raise RegressError("Give `suggest` a pandas DataFrame, such as `read_table(path).frame`.")
+    return suggest_spec(frame)
+
+
 def suggest_spec(frame: pd.DataFrame) -> Spec:
-    """A likely response on the other columns, without identifiers, constants or columns with many gaps."""
+    """A likely response on the other columns, less codes, constants, copies and columns with many gaps."""
     label = suggest_label(frame)
     unfit = {*identifier_columns(frame), *frame.attrs.get("unsettled", ())}
-    sample = frame.iloc[sample_positions(len(frame), 5_000)]
+    sample = frame.iloc[sample_positions(len(frame), 5_000)].rename(columns=str)
+    sample = sample.loc[:, ~sample.columns.duplicated(keep=False)]
     distinct = {str(name): column.nunique() for name, column in sample.items() if name not in unfit}
-    candidates = [name for name, values in distinct.items() if values > 1]
-    numbers = [name for name in candidates if column_kind(sample[name]) == "number"]
+    varying = [name for name, values in distinct.items() if values > 1]
+    roles = {name: role(name, sample[name]) for name in varying if column_kind(sample[name]) == "number"}
+    numbers = [name for name in roles if roles[name] == "measure"] or [n for n in roles if roles[n] == "time"]
     if not numbers:
         return Spec(label=label)
     measured = [name for name in numbers if distinct[name] > min(MOST_LEVELS, len(sample) // 2)] or numbers
     response = next((name for name in numbers if _RESPONSE_NAME.fullmatch(name)), measured[-1])
-    answered = sample[sample[response].notna()]
-    budget, terms = min(MOST_COLUMNS, max(1, len(answered) // ROWS_PER_COLUMN)), []
-    for name in candidates:
-        columns = distinct[name] - 1 if column_kind(sample[name]) == "category" else 1
-        if name != response and columns <= min(budget, MOST_LEVELS) and answered[name].notna().mean() >= 0.7:
-            terms.append((Factor(Name(name)),))
-            budget -= columns
-    return Spec(Formula(Name(response), tuple(terms)).text, label=label)
+    factors = [
+        Factor(Name(name), "factor" if roles.get(name) == "category" else None)
+        for name in varying
+        if name != response and roles.get(name) != "code"
+    ]
+    terms = _covariates(sample[np.isfinite(as_numbers(sample[response]))], response, factors[:MOST_TRIED])
+    return Spec(Formula(Name(response), tuple((factor,) for factor in terms)).text, label=label)
+
+
+def _covariates(sample: pd.DataFrame, response: str, factors: list[Factor]) -> list[Factor]:
+    """In the table's order, each that adds something to those before it and does not give the response away."""
+    y = as_numbers(sample[response])
+    budget = min(MOST_COLUMNS, max(1, len(y) // ROWS_PER_COLUMN))
+    chosen: dict[Factor, Array] = {}
+    rows = np.ones(len(y), dtype=bool)
+    for factor in factors:
+        new = _columns(sample[factor.columns[0]], factor)
+        if new is None or len(new) > budget:
+            continue
+        complete = rows & np.isfinite(new).all(axis=0)
+        if complete.mean() < ROWS_KEPT:
+            continue
+        old, own = [columns[:, complete] for columns in chosen.values()], new[:, complete]
+        # A sole covariate may follow the response as closely as a calibration does.
+        copies = len(factors) > 1 and _gives_away(y[complete], own, old)
+        if not copies and not _is_redundant(own, old):
+            chosen[factor], rows, budget = new, complete, budget - len(new)
+    return list(chosen)
+
+
+def _columns(values: pd.Series, factor: Factor) -> Array | None:
+    """One in each row: a number, or a category's dummies. None if it has too many levels."""
+    if not factor.function and column_kind(values) != "category":
+        return as_numbers(values)[None]
+    codes, levels = pd.factorize(values)
+    if not 1 < len(levels) <= MOST_LEVELS + 1:
+        return None
+    return np.where(codes < 0, np.nan, codes == np.arange(1, len(levels))[:, None])
+
+
+def _is_redundant(new: Array, old: list[Array]) -> bool:
+    """An exact combination of the earlier covariates, or a power or the log of one."""
+    if any(_unexplained(column, [*old, new[:position]]) < EXACT for position, column in enumerate(new)):
+        return True
+    return len(new) == 1 and _is_rescaled(new[0], [one[0] for one in old if len(one) == 1], EXACT)
+
+
+def _gives_away(y: Array, new: Array, old: list[Array]) -> bool:
+    """Whether it is the response on another scale or cut into classes, or completes a sum or ratio for it."""
+    columns = np.vstack([*old, new])
+    if len(y) < len(columns) + ROWS_TO_TELL:
+        return False
+    if len(new) == 1 and _is_rescaled(y, [new[0]], ROUNDED):
+        return True
+    for scale in (np.asarray, np.log):
+        with np.errstate(all="ignore"):
+            target, parts = scale(y), scale(columns)
+        usable = np.isfinite(parts).all(axis=1)
+        if np.isfinite(target).all() and usable[-1] and _unexplained(target, [parts[usable]]) < 100 * EXACT:
+            return True
+    return _is_cut_from(y, np.arange(1, len(new) + 1) @ new)
+
+
+def _is_rescaled(values: Array, others: list[Array], tolerance: float) -> bool:
+    if not others:
+        return False
+    with np.errstate(all="ignore"):
+        own, theirs = (np.vstack([x, np.log(x), np.log1p(x), np.sqrt(x)]) for x in (values, np.array(others)))
+        own, theirs = (
+            (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True) for x in (own, theirs)
+        )
+        return bool((1 - (own @ theirs.T / len(values)) ** 2 < tolerance).any())
+
+
+def _is_cut_from(y: Array, classes: Array) -> bool:
+    """Each class holds one stretch of the response, and the stretches touch. A real effect would leave gaps."""
+    count, distinct = len(np.unique(classes)), len(np.unique(y))
+    if count > MOST_LEVELS + 1 or distinct < 2 * count or len(y) < 10 * count:
+        return False
+    ranges = pd.Series(y).groupby(classes).agg(["min", "max"]).sort_values("min").to_numpy()
+    gaps = ranges[1:, 0] - ranges[:-1, 1]
+    return bool((gaps >= 0).all() and np.median(gaps) < 0.3 * y.std())
+
+
+def _unexplained(target: Array, others: list[Array]) -> float:
+    columns = np.vstack([*others, target])
+    columns = columns - columns.mean(axis=1, keepdims=True)
+    columns /= np.maximum(np.abs(columns).max(axis=1, keepdims=True), 1e-300)
+    products = columns @ columns.T
+    explained = products[-1, :-1] @ np.linalg.lstsq(products[:-1, :-1], products[-1, :-1])[0]
+    return float(1 - explained / products[-1, -1]) if np.ptp(target) else 0.0
