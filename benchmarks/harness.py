@@ -47,9 +47,9 @@ def best_time(work: Callable[[], object], budget: float = 1.5, most: int = 30) -
     return min(times)
 
 
-def r_peer(setup: str, work: str) -> dict[str, float]:
+def r_peer(setup: str, work: str, rscript: str = "Rscript") -> dict[str, float]:
     """R's best time for `work` after `setup`, as an entry for `peers`; empty where R is not installed."""
-    if not shutil.which("Rscript"):
+    if not shutil.which(rscript):
         return {}
     program = f"""suppressMessages({{{setup}}})
         times <- c()
@@ -58,5 +58,5 @@ def r_peer(setup: str, work: str) -> dict[str, float]:
           times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
         }}
         cat("\\n", min(times))"""
-    done = subprocess.run(["Rscript", "-"], input=program, capture_output=True, text=True, check=True)
+    done = subprocess.run([rscript, "-"], input=program, capture_output=True, text=True, check=True)
     return {"R": float(done.stdout.split()[-1])}

@@ -6,6 +6,7 @@ QR with reorthogonalization). Columns keep their order, so the later of two alia
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from regress.core import blocks
 from regress.core.blocks import Array, RowSource
 from regress.core.precise import EPSILON, product, product_parts, slices_for, two_sum
 from regress.errors import RegressError
+
+if TYPE_CHECKING:
+    from regress.core.sparse_rows import SparseRows
 
 # Stored data is rounded, and text files often hold 15 digits: a combination of columns that cancels to
 # within this share of their sizes is zero.
@@ -71,7 +75,7 @@ class Factorization:
 
 
 def factorize(
-    source: RowSource, magnification: Array, goal: float, rounding: Array | None = None
+    source: "RowSource | SparseRows", magnification: Array, goal: float, rounding: Array | None = None
 ) -> Factorization:
     """`source` holds the columns and then the response. `goal` is the relative error aimed at.
 
@@ -131,7 +135,11 @@ def factorize(
     raise RegressError("The covariates are too nearly collinear to tell apart. Leave some of them out.")
 
 
-def _gram(source: RowSource, transform: Array | None, slices: int) -> Array:
+def _gram(source: "RowSource | SparseRows", transform: Array | None, slices: int) -> Array:
+    if not isinstance(source, RowSource):
+        if not slices:
+            return source.cross_products() if transform is None else source.transformed_products(transform)
+        source = source.dense
     gram = np.zeros((source.width, source.width))
     with np.errstate(over="ignore", invalid="ignore"):
         for _, block in source.blocks():

@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regress.core import far_rows
-from regress.core.blocks import Array, Positions, RowSource
+from regress.core.blocks import Array, Positions, RowSource, cross_products
 from regress.core.factorization import ROUNDING, Factorization, factorize
 from regress.core.precise import EPSILON, MOST_SLICES, product_parts, two_sum
 
 if TYPE_CHECKING:
     from regress.core.absorption import Absorption
+    from regress.core.sparse_rows import SparseRows
 
 # Up to this many cells extra precision costs no time that anyone would notice, so it is always used.
 SMALL_CELLS = 5_000
 SMALL_GOAL = 1e-15
 LARGE_GOAL = 1e-12
+SPARSE_GOAL = 1e-10  # thousands of dummies cancel more than that against the intercept
 # The share of y'y left unexplained below which plain residuals would lose three digits to cancellation.
 CLOSE_FIT = 1e-6
 
@@ -37,6 +39,7 @@ class Solution:
     refined: bool  # in extra precision
     column_far: dict[int, float]
     absorbed: "Absorption | None" = None  # effects that were taken out of the source's columns beforehand
+    sparse: "SparseRows | None" = None  # the source again, where it is nearly all zeros
 
     @property
     def rank(self) -> int:
@@ -96,6 +99,15 @@ class Solution:
         for rows, block in self.source.blocks():
             yield rows, self.whiten(block[:-1])
 
+    def scaled_products(self, factors: Array) -> Array:
+        """Q'Q, with each row of Q multiplied by its factor: the meat of a sandwich."""
+        if self.sparse and not self.factorization.slices:
+            return self.whiten(self.whiten(self.sparse.cross_products(factors)[:-1, :-1]).T)
+        products = np.zeros((self.rank, self.rank))
+        for rows, block in self.orthonormal_blocks():
+            products += cross_products(np.multiply(block, factors[rows], out=block))
+        return products
+
     def orthonormal(self) -> Array:
         """Q, n × rank: the hat matrix is QQ'."""
         whole = np.empty((self.rank, self.source.n))
@@ -115,6 +127,7 @@ def solve(
     centre: float = 0.0,
     refine: bool = False,
     rounding: Array | None = None,
+    sparse: "SparseRows | None" = None,
 ) -> Solution:
     """`source` holds the columns and then the response, less `centre` times the first column.
 
@@ -124,27 +137,23 @@ def solve(
         magnification = np.ones(source.width)
     small = source.n * source.width <= SMALL_CELLS
     held = source.held()
-    factors = factorize(held, magnification, SMALL_GOAL if small else LARGE_GOAL, rounding)
+    goal = SPARSE_GOAL if sparse else SMALL_GOAL if small else LARGE_GOAL
+    factors = factorize(sparse or held, magnification, goal, rounding)
     effects = factors.effects.copy()
     coefficients, correction = factors.coefficients()
     total = factors.cross_products[-1, -1]
     residuals, leverage = np.empty(source.n), np.empty(source.n)
     refine = refine or small or total - effects @ effects < CLOSE_FIT * total
+    missed = None
     if refine:
         missed = _refine(
             held, factors, coefficients, residuals, MOST_SLICES if small else max(factors.slices, 1)
         )
         correction = factors.whitener @ missed
-    for rows, block in held.blocks():
-        columns = block[:-1]
-        orthonormal = factors.whiten(columns)
-        np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
-        if refine:
-            residuals[rows] -= missed @ orthonormal
-        elif factors.slices:  # X·β would lose digits to cancellation, but Q·Q'y does not
-            np.subtract(block[-1], effects @ orthonormal, out=residuals[rows])
-        else:
-            np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
+    if sparse and not (refine or factors.slices):
+        residuals, leverage = sparse.residuals(coefficients), sparse.leverage(factors.whitener)
+    else:
+        _each_row(held, factors, coefficients, missed, residuals, leverage)
 
     far = {}
     if leverage.max(initial=0) > 1 - max(far_rows.NEAR_ONE, factors.resolution):
@@ -161,8 +170,40 @@ def solve(
         effects[0] += centre / factors.whitener[0, 0]
     refined = refine or factors.slices > 0
     return Solution(
-        source, factors, coefficients + 0.0, low, effects, residuals, leverage, rss, exact, refined, far
+        source,
+        factors,
+        coefficients + 0.0,
+        low,
+        effects,
+        residuals,
+        leverage,
+        rss,
+        exact,
+        refined,
+        far,
+        sparse=sparse,
     )
+
+
+def _each_row(
+    source: RowSource,
+    factors: Factorization,
+    coefficients: Array,
+    missed: Array | None,
+    residuals: Array,
+    leverage: Array,
+) -> None:
+    """Fills in the leverage and the residuals. After `_refine`, it takes Q · `missed` out of those."""
+    for rows, block in source.blocks():
+        columns = block[:-1]
+        orthonormal = factors.whiten(columns)
+        np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
+        if missed is not None:
+            residuals[rows] -= missed @ orthonormal
+        elif factors.slices:  # X·β would lose digits to cancellation, but Q·Q'y does not
+            np.subtract(block[-1], factors.effects @ orthonormal, out=residuals[rows])
+        else:
+            np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
 
 
 def _rounding_in_fit(sizes: Array, coefficients: Array) -> float:

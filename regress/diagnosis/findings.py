@@ -1,11 +1,14 @@
 """The registry of checks, and all their findings on a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 from regress.design.rows import column
 from regress.diagnosis.check import Case
 from regress.diagnosis.checks import collinearity, independence, influence, linearity, normality, variance
 from regress.diagnosis.finding import LEVELS, Finding
+from regress.diagnosis.stand_in import StandIn, stand_in
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.wording import count
@@ -31,9 +34,23 @@ def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
     case = Case(fit, fit.spec.order if order is None else order)
     if case.order is not None:
         column(fit.design.frame, case.order)
-    results = [check.run(case) for check in CHECKS.values()]
+    if twin := stand_in(fit):
+        results = list(_by_stand_in(case, twin))
+    else:
+        results = [check.run(case) for check in CHECKS.values()]
     results.sort(key=lambda result: (LEVELS.index(result[0].level), -result[1]))
     return [finding for finding, _ in results]
+
+
+def _by_stand_in(own: Case, twin: StandIn) -> Iterator[tuple[Finding, int]]:
+    case = replace(own, fit=twin.fit)
+    for check in CHECKS.values():
+        if check is collinearity.CHECK and not own.fit.parameters.kept.all():
+            yield check.run(own)  # the twin would drop other columns
+            continue
+        finding, precedence = check.run(case)
+        tests = partial(check.named_tests, own.fit, own.order) if finding.ran else tuple
+        yield replace(twin.restored(finding), run_tests=tests), precedence
 
 
 def verdict(findings: Sequence[Finding]) -> str:

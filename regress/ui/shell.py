@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -135,7 +136,10 @@ def fit_or_explain(analysis: Analysis) -> Fit | None:
         return fit_of(analysis.table, analysis.spec)
     except RegressError as error:
         if session.visit().refusal is None:
-            _show_refusal(session.Refusal(str(error), error.rows, error.column, analysis), dismissable=False)
+            _show_refusal(
+                session.Refusal(str(error), error.rows, error.column, analysis, error.way_out),
+                dismissable=False,
+            )
         return None
 
 
@@ -195,5 +199,9 @@ def _show_refusal(refusal: session.Refusal, dismissable: bool) -> None:
                 else f"Leave those {len(refusal.rows):,} rows out"
             )
             st.button(label, on_click=session.exclude, args=[refusal.rows, refusal.attempt])
+        if refusal.way_out and (attempt := refusal.attempt):
+            formula, words = refusal.way_out
+            changed = replace(attempt, spec=replace(attempt.spec, formula=formula))
+            st.button(message(words), on_click=session.attempt, args=[changed])
         if dismissable:
             st.button("Dismiss", on_click=session.dismiss)

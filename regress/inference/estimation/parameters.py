@@ -45,7 +45,7 @@ def parameters(fitted: Estimates, scaling: Scaling) -> Parameters:
         estimates = high[:, 0] + (low[:, 0] + mapping @ solution.coefficients_low)
     else:
         estimates = mapping @ solution.coefficients
-    basis, null_space = mapping @ factors.whitener, mapping @ factors.null_space
+    basis, null_space = _mapped(mapping, factors.whitener), mapping @ factors.null_space
     if not factors.kept.all():
         aliased = ~factors.kept
         null_space = _dependencies(factors, mapping)
@@ -54,6 +54,13 @@ def parameters(fitted: Estimates, scaling: Scaling) -> Parameters:
         basis = basis - null_space @ basis[aliased]
         estimates[aliased], basis[aliased] = 0, 0
     return Parameters(scaled, mapping, factors.kept, estimates, basis, factors.whitener, null_space)
+
+
+def _mapped(mapping: Array, matrix: Array) -> Array:
+    """mapping · matrix. Most rows of the mapping hold only their diagonal, which is quicker to apply."""
+    product, mixing = mapping.diagonal()[:, None] * matrix, np.count_nonzero(mapping, axis=1) > 1
+    product[mixing] = mapping[mixing] @ matrix
+    return product
 
 
 def _dependencies(factors: Factorization, mapping: Array) -> Array:

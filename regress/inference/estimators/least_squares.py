@@ -12,6 +12,7 @@ from regress.design import refusals
 from regress.design.design import Design
 from regress.design.expression import columns_of
 from regress.design.rounding import SAMPLE_ROWS, rounding_share
+from regress.design.sparse_columns import sparse_rows
 from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.inference.estimators.estimator import Estimates, Estimator
@@ -88,7 +89,8 @@ def _solve(
     layout, location = design.layout, design.response_location
     centre = location.centre * layout.formula.intercept
     try:
-        return solve(source, magnification, centre, layout.has_high_powers, rounding)
+        sparse = sparse_rows(design) if source is design.source else None
+        return solve(source, magnification, centre, layout.has_high_powers, rounding, sparse)
     except RegressError:
         if layout.width < design.n:
             raise
