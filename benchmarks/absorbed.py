@@ -46,7 +46,7 @@ def fixest(frame: pd.DataFrame, formula: str) -> dict[str, float]:
             found = r_peer(setup, f"coeftable(feols({formula}, d, cluster = ~worker))", RSCRIPT)
         except subprocess.CalledProcessError:  # it is not installed
             return {}
-    return {"fixest": seconds for seconds in found.values()}
+    return {"fixest": found["R"]} if found else {}
 
 
 def pyfixest(frame: pd.DataFrame, formula: str) -> dict[str, float]:

@@ -49,7 +49,7 @@ class SparseRows:
         return products
 
     def transformed_products(self, transform: Array) -> Array:
-        """The cross-products of XT and the response. XT is formed first, so that its small columns keep their digits."""
+        """Those of XT and the response. XT is formed first, so that its small columns keep their digits."""
         whole = np.eye(self.width)
         whole[:-1, :-1] = transform
         products, squares = np.zeros_like(whole), np.zeros(self.width)
