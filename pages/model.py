@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from regress.tables import prepare
+from regress.design.steps import prepare
 from regress.ui import shell
 from regress.ui.model import (
     absorbing,

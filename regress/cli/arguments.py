@@ -3,6 +3,9 @@
 import argparse
 from dataclasses import replace
 from functools import partial
+from typing import Any, get_args
+
+import pandas as pd
 
 from regress import wording
 from regress.analysis import Analysis
@@ -10,6 +13,7 @@ from regress.cli.opening import open_file
 from regress.cli.parser import Parser
 from regress.errors import RegressError
 from regress.inference.options import BY_FIELD, BY_KEYWORD, changed
+from regress.tables.editing.preparation import ColumnType, Preparation, missing_code
 from regress.tables.options import CHOICES, ROWS
 
 _READING_HELP = {
@@ -53,6 +57,11 @@ def add_analysis_arguments(parser: Parser) -> None:
         metavar="COLUMN=LEVEL",
         help="a category's reference level",
     )
+    for flag, metavar, about in (
+        ("--type", "COLUMN=TYPE", "number, category, date or ignore"),
+        ("--missing", "COLUMN=CODE", "a value that means missing, such as -999"),
+    ):
+        model.add_argument(flag, action="append", default=[], metavar=metavar, help=about)
     reading = parser.add_argument_group("reading the file (each is worked out unless given)")
     reading.add_argument("--sheet", metavar="NAME")
     reading.add_argument("--encoding", metavar="NAME")
@@ -79,8 +88,9 @@ def analysis_from(arguments: argparse.Namespace) -> Analysis:
     changes["excluded"] = sorted({*spec.excluded, *excluded})
     changes["references"] = [
         *spec.references,
-        *(_reference(t, list(frame.columns)) for t in arguments.reference),
+        *(_pair(t, frame, "--reference type=prof") for t in arguments.reference),
     ]
+    changes["preparation"] = _preparation(spec.preparation, frame, arguments)
     return replace(analysis, spec=changed(spec, changes, BY_FIELD))
 
 
@@ -88,11 +98,22 @@ def _choice(choices: tuple[str, ...], text: str) -> str:
     return next((choice for choice in choices if choice.casefold() == text.casefold()), text)
 
 
-def _reference(text: str, columns: list[str]) -> tuple[str, str]:
-    """Either side may itself hold an equals sign."""
-    for name in columns:
+def _preparation(before: Preparation, frame: pd.DataFrame, arguments: argparse.Namespace) -> Preparation:
+    types: dict[str, Any] = dict(before.types) | dict(
+        _pair(text, frame, "--type zone=category") for text in arguments.type
+    )
+    for kind in set(types.values()) - set(get_args(ColumnType)):
+        raise RegressError(wording.no_such("type", kind, get_args(ColumnType)))
+    typed = (_pair(text, frame, "--missing age=-999") for text in arguments.missing)
+    codes = [(name, missing_code(frame[name], text)) for name, text in typed]
+    return replace(before, types=tuple(types.items()), missing_codes=(*before.missing_codes, *codes))
+
+
+def _pair(text: str, frame: pd.DataFrame, example: str) -> tuple[str, str]:
+    """COLUMN=VALUE. Either side may itself hold an equals sign."""
+    for name in frame.columns:
         if text.startswith(f"{name}="):
             return name, text[len(name) + 1 :]
     if "=" not in text:
-        raise RegressError("Give a reference level as COLUMN=LEVEL, such as `--reference type=prof`.")
-    raise RegressError(wording.no_such("column", text.partition("=")[0], columns))
+        raise RegressError(f"Give a column and a value, as in `{example}`.")
+    raise RegressError(wording.no_such("column", text.partition("=")[0], frame.columns))

@@ -30,7 +30,7 @@ def printable(text: str) -> str:
 
 
 def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
-    rows = f"{fit.design.n:,} of {len(table.frame):,} rows in use"
+    rows = f"{fit.design.n:,} of {len(fit.design.unfiltered):,} rows in use"
     yield f"{fit.spec.formula}\n{table.name}: {'; '.join([rows, *fit.settings('excluded')])}"
     yield _coefficients(fit)
     yield _statistics(fit)

@@ -21,12 +21,13 @@ from regress.design.location import Location, locate
 from regress.design.rows import Cells, column, refuse, select_rows
 from regress.design.scaling import unshiftable
 from regress.design.spec import Spec
+from regress.design.steps import stepped
 from regress.design.syntax import Call, Chain, Name, Node, Text, parse_expression
 from regress.design.weighting import weigh
 from regress.errors import RegressError
 from regress.limits import limit
+from regress.tables import cleaned, filtered
 from regress.tables.columns import identifier_columns, sounds_like_identifier
-from regress.tables.editing.preparation import prepare
 from regress.wording import quoted
 
 
@@ -73,7 +74,9 @@ def weights_of(frame: pd.DataFrame, spec: Spec) -> Node | None:
 
 def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) -> Design:
     """A row must also have a value in each `required` column, such as the one that names its cluster."""
-    table, notes = prepare(checked_frame(frame), spec.preparation), list[str]()
+    before_steps = cleaned(checked_frame(frame), spec.preparation)
+    unfiltered = stepped(before_steps, spec.preparation)
+    table, notes = filtered(unfiltered, spec.preparation), list[str]()
     cells = Cells(table)
     formula, weights_node = _formula(cells, spec, notes), weights_of(table, spec)
     deriver = Deriver(cells, spec)
@@ -119,6 +122,8 @@ def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) 
     offset = sample.used(np.sum(offsets, axis=0)) if offsets else None
     return Design(
         spec,
+        before_steps,
+        unfiltered,
         table,
         frame,
         deriver.made,

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from regress.design.expression import RELATIONS, Problem
-from regress.design.levels import encode_levels
+from regress.design.levels import encode_levels, recode
 from regress.design.rows import Cells
 from regress.design.spec import Spec
 from regress.design.syntax import (
@@ -116,6 +116,8 @@ class Deriver:
                 )
             case "interaction", (_, _, *_) if all(isinstance(part, Name) for part in call.arguments):
                 return self.crossed(inner_columns(call))
+            case "ifelse", (condition, yes, no) if isinstance(yes, Text) or isinstance(no, Text):
+                return self.chosen_text(self.numbers(condition), yes, no)
             case function, _ if function in DERIVING:
                 usage = _EXAMPLES.get(function, f"`{function}(x)`")
                 raise RegressError(f"Write {usage}, not {quoted(write(call))}.")
@@ -165,6 +167,20 @@ class Deriver:
             return ((days - days[self.known].min()) / DAYS_IN_A_YEAR).to_numpy()
         parts = DATE_PARTS[function](pd.to_datetime(np.floor(days), unit="D").dt).to_numpy(dtype=float)
         return pd.Categorical(parts) if function == "season" else parts
+
+    def chosen_text(self, condition: Any, *branches: Node) -> pd.Categorical:
+        """The levels come in the order in which they are written."""
+        codes, levels = np.full(len(condition), -1), list[str]()
+        for branch, taken in zip(branches, (np.abs(condition) > 0, condition == 0), strict=True):
+            if isinstance(branch, Text):
+                own, labels = np.zeros(len(codes), int), [branch.value]
+            elif isinstance(branch, Name) and self.cells.holds_category(branch):
+                own, labels = encode_levels(self.cells.series(branch.name))
+            else:
+                raise RegressError("The two values of `ifelse()` must both be numbers, or both be text.")
+            levels = list(dict.fromkeys([*levels, *labels]))
+            codes[taken] = recode(own, labels, levels)[taken]
+        return pd.Categorical.from_codes(codes, pd.Index(levels))
 
     def crossed(self, names: list[str]) -> pd.Categorical:
         levels = [encode_levels(self.cells.series(name)) for name in names]

@@ -1,13 +1,14 @@
 """Python and R code for the columns of `derived`. The scripts print it, and the cross-check runs it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from regress.design.derived import follows_time
-from regress.design.design import Design
 from regress.design.levels import encode_levels, is_category
+from regress.design.spec import Spec
 from regress.design.spelling import Speller
 from regress.design.syntax import Call, Name, Number
 from regress.design.timeline import time_ranks
@@ -64,17 +65,17 @@ _TEMPLATES = {  # Python's and R's
 }
 
 
-def period_code(design: Design, speller: Speller) -> str | None:
+def period_code(calls: Iterable[Call], table: pd.DataFrame, spec: Spec, speller: Speller) -> str | None:
     """Each row's period, counted from 1, which `column_code` knows as `period`. None if nothing needs it."""
-    order, unit, is_r = design.spec.order, design.spec.unit, speller.language
-    if not any(map(follows_time, design.derived.values())):
+    order, unit, is_r = spec.order, spec.unit, speller.language
+    if not any(map(follows_time, calls)):
         return None
     if order is None:
         units = speller.cells(unit) if unit else ("np.zeros(len(data))", "rep(1, nrow(data))")[is_r]
         return ("data.groupby({0}).cumcount() + 1", "ave(seq_len(nrow(data)), {0}, FUN = seq_along)")[
             is_r
         ].format(units)
-    if is_category(times := design.table[order]):
+    if is_category(times := table[order]):
         codes, labels = encode_levels(times)
         first = codes[codes >= 0].min()
         return speller.lookup(order, {label: float(code - first + 1) for code, label in enumerate(labels)})
@@ -84,9 +85,9 @@ def period_code(design: Design, speller: Speller) -> str | None:
     return f"periods({speller.column(order)}{(f', {gaps}', in_r)[is_r]})"
 
 
-def column_code(design: Design, call: Call, speller: Speller) -> str:
+def column_code(call: Call, speller: Speller, unit: str | None = None) -> str:
     """Dates are days since 1970."""
-    unit, is_r = design.spec.unit, speller.language
+    is_r = speller.language
     if call.function == "trend" and not call.arguments:
         return "period"
     if call.function == "season" and isinstance(length := call.arguments[0], Number):

@@ -30,7 +30,9 @@ class Design:
     """Every array has one entry per row in use, in the frame's order."""
 
     spec: Spec
-    table: pd.DataFrame  # as prepared: filtered, but with the rows that the model leaves out
+    before_steps: pd.DataFrame  # with missing codes and types
+    unfiltered: pd.DataFrame  # after the steps
+    table: pd.DataFrame  # filtered, but with the rows that the model leaves out
     frame: pd.DataFrame  # the same, with the columns that the formula makes
     derived: Mapping[str, Call]  # how each of those is made
     positions: NDArray[np.intp] | None  # of the rows in use within the frame; None for all

@@ -1,6 +1,7 @@
 """Rows to predict, made to look like those that were fitted: same types, missing codes and spellings."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,16 +13,16 @@ from regress.design.design import Design
 from regress.design.expression import Problem, columns_of, inputs_of
 from regress.design.levels import encode_levels, is_category, recode
 from regress.design.rows import Cells, column
+from regress.design.steps.replay import steps_behind
 from regress.design.syntax import ByLevel
 from regress.errors import RegressError
-from regress.tables import Preparation, ReadOptions, Table, column_kind, prepare, read_table
+from regress.tables import Preparation, ReadOptions, Table, cleaned, column_kind
 from regress.tables.columns import ColumnKind
 from regress.tables.editing.conversion import convert
 from regress.tables.formats.sources import Source
+from regress.tables.replay import MEANINGS, NOTATIONS, read_like
 from regress.tables.values.categories import as_categories, parse_levels
 from regress.wording import names, quoted
-
-_NOTATIONS = ("decimal", "date_order")
 
 
 def weight_columns(design: Design) -> list[str]:
@@ -40,39 +41,59 @@ def weights_by_level(design: Design) -> list[ByLevel]:
 
 
 def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table:
-    """A few rows say little about how to read them, so what was decided for the fitted table holds."""
+    """Rows to predict. Their layout is their own, but a few rows say little about how to read a column."""
     own = like.options
     options = ReadOptions(
         below_limit=own.below_limit or "missing",
-        na_text=own.na_text,
         spellings=own.spellings,
-        value_labels=own.value_labels,
-        columns=tuple(entry for entry in own.columns if entry[1] not in _NOTATIONS),
+        columns=tuple(entry for entry in own.columns if entry[1] not in NOTATIONS),
     )
+    options = replace(options, **{option: getattr(own, option) for option in MEANINGS})
     for decision in like.decisions:
         if decision.option == "na_text" and decision.chosen == "keep":
             options = options.choosing(decision.option, decision.chosen, decision.column)
-    table = read_table(source, name=name, options=options)
-    # Numbers and dates may be written otherwise in this file, so earlier choices only settle its doubts.
-    earlier = {(decision.column, decision.option): decision.chosen for decision in like.decisions}
-    for decision in table.decisions:
-        if decision.doubtful and decision.column and (option := decision.option) in _NOTATIONS:
-            choice = getattr(own.of_column(decision.column), option) or earlier.get((decision.column, option))
-            options = options.choosing(option, choice, decision.column)
-    if options == table.options or table.source is None:
-        return table
-    return read_table(table.source, name=table.name, options=options)
+    return read_like(source, like, options, name)
 
 
 def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Problem]]:
     """The columns that the model reads, and the rows in which a cell is not of its column's type."""
-    frame = checked_frame(frame)
+    frame = with_fitted_names(design, checked_frame(frame))
     needed = asked_columns(design, frame.columns)
     in_time = [name for name in needed if name not in frame.columns and name not in design.table.columns]
     needed = [name for name in needed if name not in in_time]
-    needed += [
-        name for name in (design.spec.order, design.spec.unit) if name and in_time and name not in needed
-    ]
+    needed += [name for name in (design.spec.order, design.spec.unit) if name and in_time]
+    optional = source_columns([*in_time, *weight_columns(design)], frame.columns)
+    needed += [name for name in optional if set(steps_behind(design, [name], frame.columns)[1]) <= set(frame)]
+    steps, sources = steps_behind(design, needed, frame.columns)
+    _check_columns(frame, sources)
+    frame, problems = frame[sources], list[Problem]()
+    frame.attrs = {}  # an unsettled cell such as <0.01 is missing, and need not hold up the other rows
+    # A column that a step changes in place may hold its old or its new values, so its type is left alone.
+    in_place = {name for step in steps for name in step.writes}
+    for name in sources:
+        fitted = next(
+            table[name] for table in (design.unfiltered, design.before_steps, design.frame) if name in table
+        )
+        fitted = design.before_steps.get(name, fitted) if name in in_place else fitted
+        frame[name] = _like(fitted, frame[name], design, name in in_place, problems)
+    for step in steps:
+        frame = step.apply(frame, problems)
+    problems = [problem for problem in problems if problem.rows.any()]
+    return _with_derived(design, frame, problems), problems
+
+
+def with_fitted_names(design: Design, frame: pd.DataFrame) -> pd.DataFrame:
+    """A name that differs from one of the table's only in letter case or blanks becomes that name."""
+    known = dict.fromkeys([*design.before_steps.columns, *design.frame.columns])
+    absent, others = (
+        [name for name in known if name not in frame],
+        [name for name in frame if name not in known],
+    )
+    keys = [[" ".join(str(name).casefold().split()) for name in names] for names in (absent, others)]
+    return frame.rename(columns=_unique_matches(absent, keys[0], others, keys[1])) if others else frame
+
+
+def _check_columns(frame: pd.DataFrame, needed: list[str]) -> None:
     if len(absent := [name for name in needed if name not in frame.columns]) > 1:
         raise RegressError(f"The new rows lack the columns {names(absent)}, which the model needs.")
     for name in absent:
@@ -80,24 +101,27 @@ def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Pro
             column(frame, name)
         except RegressError as error:
             raise RegressError(f"The new rows lack a column that the model needs. {error}") from None
-    optional = source_columns([*in_time, *weight_columns(design)], frame.columns)
-    frame = frame[list(dict.fromkeys(needed + [name for name in optional if name in frame]))]
-    fitted = {name: (design.table if name in design.table else design.frame)[name] for name in frame.columns}
-    frame.attrs = {}  # an unsettled cell such as <0.01 is missing, and need not hold up the other rows
-    preparation = design.spec.preparation
-    codes = Preparation(tuple(entry for entry in preparation.missing_codes if entry[0] in frame))
-    frame, problems = prepare(frame, codes), []
-    for name in frame.columns:
-        cells, kind = frame[name], column_kind(fitted[name])
-        if not is_category(fitted[name]) and (is_category(cells) or column_kind(cells) != kind):
-            frame[name] = _converted(cells, kind, retyped=name in dict(preparation.types))
-            if name in needed and (lost := (frame[name].isna() & cells.notna()).to_numpy()).any():
-                problems.append(Problem(f"{quoted(name)} is not a {kind}", lost))
-    known = {each.column: tuple(dict(each.numbers)) for each in weights_by_level(design)}
-    known |= {each.label: each.levels for each in design.layout.variables if each.levels}
-    for name in (name for name in frame.columns if is_category(fitted[name])):
-        frame[name] = _respelt(frame[name], known.get(name) or encode_levels(fitted[name])[1])
-    return _with_derived(design, prepare(frame, codes), problems), problems
+
+
+def _like(
+    fitted: pd.Series, cells: pd.Series, design: Design, keeps_type: bool, problems: list[Problem]
+) -> pd.Series:
+    """With the missing codes, the type and the spellings of the fitted column."""
+    name, preparation, kind = str(cells.name), design.spec.preparation, column_kind(fitted)
+    codes = Preparation(tuple(entry for entry in preparation.missing_codes if entry[0] == name))
+    cells = cleaned(cells.to_frame(), codes)[name]
+    if is_category(fitted):
+        levels = next((basis.levels for basis, _ in design.categories if basis.label == name), None)
+        typed = _respelt(cells, encode_levels(fitted)[1] if keeps_type or not levels else levels)
+    elif keeps_type or (not is_category(cells) and column_kind(cells) == kind):
+        return cells
+    else:
+        typed = _converted(cells, kind, retyped=name in dict(preparation.types))
+        if name not in weight_columns(design) or name in design.formula.input_columns:
+            problems.append(
+                Problem(f"{quoted(name)} is not a {kind}", (typed.isna() & cells.notna()).to_numpy())
+            )
+    return cleaned(typed.to_frame(name), codes)[name] if codes.missing_codes else typed
 
 
 def _with_derived(design: Design, frame: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
@@ -135,7 +159,7 @@ def _respelt(cells: pd.Series, levels: Sequence[str]) -> pd.Series:
     if unknown := [label for label in labels if label not in known]:
         matches = _same_number(unknown, levels) | _same_spelling(unknown, levels)
         labels = [matches.get(label, label) for label in labels]
-    distinct = list(dict.fromkeys(labels))
+    distinct = list(dict.fromkeys([*levels, *labels]))
     return pd.Series(
         pd.Categorical.from_codes(recode(codes, labels, distinct), pd.Index(distinct)), cells.index
     )
@@ -157,7 +181,7 @@ def _same_number(unknown: list[str], levels: Sequence[str]) -> dict[str, str]:
 
 
 def _unique_matches(
-    levels: Sequence[str], level_keys: list[object], unknown: list[str], keys: list[object]
+    levels: Sequence[str], level_keys: Sequence[object], unknown: list[str], keys: Sequence[object]
 ) -> dict[str, str]:
     by_key = pd.Series(levels, pd.Index(level_keys, dtype=object))
     found = by_key[by_key.index.notna() & ~by_key.index.duplicated(keep=False)].to_dict()

@@ -83,7 +83,8 @@ class Cells:
                 held = wording.names(series.dropna().head(200).unique()[:3].tolist())
                 raise RegressError(
                     f"{role or quoted(write(node))} needs numbers, but {quoted(needed)} is a category, "
-                    f"with values such as {held}. Choose another column, or change this one's type."
+                    f"with values such as {held}. Choose another column, change this one's type, or score "
+                    "its answers under Prepare on the Data page."
                 )
             else:
                 self._numbers[needed] = self._cleaned(needed, as_numbers(series))

@@ -2,8 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
+
+import pandas as pd
 
 from regress.design.factors import Factor
 from regress.design.syntax import (
@@ -21,7 +23,7 @@ from regress.design.syntax import (
 
 
 class Speller(ABC):
-    """User text reaches the code through `column`, `value` and `lookup` alone. The defaults are Python's."""
+    """User text reaches the code through the abstract methods alone. The defaults are Python's."""
 
     power = "**"
     language = 0  # which of each pair of templates applies: Python's, or R's
@@ -34,6 +36,10 @@ class Speller(ABC):
     def cells(self, name: str) -> str:
         """A column of any type, where `column` may give only numbers."""
         return self.column(name)
+
+    @abstractmethod
+    def text(self, text: str) -> str:
+        """A string."""
 
     @abstractmethod
     def holds_dates(self, name: str) -> bool: ...
@@ -73,6 +79,8 @@ class Speller(ABC):
                     return placeholder((column or self.column)(name))
                 case ByLevel(name, numbers):
                     return placeholder(self.lookup(name, dict(numbers)))
+                case Text(text):
+                    return placeholder(self.text(text))
                 case Call("ifelse", arguments):
                     return Call("ifelse", tuple(map(respelt, arguments)))
                 case Call(function, (argument,)):
@@ -102,3 +110,25 @@ class Speller(ABC):
         if self.holds_dates(name) and ":" not in text:
             cells = f"{self.function('floor')}({cells})"
         return [cells, self.value(name, text)]
+
+
+class ScriptSpeller(Speller):
+    """For a script, which holds its table in `data`."""
+
+    @abstractmethod
+    def sequence(self, items: Iterable[object]) -> str: ...
+
+    @abstractmethod
+    def assign(self, name: str, code: str, values: pd.Series) -> str:
+        """The line that sets a column. Its `values` tell the later lines how it is stored."""
+
+    @abstractmethod
+    def translated(self, name: str, values: Mapping[str, str | float]) -> str:
+        """Each row's text or number, by its level of this column."""
+
+    def texts(self, texts: Iterable[str]) -> str:
+        return self.sequence(map(self.text, texts))
+
+    def names(self, names: Iterable[str]) -> str:
+        """A list of what the script calls these columns."""
+        return self.texts(names)

@@ -48,7 +48,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
         number=wording.number,
         fit=fit,
         source=analysis.table.name,
-        size=len(analysis.table.frame),
+        size=len(fit.design.unfiltered),
         made=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         headline=[statistics[key] for key in HEADLINE],
         statistics=statistics.values(),

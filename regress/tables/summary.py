@@ -12,7 +12,6 @@ from regress.wording import excerpt
 
 BARS = 16
 MANY_LEVELS = 50
-_CODES = (-1, -9, -99, -999, -9999, -99999, -999.9, -999.25, 99, 999, 9999, 99999, 999999, 999.9)
 _FEW_VALUES = 8
 _SAMPLE_ROWS = 20_000
 
@@ -71,19 +70,6 @@ def _of_categories(column: pd.Series, missing: int) -> ColumnSummary:
         else ""
     )
     return ColumnSummary(missing, text, counts.iloc[:BARS].tolist(), advice)
-
-
-def suspect_code(column: pd.Series) -> float | None:
-    """A value such as -999, far from all the others, which may be a code for missing."""
-    if column_kind(column) != "number":
-        return None
-    values = as_numbers(column)
-    for end in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        if end in _CODES and len(rest := values[np.isfinite(values) & (values != end)]) > 4:
-            low, high = rest.min(), rest.max()
-            if high > low and max(low - end, end - high) > 2 * (high - low):
-                return float(end)
-    return None
 
 
 def correlations(frame: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from regress.design.spec import Spec
 from regress.design.syntax import ByLevel, quote_name, write
 from regress.examples import open_example
 from regress.tables import Filter, Preparation, Table
+from regress.tables.editing.step import Step
 from tests.support import EXAMPLES, PITFALLS, needs
 
 HOSTILE = [
@@ -90,6 +91,37 @@ def prepared(formula, codes=(), types=(), filters=(), **options):
 PLAIN = {
     "simple": Spec("y ~ x + z", confidence=0.9),
     "mean only": Spec("y ~ 1"),
+    "steps": Spec(
+        'y ~ `log(w)` + size + g + site + x_group + gappy + late + I(g == "rest"):z',
+        preparation=Preparation(
+            filters=(Filter("site", ">", (1.0,)), Filter("size", "not in", ("tiny",))),
+            steps=(
+                Step("compute", name="log(w)", expression='log(w + 1) * (g != "west") + month(day)'),
+                Step(
+                    "compute",
+                    name="size",
+                    expression='ifelse(x < 2, "tiny", ifelse(x < 6, "small", "large"))',
+                ),
+                Step("compute", name="late", expression='day > "2021-03-20"'),
+                Step("recode", ("g",), "g", pairs=(("west", "west"), ("east", "rest"), ("North", "rest"))),
+                Step(
+                    "score", ("site",), "site", pairs=(*zip("abcdefghi", range(9), strict=True), ("j", None))
+                ),
+                Step("bin", ("z",), "x_group", cuts=(-0.5, 0.5)),
+                Step("fill_down", ("gappy",)),
+                Step("drop_duplicates", ("k", "day")),
+            ),
+        ),
+    ),
+    "stacked": Spec(
+        "value ~ which + g",
+        errors="HC1",
+        cluster="source row",
+        excluded=(5, 200),
+        preparation=Preparation(
+            steps=(Step("drop_duplicates"), Step("stack", ("x", "z", "gappy"), "value", key="which"))
+        ),
+    ),
     "spline": Spec("y ~ ns(gappy, 4) * g + ns(z, 1) + offset(log2(x))", excluded=(2, 3)),
     "conditions": Spec(
         'y ~ x + I(x > 5 & z < 1 | k == 4) + I(g == "west"):z + ifelse(is.na(gappy), 0, gappy) + scale(z)'

@@ -184,7 +184,7 @@ def test_no_rows_and_no_covariates_are_no_trouble():
 @pytest.mark.parametrize(
     ("frame", "options", "message"),
     [
-        (DUNCAN.rename(columns={"income": "Income"}), {}, "did you mean `Income`"),
+        (DUNCAN.rename(columns={"income": "incomes"}), {}, "did you mean `incomes`"),
         (CARS, {}, "`income` and `education`"),
         ([1, 2], {}, "DataFrame"),
         (DUNCAN, {"weights": [1, 2]}, "one for each new row"),

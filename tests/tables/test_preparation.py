@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from regress.design.steps import prepare
 from regress.errors import RegressError
-from regress.tables import Filter, Preparation, identifier_columns, prepare, read_table, suggest_label
+from regress.tables import Filter, Preparation, identifier_columns, read_table, suggest_label
 from regress.tables.editing.conversion import typed_number
 from regress.tables.summary import association, correlations, summarize
 from regress.tables.suspects import likely_missing_codes

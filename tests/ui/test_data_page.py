@@ -52,7 +52,7 @@ def test_an_upload_gets_a_model_and_a_refused_one_changes_nothing():
 
 def test_an_upload_shows_its_first_rows_and_owns_up_to_guessing_the_model():
     page = upload(app_test(), "flats.csv", b"Price (EUR),area\n9,20\n12,31\n11,28\n19,45\n14,33\n30,80\n")
-    assert page.dataframe[0].value["area"].tolist() == [20, 31, 28, 45, 33]
+    assert page.dataframe[0].value["area"].tolist() == [20, 31, 28, 45, 33, 80]
     assert any("first guess" in said.value and "`Price (EUR)`" in said.value for said in page.caption)
     assert not any("first guess" in said.value for said in treat(page, "area", "ignore").caption)
 

@@ -5,25 +5,27 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
+import pandas as pd
 
 from regress import wording
 from regress.design.build import weights_of
-from regress.design.derived import inner_columns
 from regress.design.derived_code import column_code, period_code
 from regress.design.layout import Part, TermColumns
-from regress.design.levels import encode_levels, is_category
-from regress.design.spelling import Speller
-from regress.export.script.data import ScriptData, Storage
+from regress.design.levels import encode_levels, level_label
+from regress.design.spelling import ScriptSpeller
+from regress.design.steps import actions
+from regress.export.script.data import ScriptData, storage_of
 from regress.export.script.numerics import Numerics
 from regress.export.spreadsheet import unused_name
 from regress.inference.fit import Fit
 from regress.tables import Filter
+from regress.tables.editing.conversion import comparable
 
 WIDTH = 100
 MOST_DUMMY_CELLS = 100_000_000
 
 
-class Code(Speller):
+class Code(ScriptSpeller):
     template: str
     indent: str
 
@@ -35,25 +37,24 @@ class Code(Speller):
         self.centred = numerics.back is not None
         self.scaling = None if fit.spec.scaling == "none" or self.centred else fit.spec.scaling
         self.bases = {p.factor: self.layout.variables[p.variable] for t in self.layout.terms for p in t.parts}
+        # In the script's own order, since each line may change how a column is stored.
+        self.stored_as = {name: column.storage for name, column in data.columns.items()}
+        self.steps = list(self._steps())
+        self.conditions = [self._condition_of(rule) for rule in fit.spec.preparation.filters]
+        design = fit.design
+        self.period = period_code(design.derived.values(), design.table, fit.spec, self)
+        self.derived = [
+            self.assign(name, column_code(call, self, fit.spec.unit), design.frame[name])
+            for name, call in design.derived.items()
+        ]
         self.setups = {f: code for f, basis in self.bases.items() if (code := basis.setup(f, self))}
         self.matrices = {
-            factor: unused_name(f"{factor.function}{i}", data.typed.columns)
+            factor: unused_name(f"{factor.function}{i}", design.frame.columns.union(data.frame.columns))
             for i, factor in enumerate(self.setups, 1)
-        }
-        self.period = period_code(fit.design, self)
-        self.derived = {
-            name: column_code(fit.design, call, self) for name, call in fit.design.derived.items()
         }
         self.sizes = {name: int(fit.design.groups(name).max()) + 1 for name in self.layout.formula.absorbed}
         self.absorbed = sorted(self.sizes, key=self.sizes.__getitem__, reverse=True)
         self.aliased = [self.layout.names[j] for j in np.flatnonzero(~fit.parameters.kept)]
-
-    @abstractmethod
-    def text(self, text: str) -> str:
-        """A string literal."""
-
-    @abstractmethod
-    def sequence(self, items: Iterable[object]) -> str: ...
 
     @abstractmethod
     def among(self, name: str, labels: list[str], negated: bool) -> str: ...
@@ -69,7 +70,8 @@ class Code(Speller):
         ]
         pieces = [
             self.period or "",
-            *self.derived.values(),
+            *self.steps,
+            *self.derived,
             *(self.expression(node) for node in nodes if node),
         ]
         return any(f"{helper}(" in piece for piece in pieces)
@@ -78,20 +80,27 @@ class Code(Speller):
     def offset(self) -> str:
         return " + ".join(f"({self.expression(node)})" for node in self.layout.formula.offsets)
 
-    def storage(self, name: str) -> Storage:
-        if name in self.data.columns:
-            return self.data.columns[name].storage
-        call = self.fit.design.derived[name]  # a number, unless it is the lag of a category
-        is_lagged_category = call.function == "lag" and is_category(self.fit.design.frame[name])
-        return self.storage(inner_columns(call)[0]) if is_lagged_category else "number"
+    def _steps(self) -> Iterator[str]:
+        frame = self.fit.design.before_steps
+        for action in actions(self.fit.spec.preparation):
+            yield self.comment(action.step.describe())
+            yield from action.code(frame, self)
+            frame = action.apply(frame)
+
+    def assign(self, name: str, code: str, values: pd.Series) -> str:
+        self.stored_as[name] = storage_of(values)
+        return f"{self.column(name)} {('=', '<-')[self.language]} {code}"
+
+    def literal(self, value: str | float) -> str:
+        """A number is written as a float, because powers of NumPy's integers overflow."""
+        return self.text(value) if isinstance(value, str) else repr(float(value))
+
+    def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
+        labels = set(encode_levels(self.fit.design.table[name])[1])
+        return self.translated(name, {label: number for label, number in numbers.items() if label in labels})
 
     def holds_dates(self, name: str) -> bool:
-        return self.storage(name) == "date"
-
-    def held(self, name: str, numbers: Mapping[str, float]) -> dict[str, float]:
-        """The numbers of those levels that the column really has."""
-        labels = set(encode_levels(self.fit.design.frame[name])[1])
-        return {label: number for label, number in numbers.items() if label in labels}
+        return self.stored_as[name] == "date"
 
     def comment(self, text: str) -> str:
         printable = "".join(c if c.isprintable() else " " for c in text)
@@ -143,11 +152,8 @@ class Code(Speller):
             return opening + lines[0] + closing
         return opening + "".join(f"\n{self.indent}{line.rstrip()}" for line in lines) + "\n" + closing
 
-    def texts(self, texts: Iterable[str]) -> str:
-        return self.sequence(map(self.text, texts))
-
     def value(self, name: str, label: str) -> str:
-        storage = self.storage(name)
+        storage = self.stored_as[name]
         if storage == "number":
             return self.number(float(label))
         return f"days({self.text(label)})" if storage == "date" else self.text(label)
@@ -155,8 +161,10 @@ class Code(Speller):
     def values(self, name: str, labels: Iterable[str]) -> str:
         return self.sequence(self.value(name, label) for label in labels)
 
-    def condition(self, rule: Filter) -> str:
-        labels = self.data.labels(rule.column, rule.values)
+    def _condition_of(self, rule: Filter) -> str:
+        labels = [
+            level_label(value) for value in comparable(self.fit.design.unfiltered[rule.column], rule.values)
+        ]
         if "in" in rule.comparison:
             return self.among(rule.column, labels, rule.comparison == "not in")
         return f" {rule.comparison} ".join(self.against_text(rule.column, labels[0]))
@@ -164,13 +172,16 @@ class Code(Speller):
     @property
     def excluded(self) -> list[int]:
         rows = self.fit.design.frame.index
-        return (self.data.frame.index.get_indexer(rows[rows.isin(self.fit.spec.excluded)]) + 1).tolist()
+        rows = rows[rows.isin(self.fit.spec.excluded)]
+        if any(action.renumbers for action in actions(self.fit.spec.preparation)):
+            return rows.tolist()
+        return (self.data.frame.index.get_indexer(rows) + 1).tolist()
 
     @property
     def time_levels(self) -> str | None:
         """The order column's levels, where sorting its cells would give another order."""
         name = self.fit.uncertainty.sorted_by
-        if name is None or self.storage(name) != "text":
+        if name is None or self.stored_as[name] != "text":
             return None
         levels = encode_levels(self.fit.design.frame[name])[1]
         return None if levels == sorted(levels) else self.values(name, levels)

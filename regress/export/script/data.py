@@ -16,9 +16,10 @@ from regress.design.derived import follows_time, source_columns
 from regress.design.expression import columns_of, inputs_of
 from regress.design.levels import encode_levels, level_label
 from regress.design.new_rows import weight_columns
+from regress.design.steps import actions
 from regress.export.spreadsheet import arrow_column, as_written, csv_bytes, unused_name
 from regress.inference.fit import Fit
-from regress.tables import Preparation, Table, prepare
+from regress.tables import Table
 from regress.tables.columns import as_numbers
 from regress.tables.editing.conversion import comparable
 
@@ -46,13 +47,9 @@ class ScriptData:
     missing_marks: list[str]
     columns: Mapping[str, Column]
     required: list[str]  # a row that lacks one of these is left out
-    typed: pd.DataFrame  # with missing codes and types applied, and every row
 
     def cleaned_copy(self) -> bytes:
         return csv_bytes(self.frame, index=unused_name("row", self.frame.columns))
-
-    def labels(self, name: str, values: tuple[float | str, ...]) -> list[str]:
-        return [level_label(value) for value in comparable(self.typed[name], values)]
 
     def stored_as(self, storage: Storage) -> list[str]:
         return [name for name, column in self.columns.items() if column.storage == storage]
@@ -74,20 +71,22 @@ def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
 
     measured = source_columns([*measured, *formula.offset_columns], fit.design.table.columns)
 
-    types = tuple(choice for choice in preparation.types if choice[1] != "ignore")
-    typed = prepare(table.frame, Preparation(preparation.missing_codes, types))
+    typed = fit.design.before_steps
+    for_steps = [name for action in actions(preparation) for name in action.reads(typed)]
+    measured, deciding = [*measured, *for_steps], [*deciding, *for_steps]
+    needed = [name for name in dict.fromkeys([*needed, *for_steps]) if name in typed]
     # Turning text into numbers or dates takes our reader, so the copy holds the result.
     converted = {
         name: as_numbers(typed[name]) if typed[name].dtype.kind == "m" else typed[name]
         for name in needed
-        if _storage(typed[name]) != _storage(table.frame[name]) or typed[name].dtype.kind == "m"
+        if storage_of(typed[name]) != storage_of(table.frame[name]) or typed[name].dtype.kind == "m"
     }
     frame = table.frame.drop(
         columns=[n for n in table.frame if n not in fit.design.frame and n not in needed]
     )
     for name, values in converted.items():
         frame[name] = values
-    storage = {name: _storage(frame[name], name not in measured) for name in needed}
+    storage = {name: storage_of(frame[name], name not in measured) for name in needed}
 
     marks = _plain_marks(table, storage) if original_at_hand and not converted else None
     headers = list(table.frame.columns) if marks else ["", *as_written(list(frame.columns))]
@@ -103,10 +102,10 @@ def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
         )
         guarded = {held: text for held, text in zip(as_written(texts), texts, strict=True) if held != text}
         columns[name] = Column(headers[position], position + 1, storage[name], missing, guarded)
-    return ScriptData(frame, marks is not None, marks or [""], columns, required, typed)
+    return ScriptData(frame, marks is not None, marks or [""], columns, required)
 
 
-def _storage(values: pd.Series, only_names: bool = False) -> Storage:
+def storage_of(values: pd.Series, only_names: bool = False) -> Storage:
     held = values.cat.categories.to_series() if isinstance(values.dtype, pd.CategoricalDtype) else values
     if held.dtype.kind in "iu" and only_names and held.abs().max() >= _LONGEST_EXACT:
         return "text"

@@ -35,11 +35,8 @@ class Python(Code):
     def among(self, name: str, labels: list[str], negated: bool) -> str:
         return f"{'~' * negated}{self.column(name)}.isin({self.values(name, labels)})"
 
-    def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
-        """Written as floats, because powers of NumPy's integers overflow."""
-        pairs = (
-            f"{self.value(name, label)}: {number!r}" for label, number in self.held(name, numbers).items()
-        )
+    def translated(self, name: str, values: Mapping[str, str | float]) -> str:
+        pairs = (f"{self.value(name, label)}: {self.literal(new)}" for label, new in values.items())
         return f"{self.column(name)}.map({self.wrapped(pairs, '{', '}')})"
 
     @property

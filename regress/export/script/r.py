@@ -34,10 +34,8 @@ class R(Code):
         if name.isprintable() and not _UNUSABLE.match(name):
             return name
         if name not in self.data.columns:
-            return unused_name(
-                f"made{list(self.fit.design.derived).index(name) + 1}", self.data.typed.columns
-            )
-        return unused_name(f"column{self.data.columns[name].position}", self.data.typed.columns)
+            return unused_name(f"made{list(self.stored_as).index(name) + 1}", self.data.frame.columns)
+        return unused_name(f"column{self.data.columns[name].position}", self.fit.design.unfiltered.columns)
 
     def names(self, names: Iterable[str]) -> str:
         return self.texts(map(self.name, names))
@@ -67,10 +65,9 @@ class R(Code):
     def among(self, name: str, labels: list[str], negated: bool) -> str:
         return f"{'!' * negated}{self.column(name)} %in% {self.values(name, labels)}"
 
-    def lookup(self, name: str, numbers: Mapping[str, float]) -> str:
-        numbers = self.held(name, numbers)
-        places = f"match({self.column(name)}, {self.values(name, numbers)})"
-        return f"{self.sequence(map(self.number, numbers.values()))}[{places}]"
+    def translated(self, name: str, values: Mapping[str, str | float]) -> str:
+        places = f"match({self.column(name)}, {self.values(name, values)})"
+        return f"{self.sequence(map(self.literal, values.values()))}[{places}]"
 
     @property
     def renamed(self) -> list[str]:
@@ -78,7 +75,7 @@ class R(Code):
 
     @property
     def weights_name(self) -> str:
-        return unused_name("w", self.data.typed.columns)
+        return unused_name("w", self.fit.design.unfiltered.columns)
 
     @property
     def written_out(self) -> bool:

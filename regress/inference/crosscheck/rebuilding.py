@@ -6,7 +6,6 @@ generate, because patsy runs it as Python.
 
 import operator
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import patsy
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions
-from regress.design.build import checked_frame, weights_of
+from regress.design.build import weights_of
 from regress.design.derived_code import PYTHON_HELPERS, column_code, period_code
 from regress.design.design import Design, grouping_columns
 from regress.design.expression import columns_of
@@ -24,7 +23,7 @@ from regress.design.layout import Part
 from regress.design.levels import is_category, level_label
 from regress.design.spelling import Speller
 from regress.inference.model import Model
-from regress.tables import Filter, prepare
+from regress.tables import Filter
 from regress.tables.columns import as_numbers
 from regress.tables.editing.conversion import comparable
 
@@ -59,6 +58,9 @@ class Neutral(Speller):
         codes, values = pd.factorize(self.frame[name])
         return self.keep(pd.Series(np.array([*map(level_label, values.tolist()), None], dtype=object)[codes]))
 
+    def text(self, text: str) -> str:
+        return self.keep(text)
+
     def holds_dates(self, name: str) -> bool:
         return self.frame[name].dtype.kind == "M"
 
@@ -70,9 +72,11 @@ class Neutral(Speller):
     def derive(self, design: Design) -> None:
         """Adds the columns that the formula makes."""
         self.names["data"] = pd.DataFrame(index=range(len(self.frame)))
-        self.names["period"] = self.evaluate(period_code(design, self) or "None")
+        self.names["period"] = self.evaluate(
+            period_code(design.derived.values(), design.table, design.spec, self) or "None"
+        )
         for name, call in design.derived.items():
-            values = self.evaluate(column_code(design, call, self))
+            values = self.evaluate(column_code(call, self, design.spec.unit))
             self.frame = self.frame.copy(deep=False)
             self.frame[name] = np.asarray(values)
             self.numbers.pop(name, None)
@@ -89,8 +93,7 @@ class Neutral(Speller):
 class Rebuilt:
     def __init__(self, fit: Model) -> None:
         self.fit, spec, formula = fit, fit.spec, fit.design.formula
-        types = tuple(choice for choice in spec.preparation.types if choice[1] != "ignore")
-        frame = prepare(checked_frame(fit.data), replace(spec.preparation, types=types, filters=()))
+        frame = fit.design.unfiltered
         for rule in spec.preparation.filters:
             frame = frame[_passes(frame[rule.column], rule)]
         self.every = Neutral(frame)  # the rows that pass the filters, from which a polynomial is learnt

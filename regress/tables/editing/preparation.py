@@ -10,6 +10,7 @@ import pandas as pd
 from regress.errors import RegressError
 from regress.tables.columns import column_kind
 from regress.tables.editing.conversion import comparable, convert, typed_number, value_text
+from regress.tables.editing.step import Step
 from regress.wording import listed, names, no_such, quoted
 
 ColumnType = Literal["number", "category", "date", "ignore"]
@@ -55,11 +56,16 @@ class Filter:
 
 @dataclass(frozen=True)
 class Preparation:
-    """Applied in this order: missing codes, types, filters."""
+    """Applied in this order: missing codes, types, steps, filters."""
 
     missing_codes: tuple[tuple[str, float | str], ...] = ()
     types: tuple[tuple[str, ColumnType], ...] = ()
     filters: tuple[Filter, ...] = ()
+    steps: tuple[Step, ...] = ()
+    titles: tuple[tuple[str, str], ...] = ()  # what to call a column in plots and tables, with its unit
+
+    def title(self, column: str) -> str:
+        return dict(self.titles).get(column, column)
 
     def describe(self, frame: pd.DataFrame | None = None) -> list[str]:
         """Given the unprepared `frame`, it also tells which missing codes match no cell."""
@@ -74,43 +80,52 @@ class Preparation:
                 sentences.append(f"Treated as {words}: {names(columns)}.")
         if ignored := [column for column, chosen in self.types if chosen == "ignore"]:
             sentences.append(f"Ignored: {names(ignored)}.")
+        sentences += [f"{step.describe()}." for step in self.steps]
+        sentences += [f"{quoted(column)} stands for {quoted(title)}." for column, title in self.titles]
         if self.filters:
             sentences.append(f"Only rows where {listed(f.describe() for f in self.filters)} are used.")
         return sentences
 
 
-def prepare(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
-    """The frame as the user wants it, on its own index. The original is never changed."""
-    if not (preparation.missing_codes or preparation.types or preparation.filters):
+def cleaned(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
+    """With its missing codes and types. The original is never changed."""
+    types = [(name, kind) for name, kind in preparation.types if kind != "ignore"]
+    if not (preparation.missing_codes or types):
         return frame
-    needed = [column for column, _ in preparation.missing_codes] + [f.column for f in preparation.filters]
-    for name in needed + [column for column, kind in preparation.types if kind != "ignore"]:
-        if name not in frame.columns:
-            raise RegressError(no_such("column", name, map(str, frame.columns)))
     frame = frame.copy(deep=False)
     for name, code in preparation.missing_codes:
-        column = frame[name].astype("category") if frame[name].dtype == bool else frame[name]
-        frame[name] = column.mask(_among(column, (code,)))
-    for name, kind in preparation.types:
-        if kind != "ignore":
-            frame[name] = convert(frame[name], kind)
-    if preparation.filters:
-        kept = np.logical_and.reduce([f.keeps(frame[f.column]) for f in preparation.filters])
+        column = _column(frame, name)
+        column = column.astype("category") if column.dtype == bool else column
+        frame[name] = _without_unused_levels(column.mask(_among(column, (code,))))
+    for name, kind in types:
+        frame[name] = convert(_column(frame, name), kind)
+    return frame
+
+
+def filtered(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
+    """Without the rows that fail a filter, and the columns that are ignored."""
+    if filters := preparation.filters:
+        kept = np.logical_and.reduce([rule.keeps(_column(frame, rule.column)) for rule in filters])
         if not kept.any():
             raise RegressError(
-                f"No row is left where {listed(f.describe() for f in preparation.filters)}. Loosen a filter."
+                f"No row is left where {listed(f.describe() for f in filters)}. Loosen a filter."
             )
         frame = frame[kept]
-    frame = frame.drop(
-        columns=[name for name, kind in preparation.types if kind == "ignore"], errors="ignore"
-    )
-    # Drop the levels that were filtered out or marked as missing, or a model would report them as lost.
-    for name in (
-        frame.columns if preparation.filters else {name for name, _ in preparation.missing_codes} & set(frame)
-    ):
-        if isinstance(frame[name].dtype, pd.CategoricalDtype):
-            frame[name] = frame[name].cat.remove_unused_categories()
-    return frame
+        for name in frame.select_dtypes("category"):
+            frame[name] = _without_unused_levels(frame[name])
+    ignored = [name for name, kind in preparation.types if kind == "ignore"]
+    return frame.drop(columns=ignored, errors="ignore") if ignored else frame
+
+
+def _column(frame: pd.DataFrame, name: str) -> pd.Series:
+    if name not in frame.columns:
+        raise RegressError(no_such("column", name, map(str, frame.columns)))
+    return frame[name]
+
+
+def _without_unused_levels(column: pd.Series) -> pd.Series:
+    """A model would report a level that was filtered out, or marked as missing, as lost."""
+    return column.cat.remove_unused_categories() if isinstance(column.dtype, pd.CategoricalDtype) else column
 
 
 def missing_code(column: pd.Series, text: str) -> float | str:

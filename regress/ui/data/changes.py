@@ -1,6 +1,6 @@
 """What the Data page's controls do to the analysis. Each is one undo step, and a refusal changes nothing."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import TypedDict, Unpack
@@ -10,14 +10,18 @@ import streamlit as st
 
 from regress.analysis import Analysis
 from regress.design.build import formula_of, weights_of
+from regress.design.derived import source_columns
+from regress.design.design import grouping_columns
 from regress.design.expression import columns_of
 from regress.design.spec import Spec
+from regress.design.steps import ACTIONS, prepare
 from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
 from regress.inference.covariances import covariance_for
-from regress.tables import ReadOptions, Table, column_kind, prepare, read_table
+from regress.tables import ReadOptions, Table, column_kind, read_table
 from regress.tables.editing.conversion import value_text
 from regress.tables.editing.preparation import ColumnType, Filter, Preparation, missing_code
+from regress.tables.editing.step import Step
 from regress.tables.options import Choice
 from regress.ui import session
 from regress.ui.cache import derived, queued
@@ -53,8 +57,10 @@ def read_again(option: str, choice: Choice | None, column: str | None = None) ->
     visit.sheet_models[_layout(old)] = len(old.frame), (analysis.spec, *analysis.pinned)
     try:
         options = old.options.choosing(option, choice, column)
-        if option == "sheet":
-            options = visit.sheet_options.get((hash(source), choice), options)
+        if option in ("member", "sheet"):
+            file, member, _ = _sheet(old)
+            wanted = (file, choice, None) if option == "member" else (file, member, choice)
+            options = visit.sheet_options.get(wanted, options)
         table = read_with_progress(source, old.name, options)
     except RegressError as error:
         session.refuse(error)
@@ -71,9 +77,10 @@ def read_again(option: str, choice: Choice | None, column: str | None = None) ->
     session.adopt(Analysis(table, spec, tuple(dict.fromkeys(pinned))))
 
 
-def _sheet(table: Table) -> Hashable:
+def _sheet(table: Table) -> tuple[Hashable, ...]:
     """Which sheet of which file, without keeping the file in memory."""
-    return hash(table.source), next((d.chosen for d in table.decisions if d.option == "sheet"), None)
+    chosen = {decision.option: decision.chosen for decision in table.decisions}
+    return hash(table.source), chosen.get("member"), chosen.get("sheet")
 
 
 def _layout(table: Table) -> Hashable:
@@ -91,11 +98,57 @@ def _prepared(table: Table, preparation: Preparation) -> pd.DataFrame:
 class _PreparationChanges(TypedDict, total=False):
     missing_codes: tuple[tuple[str, float | str], ...]
     filters: tuple[Filter, ...]
+    titles: tuple[tuple[str, str], ...]
 
 
 def set_preparation(**changes: Unpack[_PreparationChanges]) -> None:
     if analysis := session.current():
         _apply(analysis, replace(analysis.spec, preparation=replace(analysis.spec.preparation, **changes)))
+
+
+def add_step(*steps: Step) -> None:
+    if analysis := session.current():
+        _set_steps(analysis, tuple(dict.fromkeys([*analysis.spec.preparation.steps, *steps])))
+
+
+def remove_step(step: Step) -> None:
+    if analysis := session.current():
+        _set_steps(analysis, tuple(other for other in analysis.spec.preparation.steps if other != step))
+
+
+def _set_steps(analysis: Analysis, steps: tuple[Step, ...]) -> None:
+    """The model lets go of columns and rows that are no longer there."""
+    before, spec = analysis.spec.preparation, analysis.spec
+    spec = replace(spec, preparation=replace(before, steps=steps))
+    changed = [ACTIONS[step.kind](step) for step in set(steps) ^ set(before.steps)]
+    written = {name for action in changed for name in action.writes}
+    try:
+        frame = prepared(analysis.table, spec.preparation)
+        gone = [name for name in prepared(analysis.table, before).columns if name not in frame.columns]
+    except RegressError as error:
+        session.refuse(error)
+        return
+    spec = replace(
+        spec,
+        references=tuple(entry for entry in spec.references if entry[0] not in written),
+        excluded=() if any(action.renumbers for action in changed) else spec.excluded,
+    )
+    if gone and session.problem_with(replace(analysis, spec=spec)):
+        try:
+            spec = replace(
+                spec,
+                formula=_formula_without(analysis, *gone),
+                label=None if spec.label in gone else spec.label,
+            )
+        except RegressError:  # the response itself has gone, as when it is stacked
+            spec = replace(suggest_spec(frame), preparation=spec.preparation)
+    _apply(analysis, spec)
+
+
+def set_title(column: str, title: str) -> None:
+    if analysis := session.current():
+        titles = dict(analysis.spec.preparation.titles) | {column: " ".join(title.split())}
+        set_preparation(titles=tuple((name, text) for name, text in titles.items() if text))
 
 
 def set_missing_codes(column: str, typed: list[str]) -> None:
@@ -140,17 +193,27 @@ def _retype(analysis: Analysis, column: str | None, kind: ColumnType | None, lab
         _apply(analysis, changed)
 
 
-def _formula_without(analysis: Analysis, column: str) -> str:
+def _formula_without(analysis: Analysis, *columns: str) -> str:
     spec = analysis.spec
     frame = prepared(analysis.table, spec.preparation)
-    weights = weights_of(frame, spec)
-    if column in covariance_for(spec).required(spec) or (weights and column in columns_of(weights)):
-        raise RegressError(f"The model uses {quoted(column)} for its weights or errors. Change that first.")
-    formula = formula_of(frame, spec)
-    if column in formula.response_columns:
-        raise RegressError(f"{quoted(column)} is the model's response. Choose another response first.")
-    terms = tuple(term for term in formula.terms if all(column not in factor.columns for factor in term))
-    return spec.formula if terms == formula.terms else replace(formula, terms=terms).text
+    weights, formula = weights_of(frame, spec), formula_of(frame, spec)
+
+    def among(names: Iterable[str]) -> list[str]:
+        return [name for name in source_columns(names, frame.columns) if name in columns]
+
+    groupings = (
+        name for each in covariance_for(spec).required(spec) for name in grouping_columns(frame, each)
+    )
+    if used := among([*groupings, *(columns_of(weights) if weights else ())]):
+        raise RegressError(f"The model uses {quoted(used[0])} for its weights or errors. Change that first.")
+    if used := among(formula.response_columns):
+        raise RegressError(f"{quoted(used[0])} is the model's response. Choose another response first.")
+    terms = tuple(term for term in formula.terms if not any(among(factor.columns) for factor in term))
+    offsets = tuple(offset for offset in formula.offsets if not among(columns_of(offset)))
+    rest = replace(formula, terms=terms, offsets=offsets).absorbing(
+        n for n in formula.absorbed if not among([n])
+    )
+    return spec.formula if rest == formula else rest.text
 
 
 def _apply(analysis: Analysis, spec: Spec) -> None:

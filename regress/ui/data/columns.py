@@ -1,4 +1,4 @@
-"""The first rows, the overview of the columns, and the controls for one column's type and missing codes."""
+"""The first and last rows, an overview of the columns, and one column's type and missing codes."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,9 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.tables import Preparation, Table, column_kind, identifier_columns
+from regress.design.steps import actions
+from regress.tables import Preparation, Table, column_kind, identifier_columns, likely_missing_codes
 from regress.tables.editing.conversion import value_text
-from regress.tables.summary import summarize, suspect_code
+from regress.tables.summary import summarize
 from regress.ui.cache import derived
 from regress.ui.cells import cell_table
 from regress.ui.data import changes
@@ -20,23 +21,27 @@ from regress.wording import quoted
 
 ROLES = {"number": "Number", "category": "Category", "date": "Date", "label": "Row label", "ignore": "Ignore"}
 _CHOSEN = "data-chosen-column"
-_FIRST_ROWS, _FIRST_COLUMNS = 5, 200
+_FIRST_ROWS, _LAST_ROWS, _FIRST_COLUMNS = 4, 3, 200
 
 
 def show(analysis: Analysis) -> None:
     table, spec = analysis.table, analysis.spec
-    first_rows = changes.prepared(table, spec.preparation).iloc[:_FIRST_ROWS, :_FIRST_COLUMNS]
-    cell_table(first_rows, key="first-rows", row_height=28)
-    names = [str(name) for name in table.frame.columns]
-    roles = {name: str(column_kind(table.frame[name])) for name in names} | dict(spec.preparation.types)
+    frame = changes.prepared(table, spec.preparation)
+    # The last rows too, because totals hide there.
+    ends = sorted({*range(len(frame))[:_FIRST_ROWS], *range(len(frame))[-_LAST_ROWS:]})
+    cell_table(frame.iloc[ends, :_FIRST_COLUMNS], key="first-rows", row_height=28)
+    # Ignored columns stay in the overview, so that they can be brought back.
+    types = tuple(entry for entry in spec.preparation.types if entry[1] != "ignore")
+    every = replace(spec.preparation, types=types, titles=())
+    roles = {str(name): str(column_kind(cells)) for name, cells in changes.prepared(table, every).items()}
+    names = list(roles)
+    roles |= {name: kind for name, kind in spec.preparation.types if kind == "ignore"}
     roles |= {spec.label: "label"} if spec.label else {}
     chosen = st.session_state.get(_CHOSEN)
     _editor(analysis, names, roles, chosen if chosen in names else names[0])
 
-    # Ignored columns stay in the overview, so that they can be brought back.
-    types = tuple(entry for entry in spec.preparation.types if entry[1] != "ignore")
     with working("Summarizing the columns"):
-        overview = derived(_overview, table, replace(spec.preparation, types=types)).copy()
+        overview = derived(_overview, table, every).copy()
     overview.insert(1, "Type", [ROLES[roles[name]] for name in names])
     overview.loc[overview["Type"].isin(["Row label", "Ignore"]), "Note"] = ""
 
@@ -69,7 +74,7 @@ def show(analysis: Analysis) -> None:
 def _overview(table: Table, preparation: Preparation) -> pd.DataFrame:
     frame = changes.prepared(table, preparation)
     notes = dict.fromkeys(identifier_columns(frame), "Looks like an identifier")
-    notes |= dict.fromkeys(table.frame.attrs.get("unsettled", ()), "Has cells beyond a limit: choose above")
+    notes |= dict.fromkeys(table.frame.attrs.get("unsettled", ()), "Cannot be used yet: see the note above")
     rows = [
         (name, summary.missing, summary.bars or None, summary.text, notes.get(str(name), summary.advice))
         for name, column in frame.items()
@@ -86,8 +91,22 @@ def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: s
         st.session_state[_CHOSEN] = column
 
     marked = [value_text(code) for column, code in analysis.spec.preparation.missing_codes if column == name]
+    made = any(name in action.writes for action in actions(analysis.spec.preparation) if action.step.name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound(st.selectbox, "Column", key="data-column", value=name, change=choose, options=names, width=240)
+        bound(st.selectbox, "Column", key="data-column", value=name, change=choose, options=names, width=200)
+        bound(
+            st.text_input,
+            "Shown as",
+            key="data-title",
+            value=dict(analysis.spec.preparation.titles).get(name, ""),
+            change=lambda title: changes.set_title(name, title),
+            placeholder="Such as Weight (kg)",
+            help="A label with its unit, for plots and tables. Formulas keep the column's name.",
+            width=180,
+        )
+        if made:
+            st.caption("A step under Prepare makes this column, and decides its type and missing values.")
+            return
         bound(
             st.segmented_control,
             "Treat as",
@@ -110,7 +129,7 @@ def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: s
             accept_new_options=True,
             placeholder="Such as -999",
             select_all=False,
-            width=260,
+            width=200,
         )
 
 
@@ -141,8 +160,4 @@ def suspect_codes(analysis: Analysis) -> None:
 
 
 def _suspects(table: Table) -> list[tuple[str, float]]:
-    return [
-        (str(name), code)
-        for name, column in table.frame.items()
-        if (code := suspect_code(column)) is not None
-    ]
+    return likely_missing_codes(table.frame)

@@ -1,5 +1,6 @@
 """The rows: the filters that choose them, and a look at those that remain."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -59,13 +60,12 @@ def in_force(analysis: Analysis) -> None:
             )
         if filters:
             kept = len(changes.prepared(analysis.table, analysis.spec.preparation))
-            st.caption(
-                f"{kept:,} of {wording.count(len(analysis.table.frame), 'row')} pass.", width="content"
-            )
+            total = len(changes.prepared(analysis.table, replace(analysis.spec.preparation, filters=())))
+            st.caption(f"{kept:,} of {wording.count(total, 'row')} pass.", width="content")
 
 
 def commonest_values(column: pd.Series) -> list[str]:
-    counts = column.iloc[:1_000_000].value_counts(sort=False)
+    counts = column.value_counts(sort=False)
     return [value_text(level) for level in counts.nlargest(_MOST_LEVELS).sort_index().index]
 
 
@@ -74,7 +74,7 @@ def _levels(table: Table, unfiltered: Preparation, name: str) -> list[str]:
 
 
 def _new_filter(table: Table, preparation: Preparation) -> None:
-    unfiltered = Preparation(preparation.missing_codes, preparation.types)
+    unfiltered = replace(preparation, filters=())
     frame = changes.prepared(table, unfiltered)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(

@@ -113,8 +113,8 @@ def _map(fit: Fit) -> Plot:
 
 def rows(table: Table, fit: Fit) -> None:
     design = fit.design
-    share = "all" if design.n == len(table.frame) else f"**{design.n:,}**"
-    st.markdown(f"The model uses {share} of the table's {wording.count(len(table.frame), 'row')}.")
+    share = "all" if design.n == len(design.unfiltered) else f"**{design.n:,}**"
+    st.markdown(f"The model uses {share} of the table's {wording.count(len(design.unfiltered), 'row')}.")
     if said := all_notes(table, fit):
         st.markdown(bullets(said))
     if not design.left_out:

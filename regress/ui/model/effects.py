@@ -1,5 +1,7 @@
 """The Effects tab: a plot for each covariate, split by its partner in an interaction."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from regress import wording
@@ -65,4 +67,6 @@ def show(fit: Fit) -> None:
 
 def _plot(fit: Fit, column: str, by: str | None, residuals: bool) -> tuple[Plot, tuple[str, ...]]:
     found = effect(fit, column, by)
-    return partial_effect_plot(found, residuals), found.notes
+    title = fit.spec.preparation.title
+    named = replace(found, response=title(found.response), column=title(column), by=by and title(by))
+    return partial_effect_plot(named, residuals), found.notes
