@@ -15,6 +15,7 @@ with workbench:
         selected.show(analysis, fit)
     with st.container():
         excluded.show(analysis, fit)
+    plots.show_calibration(fit)
 with verdicts, refusals_shown():
     findings.show(analysis, fit, plots.look)
 

@@ -8,9 +8,11 @@ from typing import Any
 
 from regress.diagnosis.finding import Finding, Level, NamedTest, Plot, Statement
 from regress.diagnosis.search.causes import Causes, find_causes
+from regress.diagnosis.search.refits import Refits, find_refits
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.wild_values import WildValues, find_wild_values
 from regress.inference.fit import Fit
+from regress.inference.predicting.averages import generalized
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Case:
     @cached_property
     def causes(self) -> Causes:
         return find_causes(self.subject)
+
+    @cached_property
+    def refits(self) -> Refits:
+        """What `causes` is for least squares, this is for logistic and Poisson regression."""
+        return find_refits(self.subject, generalized(self.fit))
 
 
 class Evidence(ABC):

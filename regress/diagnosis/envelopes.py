@@ -13,6 +13,7 @@ from scipy.special import ndtr, ndtri
 
 from regress.core.blocks import Array
 from regress.diagnosis.smoother import Curve, Smoother
+from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 
 COVERAGE = 0.95
@@ -29,9 +30,12 @@ ROOT_WITH_SQUARE = ROOT_MEAN / 2
 
 
 def sound_residuals(fit: Fit, count: int, seed: int = 0) -> Array:
-    """count × n: what the weighted residuals could have been if the model held. Each has the same RSS."""
-    estimates = fit.estimates
-    noise = estimates.unexplained(np.random.default_rng(seed).standard_normal((count, fit.design.n)))
+    """count × n: what the plotted residuals could have been if the model held. Each has the same RSS."""
+    estimates, noise = fit.estimates, np.random.default_rng(seed).standard_normal((count, fit.design.n))
+    if isinstance(estimates, Generalized):  # quantile residuals have their own scale
+        kept = math.sqrt(1 - estimates.shrinkage)
+        return kept * noise + (1 - kept) * estimates.unexplained(noise.copy())
+    noise = estimates.unexplained(noise)
     noise[:, estimates.leverage == 1] = 0
     noise *= np.sqrt(estimates.rss / np.einsum("ij,ij->i", noise, noise))[:, None]
     return noise
@@ -39,7 +43,10 @@ def sound_residuals(fit: Fit, count: int, seed: int = 0) -> Array:
 
 def standardized(fit: Fit, residuals: Array) -> Array:
     """Sound residuals as standardized ones: NaN at leverage 1."""
-    variances = fit.estimates.variance * fit.estimates.one_minus_leverage()
+    estimates = fit.estimates
+    variances = estimates.variance * estimates.one_minus_leverage()
+    if isinstance(estimates, Generalized):
+        variances = (1 - estimates.shrinkage * estimates.leverage) * (variances > 0)
     return residuals / np.sqrt(np.where(variances > 0, variances, np.nan))
 
 
@@ -78,19 +85,23 @@ class Envelopes:
         if absorbed := fit.estimates.absorbed:
             self._many_rows &= fit.design.n > min(ROWS_PER_COLUMN * absorbed.rank, MANY_ROWS_WITH_EFFECTS)
             self._shared = absorbed.size_inflation
+        self._known_scale = isinstance(fit.estimates, Generalized)  # no σ̂ is divided out of the residuals
+        self._shrinkage = fit.estimates.shrinkage if isinstance(fit.estimates, Generalized) else 1.0
         self._defined = _rows_where(fit.estimates.leverage < 1)
 
     def residual_trend(self, x: Array | None = None, groups: bool = False) -> Curve:
-        """The smoother of the weighted residuals against x, or against the fitted values."""
+        """The smoother of the plotted residuals against x, or against the fitted values."""
         rows = slice(None) if x is None else _rows_where(np.isfinite(x))
         smoother = self._along_fitted if x is None else Smoother(x[rows], groups)
-        trend = smoother(self._fit.estimates.weighted_residuals[rows])
+        trend = smoother(self._fit.estimates.plotted_residuals[rows])
         if not (self._banded and len(trend)):
             return Curve(smoother.grid, trend)
         if not self._many_rows:
             return Curve(smoother.grid, trend, *simultaneous(smoother(self._sound[:, rows])))
         totals = self._totals_along_fitted if x is None else self._orthonormal_totals(smoother, rows)
-        curves = self._gaussian_curves(smoother, totals) * self._fit.statistics.sigma
+        curves = self._gaussian_curves(smoother, totals) * (
+            1 if self._known_scale else self._fit.statistics.sigma
+        )
         return Curve(smoother.grid, trend, *simultaneous(curves))
 
     def spread_trend(self) -> Curve:
@@ -102,7 +113,9 @@ class Envelopes:
             return Curve(smoother.grid, trend)
         if self._many_rows:
             # Standardizing by σ̂ removes the part of each row's √|z| that is correlated with the RSS.
-            shared = ROOT_WITH_SQUARE / math.sqrt(2 * self._fit.design.n * ROOT_VARIANCE)
+            shared = (
+                ROOT_WITH_SQUARE / math.sqrt(2 * self._fit.design.n * ROOT_VARIANCE) * (not self._known_scale)
+            )
             noise = self._gaussian_curves(smoother, shared * smoother.counts[:, None])
             curves = ROOT_MEAN + math.sqrt(ROOT_VARIANCE * self._shared) * noise
         else:
@@ -122,8 +135,8 @@ class Envelopes:
 
     @cached_property
     def fitted(self) -> Array:
-        """The fitted values, less the rounding noise that would fill the axis of a model with no slope."""
-        fitted, response = self._fit.fitted, self._fit.design.response
+        """The fitted η, less the rounding noise that would fill the axis of a model with no slope."""
+        fitted, response = self._fit.estimates.linear, self._fit.design.response
         noise = 1e-14 * max(response.max(), -response.min())
         constant = np.ptp(fitted) <= noise
         return np.full(len(fitted), fitted[0] if abs(fitted[0]) > noise else 0.0) if constant else fitted
@@ -153,7 +166,7 @@ class Envelopes:
         for block_rows, block in estimates.solution.source.blocks():
             for total, column in zip(totals, block, strict=False):
                 total += np.bincount(bins[block_rows], column, size + 1)
-        removed = estimates.solution.whiten(totals[:, :size]).T
+        removed = estimates.solution.whiten(totals[:, :size]).T * math.sqrt(self._shrinkage)
         if estimates.absorbed is None:
             return removed
         shares, directions = np.linalg.eigh(estimates.absorbed.explained_by_group(bins)[:size, :size])
@@ -181,6 +194,8 @@ class Envelopes:
         absorbed = min(float(np.sum(self._totals_along_fitted.sum(axis=0) ** 2)) / self._fit.design.n, 1)
         unrelated = math.sqrt(absorbed * (1 - absorbed) / n) * random.standard_normal(SIMULATIONS)
         values -= (absorbed * ((values - expected) @ shares) + unrelated)[:, None]
+        if self._known_scale:
+            return values
         return values / np.sqrt(values**2 @ shares / (expected**2 @ shares))[:, None]
 
 

@@ -10,7 +10,7 @@ from regress.design.spec import Spec
 from regress.wording import number, p_equals
 
 Level = Literal["matters", "minor", "clear", "unknown"]
-Plot = Literal["fitted", "scale", "qq", "leverage", "covariate", "order", "collinearity"]
+Plot = Literal["fitted", "scale", "qq", "leverage", "covariate", "order", "collinearity", "calibration"]
 Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows"]
 LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
 

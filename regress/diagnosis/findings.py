@@ -5,8 +5,17 @@ from dataclasses import replace
 from functools import partial
 
 from regress.design.rows import column
-from regress.diagnosis.check import Case
-from regress.diagnosis.checks import collinearity, independence, influence, linearity, normality, variance
+from regress.diagnosis.check import Case, Check
+from regress.diagnosis.checks import (
+    collinearity,
+    independence,
+    influence,
+    linearity,
+    normality,
+    response,
+    variance,
+)
+from regress.diagnosis.checks.families.registry import replacements
 from regress.diagnosis.finding import LEVELS, Finding
 from regress.diagnosis.stand_in import StandIn, stand_in
 from regress.errors import RegressError
@@ -17,6 +26,7 @@ from regress.wording import count
 CHECKS = {
     check.name: check
     for check in (
+        response.CHECK,
         linearity.CHECK,
         variance.CHECK,
         influence.CHECK,
@@ -25,6 +35,10 @@ CHECKS = {
         normality.CHECK,
     )
 }
+
+
+def checks_for(fit: Fit) -> dict[str, Check]:
+    return {name: check for name, check in (CHECKS | replacements(fit)).items() if check}
 
 
 def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
@@ -37,7 +51,7 @@ def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
     if twin := stand_in(fit):
         results = list(_by_stand_in(case, twin))
     else:
-        results = [check.run(case) for check in CHECKS.values()]
+        results = [check.run(case) for check in checks_for(fit).values()]
     results.sort(key=lambda result: (LEVELS.index(result[0].level), -result[1]))
     return [finding for finding, _ in results]
 

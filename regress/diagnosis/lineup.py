@@ -60,7 +60,7 @@ def lineup(fit: Fit, kind: Kind = "fitted", seed: int = 0) -> Lineup:
         x = normal_quantiles(ranks.astype(float), n)
         diagonal = Curve(x[[0, -1]], x[[0, -1]])
     else:
-        x = fit.fitted[rows]
+        x = fit.estimates.linear[rows]
         smoother = Smoother(x)
         # Without a key: a sample chosen by the real residuals would set the real panel apart.
         shared = sample_positions(n, MOST_POINTS if thinned else n)
@@ -77,7 +77,7 @@ def lineup(fit: Fit, kind: Kind = "fitted", seed: int = 0) -> Lineup:
         return Panel(x[drawn], y[drawn], Curve(smoother.grid, smoother(y)))
 
     panels = [panel(residuals) for residuals in _decoys(fit, random)]
-    panels.insert(real, panel(fit.estimates.weighted_residuals))
+    panels.insert(real, panel(fit.estimates.plotted_residuals))
     return Lineup(kind, tuple(panels), real, thinned)
 
 

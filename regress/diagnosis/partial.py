@@ -33,8 +33,11 @@ class Component:
 def estimated(fit: Fit) -> list[str]:
     """The coefficients that have an estimate, with the intercept last: it is seldom the one of interest."""
     names, skipped = fit.design.names, int(fit.design.formula.intercept)
-    kept = np.flatnonzero(fit.parameters.kept).tolist()
-    return [names[j] for j in kept[skipped:] + kept[:skipped]]
+    kept, unbounded = (
+        np.flatnonzero(fit.parameters.kept).tolist(),
+        fit.estimates.unbounded(fit.parameters.basis),
+    )
+    return [names[j] for j in kept[skipped:] + kept[:skipped] if not unbounded[j]]
 
 
 def position_of(fit: Fit, coefficient: str) -> int:
@@ -72,9 +75,9 @@ def added_variable(fit: Fit, coefficient: str) -> AddedVariable:
     position = position_of(fit, coefficient)
     loading, slope = fit.parameters.basis[position], float(fit.parameters.estimates[position])
     x = row_shares(fit, loading[None] / (loading @ loading))[0]
-    if fit.design.root_weights is not None:
-        x /= fit.design.root_weights
-    return AddedVariable(x, fit.residuals + slope * x, slope)
+    if fit.estimates.root_weights is not None:
+        x /= fit.estimates.root_weights
+    return AddedVariable(x, fit.estimates.working_residuals + slope * x, slope)
 
 
 def additive_covariates(fit: Fit) -> list[str]:
@@ -97,7 +100,10 @@ def component(fit: Fit, covariate: str) -> Component:
     total -= total.mean()
     index = terms[0].parts[0].variable
     return Component(
-        design.values[index], total, total + fit.residuals, design.layout.variables[index].levels
+        design.values[index],
+        total,
+        total + fit.estimates.working_residuals,
+        design.layout.variables[index].levels,
     )
 
 

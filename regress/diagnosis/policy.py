@@ -14,6 +14,8 @@ ALPHA_COLLINEARITY = 0.002
 ALPHA_SKEWNESS = 0.015
 ALPHA_LONG_TAILS = 0.0075
 ALPHA_SHORT_TAILS = 0.0025
+ALPHA_DISPERSION = 0.015
+ALPHA_ZEROS = 0.005
 
 # With fewer residual degrees of freedom, a check that sees nothing says `unknown` and not `clear`.
 LINEARITY_DF = 8
@@ -51,3 +53,21 @@ ALPHA_CERTAIN_SKEWNESS = 0.001  # Cochran's rule needs this, as a skewness that 
 # A curve or an uneven spread is never taken out perfectly. What it may leave behind is no finding.
 LEFTOVER_SKEWNESS = 0.3
 LEFTOVER_KURTOSIS = 0.8
+
+# The kind of response.
+MOST_SCORES = 11  # evenly spaced values, as on a scale from 0 to 10
+FEW_SCORES = 7  # with more, least squares is a fair approximation
+PILE_SHARE = 0.05  # of the rows at one end, and PILE_FACTOR times as many as at the next values
+PILE_FACTOR = 5
+LARGE_PILE = 0.15
+INTERVALS_NEAR_THE_RANGE = 0.1  # the share of prediction intervals that leave the response's range
+INTERVALS_OUT_OF_RANGE = 0.5
+FITTED_OUT_OF_RANGE = 0.05  # the share of fitted probabilities
+
+# Logistic and Poisson regression.
+FEW_EVENTS = 4  # for each slope; Vittinghoff and McCulloch (2007) found trouble to be common below 5
+SOME_EVENTS = 10
+EVENTS_AT_A_LEVEL = 3
+TYPICAL_LINK_BIAS = 0.15  # of η, as a root mean square: odds or counts are off by about a sixth
+SOME_EXCESS_ZEROS = 0.02  # as a share of the rows; with fewer, overdispersion is the better account
+EXCESS_ZEROS = 0.05

@@ -59,7 +59,7 @@ def covariate_plots(fit: "Fit", names: tuple[str, ...]) -> dict[str, Plot]:
 
 def order_plots(fit: "Fit") -> dict[str, Plot]:
     """Along the order column, or else down the file."""
-    name, residuals = fit.spec.order, fit.estimates.weighted_residuals
+    name, residuals = fit.spec.order, fit.estimates.plotted_residuals
     order = np.arange(fit.design.n) if name is None else fit.design.row_order(name)
     if name is None:
         along = residual_plot(fit, row_numbers(fit), "Row number", title="Residuals down the file")

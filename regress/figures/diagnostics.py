@@ -15,6 +15,7 @@ from regress.diagnosis.unusual import cutoffs
 from regress.figures.names import short_names
 from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, notes, row_scatter, sentence, straight
 from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, plain
+from regress.inference.estimators import Generalized
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -39,10 +40,24 @@ READING = {
     "cooks": "How far the coefficients move when each row alone is left out. Look for rows that tower over "
     "the rest.",
 }
+_OF_QUANTILES = {
+    "scale": "Look for a smoother above the grey band, which means overdispersion. When all is well it is "
+    "level and stays inside, as it does for 95% of sound data sets.",
+    "qq": "A quantile residual says where a response lies in its fitted distribution. If the family is right "
+    "they are normal, and all stay inside the grey band in 95% of data sets. A steeper line is "
+    "overdispersion.",
+    "leverage": "Rows far to the right have unusual covariates, and rows far up or down a surprising "
+    "response. The labelled rows have the largest Cook's distances.",
+}
 EXACT = "The fit is exact:<br>there are no residuals to judge."
 STANDARDIZED = "Standardized residual"
 MOST_STEMS = 500
 QQ_POINTS = 1_500
+
+
+def readings(fit: "Fit") -> dict[str, str]:
+    """How to read each plot of this fit."""
+    return READING | _OF_QUANTILES if isinstance(fit.estimates, Generalized) else READING
 
 
 def four_plots(fit: "Fit", envelopes: bool = True, height: int = HEIGHT) -> dict[str, go.Figure]:
@@ -92,7 +107,7 @@ def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEI
         curves.fitted,
         roots,
         _fitted_title(fit),
-        "√|standardized residual|",
+        f"√|{residual_title(fit, STANDARDIZED).lower()}|",
         title=TITLES["scale"],
         smooth=curves.spread_trend(),
         extremeness=roots,
@@ -117,7 +132,7 @@ def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT
         quantiles,
         residuals,
         "Normal quantile",
-        STANDARDIZED,
+        residual_title(fit, STANDARDIZED),
         title=TITLES["qq"],
         guides=[*band(curve), straight(0, 1, curve.x)],
         extremeness=np.abs(residuals),
@@ -134,14 +149,15 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
     leverage, residuals = fit.estimates.leverage, fit.influence.std_residual
     widest = float(leverage[leverage < 1].max())
     tallest = max(float(np.nanmax(np.abs(residuals))), 2)
-    contours = _cook_contours(fit, widest, tallest)
+    # Cook's distance is no function of a quantile residual, so it has no contours there.
+    contours = {} if isinstance(fit.estimates, Generalized) else _cook_contours(fit, widest, tallest)
     distances = wording.listed(f"{distance:.2g}" for distance in contours)
     return row_scatter(
         fit,
         leverage,
         residuals,
         "Leverage",
-        STANDARDIZED,
+        residual_title(fit, STANDARDIZED),
         title=TITLES["leverage"],
         guides=[straight(0, 0, np.array([0, widest])), *contours.values()],
         extremeness=fit.influence.cooks_distance,
@@ -191,13 +207,13 @@ def _residuals(
     levels: Sequence[str] | None,
     height: int,
 ) -> Plot:
-    residuals, exact = fit.estimates.weighted_residuals, fit.estimates.exact
+    residuals, exact = fit.estimates.plotted_residuals, fit.estimates.exact
     return row_scatter(
         fit,
         x,
         residuals,
         x_title,
-        "Residual" if fit.design.weights is None else "Weighted residual",
+        residual_title(fit),
         title=title,
         smooth=False if exact else curve,
         guides=[straight(0, 0, x if levels is None else np.array([-0.4, len(levels) - 0.6]))],
@@ -229,7 +245,15 @@ def _envelopes(fit: "Fit", envelopes: bool | Envelopes) -> Envelopes:
 
 
 def _fitted_title(fit: "Fit") -> str:
+    if isinstance(fit.estimates, Generalized):
+        return f"Fitted {fit.estimates.words.linear} of {plain(fit.design.response_label, 24)}"
     return f"Fitted {plain(fit.design.response_label, 36)}"
+
+
+def residual_title(fit: "Fit", least_squares: str | None = None) -> str:
+    if isinstance(fit.estimates, Generalized):
+        return "Deviance residual" if fit.estimates.sizes is None else "Quantile residual"
+    return least_squares or ("Residual" if fit.design.weights is None else "Weighted residual")
 
 
 def _undefined_note(fit: "Fit") -> str:

@@ -8,7 +8,7 @@ import pytest
 
 import regress
 from regress.diagnosis.finding import LEVELS
-from regress.diagnosis.findings import CHECKS
+from regress.diagnosis.findings import CHECKS, checks_for
 from tests.support import PITFALLS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -86,7 +86,7 @@ def awkward_fit(seed):
 
 def assert_sensible(fit):
     findings = regress.diagnose(fit)
-    assert sorted(finding.check for finding in findings) == sorted(CHECKS)
+    assert sorted(finding.check for finding in findings) == sorted(checks_for(fit))
     ranks = [LEVELS.index(finding.level) for finding in findings]
     assert ranks == sorted(ranks)
     for finding in findings:
@@ -115,13 +115,13 @@ def pitfall(name, formula, **options):
 
 def test_an_exact_fit_gets_no_verdict_on_its_residuals():
     findings = pitfall("perfect_fit.csv", "fahrenheit ~ celsius")
-    for check in set(CHECKS) - {"collinearity"}:
+    for check in set(CHECKS) - {"collinearity", "response"}:
         assert (findings[check].level, findings[check].rows, findings[check].tests) == ("unknown", (), ())
 
 
 def test_one_residual_degree_of_freedom_tells_nothing():
     findings = pitfall("too_few_rows.csv", "y ~ x1 + x2 + x3 + x4 + x5 + x6")
-    assert {findings[check].level for check in set(CHECKS) - {"collinearity"}} == {"unknown"}
+    assert {findings[check].level for check in set(CHECKS) - {"collinearity", "response"}} == {"unknown"}
 
 
 def test_the_only_row_of_a_level_is_named():

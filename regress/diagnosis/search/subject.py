@@ -148,8 +148,8 @@ class Subject:
         """None where it adds nothing to the covariates."""
         if len(self.covariates) < 2:
             return None
-        fitted = self.covariate("the fitted value", self.fit.fitted)
-        return fitted if np.ptp(fitted.sample) > 1e-9 * self.fit.statistics.sigma else None
+        fitted = self.covariate("the fitted value", self.fit.estimates.linear)
+        return fitted if np.ptp(fitted.sample) > 1e-9 * self.trial.sigma else None
 
     @cached_property
     def two_valued(self) -> bool:
@@ -157,7 +157,7 @@ class Subject:
         return len(pd.unique(response[self.sampled])) <= 2 and len(pd.unique(response)) == 2
 
     def weighted(self, columns: Array, rows: Rows = slice(None)) -> Array:
-        roots = self.fit.design.root_weights
+        roots = self.fit.estimates.root_weights
         return columns if roots is None else columns * roots[rows]
 
     def in_runs(self, rows: Positions) -> bool:

@@ -76,6 +76,21 @@ class Estimates:
     def fitted(self) -> Array:
         return self.design.response - self.residuals
 
+    @cached_property
+    def linear(self) -> Array:
+        """η: the fitted value before any link."""
+        return self.fitted
+
+    @property
+    def working_residuals(self) -> Array:
+        """On the scale of η."""
+        return self.residuals
+
+    @property
+    def plotted_residuals(self) -> Array:
+        """Normal, and of one spread, if the model holds."""
+        return self.weighted_residuals
+
     def influence(self, rss_without: Callable[[int], float | None], out: Array | None = None) -> Influence:
         """`rss_without` refits without one row. `out` is 4 × n, for the results."""
         return influence(self.solution, rss_without, out)

@@ -178,9 +178,31 @@ class Generalized(Estimates):
         repeats = None if self.sizes is self.design.weights else self.design.weights
         return float(each.sum() if repeats is None else each @ repeats)
 
+    @property
+    def working_residuals(self) -> Array:
+        return self.weighted_residuals / self.root_weights
+
+    @property
+    def plotted_residuals(self) -> Array:
+        return self.quantile_residuals
+
+    @cached_property
+    def shrinkage(self) -> float:
+        """The share of a quantile residual that the fit can take out. The rest is its random number.
+
+        That is its squared correlation with Pearson's: exact for a 0/1 row, and near enough for a count.
+        """
+        if self.sizes is None:
+            return 1.0
+        variance = np.maximum(self.family.variance(self.linear) * self.sizes, 1e-12)
+        chance = 0.5 - np.sqrt(np.maximum(0.25 - variance, 0))  # of a 0/1 row with this variance
+        sparse = np.exp(-(special.ndtri(chance) ** 2)) / (2 * np.pi * variance)
+        shares = np.where(variance < 0.25, sparse, variance / (variance + 0.14))
+        return float(np.average(shares, weights=self.leverage))
+
     @cached_property
     def quantile_residuals(self) -> Array:
-        """Normal if the model is right (Dunn and Smyth, 1996). Without counts, scaled deviance residuals."""
+        """Randomized, as by Dunn and Smyth (1996). Without counts, scaled deviance residuals."""
         if self.sizes is None:
             return np.copysign(np.sqrt(self.deviances / self.variance), self.residuals)
         # A row keeps its random number when others are left out.
@@ -198,8 +220,9 @@ class Generalized(Estimates):
         table = np.empty((4, self.design.n)) if out is None else out
         rest = np.where((self.leverage < 1) & ~self.separated, self.one_minus_leverage(), np.nan)
         odds, pearson = self.leverage / rest, self.weighted_residuals / np.sqrt(self.variance)
-        # A 0/1 row's residual is mostly its random number, which the fit does not shrink.
-        table[0] = self.quantile_residuals / (1 if self.binary else np.sqrt(np.nan_to_num(rest, nan=1)))
+        table[0] = self.quantile_residuals / np.sqrt(
+            np.where(self.leverage < 1, 1 - self.shrinkage * self.leverage, np.nan)
+        )
         table[1] = np.copysign(np.sqrt(self.deviances / self.variance + odds * pearson**2), pearson)
         table[3] = pearson * np.sqrt(odds / rest)
         table[2] = table[3] ** 2 / self.rank

@@ -7,7 +7,7 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.diagnosis import needs
 from regress.diagnosis.finding import Finding, NamedTest
-from regress.diagnosis.findings import CHECKS, diagnose, verdict
+from regress.diagnosis.findings import CHECKS, checks_for, diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.cache import derived
@@ -58,7 +58,7 @@ def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> Non
             )
         label = "Show rows" if finding.rows else "Show plot"
         st.button(label, key=f"look-{check}", type="tertiary", on_click=look, args=[finding])
-        if CHECKS[check].tests:
+        if checks_for(fit)[check].tests:
             tests = st.popover("Tests", key=f"tests-{check}", type="tertiary", on_change="rerun")
             if tests.open:
                 with tests:

@@ -3,15 +3,17 @@
 import streamlit as st
 
 from regress.diagnosis.finding import Finding
-from regress.figures.diagnostics import READING, cooks_plot, diagnostic_plots
+from regress.figures import calibration
+from regress.figures.diagnostics import READING, cooks_plot, diagnostic_plots, readings
 from regress.inference.fit import Fit
 from regress.ui import linked
 from regress.ui.cache import derived
 from regress.ui.linked import selection
-from regress.ui.widgets import working
+from regress.ui.widgets import chart, working
 
 TABS = "diagnostic-tabs"
 BELOW = "diagnostic-details"  # the container of the tabs
+CALIBRATION = "calibration"
 
 
 def show_four(fit: Fit) -> None:
@@ -20,7 +22,18 @@ def show_four(fit: Fit) -> None:
     with working("Drawing the plots"):
         figures = derived(diagnostic_plots, fit)
     with place:
-        linked.plots("four-plots", fit, figures, hints=READING, fill_window=True)
+        linked.plots("four-plots", fit, figures, hints=readings(fit), fill_window=True)
+
+
+def show_calibration(fit: Fit) -> None:
+    """Of a logistic or Poisson fit."""
+    if figures := derived(calibration.calibration_plots, fit):
+        for column, (name, figure) in zip(
+            st.container(key=CALIBRATION).columns(2), figures.items(), strict=False
+        ):
+            with column:
+                chart(figure, key=f"{name}-plot")
+                st.caption(calibration.READING[name])
 
 
 def show_cooks(fit: Fit) -> None:
@@ -30,7 +43,7 @@ def show_cooks(fit: Fit) -> None:
 def look(finding: Finding) -> None:
     """A button's callback: selects the finding's rows and brings its plot into view."""
     selection.select(finding.rows)
-    if finding.plot in READING:
+    if finding.plot in (*READING, CALIBRATION):
         selection.bring_into_view(finding.plot)
         return
     from regress.ui.diagnostics.deeper import point_at

@@ -10,10 +10,11 @@ from regress.analysis import Analysis
 from regress.core.blocks import Array
 from regress.diagnosis.boxcox import box_cox
 from regress.diagnosis.finding import Finding, Remedy
-from regress.diagnosis.findings import CHECKS, diagnose
+from regress.diagnosis.findings import CHECKS, checks_for, diagnose
 from regress.errors import RegressError
 from regress.figures import diagnostics
 from regress.figures.boxcox import box_cox_plot
+from regress.figures.calibration import calibration_plots
 from regress.figures.theme import Plot, plain
 from regress.inference.fit import Fit
 from regress.tables.columns import as_numbers
@@ -49,7 +50,7 @@ def _dialog(analysis: Analysis, fit: Fit, finding: Finding) -> None:
     with working("Trying remedies"), queued(fit.data.size):
         remedies = finding.remedies
     if not remedies:
-        st.info(CHECKS[finding.check].no_remedy)
+        st.info(checks_for(fit)[finding.check].no_remedy)
         return
     choices, action = st.columns([5, 1], vertical_alignment="top")
     chosen = choices.radio(
@@ -93,7 +94,8 @@ def _preview(
     with verdicts:
         levels = [{one.check: BADGES[one.level] for one in found} for found in findings]
         lines = [
-            f"| {CHECKS[check].heading} | {levels[0][check]} | {levels[1][check]} |" for check in levels[0]
+            f"| {CHECKS[check].heading} | {levels[0][check]} | {levels[1].get(check, 'Not assumed')} |"
+            for check in levels[0]
         ]
         with st.container(key="preview-findings"):
             st.markdown("\n".join(["| Finding | Before | After |", "|---|---|---|", *lines]))
@@ -123,6 +125,8 @@ def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> Plot:
         rows, places = design.row_order(order), np.full(design.n, np.nan)
         places[rows] = np.arange(1, len(rows) + 1)
         return _against(fit, places, f"Position along {order}")
+    if plot == "calibration" and (figures := calibration_plots(fit, PLOT_HEIGHT)):
+        return list(figures.values())[-1]
     if plot == "leverage":
         return diagnostics.leverage_plot(fit, PLOT_HEIGHT)
     draw = {"scale": diagnostics.scale_plot, "qq": diagnostics.qq_plot}.get(plot, diagnostics.fitted_plot)

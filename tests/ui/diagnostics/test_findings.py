@@ -20,6 +20,7 @@ def analysis_of(frame, formula, **options):
 def troubled(check):
     frame = sound().eval("c = b + t / 5000")
     responses = {
+        "response": (frame["e"] > 0).astype(float),
         "linearity": frame["y"] + 3 * np.log(frame["a"]),
         "variance": frame["y"] + 5 * frame["e"] * (frame["g"] == "q"),
         "normality": np.exp(frame["e"]),
