@@ -112,8 +112,7 @@ class Absorption:
             totals = np.empty((len(columns), self._starts[-1]))
             across_cores(lambda j: np.copyto(totals[j], transposed @ columns[j]), range(len(columns)))
         first, rest = totals[:, : self._first], totals[:, self._first :]
-        squares = np.square(first) @ self._inverse
-        rest[:] = self._system.solve(rest - first @ self._shares, squares)
+        rest[:] = self._system.solve(rest - first @ self._shares, columns)
         first *= self._inverse
         first -= rest @ self._shares.T
         return totals

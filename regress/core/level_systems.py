@@ -26,7 +26,7 @@ class DirectSystem:
             self.root[kept] = triangular_inverse(np.triu(factor[:rank, :rank])) / scales[kept, None]
         self.rank = self.root.shape[1]
 
-    def solve(self, sides: Array, squares: Array) -> Array:
+    def solve(self, sides: Array, columns: Array) -> Array:
         return sides @ self.root @ self.root.T
 
     def inverse(self, rank: int) -> Array:
@@ -46,13 +46,13 @@ class IterativeSystem:
         diagonal = self.matrix.diagonal()
         self._scales = 1 / np.sqrt(np.where(diagonal > SMALLEST_PIVOT * totals, diagonal, np.inf))
         scaling = sparse.diags_array(self._scales)
-        self._scaled, self._totals = scaling @ self.matrix @ scaling, totals
+        self._scaled = scaling @ self.matrix @ scaling
 
-    def solve(self, sides: Array, squares: Array) -> Array:
-        """`squares` is the sum of squares that the largest category explained, by which rounding goes."""
+    def solve(self, sides: Array, columns: Array) -> Array:
+        """`sides` are sums over `columns`, so their rounding error goes by those columns' lengths."""
         left = np.ascontiguousarray((sides * self._scales).T)
         solutions, direction, size = np.zeros_like(left), left.copy(), _dots(left, left)
-        goal = TOLERANCE**2 * (size + squares)
+        goal = TOLERANCE**2 * (size + np.einsum("ij,ij->i", columns, columns))
         for _ in range(10 * len(left)):
             if not (active := size > goal).any():
                 return solutions.T * self._scales

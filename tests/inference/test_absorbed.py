@@ -136,6 +136,8 @@ def test_conjugate_gradients_give_the_direct_fit(effects, monkeypatch):
     assert_allclose(iterative.coefficients, direct.coefficients, rtol=1e-8)
     assert_allclose(iterative.estimates.leverage, direct.estimates.leverage, atol=0.06)
     assert (iterative.estimates.leverage == 1).sum() == 2
+    residuals = iterative.estimates.weighted_residuals  # nothing is left to sweep out of these but rounding
+    assert_allclose(iterative.estimates.absorbed.sweep(residuals), residuals, atol=1e-12)
     assert "leverage is approximate" in " ".join(iterative.notes)
 
 

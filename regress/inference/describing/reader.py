@@ -73,6 +73,8 @@ class Reader:
             return self.fitted_value(estimate, where)
         said = self.difference(estimate, steps) + (f", where {_conditions(where)}" if where else "")
         others = len(self.variables) > len(steps) + len(where)
+        if absorbed := self.layout.formula.absorbed:
+            said += f", for the same {wording.names(absorbed)}"
         return said + (", the other covariates being equal." if others else ".")
 
     def has_baseline(self, part: Part) -> bool:

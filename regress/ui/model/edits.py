@@ -58,6 +58,8 @@ def with_response(formula: Formula | None, name: str) -> Formula:
 
 def with_covariates(formula: Formula, names: Sequence[str]) -> Formula:
     wanted = set(names)
+    added = wanted - set(formula.covariate_columns)  # one that was absorbed stops being so
+    formula = formula.absorbing(name for name in formula.absorbed if name not in added)
     # Taking `b` out of I(a/b) leaves `a` chosen, so it comes back as a term of its own.
     kept = [term for term in formula.terms if wanted.issuperset(_columns(term))]
     present = {name for term in kept for name in _columns(term)}

@@ -31,7 +31,7 @@ def statistics(fit: Fit) -> None:
 
 
 def notes(table: Table, fit: Fit) -> None:
-    used = {*fit.design.formula.covariate_columns, *fit.design.formula.response_columns}
+    used = {*fit.design.formula.input_columns, *fit.design.formula.response_columns}
     doubts = [d.note for d in table.decisions if d.doubtful and (d.column is None or d.column in used)]
     routine = set(scaling_notes(fit))  # stands under the coefficients, and is no cause for concern
     said = [*(note for note in fit.notes if note not in routine), *derived(_identifiers, fit), *doubts]

@@ -85,7 +85,7 @@ def show(fit: Fit, rows: pd.DataFrame, source: Table) -> None:
 
 
 def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction, kind: str) -> None:
-    wanted = [fit.spec.label, *fit.design.formula.covariate_columns, *weight_columns(fit.design)]
+    wanted = [fit.spec.label, *fit.design.formula.input_columns, *weight_columns(fit.design)]
     names = [name for name in dict.fromkeys(wanted) if name and name in rows.columns][:MOST_COLUMNS_SHOWN]
     own = rows.head(MOST_ROWS_SHOWN)[names]
     level = wording.percent(fit.spec.confidence)

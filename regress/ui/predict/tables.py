@@ -38,7 +38,7 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
     if state.get("new-rows-for") != analysis.table.digest:
         state.update({"new-rows-for": analysis.table.digest, "new-rows": None})
     key = f"new-rows-{state.setdefault('new-rows-uploads', 0)}"
-    needed = dict.fromkeys(fit.design.formula.covariate_columns + weight_columns(fit.design))
+    needed = dict.fromkeys(fit.design.formula.input_columns + weight_columns(fit.design))
     st.file_uploader(
         message(f"A table that has {wording.names(needed, 12)}" if needed else "A table of new rows"),
         key=key,

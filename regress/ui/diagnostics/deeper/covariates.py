@@ -48,6 +48,8 @@ def _turn_to_wanted(fit: Fit) -> None:
     if (wanted := session.visit().picks.pop("covariates-wanted", None)) is None:
         return
     layout = fit.design.layout
+    if wanted in layout.formula.absorbed:
+        session.visit().picks["covariates-used"] = wanted
     for part in (part for term in layout.terms for part in term.parts):
         if wanted in (part.factor.label, *part.factor.columns):
             session.visit().picks["covariates-used"] = layout.variables[part.variable].label
