@@ -15,7 +15,7 @@ from regress.design.bases.category import Category
 from regress.design.expression import Problem, label_of
 from regress.design.formula import Formula
 from regress.design.layout import Layout, Part, Piece
-from regress.design.levels import level_label
+from regress.design.levels import factorized, level_label
 from regress.design.location import Location
 from regress.design.rows import Cells, LeftOut, column
 from regress.design.scaling import Scale
@@ -89,13 +89,16 @@ class Design:
     @cached_property
     def absorbed(self) -> list[tuple[Basis, Values]]:
         """As `categories`, for those after `|`. Their levels are in order of first appearance."""
-        return [
-            (
-                Category(Name(name), levels=tuple(map(level_label, self.column(name).unique().tolist()))),
-                self.groups(name),
-            )
-            for name in self.formula.absorbed
-        ]
+        found: list[tuple[Basis, Values]] = []
+        for name in self.formula.absorbed:
+            levels = tuple(map(level_label, self.column(name).unique().tolist()))
+            found.append((Category(Name(name), constant=len(levels) == 1, levels=levels), self.groups(name)))
+        return found
+
+    @property
+    def covariates(self) -> list[tuple[Basis, Values]]:
+        """All of them, with the absorbed categories last."""
+        return [*zip(self.layout.variables, self.values, strict=True), *self.absorbed]
 
     @property
     def measurements(self) -> list[tuple[Basis, Values]]:
@@ -108,9 +111,7 @@ class Design:
         −1 where it is missing.
         """
         if name not in self._groups:
-            first, *others = (
-                pd.factorize(self.column(each))[0] for each in grouping_columns(self.frame, name)
-            )
+            first, *others = (factorized(self.column(each))[0] for each in grouping_columns(self.frame, name))
             self._groups[name] = reduce(cells_of, others, first)
         return self._groups[name]
 

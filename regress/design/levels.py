@@ -36,17 +36,21 @@ def level_label(value: object) -> str:
     return str(value)
 
 
+def factorized(column: pd.Series, sort: bool = False) -> tuple[NDArray[np.intp], pd.Index]:
+    try:
+        return pd.factorize(column, sort=sort)
+    except (TypeError, NotImplementedError):
+        raise RegressError(
+            f"{quoted(column.name)} holds lists or the like. Give it one value in each cell."
+        ) from None
+
+
 def encode_levels(column: pd.Series) -> tuple[Codes, list[str]]:
     """Codes (−1 for missing) and sorted labels. A Categorical keeps its own order."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.codes.to_numpy(), [level_label(value) for value in column.cat.categories]
     is_text = is_category(column)
-    try:
-        codes, values = pd.factorize(column, sort=not is_text)
-    except (TypeError, NotImplementedError):
-        raise RegressError(
-            f"{quoted(column.name)} holds lists or the like. Give it one value in each cell."
-        ) from None
+    codes, values = factorized(column, sort=not is_text)
     labels = [level_label(value) for value in values.tolist()]
     if not is_text:
         return codes, labels

@@ -34,7 +34,7 @@ LONGEST = 40
 
 def used_covariates(fit: "Fit") -> list[str]:
     """As they enter the model: `log(x)`, not `x`."""
-    return list(dict.fromkeys(variable.label for variable in fit.design.layout.variables))
+    return list(dict.fromkeys(variable.label for variable, _ in fit.design.covariates))
 
 
 def unused_columns(fit: "Fit") -> list[str]:
@@ -43,6 +43,7 @@ def unused_columns(fit: "Fit") -> list[str]:
     taken = {
         *formula.response_columns,
         *formula.covariate_columns,
+        *formula.absorbed,
         fit.spec.label,
         *frame.attrs.get("unsettled", ()),
     }
@@ -94,7 +95,7 @@ def _against(fit: "Fit", name: str, envelopes: Envelopes) -> Plot:
 
 
 def _values(fit: "Fit", name: str) -> tuple[Array, list[str] | None]:
-    for variable, values in zip(fit.design.layout.variables, fit.design.values, strict=True):
+    for variable, values in fit.design.covariates:
         if variable.label == name:
             return values, list(variable.levels) or None
     cells = fit.design.column(name)

@@ -93,10 +93,7 @@ class Subject:
         self.trial = first_trial(estimates.solution, rounding)
         self.covariates = [
             self.covariate(variable.label, values, variable.expression, variable.levels)
-            for variable, values in [
-                *zip(design.layout.variables, design.values, strict=True),
-                *design.absorbed,
-            ]
+            for variable, values in design.covariates
             if not variable.constant
         ]
         self.numbers = [covariate for covariate in self.covariates if not covariate.levels]

@@ -188,11 +188,16 @@ def _statistics_gap(fit: Model, theirs: Any) -> float:
         _gap(fit.uncertainty.df, getattr(theirs, "df_resid_inference", theirs.df_resid)),
     ]
     if ours.df_model and not fit.uncertainty.robust:
-        slopes = np.eye(fit.estimates.rank, len(theirs.params))
         gaps.append(
-            _gap(ours.f, theirs.f_test(slopes).fvalue if fit.estimates.absorbed else theirs.fvalue, n)
+            _gap(ours.f, _within_f(theirs, ours.df_model) if fit.estimates.absorbed else theirs.fvalue, n)
         )
     return max(gaps)
+
+
+def _within_f(theirs: Any, slopes: int) -> float:
+    """Against the effects alone, whose columns come after the slopes'."""
+    alone = OLS(theirs.model.wendog, theirs.model.wexog[:, slopes:]).fit()
+    return float((alone.ssr - theirs.ssr) / slopes / theirs.scale)
 
 
 def _vif(fit: Model, theirs: Any, weights: Array) -> tuple[list[float], float]:

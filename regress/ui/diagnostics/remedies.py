@@ -116,7 +116,7 @@ def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> Plot:
     """The plot that shows the finding."""
     design = fit.design
     if plot == "covariate" and variable is not None:
-        for one, values in zip(design.layout.variables, design.values, strict=True):
+        for one, values in design.covariates:
             if variable == one.label:
                 return _against(fit, values, one.label, one.levels or None)
         if variable in design.frame.columns:  # the remedy has put it on another scale
