@@ -29,6 +29,13 @@ def run(words: list[str]) -> None:
     parser.add_argument("formula", nargs="?", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
     parser.add_argument("--json", action="store_true", help="print JSON, with every digit")
     parser.add_argument("--crosscheck", action="store_true", help="also fit it in statsmodels and compare")
+    parser.add_argument(
+        "--wild-test",
+        action="append",
+        default=[],
+        metavar="HYPOTHESIS",
+        help="such as 'x = 0', by the wild cluster bootstrap",
+    )
     exports = parser.add_argument_group("files to write")
     for kind, (metavar, about) in _EXPORTS.items():
         exports.add_argument(f"--{kind}", type=Path, action="append", default=[], metavar=metavar, help=about)
@@ -50,6 +57,7 @@ def run(words: list[str]) -> None:
     if not analysis.spec.formula:
         raise RegressError("This project has no model yet. Give a FORMULA after it, such as 'y ~ a + b'.")
     fit = Fit(analysis.table.frame, analysis.spec)
+    wild = fit.wild_test(*arguments.wild_test) if arguments.wild_test else None
     # Write the files before printing, so that standard output stays empty if one is refused.
     written = [
         file for kind, path in wanted for file in export.write(analysis, fit, kind, path, protect=protect)
@@ -57,9 +65,11 @@ def run(words: list[str]) -> None:
     if arguments.json:
         from regress.cli.json_output import as_json
 
-        print(as_json(analysis.table, fit, arguments.crosscheck))
+        print(as_json(analysis.table, fit, wild, arguments.crosscheck))
     else:
         for section in terminal.sections(analysis.table, fit, arguments.crosscheck):
             print(terminal.printable(section), end="\n\n", flush=True)
+        if wild is not None:
+            print(terminal.printable("\n".join([wild.to_string(), *wild.attrs["notes"]])), end="\n\n")
     for file in written:
         print(terminal.printable(f"Wrote {file}"), file=sys.stderr)

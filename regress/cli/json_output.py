@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _FINDING_FIELDS = ("check", "level", "title", "seen", "consequence", "variables", "rows")
 
 
-def as_json(table: "Table", fit: "Fit", crosscheck: bool) -> str:
+def as_json(table: "Table", fit: "Fit", wild: pd.DataFrame | None, crosscheck: bool) -> str:
     document = {
         "data": {"name": table.name, "rows": len(table.frame), "notes": list(table.notes)},
         "spec": fit.spec,
@@ -26,6 +26,8 @@ def as_json(table: "Table", fit: "Fit", crosscheck: bool) -> str:
         "notes": fit.notes,
         "findings": [{name: getattr(finding, name) for name in _FINDING_FIELDS} for finding in diagnose(fit)],
     }
+    if wild is not None:
+        document["wild_test"] = _records(wild, "function")
     if crosscheck:
         check = fit.crosscheck()
         document["crosscheck"] = {

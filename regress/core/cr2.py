@@ -32,6 +32,7 @@ class Batch(NamedTuple):
     adjusted: Array  # Z
     sides: Array  # V, or [U C]
     scores: Array  # clusters × columns
+    leverages: Array  # by cluster: the root of the sum of M's squares
 
 
 class AdjustedClusters:
@@ -76,14 +77,22 @@ class AdjustedClusters:
             sides = np.concatenate([inverse, plain - inverse @ self._working / 2], axis=2)
         plain = plain[..., : self.rank]
         # A copy, because NumPy's product of a stack with its own transpose is slow.
-        adjusted = _inverse_root_times(sides @ self._partner(sides).mT.copy(), plain)
-        return Batch(clusters, plain, adjusted, sides, np.einsum("gk,gkp->gp", block[..., -1], adjusted))
+        hat = sides @ self._partner(sides).mT.copy()
+        sizes = np.sqrt(np.einsum("gij,gij->g", hat, hat))
+        adjusted = _inverse_root_times(hat, sizes, plain)
+        scores = np.einsum("gk,gkp->gp", block[..., -1], adjusted)
+        return Batch(clusters, plain, adjusted, sides, scores, sizes)
 
     def _partner(self, sides: Array) -> Array:
         return np.roll(sides, self._width, axis=-1) if self._weighted else sides
 
-    def working_covariance(self, loadings: Array) -> Array:
-        return loadings @ self._working[: self.rank, : self.rank] @ loadings.T
+    def working_variances(self, loadings: Array) -> Array:
+        return np.asarray(np.einsum("ij,ij->i", loadings @ self._working[: self.rank, : self.rank], loadings))
+
+    def held_by_heavy(self, leverage: float) -> Array:
+        """The part of the working covariance of Q'y that is due to the clusters of greater leverage."""
+        heavy = np.vstack([b.plain[b.leverages > leverage].reshape(-1, self.rank) for b in self._batches])
+        return heavy.T @ heavy
 
     @property
     def work(self) -> int:
@@ -109,7 +118,7 @@ class AdjustedClusters:
             df[start : start + step], seen[start : start + step] = self._moments(
                 loadings[start : start + step]
             )
-        whole = np.einsum("ij,ij->i", loadings @ self._working[: self.rank, : self.rank], loadings)
+        whole = self.working_variances(loadings)
         return df, np.divide(seen, whole, out=np.ones_like(seen), where=whole > 0)
 
     def _moments(self, loadings: Array) -> tuple[Array, Array]:
@@ -141,7 +150,8 @@ class AdjustedClusters:
     def hotelling(self, loadings: Array) -> tuple[float, float]:
         """The df of a Wishart matrix as variable as these functions' CR2 covariance, for the HTZ test; and
         the least share of any combination's variance that the residuals show."""
-        loadings = np.linalg.solve(np.linalg.cholesky(self.working_covariance(loadings)), loadings)
+        working = loadings @ self._working[: self.rank, : self.rank] @ loadings.T
+        loadings = np.linalg.solve(np.linalg.cholesky(working), loadings)
         expected = sum(
             np.tensordot(z, z, ([0, 2], [0, 2])) - np.tensordot(a, self._partner(a), ([0, 2], [0, 2]))
             for z, a in self._parts(loadings)
@@ -188,7 +198,7 @@ def _wishart_variance(blocks: Array) -> float:
 
 
 def _like_sizes(groups: Positions, width: int) -> Iterator[tuple[Positions, Positions, Array]]:
-    """Batches of clusters within a quarter of one size: their numbers, their rows, and which are no padding."""
+    """Batches of clusters of about one size: their numbers, their rows, and which of those are real."""
     sizes, order = np.bincount(groups), np.argsort(groups, kind="stable")
     starts, classes = np.cumsum(sizes) - sizes, (np.log(sizes.clip(1)) / math.log(1.25)).astype(int)
     for each in np.unique(classes):
@@ -200,9 +210,8 @@ def _like_sizes(groups: Positions, width: int) -> Iterator[tuple[Positions, Posi
             yield clusters, rows, places < sizes[clusters, None]
 
 
-def _inverse_root_times(leverage: Array, columns: Array) -> Array:
+def _inverse_root_times(leverage: Array, sizes: Array, columns: Array) -> Array:
     """(I − M)^(−½) V for a stack, with the pseudo-inverse where I − M is singular."""
-    sizes = np.sqrt(np.einsum("gij,gij->g", leverage, leverage))
     large = sizes > SMALL_LEVERAGE
     result, term = columns.copy(), columns
     if not large.all():

@@ -15,6 +15,7 @@ from regress.core.blocks import Array, Positions
 
 MOST_ASSIGNMENTS = 250_000
 FEWEST_PLACEBOS = 4
+PLAUSIBLE = 1.0  # of log-likelihood
 CANCELLED = 1e-8  # a sum of residuals this small beside their size is zero, because the model fits it
 
 
@@ -30,7 +31,7 @@ class Permutation:
         return float(inside / len(self.lows))
 
     def departures(self, confidence: float) -> tuple[float, float]:
-        """The range of δ that the test does not reject. NaN if there are too few assignments to reject any."""
+        """The range of δ that the test accepts. NaN if there are too few assignments to reject any."""
         rank = int((1 - confidence) * len(self.lows) + 1e-9)
         low, high = self.lows[rank], self.highs[-1 - rank]
         return (float(low), float(high)) if np.isfinite(high - low) else (np.nan, np.nan)
@@ -66,9 +67,7 @@ def permute(
     step = -(-len(placebos) // int(MOST_ASSIGNMENTS ** (1 / count)))
     pool = np.concatenate([carriers, placebos[::step]])
     sizes = sizes[:, pool] / sizes[:, pool].mean(axis=1, keepdims=True)
-    common = tuple(
-        _common_variance(score[pool], each, count) for score, each in zip(scores, sizes, strict=True)
-    )
+    common = tuple(_common_variance(scores[j, pool], sizes[j], j, count) for j in range(count))
     sds = np.sqrt([_variances(each, ratio) for each, ratio in zip(sizes, common, strict=True)])
     factors = np.divide(sds.diagonal()[:, None], sds, out=np.zeros_like(sds), where=sizes > 0)
     assigned = np.indices((len(pool),) * count).reshape(count, -1)
@@ -89,9 +88,13 @@ def _variances(sizes: Array, common: Array | float) -> Array:
     return (1 - 2 * pull) * own + pull**2 * own.sum(axis=-1, keepdims=True)
 
 
-def _common_variance(scores: Array, sizes: Array, carriers: int) -> float:
-    """By maximum likelihood, from the untreated clusters, which come last."""
+def _common_variance(scores: Array, sizes: Array, carrier: int, carriers: int) -> float:
+    """From the untreated clusters, which come last. Of the plausible values, the one that leaves the carrier
+    most variable: the likeliest one, fitted without it, would make it look unusual too often."""
     ratios = np.logspace(3, -3, 25)
-    variances = _variances(sizes, ratios[:, None])[:, carriers:]
+    every = _variances(sizes, ratios[:, None])
+    variances = every[:, carriers:]
     deviances = np.log(np.mean(scores[carriers:] ** 2 / variances, axis=1)) + np.log(variances).mean(axis=1)
-    return float(ratios[np.argmin(deviances.round(9))])
+    plausible = deviances <= deviances.min() + 2 * PLAUSIBLE / variances.shape[1]
+    own = every[:, carrier] * np.mean(scores[carriers:] ** 2 / variances, axis=1)
+    return float(ratios[np.argmax(np.where(plausible, np.log(own).round(9), -np.inf))])

@@ -59,7 +59,7 @@ def wild(
         sigma = np.sqrt(solution.rss / solution.df_residual)
         spread = corrected_residuals(solution.residuals, solution.one_minus_leverage(), 0.5, sigma)
     else:
-        spread = solution.residuals * np.sqrt(cr1_factor(size, n, solution.df_residual))
+        spread = solution.residuals * np.sqrt(cr1_factor(size, n, solution.df_clustered(units)))
     scores = np.zeros((solution.rank, size))
     for rows, block in solution.orthonormal_blocks():
         _add_by_unit(scores, block * spread[rows], rows, units)

@@ -14,7 +14,7 @@ from regress.design.expression import Problem, columns_of, inputs_of
 from regress.design.levels import encode_levels, is_category, recode
 from regress.design.rows import Cells, column
 from regress.design.steps.replay import steps_behind
-from regress.design.syntax import ByLevel
+from regress.design.syntax import ByLevel, Node
 from regress.errors import RegressError
 from regress.tables import Preparation, ReadOptions, Table, cleaned, column_kind
 from regress.tables.columns import ColumnKind
@@ -25,8 +25,13 @@ from regress.tables.values.categories import as_categories, parse_levels
 from regress.wording import names, quoted
 
 
+def _precisions(design: Design) -> Node | None:
+    """Other weights say nothing of a new row."""
+    return weights_of(design.frame, design.spec) if design.spec.weight_type == "precision" else None
+
+
 def weight_columns(design: Design) -> list[str]:
-    weights = weights_of(design.frame, design.spec)
+    weights = _precisions(design)
     return [] if weights is None else columns_of(weights)
 
 
@@ -36,7 +41,7 @@ def asked_columns(design: Design, given: Iterable[str] = ()) -> list[str]:
 
 
 def weights_by_level(design: Design) -> list[ByLevel]:
-    weights = weights_of(design.frame, design.spec)
+    weights = _precisions(design)
     return [] if weights is None else [each for each in inputs_of(weights) if isinstance(each, ByLevel)]
 
 

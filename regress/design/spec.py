@@ -9,7 +9,7 @@ from regress.tables.editing.preparation import Preparation
 from regress.wording import no_such
 
 Scaling = Literal["none", "center", "zscore", "unit"]
-ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC", "likelihood"]
+ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC", "HAR", "likelihood"]
 FamilyName = Literal["gaussian", "binomial", "poisson"]
 Method = Literal["ls", "firth"]
 WeightType = Literal["precision", "sampling", "frequency"]

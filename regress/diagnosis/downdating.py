@@ -52,7 +52,7 @@ class Downdating:
             kernel = errors.kernel(scores, removed, np.maximum(1 - leverage, LOST), df)
             loading = self._loading @ trial.remainder.whitener
             kernel = errors.corrected(
-                kernel, scores, lambda: Remaining(trial.orthonormal(slice(None)), loading, residuals)
+                kernel, scores, lambda: Remaining(trial.orthonormal(slice(None)), loading, residuals, removed)
             )
         if (test_df := kernel.df if kernel else df) < 1:
             return None

@@ -21,6 +21,7 @@ from regress.inference.testing.anova import anova
 from regress.inference.testing.bootstrap import Bootstrap, Method, bootstrap
 from regress.inference.testing.hypotheses import LinearTest, linear_test
 from regress.inference.testing.pairwise import pairwise
+from regress.inference.testing.wild import wild_test
 
 if TYPE_CHECKING:
     from regress.inference.crosscheck.comparison import Crosscheck
@@ -53,6 +54,10 @@ class Fit(Model):
     def bootstrap(self, replicates: int = 2_000, seed: int = 0, method: Method = "cases") -> Bootstrap:
         """Percentile intervals for the coefficients: `.table`, `.draws`, `.notes`."""
         return bootstrap(self, replicates, seed, method)
+
+    def wild_test(self, *hypotheses: str, replicates: int = 9_999, seed: int = 0) -> pd.DataFrame:
+        """Each hypothesis, written as for `test`, by the restricted wild cluster bootstrap."""
+        return wild_test(self, *hypotheses, replicates=replicates, seed=seed)
 
     def effect(self, column: str, by: str | None = None) -> Effect:
         """The fitted response along one covariate: `.curve`, `.points`."""

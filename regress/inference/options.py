@@ -101,7 +101,7 @@ OPTIONS = (
     ),
     Option(
         "errors",
-        "HAC needs --order",
+        "HAR is for series and panels, along --order",
         choices=ERROR_TYPES,
         words=lambda s: f"errors: {covariance_for(s).describe(s)}",
     ),

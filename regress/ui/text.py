@@ -1,6 +1,7 @@
 """Streamlit renders most text as Markdown. These keep the user's text as text."""
 
 import re
+from collections.abc import Iterable
 
 from regress.wording import CODE_SPAN, quoted, signed
 
@@ -18,3 +19,8 @@ def message(sentence: str) -> str:
 
 def bullets(sentences: list[str]) -> str:
     return "\n".join(f"- {message(sentence)}" for sentence in sentences)
+
+
+def listing(entries: Iterable[tuple[str, str]]) -> str:
+    """Names and their meanings, for a tooltip."""
+    return "\n".join(f"- **{name}.** {message(meaning)}" for name, meaning in entries)

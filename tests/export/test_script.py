@@ -154,6 +154,21 @@ PLAIN = {
     ),
     "poly": Spec("y ~ poly(gappy, 3) * g + poly(z, 1)", excluded=(2, 3, 40)),
     "clusters": Spec("y ~ x + g", cluster="site", weights="w"),
+    "CR1 of cells": Spec("y ~ x + z", cluster="site:g", errors="HC1"),
+    "two ways": Spec("y ~ x + z", cluster=("firm", "wave")),
+    "two ways, CR1": Spec("y ~ x + z", cluster=("wave", "firm"), errors="HC1", weights="x"),
+    "one treated": Spec("y ~ x + I(wave == 1991)", cluster="wave", confidence=0.8),
+    "two treated": Spec(
+        "y ~ I(firm < 2 & wave > 1993) + factor(firm) + factor(wave)", cluster="firm", weights="x"
+    ),
+    "HAR": Spec("y ~ x + z", errors="HAR", order="stamp", weights="x"),
+    "HAR in the file's order": Spec("y ~ x + stamp", errors="HAR"),
+    "HAR with ties": Spec("y ~ x", errors="HAR", order="day"),
+    "HAR of a panel": Spec("y ~ x + I(firm == 3)", errors="HAR", order="wave", confidence=0.7),
+    "sampling weights": Spec("y ~ x + g", weights="w", weight_type="sampling"),
+    "frequency weights": Spec(
+        "y ~ poly(x, 2) + z", weights="w", weight_type="frequency", scaling="zscore", cluster="site"
+    ),
     "own dummies": Spec("y ~ g", cluster="g"),
     "own dummies, aliased": Spec("y ~ one + site", cluster="site", weights="x"),
     "lone reference": Spec("y ~ rare", errors="HC1", references=(("rare", "island"),)),

@@ -11,6 +11,7 @@ def test_every_statistic_and_column_has_a_name_and_a_meaning():
     for table in [*tables, fit.test("income").table, fit.bootstrap(50).table]:
         assert len(glossary.explanations(table.columns, fit)) == len(table.columns)
     assert set(glossary.STATISTICS) == {field.name for field in fields(fit.statistics)} - {
+        "f_df",
         "df_model",
         "centred",
     }

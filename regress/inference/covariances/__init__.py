@@ -1,51 +1,16 @@
 """The kinds of standard error, one to a file."""
 
-import math
-from collections.abc import Callable
-from typing import Any, ClassVar
-
-import numpy as np
-
-from regress.core.blocks import Positions
 from regress.design.spec import Spec
-from regress.design.spelling import Speller
-from regress.errors import RegressError
 from regress.inference.covariances.bias_reduced import BiasReduced
 from regress.inference.covariances.classical import Classical
 from regress.inference.covariances.clustered import Clustered
 from regress.inference.covariances.covariance import ESTIMATE_COLUMNS, Choice, Covariance
 from regress.inference.covariances.heteroskedastic import Heteroskedastic
+from regress.inference.covariances.likelihood import FromLikelihood
 from regress.inference.covariances.newey_west import NeweyWest
-from regress.inference.estimators import Estimates
+from regress.inference.covariances.persistent import Persistent
 
 __all__ = ["CHOICES", "ESTIMATE_COLUMNS", "Covariance", "choice_of", "covariance_for"]
-
-
-class FromLikelihood(Classical):
-    choices: ClassVar = {
-        "likelihood": Choice("Likelihood", "Takes the binomial or Poisson variance as exactly right.")
-    }
-    label = "likelihood"
-
-    def __init__(self, estimates: Estimates, spec: Spec) -> None:
-        super().__init__(estimates, spec)
-        self.matrix, self.df = np.eye(estimates.rank), math.inf
-
-    @classmethod
-    def required(cls, spec: Spec) -> list[str]:
-        if spec.family == "gaussian":
-            raise RegressError("Likelihood errors are for logistic and Poisson regression. Choose classical.")
-        return []
-
-    def statsmodels(self, groups: Callable[[str], Positions]) -> dict[str, Any]:
-        return {"cov_type": "fixed scale"}
-
-    def python(self, speller: Speller) -> str:
-        return "covariance, df = fit.normalized_cov_params, np.inf"
-
-    def r(self, speller: Speller) -> str:
-        return "covariance <- summary(fit)$cov.unscaled\ndf <- Inf"
-
 
 COVARIANCES: tuple[type[Covariance], ...] = (
     Classical,
@@ -53,6 +18,7 @@ COVARIANCES: tuple[type[Covariance], ...] = (
     Heteroskedastic,
     BiasReduced,
     Clustered,
+    Persistent,
     NeweyWest,
 )
 CHOICES: dict[str, Choice] = {key: choice for kind in COVARIANCES for key, choice in kind.choices.items()}

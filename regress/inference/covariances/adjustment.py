@@ -6,7 +6,7 @@ from regress.core.blocks import Array, Positions
 from regress.core.cr2 import AdjustedClusters
 from regress.inference.estimators import Estimates
 
-MOST_NESTED = 200
+MOST_NESTED_CELLS = 2_000_000
 
 
 class Adjustment(AdjustedClusters):
@@ -16,18 +16,23 @@ class Adjustment(AdjustedClusters):
         self, estimates: Estimates, groups: Positions, without: tuple[Array, Array] | None = None
     ) -> None:
         self.estimates, self.groups, design = estimates, groups, estimates.design
+        # With weights, even the absorbed effects within a cluster bear a little on its adjustment.
+        levels = sum(estimates.absorbed.sizes) if estimates.absorbed else 0
+        self.takes_nested = design.weights is not None and levels * design.n <= MOST_NESTED_CELLS
         own, residuals = without or (estimates.orthonormal().T, estimates.weighted_residuals)
-        columns, self.approximate = self.with_crossing(own)
-        super().__init__(columns, len(own), residuals, groups, design.root_weights)
-        if self.approximate:  # the effects that were left out shrink all residuals alike, as in CR1
-            self.scores *= np.sqrt((design.n - estimates.rank) / estimates.df_clustered(groups))
+        columns = with_crossing(estimates, own, None if self.takes_nested else groups)
+        super().__init__(
+            own if columns is None else columns, len(own), residuals, groups, design.root_weights
+        )
+        self.inflation = 1.0
+        if columns is None:  # the effects that were left out shrink all residuals alike, as in CR1
+            self.inflation = (design.n - estimates.rank) / estimates.df_clustered(groups)
+            self.scores *= np.sqrt(self.inflation)
 
-    def with_crossing(self, own: Array) -> tuple[Array, bool]:
-        """These columns and the absorbed effects that cross the clusters; and whether those were too many."""
-        if (absorbed := self.estimates.absorbed) is None:
-            return own, False
-        # With weights, even the effects within a cluster bear a little on its adjustment.
-        is_worth_all = self.estimates.design.weights is not None and sum(absorbed.sizes) <= MOST_NESTED
-        crossing = absorbed.crossing(None) if is_worth_all else None
-        crossing = absorbed.crossing(self.groups) if crossing is None else crossing
-        return (own, True) if crossing is None else (np.vstack([own, crossing]), False)
+
+def with_crossing(estimates: Estimates, own: Array, groups: Positions | None) -> Array | None:
+    """These columns, then the absorbed effects that cross the groups. None if they are too many."""
+    if estimates.absorbed is None:
+        return own
+    crossing = estimates.absorbed.crossing(groups)
+    return None if crossing is None else np.vstack([own, crossing])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from regress.core.blocks import Array, Positions
 from regress.core.permutation import CANCELLED, FEWEST_PLACEBOS, Permutation, permute
 from regress.design.design import grouping_columns
 from regress.design.levels import level_label
-from regress.inference.covariances.adjustment import Adjustment
+from regress.inference.covariances.adjustment import Adjustment, with_crossing
 from regress.wording import quoted
 
 MOST_UNSEEN = 0.1  # of an estimate's variance, the most that the residuals may fail to show
 MOST_IN_TWO = 0.75  # the most that two clusters may hold
 FEWEST_CLUSTERS = 8  # among fewer, any two hold much of it
-MOST_CARRIERS = 3
+MOST_AMONG_TREATED = 0.85  # of what three treated clusters hold, the most that two of them may
+HEAVY = 0.25  # no cluster holds a greater share of any estimate than its leverage
 LEAST_PATTERN = 0.8  # of the carriers' weights in the estimate, the least that a pattern must account for
 
 
@@ -42,7 +44,7 @@ class Carried:
         if not permuted:
             return "Its CR1 error is too small, and its p-value cannot be trusted."
         if self.test is None and self.unseen:
-            return "Its clustered error leaves out what varies between clusters, so it has no test and no interval."
+            return "No other clusters can stand in to test it, so it has no p-value and no interval."
         if self.test is None:
             return "Its test therefore has few degrees of freedom."
         return (
@@ -51,14 +53,30 @@ class Carried:
         )
 
 
+class Examined(NamedTuple):
+    """For each of several functions."""
+
+    df: Array
+    unseen: Array  # the share of its variance that no residual shows
+    carried: dict[int, Carried]  # by position
+
+
+class Patterns(NamedTuple):
+    weights: Array  # carriers × values of a column
+    rows: int  # of other clusters, with one of those values
+
+
 class Carriers:
     def __init__(self, grouping: str, adjusted: Adjustment) -> None:
         self.estimates, self.design = adjusted.estimates, adjusted.estimates.design
+        self._counts: dict[str | None, Positions] = {}  # of rows, by each value of a column
         self.grouping, self.groups, self.adjusted = grouping, adjusted.groups, adjusted
 
-    def find(self, loadings: Array, df: Array, seen: Array) -> dict[int, Carried]:
-        """By position among the loadings. `df` and `seen` come from `satterthwaite`."""
-        suspects = np.flatnonzero(((df < 4) | (seen < 1 - MOST_UNSEEN)) & (np.abs(loadings).max(axis=1) > 0))
+    def find(self, loadings: Array) -> dict[int, Carried]:
+        """By position among the loadings."""
+        scaled = loadings / np.abs(loadings).max(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        in_heavy = np.einsum("ij,ij->i", scaled @ self._heavy, scaled)
+        suspects = np.flatnonzero(in_heavy > MOST_UNSEEN * self.adjusted.working_variances(scaled))
         found = {} if self.estimates.exact else {int(j): self._carried(loadings[j]) for j in suspects}
         return {position: carried for position, carried in found.items() if carried}
 
@@ -68,16 +86,18 @@ class Carriers:
             largest = np.argsort(-unseen)[:2]
             clusters = np.sort(largest[unseen[largest] > 0.01 * unseen.max()])
             return self._described(clusters, True, *self._test(loading, clusters))
-        largest = np.argsort(-shares)[:2]
-        if shares[largest].sum() <= MOST_IN_TWO or len(shares) < FEWEST_CLUSTERS:
+        if len(shares) < FEWEST_CLUSTERS:
             return None
-        # A small cluster beside a large one is treated too, if each of its rows counts about as much.
-        by_row = shares / self._totals
-        treated = np.flatnonzero(by_row > by_row[largest[0]] / 10)
-        treated = np.sort(treated[np.argsort(-by_row[treated])][:MOST_CARRIERS])
-        if self._is_treatment(loading, treated):
-            return self._described(treated, False, *self._test(loading, treated))
-        return self._described(largest[: 1 if shares.max() > MOST_IN_TWO else 2], False, None, None)
+        # A small cluster beside a large one is treated too, since each of its rows counts as much.
+        by_row = np.argsort(-shares / self._totals)
+        for treated in (np.sort(by_row[:count]) for count in (2, 3)):
+            in_two = np.sort(shares[treated])[-2:].sum()
+            if in_two > max(MOST_AMONG_TREATED * shares[treated].sum(), HEAVY) and self._is_treatment(
+                loading, treated
+            ):
+                return self._described(treated, False, *self._test(loading, treated))
+        largest = np.argsort(-shares)[: 1 if shares.max() > MOST_IN_TWO else 2]
+        return self._described(largest, False, None, None) if shares[largest].sum() > MOST_IN_TWO else None
 
     def _described(
         self, clusters: Positions, unseen: bool, test: Permutation | None, along: str | None
@@ -88,32 +108,46 @@ class Carriers:
         return Carried(self.grouping, clusters, labels, unseen, test, along)
 
     def _is_treatment(self, loading: Array, clusters: Positions) -> bool:
-        """Whether the estimate is of a covariate that these clusters alone have, and not just have most of."""
+        """Whether the estimate is of a covariate that these clusters alone have."""
         own = self._columns[:, np.concatenate([self._rows[cluster] for cluster in clusters])]
         leverages, axes = np.linalg.eigh(own @ own.T)
         squares = leverages * np.square(loading @ axes[: len(loading)])
         return bool(squares[leverages > 1 - 1e-8].sum() > squares.sum() / 2)
 
     def _test(self, loading: Array, clusters: Positions) -> tuple[Permutation | None, str | None]:
-        roots, residuals = self._roots, self.estimates.weighted_residuals
         columns, rows = self._columns[: len(loading)], [self._rows[cluster] for cluster in clusters]
         own = [loading @ columns[:, each] for each in rows]
-        for along in (None, *self._keys):
-            keys = np.zeros(self.design.n, np.intp) if along is None else self.design.groups(along) + 1
-            levels = int(keys.max()) + 1
-            sums = np.array(
-                [np.bincount(keys[r], roots[r] * v, levels) for r, v in zip(rows, own, strict=True)]
-            )
-            totals = np.array([np.bincount(keys[r], roots[r] ** 2, levels) for r in rows])
-            means = sums / np.where(totals > 0, totals, 1)
-            if np.vdot(means, sums) < LEAST_PATTERN * sum(v @ v for v in own):
-                continue
-            if along is None and self._free_levels < FEWEST_PLACEBOS:
-                break
-            if np.mean(totals.any(axis=0)[keys]) > 0.5:  # the other clusters have these years too
-                patterns = [roots * each[keys] for each in means]
-                return permute(patterns, clusters, self.groups, loading @ columns, residuals, roots), along
-        return None, None
+        if level := self._patterns(None, rows, own):  # all the rows of a cluster count alike
+            fitting = {None: level} if self._free_levels >= FEWEST_PLACEBOS else {}
+        else:
+            fitting = {along: found for along in self._keys if (found := self._patterns(along, rows, own))}
+        if not fitting:
+            return None, None
+        along = max(fitting, key=lambda name: fitting[name].rows)
+        patterns = [self._roots * each[self._codes(along)] for each in fitting[along].weights]
+        residuals = self.estimates.weighted_residuals
+        return permute(patterns, clusters, self.groups, loading @ columns, residuals, self._roots), along
+
+    def _patterns(self, along: str | None, rows: list[Positions], own: list[Array]) -> Patterns | None:
+        """The carriers' weights in the estimate, by a column's values, if other clusters have those."""
+        codes, roots = self._codes(along), self._roots
+        if along not in self._counts:
+            self._counts[along] = np.bincount(codes)
+        levels = len(self._counts[along])
+        sums = np.array([np.bincount(codes[r], roots[r] * v, levels) for r, v in zip(rows, own, strict=True)])
+        totals = np.array([np.bincount(codes[r], roots[r] ** 2, levels) for r in rows])
+        means = sums / np.where(totals > 0, totals, 1)
+        elsewhere = self._counts[along] - np.bincount(codes[np.concatenate(rows)], minlength=levels)
+        if (means * sums)[:, elsewhere >= FEWEST_PLACEBOS].sum() < LEAST_PATTERN * sum(v @ v for v in own):
+            return None
+        return Patterns(means, int(elsewhere[totals.any(axis=0)].sum()))
+
+    def _codes(self, along: str | None) -> Positions:
+        return np.zeros(self.design.n, np.intp) if along is None else self.design.groups(along) + 1
+
+    @cached_property
+    def _heavy(self) -> Array:
+        return self.adjusted.held_by_heavy(HEAVY)
 
     @cached_property
     def _keys(self) -> list[str]:
@@ -126,7 +160,9 @@ class Carriers:
 
     @cached_property
     def _columns(self) -> Array:
-        return self.adjusted.with_crossing(self.estimates.orthonormal().T)[0]
+        own = self.estimates.orthonormal().T
+        columns = with_crossing(self.estimates, own, self.groups)
+        return own if columns is None else columns
 
     @cached_property
     def _rows(self) -> list[Positions]:
@@ -135,7 +171,7 @@ class Carriers:
 
     @cached_property
     def _roots(self) -> Array:
-        roots = self.design.root_weights
+        roots = self.estimates.root_weights
         return np.ones(self.design.n) if roots is None else roots
 
     @cached_property

@@ -18,7 +18,7 @@ from regress.design.spec import Spec, SpecChanges
 from regress.design.spelling import Speller
 from regress.errors import RegressError
 from regress.inference.covariances.adjustment import Adjustment
-from regress.inference.covariances.carrying import Carried, Carriers
+from regress.inference.covariances.carrying import Carried, Carriers, Examined
 from regress.inference.covariances.covariance import Choice, Covariance, Folds, Kernel
 from regress.inference.estimators import Estimates
 from regress.wording import count, quoted
@@ -90,18 +90,20 @@ class Clustered(Covariance):
         """By grouping."""
         return [Carriers(*pair) for pair in zip(self.ways, self._adjusted, strict=False)]
 
-    def _examine(self, loadings: Array) -> tuple[Array, dict[int, Carried]]:
-        """Each function's Bell–McCaffrey df, and those functions that a few clusters carry."""
-        least, carried = np.full(len(loadings), np.inf), dict[int, Carried]()
+    def _examine(self, loadings: Array, tests: bool) -> Examined:
+        """Each function gets the worse of its two groupings."""
+        least, unseen, carried = np.full(len(loadings), np.inf), np.zeros(len(loadings)), dict[int, Carried]()
         for carriers in self._carriers:
             df, seen = carriers.adjusted.satterthwaite(loadings)
-            found = carriers.find(loadings, df, seen)
-            carried |= {j: each for j, each in found.items() if j not in carried or df[j] < least[j]}
-            least = np.minimum(least, df)
-        return least, carried
+            found = carriers.find(loadings) if tests else {}
+            carried |= {
+                j: each for j, each in found.items() if j not in carried or each.unseen or df[j] < least[j]
+            }
+            least, unseen = np.minimum(least, df), np.maximum(unseen, 1 - seen)
+        return Examined(least, unseen, carried)
 
     def carried(self, loadings: Array) -> dict[int, Carried]:
-        return self._examine(loadings)[1]
+        return self._examine(loadings, tests=True).carried
 
     def kernel(self, scores: Array, removed: Positions, one_minus_leverage: Array, df: int) -> Kernel:
         left = min(int(np.count_nonzero(np.bincount(np.delete(g, removed)))) for g in self.ways.values())
@@ -111,7 +113,8 @@ class Clustered(Covariance):
         return Kernel(factor * totals, factor, left - 1)
 
     def units(self) -> tuple[Positions, str]:
-        return self.groups, f"the {count(self.clusters, 'cluster')} of {quoted(self.column)}"
+        alone = ", which leaves out the other grouping" * (len(self.ways) - 1)
+        return self.groups, f"the {count(self.clusters, 'cluster')} of {quoted(self.column)}{alone}"
 
     def folds(self, k: int, random: np.random.Generator) -> tuple[Folds, str]:
         k = min(k, self.clusters)
@@ -153,30 +156,26 @@ class Clustered(Covariance):
             lines.append(f"{name} <- {cells if len(term) == 1 else f'numbered(paste({cells}))'}\n")
         return "".join(lines)
 
-    def _summed(self, term: str) -> str:
-        """`term` is the code for one grouping's covariance, with {} for the grouping."""
-        first, second, cells = (term.format(name) for name in NAMES)
-        return first if len(self.ways) == 1 else f"({first} + {second} - {cells})"
+    def _summed(self, terms: list[str]) -> str:
+        """From the code for each term's covariance."""
+        return terms[0] if len(self.ways) == 1 else "({} + {} - {})".format(*terms)
+
+    def _cr1_code(self, n: str, residual_df: str) -> str:
+        df = self.estimates.df_clustered(*self.ways.values()) if self.estimates.absorbed else residual_df
+        return f"{self._summed([f'clustered({name})' for name in NAMES])} * (df + 1) / df * ({n} - 1) / {df}"
 
     def python(self, speller: Speller) -> str:
-        fewest = NAMES[list(self.ways).index(self.column)]
         return (
             f"{self._python_clusters(speller)}"
-            "sandwich = lambda by: sm.stats.sandwich_covariance.cov_cluster(fit, by, use_correction=False)\n"
-            f"df = {fewest}.max()\n"
-            f"covariance = {self._summed('sandwich({})')} * (df + 1) / df * (fit.nobs - 1) / {self._df_code('fit.df_resid')}"
+            "clustered = lambda by: sm.stats.sandwich_covariance.cov_cluster(fit, by, use_correction=False)\n"
+            f"df = {NAMES[list(self.ways).index(self.column)]}.max()\n"
+            f"covariance = {self._cr1_code('fit.nobs', 'fit.df_resid')}"
         )
 
     def r(self, speller: Speller) -> str:
-        fewest = NAMES[list(self.ways).index(self.column)]
         return (
             f"{self._r_clusters(speller)}"
             'clustered <- function(by) sandwich::vcovCL(fit, cluster = by, type = "HC0", cadjust = FALSE)\n'
-            f"df <- max({fewest}) - 1\n"
-            f"covariance <- {self._summed('clustered({})')} * (df + 1) / df * (nobs(fit) - 1) / {self._df_code('df.residual(fit)')}"
-        )
-
-    def _df_code(self, residual_df: str) -> str:
-        return (
-            str(self.estimates.df_clustered(*self.ways.values())) if self.estimates.absorbed else residual_df
+            f"df <- max({NAMES[list(self.ways).index(self.column)]}) - 1\n"
+            f"covariance <- {self._cr1_code('nobs(fit)', 'df.residual(fit)')}"
         )

@@ -40,6 +40,11 @@ class Kernel(NamedTuple):
     diagonal: Array | float  # of K
     df: float  # of the estimate's t
 
+    def scaled(self, scores: Array, variance: float, df: float) -> "Kernel":
+        """To give this variance."""
+        ratio = variance / plain if (plain := float(scores @ self.product)) else 0.0
+        return Kernel(ratio * self.product, ratio * self.diagonal, df)
+
 
 class Remaining(NamedTuple):
     """A fit without some of its rows, in which those rows hold zeros."""
@@ -47,6 +52,7 @@ class Remaining(NamedTuple):
     columns: Array  # its own Q, transposed
     loading: Array  # of the estimate, on those columns
     residuals: Array
+    removed: Positions
 
 
 class FTest(NamedTuple):
@@ -77,7 +83,6 @@ class Covariance(ABC):
     clusters: int | None = None
     lags: int | None = None
     sorted_by: str | None = None  # the column whose order the arithmetic follows
-    df_vary = False  # each function has its own df
     permutes = False  # an estimate that a few clusters carry gets a permutation test
     r_package: str | None = "sandwich"
 
@@ -134,6 +139,14 @@ class Covariance(ABC):
         """As `python_tests`."""
         return []
 
+    def python_results(self, speller: Speller, functions: str, loadings: Array) -> list[str]:
+        """Code that corrects `coefficients`, where a t test does not give a row. `loadings` are the rows'."""
+        return []
+
+    def r_results(self, speller: Speller, functions: str, loadings: Array) -> list[str]:
+        """As `python_results`."""
+        return []
+
     def carried(self, loadings: Array) -> dict[int, Carried]:
         """By position: those of these functions that rest on one or two clusters."""
         return {}
@@ -158,9 +171,12 @@ class Covariance(ABC):
     def critical_t(self, df: Array | float) -> Array:
         return np.asarray(special.stdtrit(df, (1 + self.spec.confidence) / 2))
 
-    def critical_t_of_rows(self, n: int, loadings: Callable[[Positions], Array]) -> Array:
-        """For the means at n rows. `loadings` gives those of any of them, and is called only if need be."""
-        return self.critical_t(self.df)
+    def at_rows(self, n: int, loadings: Callable[[Positions], Array]) -> tuple[Array | float, Array | float]:
+        """For the means at n rows: their df, and the share of their variance that these errors cannot see.
+
+        `loadings` gives those of any of the rows.
+        """
+        return self.df, 0.0
 
     def covariance_of(self, loadings: Array) -> Array:
         if self.root is None:

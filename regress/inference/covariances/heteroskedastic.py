@@ -69,7 +69,10 @@ class Heteroskedastic(Covariance):
 
     @property
     def _pools(self) -> bool:
-        return self.corrects_leverage and bool((self.estimates.leverage == 1).any())
+        """Whether a script must correct for leverage by itself."""
+        return self.corrects_leverage and bool(
+            self.estimates.absorbed or (self.estimates.leverage == 1).any()
+        )
 
     def statsmodels(self, groups: Callable[[str], Positions]) -> dict[str, Any]:
         return {"cov_type": self.label}
@@ -85,6 +88,10 @@ class Heteroskedastic(Covariance):
         )
 
     def r(self, speller: Speller) -> str:
+        if self.estimates.absorbed and self.label == "HC1":
+            return (
+                'df <- df.residual(fit)\ncovariance <- sandwich::vcovHC(fit, type = "HC0") * nobs(fit) / df'
+            )
         if not self._pools:
             return f'covariance <- sandwich::vcovHC(fit, type = "{self.label}")\ndf <- df.residual(fit)'
         weighted = " * weights(fit)" if self.design.weights is not None else ""

@@ -72,7 +72,10 @@ class NeweyWest(Covariance):
 
     def notes(self) -> Iterator[str]:
         if not self.design.column(self.sorted_by).is_unique:
-            yield f"Some rows share a value of {quoted(self.sorted_by)}; they keep the order of the file."
+            yield (
+                f"Some rows share a value of {quoted(self.sorted_by)}; they keep the order of the file. "
+                "For a panel, use HAR errors."
+            )
 
     def statsmodels(self, groups: Callable[[str], Positions]) -> dict[str, Any]:
         return {"cov_type": "HAC", "cov_kwds": {"maxlags": self.lags, "use_correction": False}}

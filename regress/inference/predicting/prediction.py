@@ -111,7 +111,10 @@ def prediction(
         fitted[unusable] = leverage[unusable] = np.nan
 
     with np.errstate(over="ignore", invalid="ignore"):
-        t = fit.uncertainty.critical_t_of_rows(len(frame), partial(loadings_at, fit, levels.within))
+        df, unseen = fit.uncertainty.at_rows(len(frame), partial(loadings_at, fit, levels.within))
+        if np.max(unseen, initial=0) > 1e-6:  # as for a cluster that has its own dummy
+            variance += fit.estimates.variance * unseen * (leverage - levels.leverage)
+        t = fit.uncertainty.critical_t(df)
         if isinstance(fit.estimates, Generalized):
             values = ranges.on_response_scale(fit.estimates, fitted, variance, t, fit.spec.confidence)
         else:
@@ -214,9 +217,8 @@ def _weights(design: Design, cells: Cells, given: ArrayLike | None) -> Array | f
 
 def _pooled_t(fit: Model, t: Array, variance: Array, own_variance: Array | float) -> Array:
     """For a new row. Few df for its mean matter only as far as the mean's variance does (Cochran and Cox)."""
-    if not fit.uncertainty.df_vary:
+    if ((own_t := fit.uncertainty.critical_t(fit.uncertainty.df)) == t).all():
         return t
-    own_t = fit.uncertainty.critical_t(fit.uncertainty.df)
     return np.asarray(own_t + (t - own_t) * np.nan_to_num(variance / (variance + own_variance)))
 
 

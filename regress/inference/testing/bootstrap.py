@@ -69,6 +69,11 @@ def bootstrap(
             "counted there. Those intervals rest on few rows and may be too narrow; the wild bootstrap "
             "keeps every row."
         )
+    if carried := fit.uncertainty.carried(parameters.basis):
+        notes.append(
+            f"A few clusters carry {wording.names((names[j] for j in carried), 4)}, so these intervals "
+            "are too narrow there."
+        )
     if (replicates + 1) * tail < 5:
         notes.append(f"These are too few for a {wording.percent(fit.spec.confidence)} interval. Draw more.")
     return Bootstrap(table, pd.DataFrame(estimates + shifts, columns=names), tuple(notes))
@@ -87,16 +92,19 @@ def work(fit: Model, replicates: int, method: Method) -> float:
     return replicates * ((units if summed_once else n) * cells + 200 * units + 10.0 * rank**3)
 
 
-def _check(fit: Model, replicates: int, seed: int, method: Method, units: Units) -> None:
-    if method not in METHODS:
-        raise RegressError(no_such("bootstrap method", str(method), METHODS))
-    most = min(MOST_REPLICATES, MOST_DRAWS // fit.design.layout.width)
+def check_draws(fit: Model, replicates: int, seed: int, most: int = MOST_REPLICATES) -> None:
     if not isinstance(replicates, int | np.integer) or not FEWEST_REPLICATES <= replicates <= most:
         raise RegressError(f"Choose a whole number of resamples from {FEWEST_REPLICATES} to {most:,}.")
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise RegressError("The seed must be a whole number, zero or more.")
     if fit.estimates.exact:
         raise RegressError("The fit is exact, so every resample gives the same coefficients.")
+
+
+def _check(fit: Model, replicates: int, seed: int, method: Method, units: Units) -> None:
+    if method not in METHODS:
+        raise RegressError(no_such("bootstrap method", str(method), METHODS))
+    check_draws(fit, replicates, seed, min(MOST_REPLICATES, MOST_DRAWS // fit.design.layout.width))
     if units is not None and not units.any():
         raise RegressError("The lags span all the rows, which leaves nothing to resample. Use fewer lags.")
     if work(fit, replicates, method) > MOST_WORK:

@@ -48,13 +48,18 @@ def f_name(df: int, df_residual: float) -> str:
     return f"F({df}, {'∞' if np.isinf(df_residual) else f'{df_residual:.1f}'.removesuffix('.0')})"
 
 
-def linear_test(fit: Model, *hypotheses: str) -> LinearTest:
+def read_hypotheses(fit: Model, hypotheses: Sequence[str]) -> list[Function]:
     if not 0 < len(hypotheses) <= MOST_HYPOTHESES:
         raise RegressError(f"Give from 1 to {MOST_HYPOTHESES:,} hypotheses, such as `a = b` or `a + 2 * b`.")
     reader = FunctionReader(fit.design.layout)
     functions = [function for text in hypotheses for function in reader.read(text)]
     for function in functions:
         _require_estimable(fit, function)
+    return functions
+
+
+def linear_test(fit: Model, *hypotheses: str) -> LinearTest:
+    functions = read_hypotheses(fit, hypotheses)
     weights, values = np.array([f.weights for f in functions]), np.array([f.value for f in functions])
     estimates, loadings = weights @ fit.parameters.estimates, weights @ fit.parameters.basis
     columns = fit.uncertainty.t_table(estimates - values, loadings)

@@ -7,6 +7,7 @@ from regress.inference.fit import Fit
 from regress.inference.testing.functions import FunctionReader
 from regress.inference.testing.hypotheses import linear_test
 from regress.inference.testing.pairwise import pairwise
+from regress.inference.testing.wild import wild_test
 from regress.ui import session
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
@@ -56,6 +57,15 @@ def functions(fit: Fit) -> None:
     st.container(key="joint-test").markdown(f"**{message(result.summary)}**")
     table = result.table if result.table["null_value"].any() else result.table.drop(columns="null_value")
     result_table(table, fit, "functions", "Function")
+    if fit.uncertainty.clusters and st.toggle(
+        "Check by the wild cluster bootstrap",
+        key="wild-test",
+        persist_state="session",
+        help="A second opinion on each p-value, where clusters are few or unequal.",
+    ):
+        wild = derived(wild_test, fit, *lines)
+        result_table(wild[table.columns.intersection(wild.columns)], fit, "wild-test-table", "Function")
+        st.caption(message(" ".join(wild.attrs["notes"])))
 
 
 def levels(fit: Fit) -> None:
