@@ -1,6 +1,7 @@
 """Absorbed effects with CR1 errors, against fixest and pyfixest; and a category with many levels.
 
-pyfixest takes minutes on workers and firms. FIXEST_RSCRIPT names the Rscript that has fixest, if the usual one lacks it.
+pyfixest takes minutes on workers and firms.
+FIXEST_RSCRIPT names the Rscript that has fixest, if the usual one lacks it.
 """
 
 import importlib.util

@@ -30,7 +30,9 @@ class AbsorbedTrial(Trial):
             return self
         if (key := np.sort(rows).tobytes()) not in self._last:
             self._last.clear()
-            self._last[key] = self.scaled(1.0 - np.isin(np.arange(len(self.response)), rows))
+            factors = np.ones(len(self.response))
+            factors[rows] = 0
+            self._last[key] = self.scaled(factors)
         return self._last[key]
 
     def on(self, rows: Rows) -> Trial:

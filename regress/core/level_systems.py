@@ -68,7 +68,7 @@ class IterativeSystem:
 
     def inverse(self, rank: int) -> sparse.csr_array:
         """An approximation from the diagonal, scaled so that the leverages add up to the rank."""
-        share = rank / max(np.count_nonzero(self._scales), 1)
+        share = rank / max(int(np.count_nonzero(self._scales)), 1)
         return sparse.diags_array(share * self._scales**2, format="csr")
 
 

@@ -184,6 +184,10 @@ def _restore_rows() -> None:
     session.edit(excluded=())
 
 
+def _try_formula(analysis: Analysis, formula: str) -> None:
+    session.attempt(replace(analysis, spec=replace(analysis.spec, formula=formula)))
+
+
 def _show_refusal(refusal: session.Refusal, dismissable: bool) -> None:
     kept = " The last good data and model are still in place." if dismissable and session.current() else ""
     st.error(message(refusal.message) + kept)
@@ -201,7 +205,6 @@ def _show_refusal(refusal: session.Refusal, dismissable: bool) -> None:
             st.button(label, on_click=session.exclude, args=[refusal.rows, refusal.attempt])
         if refusal.way_out and (attempt := refusal.attempt):
             formula, words = refusal.way_out
-            changed = replace(attempt, spec=replace(attempt.spec, formula=formula))
-            st.button(message(words), on_click=session.attempt, args=[changed])
+            st.button(message(words), on_click=_try_formula, args=[attempt, formula])
         if dismissable:
             st.button("Dismiss", on_click=session.dismiss)

@@ -106,7 +106,7 @@ class Subject:
         codes = absorbed.codes[absorbed.sizes.index(levels)]
         most = max(wanted // ROWS_A_LEVEL, wanted * levels // self.n)
         rows = np.flatnonzero(
-            np.isin(codes, sample_positions(levels, most, np.bincount(codes, residuals**2)))
+            np.isin(codes, sample_positions(levels, most, np.bincount(codes, residuals**2).astype(float)))
         )
         return rows[sample_positions(len(rows), wanted, residuals[rows])]
 

@@ -148,8 +148,9 @@ def _differences(
         in_errors = 10 * (in_residuals + rounding * condition)
     classical = np.sqrt(np.diag(theirs.normalized_cov_params))[own] * ours.sigma
     variances, cooks = np.diag(theirs.cov_params())[own], fit.influence.cooks_distance[order][defined]
-    if fit.uncertainty.clusters:  # statsmodels counts even the effects that are nested in the clusters
-        variances = variances * theirs.df_resid / fit.estimates.df_clustered(fit.uncertainty.units()[0])
+    if fit.uncertainty.clusters and (clusters := fit.uncertainty.units()[0]) is not None:
+        # statsmodels counts even the effects that are nested in the clusters.
+        variances = variances * theirs.df_resid / fit.estimates.df_clustered(clusters)
     cooks_gap = _gap(cooks, influence.cooks_distance[0][defined], max(cooks.max(), 1 / design.n))
     return {
         "Coefficients": (

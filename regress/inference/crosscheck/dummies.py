@@ -30,7 +30,7 @@ def affordable_rows(design: Design) -> Positions:
     kept = size = int(largest.max()) + 1
     while True:
         rows = np.flatnonzero(np.isin(largest, sample_positions(size, kept)))
-        width = design.layout.width + sum(np.count_nonzero(np.bincount(each[rows])) for each in categories)
+        width = design.layout.width + sum(len(pd.unique(each[rows])) for each in categories)
         most = max(MOST_CELLS // width, 2 * design.layout.width)
         if most >= min(len(rows), ROWS_A_LEVEL * width) or kept <= 2:
             return rows[sample_positions(len(rows), most)]

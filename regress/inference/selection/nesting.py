@@ -21,7 +21,7 @@ def nested_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
 
     A pair with no df between them is one model, written in two ways.
     """
-    rows = []
+    rows: list[tuple[object, ...]] = []
     by_rank = sorted(fits.items(), key=lambda item: item[1].estimates.whole_rank)
     for (name, smaller), (larger_name, larger) in itertools.combinations(by_rank, 2):
         if smaller.design.formula.response != larger.design.formula.response:
