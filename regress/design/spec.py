@@ -11,7 +11,7 @@ from regress.wording import no_such
 Scaling = Literal["none", "center", "zscore", "unit"]
 ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC", "HAR", "likelihood"]
 FamilyName = Literal["gaussian", "binomial", "poisson"]
-Method = Literal["ls", "firth"]
+Method = Literal["ls", "firth", "robust"]
 WeightType = Literal["precision", "sampling", "frequency"]
 Purpose = Literal["explain", "predict"]
 Chooser = Literal["search", "remedy"]

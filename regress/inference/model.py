@@ -14,11 +14,13 @@ from regress.design.spec import Spec, SpecChanges
 from regress.errors import RegressError
 from regress.inference import options
 from regress.inference.covariances import Covariance, covariance_for
+from regress.inference.covariances.mm import Asymptotic
 from regress.inference.estimation import tables
 from regress.inference.estimation.likelihood_statistics import likelihood_statistics
 from regress.inference.estimation.parameters import Parameters, parameters
+from regress.inference.estimation.robust import robust_statistics
 from regress.inference.estimation.statistics import Statistics, statistics
-from regress.inference.estimators import Generalized, estimator_for
+from regress.inference.estimators import Generalized, RobustEstimates, estimator_for
 from regress.inference.question import Question, question
 from regress.tables import Preparation
 
@@ -49,6 +51,8 @@ class Model:
     def uncertainty_under(self, spec: Spec) -> Covariance:
         """The same estimates with another Spec's errors, whose columns must be complete in these rows."""
         if spec.errors == "classical" and spec.cluster is None:  # the Spec's default
+            if isinstance(self.estimates, RobustEstimates):
+                return Asymptotic(self.estimates, spec)
             spec = replace(spec, errors=self.estimates.default_errors)
         return covariance_for(spec)(self.estimates, spec)
 
@@ -89,6 +93,8 @@ class Model:
     def statistics(self) -> Statistics:
         if isinstance(self.estimates, Generalized):
             return likelihood_statistics(self.estimates, self.uncertainty)
+        if isinstance(self.estimates, RobustEstimates):
+            return robust_statistics(self.estimates, self.uncertainty)
         return statistics(self.estimates, self.uncertainty)
 
     @cached_property

@@ -21,7 +21,7 @@ MODEL_NAMES = {
     "binomial": "logistic regression",
     "poisson": "Poisson regression",
 }
-METHOD_NAMES = {"ls": "the ordinary fit", "firth": "Firth's fit"}
+METHOD_NAMES = {"ls": "the ordinary fit", "firth": "Firth's fit", "robust": "the robust fit"}
 
 CHOSEN_BY = {
     None: "chosen by you",
@@ -81,7 +81,7 @@ OPTIONS = (
     ),
     Option(
         "method",
-        "firth stays finite under separation (default: ls)",
+        "robust resists stray rows; firth stays finite under separation (default: ls)",
         choices=METHODS,
         words=lambda s: METHOD_NAMES[s.method],
     ),

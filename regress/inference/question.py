@@ -44,6 +44,7 @@ class Contrast(NamedTuple):
     low: pd.DataFrame
     high: pd.DataFrame
     step: float
+    rows: Positions  # among those in use
 
 
 def focus_choices(design: Design) -> list[str]:
@@ -99,7 +100,8 @@ def contrasts(design: Design, focus: str) -> list[Contrast]:
     ]
     if not read:
         return []
-    rows = design.only(sample_positions(design.n, AVERAGED_ROWS, design.response))[0]
+    sample = sample_positions(design.n, AVERAGED_ROWS, design.response)
+    rows = design.only(sample)[0]
     for variable, codes in design.categories:
         if variable.label == read[0]:
             values = design.column(read[0]).iloc[np.unique(codes, return_index=True)[1]]
@@ -108,7 +110,7 @@ def contrasts(design: Design, focus: str) -> list[Contrast]:
                 for level in range(len(values))
             ]
             return [
-                Contrast(f"{read[0]}[{level}]", at[variable.reference], frame, 1.0)
+                Contrast(f"{read[0]}[{level}]", at[variable.reference], frame, 1.0, sample)
                 for level, frame in zip(variable.levels, at, strict=True)
                 if frame is not at[variable.reference]
             ]
@@ -117,10 +119,10 @@ def contrasts(design: Design, focus: str) -> list[Contrast]:
     numbers = rows[read].astype(float)
     if len(ends := np.unique(numbers)) == 2:
         low, high = (rows.assign(**dict.fromkeys(read, end)) for end in ends)
-        return [Contrast(read[0], low, high, float(ends[1] - ends[0]))]
+        return [Contrast(read[0], low, high, float(ends[1] - ends[0]), sample)]
     step = STEP * (float(numbers[read[0]].std()) or 1.0)
     low, high = (rows.assign(**{name: numbers[name] + by for name in read}) for by in (-step / 2, step / 2))
-    return [Contrast(read[0], low, high, step)]
+    return [Contrast(read[0], low, high, step, sample)]
 
 
 def working_columns(design: Design, frame: pd.DataFrame) -> tuple[Array, Array | float]:

@@ -7,11 +7,12 @@ from regress.inference.estimators.estimator import Estimates, Estimator
 from regress.inference.estimators.generalized import Logistic, PoissonRegression
 from regress.inference.estimators.generalized_estimates import Generalized
 from regress.inference.estimators.least_squares import LeastSquares
+from regress.inference.estimators.robust import Robust, RobustEstimates
 
-__all__ = ["ESTIMATORS", "Estimates", "Estimator", "Generalized", "estimator_for"]
+__all__ = ["ESTIMATORS", "Estimates", "Estimator", "Generalized", "RobustEstimates", "estimator_for"]
 
 # The first that suits a Spec is taken.
-ESTIMATORS: tuple[type[Estimator], ...] = (Logistic, PoissonRegression, LeastSquares)
+ESTIMATORS: tuple[type[Estimator], ...] = (Logistic, PoissonRegression, Robust, LeastSquares)
 
 
 def estimator_for(spec: Spec, absorbing: bool = False) -> Estimator:

@@ -30,8 +30,6 @@ class RobustEstimates(Estimates):
         "anova": "A robust fit does not split a sum of squares. Test its terms under Tests.",
         "bootstrap": "There is no bootstrap for a robust fit: a resample can hold too many stray rows.",
         "search": "The search over terms is for least squares. Search there, then make the fit robust.",
-        "deletion": "A robust fit weighs the rows anew when some are left out, so only a refit can tell "
-        "what they do. It already gives stray rows no say.",
     }
 
     def __init__(self, design: Design, solution: Solution, first: mm.Point, last: mm.Point) -> None:
@@ -41,7 +39,9 @@ class RobustEstimates(Estimates):
         self.first, self.standardized = first.residuals / last.scale, last.residuals / last.scale
         self.robustness_weights = mm.weights(self.standardized, mm.M_TUNING)
         # A sandwich takes X'WX for its bread, where X'ψ′X belongs. On average they differ by this factor.
-        self.inflation = float(self.robustness_weights.sum() / mm.slopes(self.standardized, mm.M_TUNING).sum())
+        self.inflation = float(
+            self.robustness_weights.sum() / mm.slopes(self.standardized, mm.M_TUNING).sum()
+        )
         self.weighted_residuals = solution.residuals * self.inflation
 
     @property
@@ -85,7 +85,7 @@ class Robust(Estimator):
         if design.spec.has_sampling_weights:
             raise RegressError("The robust fit cannot take sampling weights. Use least squares with them.")
         whole = design.source.matrix().T
-        # Far rows are shrunk while the columns are made orthogonal, or the other rows would lose their digits.
+        # Far rows are shrunk while the columns are made orthogonal, or the others would lose their digits.
         start = solve_design(design, _scaled(design.source, _nearness(whole[:-1])))
         if design.n < 2 * start.rank:
             raise RegressError(

@@ -16,8 +16,9 @@ models <- list(
   weighted = list("education", "Y ~ X2 + X3", "X1"),
   origin = list("delivery", "delTime ~ 0 + n.prod + distance")
 )
+# More starts and tighter tolerances than its defaults, so that the seed does not matter.
 control <- lmrob.control(
-  nResample = 5000, best.r.s = 20, k.max = 5000, max.it = 5000, refine.tol = 1e-11, rel.tol = 1e-11,
+  nResample = 5000, k.max = 5000, max.it = 5000, refine.tol = 1e-11, rel.tol = 1e-11,
   scale.tol = 1e-13, maxit.scale = 1000
 )
 answers <- lapply(models, function(model) {
