@@ -13,6 +13,7 @@ from regress import wording
 from regress.wording import number, p_equals
 
 if TYPE_CHECKING:
+    from regress.inference.estimation.likelihood_statistics import LikelihoodStatistics
     from regress.inference.fit import Fit
     from regress.tables import Table
 
@@ -34,6 +35,10 @@ def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
     yield f"{fit.spec.formula}\n{table.name}: {'; '.join([rows, *fit.settings('excluded')])}"
     yield _coefficients(fit)
     yield _statistics(fit)
+    if fit.spec.family != "gaussian" and len(averages := fit.average_effects()):
+        unit = "probability" if fit.spec.family == "binomial" else "count"
+        headings = {"estimate": f"Average effect on the {unit}", "conf_low": "Lower", "conf_high": "Upper"}
+        yield _aligned({name: averages[key].map(number) for key, name in headings.items()})
     if len(fit.vif):
         vif = fit.vif
         yield _aligned(
@@ -47,21 +52,46 @@ def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
 
 
 def _coefficients(fit: "Fit") -> str:
+    from regress.inference.describing.glossary import entry
+
     table, level = fit.coefficients, wording.percent(fit.spec.confidence)
-    precise = table.map(number, digits=6)
+    precise, limits = table.map(number, digits=6), table[["conf_low", "conf_high"]]
+    ratios = {}
+    if fit.spec.family != "gaussian":  # the limits shown are then the ratio's
+        ratios, limits = {entry("ratio", fit).name: fit.ratios["ratio"].map(number)}, fit.ratios.iloc[:, 1:]
     return _aligned(
         {
             "Estimate": precise["estimate"],
             "Std. error": precise["std_error"],
-            "t": table["t"].map(number),
+            entry("t", fit).name: table["t"].map(number),
             "p": table["p_value"].map(wording.p_value),
-            f"Lower {level}": table["conf_low"].map(number),
-            f"Upper {level}": table["conf_high"].map(number),
+            **ratios,
+            f"Lower {level}": limits.iloc[:, 0].map(number),
+            f"Upper {level}": limits.iloc[:, 1].map(number),
         }
     )
 
 
 def _statistics(fit: "Fit") -> str:
+    from regress.inference.estimation.likelihood_statistics import LikelihoodStatistics
+
+    s = fit.statistics
+    lines = _of_a_likelihood(s) if isinstance(s, LikelihoodStatistics) else _of_squares(fit)
+    if not (fit.estimates.exact or pd.isna(s.aic)):
+        lines.append(
+            f"Log-likelihood {number(s.log_likelihood, 5)}, AIC {number(s.aic, 5)}, BIC {number(s.bic, 5)}"
+        )
+    return "\n".join(lines)
+
+
+def _of_a_likelihood(s: "LikelihoodStatistics") -> list[str]:
+    deviance = f"Deviance {number(s.deviance, 5)} on {s.df_residual:,} df, from {number(s.null_deviance, 5)}"
+    test = f"Chi-squared {number(s.chi_square)} on {s.df_model:,} df, {p_equals(s.f_p_value)}"
+    dispersion = "" if pd.isna(s.dispersion) else f"; dispersion {number(s.dispersion)}"
+    return [deviance + dispersion, *[test] * (not pd.isna(s.chi_square))]
+
+
+def _of_squares(fit: "Fit") -> list[str]:
     s = fit.statistics
     r_squared = "R-squared" if s.centred else "Uncentred R-squared"
     lines = [
@@ -72,11 +102,7 @@ def _statistics(fit: "Fit") -> str:
     if not pd.isna(s.f):
         df = "by permutation" if pd.isna(s.f_df) else f"on {s.df_model:,} and {round(s.f_df, 1):,.12g} df"
         lines.append(f"F {number(s.f)} {df}, {p_equals(s.f_p_value)}")
-    if not fit.estimates.exact:
-        lines.append(
-            f"Log-likelihood {number(s.log_likelihood, 5)}, AIC {number(s.aic, 5)}, BIC {number(s.bic, 5)}"
-        )
-    return "\n".join(lines)
+    return lines
 
 
 def _findings(fit: "Fit") -> Iterator[str]:

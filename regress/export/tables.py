@@ -5,11 +5,13 @@ import pandas as pd
 
 from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
+from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 
 
 def coefficients(fit: Fit) -> pd.DataFrame:
-    return fit.coefficients.reset_index(names="term")
+    ratios = [fit.ratios] if isinstance(fit.estimates, Generalized) else []
+    return pd.concat([fit.coefficients, *ratios], axis=1).reset_index(names="term")
 
 
 def statistics(fit: Fit) -> pd.DataFrame:

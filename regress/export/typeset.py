@@ -5,6 +5,8 @@ import re
 from regress import wording
 from regress.export.tables import readable
 from regress.inference.covariances import ESTIMATE_COLUMNS
+from regress.inference.estimation.likelihood_statistics import LikelihoodStatistics
+from regress.inference.estimation.statistics import Statistics
 from regress.inference.fit import Fit
 
 # Marks, tags, mathematics, and what GitHub turns into links, mentions and emoji.
@@ -71,11 +73,21 @@ def _footnote(fit: Fit) -> str:
     facts = [
         f"Response: {fit.design.response_label}",
         wording.count(statistics.n, "row"),
-        f"{'' if statistics.centred else 'uncentred '}R² {wording.number(statistics.r_squared, 3)}",
-        f"residual SD {wording.number(statistics.sigma)}",
+        *_goodness(statistics),
         *(wording.CODE_SPAN.sub(lambda match: match[2].strip(), choice) for choice in choices),
     ]
     return "; ".join(facts) + "."
+
+
+def _goodness(statistics: Statistics) -> list[str]:
+    if isinstance(statistics, LikelihoodStatistics):
+        return [
+            f"deviance {wording.number(statistics.deviance)}, from {wording.number(statistics.null_deviance)}"
+        ]
+    return [
+        f"{'' if statistics.centred else 'uncentred '}R² {wording.number(statistics.r_squared, 3)}",
+        f"residual SD {wording.number(statistics.sigma)}",
+    ]
 
 
 def _one_line(text: str) -> str:

@@ -102,7 +102,13 @@ def _levels(curve: pd.DataFrame, offset: float, position: int) -> Iterator[Trace
         "mode": "markers",
         "x": np.arange(len(curve)) + offset,
         "marker": {"color": colour, "size": 12, "symbol": SYMBOLS[position]},
-        "error_y": {"array": margin, "color": colour, "thickness": 2.5, "width": 7},
+        "error_y": {
+            "array": margin,
+            "arrayminus": (curve["fitted"] - curve["conf_low"]).to_numpy(),
+            "color": colour,
+            "thickness": 2.5,
+            "width": 7,
+        },
     }
 
 

@@ -32,6 +32,8 @@ def prediction_plot(
         y_axis["autorangeoptions"] = {"clipmin": low - span, "clipmax": high + span}
         table = table.assign(**table[VALUES].clip(low - 2 * span, high + 2 * span))  # well out of view
     names = {"pred": f"{percent(level)} prediction interval", "conf": f"{percent(level)} confidence interval"}
+    if table["pred_low"].isna().all():
+        del names["pred"]
     x_axis = axis(plain(along.column, 60))
     if along.kind == "category":
         x, own_x = list(range(len(steps))), steps.tolist().index(own[0])
@@ -50,7 +52,7 @@ def prediction_plot(
 
 def _bands(x: list[Any], table: pd.DataFrame, names: dict[str, str]) -> list[Trace]:
     traces = []
-    for kind, opacity in (("pred", 0.14), ("conf", 0.3)):
+    for kind, opacity in (("pred", 0.14), ("conf", 0.3))[-len(names) :]:
         low, high = table[f"{kind}_low"].to_numpy(), table[f"{kind}_high"].to_numpy()
         known = np.flatnonzero(~np.isnan(low + high))
         outline = {
@@ -65,7 +67,7 @@ def _bands(x: list[Any], table: pd.DataFrame, names: dict[str, str]) -> list[Tra
 
 def _by_level(x: list[Any], labels: list[str], table: pd.DataFrame, names: dict[str, str]) -> list[Trace]:
     traces = []
-    for kind, opacity, width in (("pred", 0.3, 6), ("conf", 0.65, 14)):
+    for kind, opacity, width in (("pred", 0.3, 6), ("conf", 0.65, 14))[-len(names) :]:
         ends = table[[f"{kind}_low", f"{kind}_high"]].assign(gap=np.nan).to_numpy().ravel()
         line = {"color": faded(BLUE, opacity), "width": width if len(x) <= 30 else width / 3}
         bars = {"x": np.repeat(x, 3), "y": ends, "line": line, "hoverinfo": "skip"}

@@ -17,14 +17,17 @@ from regress.inference.fit import Fit
 from regress.wording import number, percent, quoted
 
 PRECEDENCE = 5  # the kind of model comes before any fault within it
+CAPPED_DISPERSION = 0.6
 
 
 def measure(case: Case) -> Evidence:
     fit = case.fit
     found = classify(fit.design)
     if isinstance(fit.estimates, Generalized):
-        misfits = ("survival", "ceiling", "scores") if fit.estimates.family.ceiling > 1 else ()
-        return LacksModel(found) if found.kind in misfits else events.measure(fit, fit.estimates)
+        # A few small counts can look like scores, but scores and capped counts vary far less.
+        is_capped = found.kind in ("ceiling", "scores") and fit.estimates.dispersion < CAPPED_DISPERSION
+        misfits = fit.estimates.family.ceiling > 1 and (found.kind == "survival" or is_capped)
+        return LacksModel(found) if misfits else events.measure(fit, fit.estimates)
     if found.kind in ("survival", "scores", "floor", "ceiling"):
         return LacksModel(found, fit)
     if found.kind != "measurement" and (bounded := Bounded(fit, found)).judge() != "clear":

@@ -70,9 +70,10 @@ def classify(design: Design) -> Response:
 def _by_values(label: str, values: Array, counts: Array, low: float, high: float) -> Kind:
     rows, whole = counts.sum(), bool((values % 1 == 0).all())
     # A scale's top score is in use, where counts thin out into a tail.
-    thins_out = counts[-1] < 0.03 * rows or counts[-1] <= 2 or high - values[-2] > 1
-    crowds_zero = 0 <= low <= 1 and counts[values <= low + 2].sum() >= 0.1 * rows
-    leans_right = np.average(values, weights=counts) < (low + high) / 2.5
+    thins_out = counts[-1] <= max(0.08 * rows, 2) or high - values[-2] > 1
+    starts_low = low == 0 or (low == 1 and high > policy.MOST_SCORES)
+    crowds_zero = starts_low and counts[values <= low + 2].sum() >= 0.1 * rows
+    leans_right = np.average(values, weights=counts) < (low + high) / 2.1
     if whole and crowds_zero and leans_right and thins_out and not _piled(counts, values, first_gap=True):
         return "counts"
     steps = np.diff(values)

@@ -20,12 +20,17 @@ class Numerics:
     back: Array | None  # set where the script fits centred columns: from their coefficients to the user's
     vanishing: list[int]  # positions, among the estimated coefficients, of standard errors that are zero
     too_far: list[int]  # rows whose share of HC2 or HC3 errors neither can compute
+    unbounded: list[int]  # positions, among the estimated coefficients, that separation makes infinite
 
 
 def numerics(fit: Fit) -> Numerics:
     kept, mapping = fit.parameters.kept, fit.parameters.mapping
     reach = SANDWICH_REACH if fit.uncertainty.robust else CLASSICAL_REACH
     inverse = fit.parameters.basis[kept]
+    if unbounded := np.flatnonzero(fit.estimates.unbounded(inverse)).tolist():
+        return Numerics(
+            False, False, None, [], [], unbounded
+        )  # the weights, not the columns, are near singular
     condition = _scaled_condition(inverse)
     back = None
     if condition > max(reach, 10 * _scaled_condition(fit.parameters.working_basis[kept])):
@@ -35,7 +40,7 @@ def numerics(fit: Fit) -> Numerics:
     vanishing = np.flatnonzero(fit.uncertainty.std_errors(inverse) == 0).tolist()
     rest = fit.estimates.one_minus_leverage()
     too_far = np.flatnonzero((rest > 0) & (rest < NEAREST_ONE) & fit.uncertainty.corrects_leverage).tolist()
-    return Numerics(condition > reach, uneven, back, vanishing, too_far)
+    return Numerics(condition > reach, uneven, back, vanishing, too_far, unbounded)
 
 
 def _scaled_condition(inverse: Array) -> float:

@@ -178,19 +178,20 @@ _ON_THE_LINK = {
     "ratio": Entry(
         "{Ratio}", "e to the power of the estimate: above 1 the response rises, below 1 it falls."
     ),
-    "ratio_low": Entry("Ratio's lower {level}", "The lower end of the {ratio}'s {level} interval."),
-    "ratio_high": Entry("Ratio's upper {level}", "The upper end of the {ratio}'s {level} interval."),
+    "ratio_low": Entry("Lower {level}", "The lower end of the {ratio}'s {level} interval."),
+    "ratio_high": Entry("Upper {level}", "The upper end of the {ratio}'s {level} interval."),
     "fitted": Entry("{Mean}", "The model's {mean}."),
     "std_residual": Entry(
         "Quantile residual", "Where the response lies in its fitted distribution, as a normal score."
     ),
     "student_residual": Entry("Likelihood residual", "The root of the deviance that this row alone adds."),
-    "loo_log_loss": Entry("Leave-one-out log loss", "−log of the chance given to each row by the rest."),
-    "kfold_log_loss": Entry("k-fold log loss", "−log of the chance given to each row by the other folds."),
+    "kfold_log_loss": Entry(
+        "k-fold log loss", "The mean of −log of the chance that the other folds give to a row's response."
+    ),
 }
 
 ANOVA_TYPES = {
-    1: Entry("Type I", "Each term after those before it in the formula; the sums of squares add up to TSS."),
+    1: Entry("Type I", "Each term after those before it in the formula; their parts add up to the whole."),
     2: Entry("Type II", "Each term after all the others, except the interactions that contain it."),
     3: Entry("Type III", "Each term after all the others, with a category's levels counting equally."),
 }
@@ -220,6 +221,15 @@ def statistics_of(fit: Model) -> list[str]:
         binary = fit.estimates.binary
         return ["n", "rank", *(key for key in _OF_A_LIKELIHOOD if not (binary and key == "dispersion"))]
     return [key for key in STATISTICS if key != "within_r_squared" or fit.design.formula.absorbed]
+
+
+def headline_of(fit: Model) -> list[str]:
+    """The few that sum the fit up. The last two are its overall test."""
+    if isinstance(fit.estimates, Generalized):
+        second = "deviance" if fit.estimates.binary else "dispersion"
+        return ["deviance_explained", second, "chi_square", "f_p_value"]
+    second = "within_r_squared" if fit.design.formula.absorbed else "adj_r_squared"
+    return ["r_squared", second, "sigma", "f", "f_p_value"]
 
 
 def in_a_sentence(key: str) -> str:

@@ -67,7 +67,7 @@ def deviance_test(
     if directions is None or not len(directions):
         return np.nan, np.nan
     df = len(directions)
-    if uncertainty.robust or estimates.penalized:
+    if uncertainty.robust or estimates.penalized or math.isnan(drop):
         test = uncertainty.f_test(directions)
         return test.f * df, test.p_value
     chi_square = max(drop, 0.0) / float(uncertainty.matrix[0, 0])

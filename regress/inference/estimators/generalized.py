@@ -87,10 +87,12 @@ class GeneralizedEstimator(Estimator):
         return partial(GLM, response, columns, getattr(families, self.key.title())(), var_weights=weights)
 
     def python(self, columns: str, weights: str | None) -> str:
-        return f"last_step(*glm({columns}, sm.families.{self.key.title()}(), {weights or 'np.ones(len(y))'}))"
+        arguments = f"sm.families.{self.key.title()}(), offset{f', var_weights={weights}' * bool(weights)}"
+        return f'sm.GLM(y, {columns}, {arguments}).fit(tol=1e-10, tol_criterion="params", maxiter=40)'
 
     def r(self, arguments: str, weights: str | None) -> str:
-        return f"tight_glm({arguments}, family = {self.key}{f', weights = {weights}' if weights else ''})"
+        arguments += f", family = {self.key}{f', weights = {weights}' * bool(weights)}"
+        return f"glm({arguments}, control = list(epsilon = 1e-13, maxit = 100))"
 
 
 class Logistic(GeneralizedEstimator):

@@ -35,6 +35,13 @@ def ratios(fit: Model) -> pd.DataFrame:
     return table.set_axis(["ratio", "ratio_low", "ratio_high"], axis=1)
 
 
+def coefficients_to_read(fit: Model) -> pd.DataFrame:
+    """The coefficient table as it is shown. Where there are ratios, the limits shown are theirs."""
+    if not isinstance(fit.estimates, Generalized):
+        return fit.coefficients.copy()
+    return fit.coefficients.loc[:, :"p_value"].join(ratios(fit))
+
+
 def average_effects(fit: Model, most: int | None = None) -> pd.DataFrame:
     """By covariate: the mean over the rows of the fitted value's slope, or of its change between levels.
 

@@ -80,7 +80,7 @@ def effect(fit: Model, column: str, by: str | None = None) -> Effect:
         heights = binned.moved_by_residuals(
             generalized, typical.estimates(columns(x, group)) + offset, rows, bin_of
         )
-        names, rows = [f"Mean of {wording.count(size, 'row')}" for size in sizes.tolist()], rows[first]
+        names, rows = [f"group of {size:,}" for size in sizes.tolist()], rows[first]
         fitted, low, high = map(generalized.family.mean, (fitted, low, high))
         response = f"{generalized.words.mean} of {response}"
     else:

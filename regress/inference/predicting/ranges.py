@@ -6,7 +6,7 @@ from regress.core.blocks import Array, RowSource
 from regress.core.overdispersion import shape
 from regress.design.expression import Problem
 from regress.inference.describing.separation import outcome
-from regress.inference.estimators import Generalized
+from regress.inference.estimators import Estimates, Generalized
 from regress.inference.model import Model
 
 
@@ -17,7 +17,7 @@ def on_response_scale(
     margin = t * np.sqrt(variance)
     mean, low, high = map(estimates.family.mean, (linear, linear - margin, linear + margin))
     limits = np.full((2, len(mean)), np.nan)
-    if _predicts_counts(estimates):
+    if has_prediction_interval(estimates):
         from scipy.stats import nbinom  # slow to load
 
         known = np.isfinite(high) & (high < 1e15)
@@ -28,7 +28,9 @@ def on_response_scale(
     return [mean, low, high, *limits]
 
 
-def _predicts_counts(estimates: Generalized) -> bool:
+def has_prediction_interval(estimates: Estimates) -> bool:
+    if not isinstance(estimates, Generalized):
+        return True
     return estimates.family.ceiling > 1 and isinstance(estimates.sizes, float)
 
 
@@ -50,7 +52,7 @@ def assumptions(fit: Model, estimates: Generalized) -> list[str]:
             "is no "
             "prediction interval."
         ]
-    if not _predicts_counts(estimates):
+    if not has_prediction_interval(estimates):
         return [
             "The prediction is a mean. The response is no plain count, so there is no prediction interval."
         ]

@@ -13,12 +13,16 @@ from regress.design.expression import columns_of
 from regress.design.response import Transform, original_response, response_transform
 from regress.errors import RegressError
 from regress.inference.describing.glossary import in_a_sentence
+from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
+from regress.inference.options import MODEL_NAMES
 from regress.inference.selection.cross_validation import assign_folds, prediction_errors
+from regress.inference.selection.likelihoods import deviance_tests, mean_log_losses
 from regress.inference.selection.nesting import nested_tests, same_weights
 from regress.wording import count, listed, quoted
 
 CRITERIA = ("adj_r_squared", "aic", "bic", "loo_rmse", "kfold_rmse")
+LIKELIHOOD_CRITERIA = ("aic", "bic", "kfold_log_loss")  # of logistic and Poisson fits
 _OWN = ("n", "rank", "r_squared", "adj_r_squared", "sigma", "aic", "bic")
 
 
@@ -30,6 +34,7 @@ class Comparison:
     fits: Mapping[str, Fit]  # as compared: on the common rows
     folds: str  # how the k folds were made
     notes: list[str]
+    criteria: tuple[str, ...] = CRITERIA
 
     @property
     def verdict(self) -> str:
@@ -38,7 +43,7 @@ class Comparison:
         for criterion, models in self.best.items():
             subject = f"{listed(models)} {'is' if len(models) == 1 else 'are equally'} best"
             criteria_of.setdefault(subject, []).append(in_a_sentence(criterion))
-        if len(criteria_of) == 1 and len(self.best) == len(CRITERIA):
+        if len(criteria_of) == 1 and len(self.best) == len(self.criteria):
             return f"{next(iter(criteria_of))} by every criterion."
         clauses = [f"{subject} by {listed(criteria)}" for subject, criteria in criteria_of.items()]
         return "; ".join(clauses) + "." if clauses else "There are no two models that can be ranked."
@@ -66,6 +71,13 @@ def compare(*fits: Fit, names: Sequence[str] | None = None, folds: int = 10, see
     ).assign(loo_rmse=np.nan, kfold_rmse=np.nan)
     table.loc[[name for name in given if name not in peers], ["aic", "bic"]] = np.nan
     how, unranked = "", None
+    if any(isinstance(fit.estimates, Generalized) for fit in peers.values()):
+        assignment, how = assign_folds(list(peers.values()), folds, seed)
+        losses, remarks = mean_log_losses(peers, assignment)
+        explained = [getattr(fit.statistics, "deviance_explained", np.nan) for fit in shown.values()]
+        table = table.assign(deviance_explained=explained, kfold_log_loss=losses)
+        best, tests = _best(table.loc[list(peers)], LIKELIHOOD_CRITERIA), deviance_tests(peers)
+        return Comparison(table, best, tests, shown, how, notes + remarks, LIKELIHOOD_CRITERIA)
     if peers:
         transforms = _transforms(peers, notes)
         table.loc[list(peers), ["aic", "bic"]] -= 2 * _log_jacobians(peers, transforms, notes)[:, None]
@@ -108,12 +120,31 @@ def _same_outcome(fits: Mapping[str, Fit], notes: list[str]) -> dict[str, Fit]:
                 if own == label
                 else f"it explains {quoted(own)}, which cannot be put on the scale of {quoted(label)}"
             )
+            if own == label and not _same_likelihood(first := next(iter(peers.values())), fit):
+                kinds = MODEL_NAMES[fit.spec.family], MODEL_NAMES[first.spec.family]
+                reason = (
+                    "its weights differ"
+                    if kinds[0] == kinds[1]
+                    else "it is {}, whose likelihood is not that of {}".format(*kinds)
+                )
             notes.append(f"{name} is not ranked with {listed(peers)}: {reason}.")
     return peers
 
 
+def _same_likelihood(first: Fit, second: Fit) -> bool:
+    """A density and a probability share no scale. Nor do likelihoods that count the rows differently."""
+    counting = [
+        (fit.spec.weights, fit.spec.weight_type, fit.design.formula.response) for fit in (first, second)
+    ]
+    return first.spec.family == second.spec.family and (
+        first.spec.family == "gaussian" or counting[0] == counting[1]
+    )
+
+
 def _explain_alike(first: Fit, second: Fit) -> bool:
     one, other = first.design, second.design
+    if not _same_likelihood(first, second):
+        return False
     if one.formula.response == other.formula.response:
         values = one.response, other.response
     else:

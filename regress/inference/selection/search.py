@@ -111,7 +111,8 @@ def simpler_models(fit: Fit) -> dict[str, str]:
     """Formulas that are worth a look beside any model, with what each is."""
     formula, found = fit.design.formula, {}
     layout = fit.design.layout
-    if len(formula.terms) > 1 and layout.width <= MOST_COLUMNS_TO_SIMPLIFY and not missing_margins(layout):
+    searchable = "search" not in fit.estimates.unsupported and layout.width <= MOST_COLUMNS_TO_SIMPLIFY
+    if len(formula.terms) > 1 and searchable and not missing_margins(layout):
         weakest = layout.terms[next(backward(candidates(fit)))]
         rest = replace(formula, terms=tuple(term for term in formula.terms if term != weakest.term))
         found[rest.text] = f"without the weakest term, {quoted(weakest.label)}"

@@ -11,7 +11,7 @@ from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.inference.describing import glossary
 from regress.inference.fit import Fit
-from regress.inference.selection.comparison import CRITERIA, Comparison, compare, model_name
+from regress.inference.selection.comparison import Comparison, compare, model_name
 from regress.inference.selection.search import simpler_models
 from regress.tables import Table
 from regress.ui import session
@@ -109,7 +109,13 @@ def _controls(analysis: Analysis) -> None:
 def _criteria(comparison: Comparison) -> None:
     st.markdown(message(comparison.verdict))
     table = comparison.table
-    keys = ["n", "rank", "sigma", "r_squared", *CRITERIA]
+    keys = [
+        "n",
+        "rank",
+        *(key for key in ("sigma", "r_squared", "deviance_explained") if key in table),
+        *comparison.criteria,
+    ]
+    keys = [key for key in keys if key in comparison.criteria or table[key].notna().any()]
     uncentred = [name for name, fit in comparison.fits.items() if not fit.statistics.centred]
     names = pd.DataFrame({"Model": table.index}, table.index)
     criteria_table(names, table, keys, comparison.best, "criteria", uncentred)
@@ -125,7 +131,7 @@ def _coefficients(comparison: Comparison) -> None:
     st.markdown("**Coefficients**, with standard errors in brackets")
     columns = {
         name: {
-            label: "aliased" if pd.isna(estimate) else signed(f"{number(estimate)} ({number(error, 3)})")
+            label: "no estimate" if pd.isna(estimate) else signed(f"{number(estimate)} ({number(error, 3)})")
             for label, estimate, error in fit.coefficients[["estimate", "std_error"]].itertuples()
         }
         for name, fit in comparison.fits.items()
@@ -135,17 +141,19 @@ def _coefficients(comparison: Comparison) -> None:
 
 
 def _tests(comparison: Comparison) -> None:
-    st.markdown("**F tests**: does the larger model explain more than chance would?")
     tests = comparison.tests
+    kind, *sizes = ("χ²", "deviance", "chi_square") if "deviance" in tests else ("F", "sum_sq", "f")
+    st.markdown(f"**{kind} tests**: does the larger model explain more than chance would?")
     if tests.empty:
         st.caption("There is none: it needs one model within another, with the same response and weights.")
         return
-    keys = ["df", "sum_sq", "f", "p_value"]
+    keys = ["df", *sizes, "p_value"]
     shown = tests[keys].rename(columns=glossary.headings(keys))
     shown.insert(0, "Models", tests["smaller"] + " within " + tests["larger"])
     explanations = glossary.explanations(keys) | {
         "df": "How many more coefficients the larger model has.",
         "Sum of squares": "How much the larger model lowers the residual sum of squares.",
+        "Deviance": "How much the larger model lowers the deviance.",
     }
     number_table(shown, key="nested", explanations=explanations, p_values=["p"], hide_index=True)
     if robust := [name for name in tests["larger"].unique() if comparison.fits[name].uncertainty.robust]:

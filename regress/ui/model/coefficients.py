@@ -10,6 +10,7 @@ from regress.inference.describing.equation import equation
 from regress.inference.describing.notes import scaling_notes
 from regress.inference.describing.sentences import scaling_sentences, sentences
 from regress.inference.fit import Fit
+from regress.inference.predicting.averages import coefficients_to_read
 from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
@@ -22,10 +23,10 @@ MOST_SENTENCES = 12
 
 def show(fit: Fit) -> None:
     with working("Computing the coefficients and VIFs"):
-        table, vif = fit.coefficients.copy(), fit.vif
-    standardizable = bool(table["std_estimate"].notna().any())
+        table, vif = coefficients_to_read(fit), fit.vif
+    standardizable = bool(fit.coefficients["std_estimate"].notna().any())
     if not standardizable:
-        del table["std_estimate"]
+        table = table.drop(columns="std_estimate", errors="ignore")
     if not vif.empty:
         table["vif"] = _vif_by_coefficient(fit)
     result_table(table, fit, "coefficients", "Coefficient")

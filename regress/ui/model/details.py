@@ -10,6 +10,7 @@ from regress.figures.correlation import correlation_map
 from regress.figures.theme import Plot
 from regress.inference.describing import glossary
 from regress.inference.estimation.statistics import uncentred_squares
+from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 from regress.inference.testing.anova import anova
 from regress.tables import Table
@@ -25,6 +26,20 @@ MOST_CORRELATIONS_LISTED = 300
 
 
 def statistics(fit: Fit) -> None:
+    found = fit.statistics
+    if not isinstance(fit.estimates, Generalized):
+        _decomposition(fit)
+    entries = {key: glossary.entry(key, fit) for key in glossary.statistics_of(fit)}
+    rows = [
+        f"| {message(name)} | {message(glossary.formatted(key, getattr(found, key)))} | {message(meaning)} |"
+        for key, (name, meaning) in entries.items()
+    ]
+    st.container(key="statistics").markdown(
+        "\n".join(["| Statistic | Value | Meaning |", "|---|--:|---|", *rows])
+    )
+
+
+def _decomposition(fit: Fit) -> None:
     found, intercept = fit.statistics, fit.design.formula.has_constant
     total, explained, left = uncentred_squares(fit.estimates)
     lines = [f"y'y = ŷ'ŷ + ê'ê:  {number(total, 6)} = {number(explained, 6)} + {number(left, 6)}"]
@@ -41,14 +56,6 @@ def statistics(fit: Fit) -> None:
         *[f"F is Wald's test with these errors: {fit.uncertainty.label}."] * fit.uncertainty.robust,
     ]
     st.caption(message(" ".join(remarks)))
-    entries = {key: glossary.entry(key, fit) for key in glossary.statistics_of(fit)}
-    rows = [
-        f"| {message(name)} | {message(glossary.formatted(key, getattr(found, key)))} | {message(meaning)} |"
-        for key, (name, meaning) in entries.items()
-    ]
-    st.container(key="statistics").markdown(
-        "\n".join(["| Statistic | Value | Meaning |", "|---|--:|---|", *rows])
-    )
 
 
 def sums_of_squares(fit: Fit) -> None:
@@ -67,7 +74,11 @@ def sums_of_squares(fit: Fit) -> None:
         table = derived(anova, fit, kind)
     result_table(table, fit, "anova", "Term")
     terms, remarks = fit.design.layout.terms, []
-    if fit.uncertainty.robust:
+    if isinstance(fit.estimates, Generalized):
+        is_wald = fit.uncertainty.robust or fit.estimates.penalized
+        test = f"Wald's, with these errors: {fit.uncertainty.label}" if is_wald else "likelihood-ratio tests"
+        remarks.append(f"A term's deviance is how much it lowers the model's. The tests are {test}.")
+    elif fit.uncertainty.robust:
         remarks.append(
             f"F and p are Wald tests with these errors: {fit.uncertainty.label}. The sums of squares and "
             "partial R² describe the fit, whatever the errors."

@@ -57,10 +57,13 @@ def show(fit: Fit) -> None:
                 figure, said = derived(_plot, fit, *view, residuals)
                 chart(figure, key=f"effect-{position}")
                 notes |= dict.fromkeys(said)
+    residual = (
+        "that row's residual" if fit.spec.family == "gaussian" else "the mean residual of a group of rows"
+    )
     how = (
         f"The fitted response with its {wording.percent(fit.spec.confidence)} confidence band. Other "
         "numbers are held at their means, and other categories averaged over their rows. A point is the "
-        "line plus that row's residual, so points that bend away from the line call for a transform."
+        f"line plus {residual}, so points that bend away from the line call for a transform."
     )
     st.caption(message(" ".join([how, *notes])))
 

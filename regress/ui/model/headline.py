@@ -21,8 +21,7 @@ MOST_NOTES = 3
 def statistics(fit: Fit) -> None:
     found = fit.statistics
     with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="small"):
-        second = "within_r_squared" if fit.design.formula.absorbed else "adj_r_squared"
-        for key in ("r_squared", second, "sigma", "f", "f_p_value", "aic", "bic"):
+        for key in (*glossary.headline_of(fit), "aic", "bic"):
             name, meaning = glossary.entry(key, fit)
             if key == "f":
                 name = f_name(found.df_model, found.f_df) if found.f >= 0 else name

@@ -11,10 +11,11 @@ from regress.design.build import formula_of
 from regress.design.formula import Formula, term_text
 from regress.design.levels import is_category
 from regress.design.spec import Spec
+from regress.diagnosis.search.response_kinds import has_two_values
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.ui import session
-from regress.ui.model import absorbing, edits
+from regress.ui.model import absorbing, edits, families, typed
 from regress.ui.widgets import bound
 from regress.wording import count
 
@@ -22,7 +23,8 @@ from regress.wording import count
 def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
     formula = fit.design.formula if fit else _readable(frame, spec)
     kinds = {str(name): _kind(frame, str(name), dtype) for name, dtype in frame.dtypes.items()}
-    _response(formula, [name for name, kind in kinds.items() if kind != "category"])
+    responses = [name for name, kind in kinds.items() if kind != "category" or _has_two_levels(frame[name])]
+    _response(formula, responses, spec, fit)
     if formula is not None:
         _covariates(formula, kinds)
         # Seen only on a narrow screen, where style.css folds away what follows so that the results show.
@@ -36,7 +38,11 @@ def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
 
 
 def use(formula: Formula) -> None:
-    session.edit(formula=formula.text)
+    typed.use_formula(formula.text)
+
+
+def _has_two_levels(cells: pd.Series) -> bool:
+    return cells.iloc[:200].nunique() <= 2 and cells.nunique() == 2
 
 
 def _readable(frame: pd.DataFrame, spec: Spec) -> Formula | None:
@@ -58,7 +64,7 @@ def pair() -> Sequence[DeltaGenerator]:
     return st.columns([3, 2], gap="xsmall", vertical_alignment="bottom", wrap=False)
 
 
-def _response(formula: Formula | None, numbers: list[str]) -> None:
+def _response(formula: Formula | None, numbers: list[str], spec: Spec, fit: Fit | None) -> None:
     name = formula.response_columns[0] if formula else None
     left, right = pair()
     with left:
@@ -72,17 +78,34 @@ def _response(formula: Formula | None, numbers: list[str]) -> None:
             placeholder="Choose a column" if numbers else "No numeric column",
         )
     if formula is not None and name is not None:
-        known, form = edits.transforms(name), edits.response_form(formula)
         with right:
-            bound(
-                st.selectbox,
-                "Transform of the response",
-                key="response-form",
-                value=form,
-                change=lambda chosen: use(replace(formula, response=known[chosen])),
-                options=list(dict.fromkeys([*known, form])),
-                label_visibility="collapsed",
+            _response_form(formula, name, spec, fit)
+
+
+def _response_form(formula: Formula, name: str, spec: Spec, fit: Fit | None) -> None:
+    """Least squares on some scale of the response, or another kind of model."""
+    known, form = edits.transforms(name), edits.response_form(formula)
+    if fit and has_two_values(fit.design.response):
+        known, form = {}, families.LEAST_SQUARES
+    known.setdefault(form, formula.response)
+
+    def change(chosen: str) -> None:
+        if chosen in families.MODELS:
+            session.edit(**families.MODELS[chosen])
+        else:
+            session.edit(
+                **families.to_least_squares(spec) | {"formula": replace(formula, response=known[chosen]).text}
             )
+
+    bound(
+        st.selectbox,
+        "Transform of the response, or kind of model",
+        key="response-form",
+        value=families.chosen(spec) or form,
+        change=change,
+        options=[*known, *families.offered(fit.design if fit else None, spec)],
+        label_visibility="collapsed",
+    )
 
 
 def _covariates(formula: Formula, kinds: dict[str, str]) -> None:
@@ -140,12 +163,15 @@ def _form(formula: Formula, kinds: dict[str, str]) -> str | None:
 
 
 def _references(fit: Fit, focus: str | None) -> None:
-    categories = {category.label: category for category, _ in fit.design.categories}
+    # Each has its levels, and then its reference. That of a two-level response counts as 0.
+    categories = {one.label: (one.levels, one.levels[one.reference]) for one, _ in fit.design.categories}
+    if levels := fit.design.response_levels:
+        categories[fit.design.response_label] = tuple(sorted(levels)), levels[0]
     if not categories:
         return
     name = st.session_state.get("reference-on")
     name = name if name in categories else focus if focus in categories else next(iter(categories))
-    variable = categories[name]
+    levels, reference = categories[name]
     left, right = pair()
     with left:
         bound(
@@ -160,13 +186,13 @@ def _references(fit: Fit, focus: str | None) -> None:
     with right:
         bound(
             st.selectbox,
-            f"The reference among its {count(len(variable.levels), 'level')}",
+            f"The reference among its {count(len(levels), 'level')}",
             key="reference",
-            value=variable.levels[variable.reference],
+            value=reference,
             change=lambda level: session.edit(
                 references=tuple((dict(fit.spec.references) | {name: level}).items())
             ),
-            options=variable.levels,
+            options=levels,
             label_visibility="collapsed",
         )
 

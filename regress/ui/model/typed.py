@@ -6,6 +6,7 @@ import streamlit as st
 
 from regress.design.spec import Spec
 from regress.ui import session
+from regress.ui.model import families
 from regress.ui.widgets import bound
 
 FORMULA_HELP = """The pickers write this for you, and follow what you type. Press Enter to fit.
@@ -44,6 +45,13 @@ def shown(spec: Spec, field: str) -> Any:
     return getattr(spec, field)
 
 
+def use_formula(text: str) -> bool:
+    analysis = session.current()
+    return analysis is not None and session.edit(
+        **families.for_formula(analysis.table.frame, analysis.spec, text)
+    )
+
+
 def enter(field: Literal["formula", "weights"], text: str | None) -> None:
-    if not (session.edit(formula=text or "") if field == "formula" else session.edit(weights=text)):
+    if not (use_formula(text or "") if field == "formula" else session.edit(weights=text)):
         st.session_state["refused-text"] = session.visit().refusal, field, text

@@ -12,8 +12,10 @@ from regress import wording
 from regress.design.new_rows import weight_columns
 from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
+from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
+from regress.inference.predicting.ranges import has_prediction_interval
 from regress.tables import Table
 from regress.tables.source_view import original_cells
 from regress.ui import table_layout
@@ -29,7 +31,10 @@ ROOM_BEFORE_PREDICTIONS = 600  # pixels
 
 
 def scale_of(fit: Fit, result: Prediction) -> tuple[pd.DataFrame, str, str]:
-    """The table in the user's own units where there is one, what it predicts, and "mean" or "median"."""
+    """The table in the user's own units where there is one, what it predicts, and the kind of value."""
+    if isinstance(fit.estimates, Generalized) and fit.estimates.binary:
+        levels = fit.design.response_levels
+        return result.table, fit.design.response_label + (f" = {levels[1]}" if levels else ""), "probability"
     if result.original is None or result.transform is None:
         return result.table, fit.design.response_label, "mean"
     return result.original, result.transform.column, "mean" if result.transform.linear else "median"
@@ -97,6 +102,8 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
         "conf_low": ("Confidence lower", confidence_meaning),
         "conf_high": ("Confidence upper", confidence_meaning),
     }
+    if not has_prediction_interval(fit.estimates):
+        del entries["pred_low"], entries["pred_high"]
     headings = {key: unused_name(name, names) for key, (name, _) in entries.items()}
     shown = table.head(MOST_ROWS_SHOWN)[list(headings)].rename(columns=headings)
     style = _number_format(shown[headings["conf_high"]] - shown[headings["fitted"]])

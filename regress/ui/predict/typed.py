@@ -16,6 +16,7 @@ from regress.figures.prediction import prediction_plot
 from regress.inference.describing.glossary import entry
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import Prediction, assumptions, prediction
+from regress.inference.predicting.ranges import has_prediction_interval
 from regress.inference.predicting.scenario import Input, inputs, varied
 from regress.tables.editing.conversion import typed_number
 from regress.ui import session
@@ -109,7 +110,8 @@ def _answer(fit: Fit, result: Prediction) -> None:
     digits = min(max(4, math.ceil(math.log10(max(ratio, 1))) + 2), 12)
 
     def interval(values: pd.Series, which: str) -> str:
-        low, high = (number(values[f"{which}_{end}"], digits) for end in ("low", "high"))
+        ends = (values[f"{which}_{end}"] for end in ("low", "high"))
+        low, high = (f"{end:,.0f}" if end % 1 == 0 else number(end, digits) for end in ends)
         return UNDEFINED if low == UNDEFINED else signed(f"{low} to {high}")
 
     with st.container(horizontal=True, key="prediction"):
@@ -121,6 +123,8 @@ def _answer(fit: Fit, result: Prediction) -> None:
             width="content",
         )
         for which, label in (("pred", "One new row"), ("conf", f"The {kind} itself")):
+            if which == "pred" and not has_prediction_interval(fit.estimates):
+                continue
             st.metric(
                 f"{label}: {level} {'prediction' if which == 'pred' else 'confidence'} interval",
                 interval(row, which),
@@ -151,7 +155,8 @@ def _plot(fit: Fit, fields: list[Input], values: dict[str, Any], result: Predict
         st.markdown("Hold the other values and vary", width="content")
         name = pick(st.selectbox, "Vary", list(by_name), key="vary", label_visibility="collapsed", width=240)
     rows = varied(values, by_name[name])
-    table, response, _ = scale_of(fit, prediction(fit, rows))
+    table, response, kind = scale_of(fit, prediction(fit, rows))
+    response = f"Probability of {response}" if kind == "probability" else response
     own = values[name], scale_of(fit, result)[0]["fitted"].iloc[0]
     observed = None if result.original is None else derived(_observed, fit)
     plot = prediction_plot(by_name[name], rows[name], table, own, response, fit.spec.confidence, observed)

@@ -56,7 +56,7 @@ class FewEvents(Evidence):
 
     def judge(self) -> Level:
         each = self.events / self.slopes
-        if each < policy.FEW_EVENTS and not self.estimates.penalized:
+        if self.events / max(self.slopes, 3) < policy.FEW_EVENTS and not self.estimates.penalized:
             return "matters"
         return "minor" if each < policy.SOME_EVENTS or self.thinnest < policy.EVENTS_AT_A_LEVEL else "clear"
 
