@@ -8,10 +8,12 @@ import regress
 from regress.core.what_if import first_trial
 from regress.diagnosis import envelopes
 from regress.diagnosis.boxcox import box_cox
+from regress.diagnosis.checks.absorbed_overlap import absorbed_overlap
 from regress.diagnosis.deletion import deletion_table
 from regress.diagnosis.fragility import fragility
 from regress.diagnosis.named_tests.auxiliary import reset
 from regress.diagnosis.partial import added_variable
+from regress.wording import number
 from tests.inference.test_absorbed import both, panel
 
 
@@ -79,3 +81,13 @@ def test_singletons_and_absorbed_covariates_are_no_faults_of_the_others():
     assert found["influence"].level == "clear"
     assert found["collinearity"].level == "minor"
     assert "beyond the effects of `firm` and `year`" in found["collinearity"].seen
+
+
+@pytest.mark.parametrize(("within_sd", "level"), [(0.02, "matters"), (20, None)])
+def test_a_covariate_that_hardly_varies_within_the_levels(within_sd, level):
+    frame = panel().assign(size=lambda rows: rows["founded"] + within_sd * rows["z"])
+    evidence = absorbed_overlap(regress.fit(frame, "y ~ x + size | firm"))
+    assert (evidence and evidence.judge()) == level
+    if evidence:
+        vif = regress.fit(frame, "y ~ size + firm").vif["vif"]["size"]
+        assert f"(VIF {number(vif, 3)})" in evidence.word(level).seen
