@@ -8,6 +8,7 @@ from regress.design.steps import prepare
 from regress.ui import shell
 from regress.ui.model import (
     absorbing,
+    as_python,
     coefficients,
     details,
     effects,
@@ -41,6 +42,7 @@ with results:
     headline.statistics(fit)
     with st.container(key="onwards", horizontal=True, vertical_alignment="center"):
         place = verdict.reserve(fit)
+        as_python.button(analysis)
         st.page_link(
             "pages/diagnostics.py",
             label="Can you trust it? See the diagnostics",

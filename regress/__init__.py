@@ -7,22 +7,25 @@ from regress.errors import RegressError
 
 if TYPE_CHECKING:
     from regress.design.suggest import suggest
-    from regress.diagnosis.findings import diagnose
-    from regress.inference.fit import Fit, fit
-    from regress.inference.selection.comparison import compare
     from regress.inference.selection.search import best_subsets, stepwise
+    from regress.library.analyses import compare, diagnose
+    from regress.library.dashboard import show
+    from regress.library.projects import load
+    from regress.library.results import Fit, fit
     from regress.tables import Table, read_table
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Loaded on first use, so that the server can set its BLAS threads before NumPy starts.
 _HOMES = {
-    "Fit": "regress.inference.fit",
+    "Fit": "regress.library.results",
     "Table": "regress.tables",
     "best_subsets": "regress.inference.selection.search",
-    "compare": "regress.inference.selection.comparison",
-    "diagnose": "regress.diagnosis.findings",
-    "fit": "regress.inference.fit",
+    "compare": "regress.library.analyses",
+    "diagnose": "regress.library.analyses",
+    "fit": "regress.library.results",
+    "load": "regress.library.projects",
+    "show": "regress.library.dashboard",
     "read_table": "regress.tables",
     "stepwise": "regress.inference.selection.search",
     "suggest": "regress.design.suggest",
@@ -36,7 +39,9 @@ __all__ = [
     "compare",
     "diagnose",
     "fit",
+    "load",
     "read_table",
+    "show",
     "stepwise",
     "suggest",
 ]

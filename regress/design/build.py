@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from regress import wording
 from regress.design import refusals
@@ -165,9 +166,8 @@ def _read_covariates(formula: Formula, powers: Powers, cells: Cells) -> dict[Fac
     return read
 
 
-def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    if not isinstance(frame, pd.DataFrame):
-        raise RegressError("The data must be a pandas DataFrame, such as `read_table(path).frame`.")
+def checked_frame(data: Any) -> pd.DataFrame:
+    frame = data if isinstance(data, pd.DataFrame) else _from_arrow(data)
     if len(frame) > (most := limit("REGRESS_MAX_ROWS")):
         raise RegressError(
             f"The table has {len(frame):,} rows, past the limit of {most:,} (REGRESS_MAX_ROWS)."
@@ -182,6 +182,21 @@ def checked_frame(frame: pd.DataFrame) -> pd.DataFrame:
     for position, dtype in enumerate(frame.dtypes.to_numpy()):
         if dtype.kind in "OM" and (dates := _as_dates(frame.iloc[:, position])) is not None:
             frame[frame.columns[position]] = dates
+    return frame
+
+
+def _from_arrow(data: Any) -> pd.DataFrame:
+    """From Polars, Arrow and any other table with Arrow's stream interface. Its rows are numbered from 0."""
+    try:
+        table = pa.RecordBatchReader.from_stream(data).read_all()
+    except (TypeError, pa.ArrowInvalid):
+        raise RegressError(
+            "The data must be a pandas DataFrame, such as `read_table(path).frame`, or from Polars or Arrow."
+        ) from None
+    frame: pd.DataFrame = table.to_pandas()
+    for place, kind in enumerate(table.schema.types):
+        if pa.types.is_dictionary(kind) and not kind.ordered:  # its levels are only in order of appearance
+            frame.isetitem(place, frame.iloc[:, place].to_numpy())
     return frame
 
 

@@ -1,9 +1,11 @@
 """One HTML file that holds all it needs, and may fetch nothing."""
 
 import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -12,7 +14,8 @@ from plotly.offline import get_plotlyjs
 from regress import wording
 from regress.analysis import Analysis
 from regress.design.design import row_names
-from regress.diagnosis.findings import diagnose
+from regress.diagnosis.finding import Finding
+from regress.diagnosis.findings import diagnose, verdict
 from regress.export import provenance
 from regress.export.tables import readable
 from regress.export.templating import render
@@ -29,11 +32,8 @@ MOST_SENTENCES = 12
 MOST_LISTED_ROWS = 200
 
 
-def report(analysis: Analysis, fit: Fit) -> str:
-    plots = diagnostic_plots(fit, height=360)
-    drawn = [plot.points.drawn for plot in plots.values() if plot.points]
-    crosscheck = fit.crosscheck()
-    data_notes = provenance.data_notes(analysis, fit)
+def model_parts(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any]:
+    """What the template needs for its headline, coefficients and findings, which a notebook shows too."""
     coefficients = fit.coefficients.dropna(axis=1, how="all")
     statistics = {
         key: (
@@ -42,21 +42,33 @@ def report(analysis: Analysis, fit: Fit) -> str:
         )
         for key in glossary.statistics_of(fit)
     }
+    return {
+        "prose": prose,
+        "fit": fit,
+        "headline": [statistics[key] for key in HEADLINE],
+        "statistics": statistics.values(),
+        "equation": equation(fit, MOST_SENTENCES),
+        "coefficients": readable(coefficients, fit).map(wording.signed),
+        "sentences": sentences(fit, MOST_SENTENCES).values(),
+        "notes": fit.notes,
+        "findings": findings,
+        "verdict": verdict(findings),
+        "meanings": glossary.explanations([*coefficients.columns, *fit.vif.columns], fit),
+    }
+
+
+def report(analysis: Analysis, fit: Fit) -> str:
+    plots = diagnostic_plots(fit, height=360)
+    drawn = [plot.points.drawn for plot in plots.values() if plot.points]
+    crosscheck = fit.crosscheck()
+    data_notes = provenance.data_notes(analysis, fit)
     return render(
         "report.html",
-        prose=prose,
+        **model_parts(fit, diagnose(fit)) | {"notes": [note for note in fit.notes if note not in data_notes]},
         number=wording.number,
-        fit=fit,
         source=analysis.table.name,
         size=len(fit.design.unfiltered),
         made=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
-        headline=[statistics[key] for key in HEADLINE],
-        statistics=statistics.values(),
-        equation=equation(fit, MOST_SENTENCES),
-        coefficients=readable(coefficients, fit).map(wording.signed),
-        sentences=sentences(fit, MOST_SENTENCES).values(),
-        notes=[note for note in fit.notes if note not in data_notes],
-        findings=diagnose(fit),
         plots={
             provenance.PLOT_FILES[key]: (json.loads(as_json(plot.to_plotly_json())), READING[key])
             for key, plot in plots.items()
@@ -70,7 +82,6 @@ def report(analysis: Analysis, fit: Fit) -> str:
         data_notes=data_notes,
         left_out=_left_out(fit),
         plotted=len(np.unique(np.concatenate(drawn))) if drawn else 0,
-        meanings=glossary.explanations([*coefficients.columns, *fit.vif.columns], fit),
         versions=provenance.versions(),
     )
 

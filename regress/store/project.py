@@ -6,6 +6,7 @@ import zlib
 from dataclasses import dataclass
 
 import msgspec
+import pandas as pd
 
 from regress.analysis import Analysis
 from regress.errors import RegressError
@@ -15,6 +16,7 @@ from regress.store.record import Record
 
 PROJECT_SUFFIX = ".regress"
 FORMAT = 2  # in format 1, Specs named no version
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 MOST_JSON_BYTES = 200_000_000  # room to exclude every row of the largest table
 
 
@@ -53,10 +55,19 @@ def read_project(raw: bytes) -> Analysis:
             record = msgspec.json.decode(description, type=Record)
             frame = from_parquet(_member(archive, "data.parquet", limit("REGRESS_MAX_FILE_BYTES")))
             return record.analysis(record.reading.table(frame))
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise RegressError(
             "This is not a Regress project file, or it is damaged. Download the project again."
         ) from error
+
+
+def extra_table(raw: bytes, name: str) -> pd.DataFrame | None:
+    """A further table in a project file that `read_project` has accepted; None if it is absent or damaged."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            return from_parquet(_member(archive, name, limit("REGRESS_MAX_FILE_BYTES")))
+    except _DAMAGE:
+        return None
 
 
 def _member(archive: zipfile.ZipFile, name: str, most_bytes: int) -> bytes:

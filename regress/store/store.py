@@ -127,6 +127,12 @@ class Store:
         columns = ", ".join(field.name for field in fields(Entry))
         return [Entry(*row) for row in self._live(columns, "owner", *owners)]
 
+    def latest(self) -> str | None:
+        """The key that was saved last, whoever owns it. For a store that serves one person."""
+        return next(
+            (key for (key,) in self._rows("SELECT key FROM entries ORDER BY created DESC LIMIT 1")), None
+        )
+
     def linked(self) -> list[str]:
         """The keys of the links whose data the entries use."""
         return [link for (link,) in self._rows("SELECT DISTINCT link FROM entries WHERE link IS NOT NULL")]

@@ -32,7 +32,7 @@ def notes(fit: Model) -> list[str]:
 
 
 def _rows(fit: Model) -> Iterator[str]:
-    if filtered := len(fit.data) - len(fit.design.frame):
+    if filtered := len(fit.design.unfiltered) - len(fit.design.frame):
         yield f"The filters leave out {count(filtered, 'row')}."
     for group in fit.design.left_out:
         verb, total = "is" if len(group.rows) == 1 else "are", f" ({len(group.rows):,} in all)"

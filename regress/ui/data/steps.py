@@ -87,12 +87,12 @@ def _preview(analysis: Analysis, before: pd.DataFrame, step: Step) -> None:
             columns=lambda name: f"{name} (before)" if name in action.writes else name
         )
         shown = pd.concat([inputs, after[action.writes]], axis=1)
-    st.caption(message(said))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key = f"add-step-{hash(step)}"
+        st.button("Add this step", key=key, type="primary", on_click=changes.add_step, args=[step])
+        st.caption(message(said))
     if len(shown):
         cell_table(shown.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], key="step-preview", row_height=28)
-    st.button(
-        "Add this step", key=f"add-step-{hash(step)}", type="primary", on_click=changes.add_step, args=[step]
-    )
 
 
 def _compute(frame: pd.DataFrame, key: str) -> Step | None:

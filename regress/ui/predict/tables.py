@@ -6,7 +6,8 @@ import streamlit as st
 
 from regress import wording
 from regress.analysis import Analysis
-from regress.design.new_rows import read_new_rows, weight_columns
+from regress.design.new_rows import asked_columns, read_new_rows, weight_columns
+from regress.design.steps.replay import steps_behind
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import lacking_response
@@ -38,7 +39,7 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
     if state.get("new-rows-for") != analysis.table.digest:
         state.update({"new-rows-for": analysis.table.digest, "new-rows": None})
     key = f"new-rows-{state.setdefault('new-rows-uploads', 0)}"
-    needed = dict.fromkeys(fit.design.formula.input_columns + weight_columns(fit.design))
+    needed = steps_behind(fit.design, asked_columns(fit.design) + weight_columns(fit.design))[1]
     st.file_uploader(
         message(f"A table that has {wording.names(needed, 12)}" if needed else "A table of new rows"),
         key=key,

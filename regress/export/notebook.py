@@ -1,0 +1,40 @@
+"""Results as HTML for a notebook, made of the report's own parts."""
+
+from collections.abc import Sequence
+
+from regress import wording
+from regress.diagnosis.finding import Finding
+from regress.diagnosis.findings import diagnose
+from regress.export.report import model_parts
+from regress.export.tables import readable
+from regress.export.templating import render
+from regress.inference.fit import Fit
+from regress.inference.selection.comparison import Comparison
+
+
+def fit_html(fit: Fit) -> str:
+    """Only the findings that call for attention, under the verdict."""
+    findings = diagnose(fit)
+    parts = model_parts(fit, findings) | {"findings": [found for found in findings if found.is_remark]}
+    return render("notebook.html", shown="fit", **parts)
+
+
+def findings_html(fit: Fit, findings: Sequence[Finding]) -> str:
+    return render("notebook.html", shown="findings", **model_parts(fit, findings))
+
+
+def comparison_html(comparison: Comparison) -> str:
+    fit = next(iter(comparison.fits.values()))
+    models = comparison.table.set_axis(
+        [f"{name}: {text}" for name, text in comparison.table["formula"].items()]
+    )
+    tests = comparison.tests.set_axis(comparison.tests["larger"] + " against " + comparison.tests["smaller"])
+    return render(
+        "notebook.html",
+        shown="comparison",
+        comparison=comparison,
+        models=readable(models.drop(columns="formula"), fit).map(wording.signed),
+        tests=readable(tests[["df", "f", "p_value"]], fit),
+        estimates=comparison.coefficients.map(lambda value: wording.signed(wording.number(value))),
+        **model_parts(fit, []),
+    )

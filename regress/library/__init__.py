@@ -1,0 +1,1 @@
+"""What `import regress` gives: results that can also be shown, saved and opened in the dashboard."""
