@@ -59,7 +59,7 @@ def suggest_spec(frame: pd.DataFrame) -> Spec:
 
 
 def _covariates(sample: pd.DataFrame, response: str, factors: list[Factor]) -> list[Factor]:
-    """In the table's order, each that adds something to those before it and does not give the response away."""
+    """In the table's order, each that adds to those before it and does not give the response away."""
     y = as_numbers(sample[response])
     budget = min(MOST_COLUMNS, max(1, len(y) // ROWS_PER_COLUMN))
     chosen: dict[Factor, Array] = {}
@@ -124,7 +124,7 @@ def _is_rescaled(values: Array, others: list[Array], tolerance: float) -> bool:
 
 
 def _is_cut_from(y: Array, classes: Array) -> bool:
-    """Each class holds one stretch of the response, and the stretches touch. A real effect would leave gaps."""
+    """Each class holds one stretch of the response, and they touch. A real effect would leave gaps."""
     count, distinct = len(np.unique(classes)), len(np.unique(y))
     if count > MOST_LEVELS + 1 or distinct < 2 * count or len(y) < 10 * count:
         return False

@@ -5,6 +5,7 @@
 
 # Is it there? The chance that each test speaks up on sound data. Within a test, Bonferroni shares it out.
 ALPHA_LINEARITY = 0.012
+ALPHA_EQUAL_SLOPES = 0.025  # only where the focus is a category
 ALPHA_VARIANCE = 0.010
 ALPHA_OUTLIERS = 0.008
 ALPHA_HIGH_LEVERAGE = 0.008
@@ -27,6 +28,7 @@ NORMALITY_DF = 15
 # Does it change the answer? From each of these on, it matters.
 TYPICAL_BIAS = 0.25  # of the predictions, as a root mean square in σ
 WORST_BIAS = 1.5  # in σ, reached by 1% of the predictions
+LEAST_CHANGE = 0.1  # a missing term must also move an estimate by this share of itself
 ERROR_FACTOR = 1.3  # a slope's true standard error over the one shown, or the reverse
 ROBUST_ERROR_FACTOR = 2.0  # the same for errors that allow for dependence, which always run small
 MEAN_ERROR_FACTOR = 2.5  # the same for the mean prediction
@@ -35,7 +37,7 @@ WIDE_SPREAD = 1.25  # the SD of the widest fifth of the rows, in σ: 95% interva
 NARROW_SPREAD = 0.55  # that of the narrowest fifth
 SHARE_DUE_TO_SPREAD = 0.6  # of a standard error's log factor; a few far rows may cause the rest by chance
 
-SLOPE_SHIFT = 1.0  # without the outliers, in standard errors
+SLOPE_SHIFT = 1.0  # without the outliers, or with a missing term, in standard errors
 # On large data a standard error is tiny, so where predictions hardly move the shift must be larger.
 VISIBLE_BIAS = 0.05
 LARGE_SLOPE_SHIFT = 3.0
@@ -46,6 +48,10 @@ OVERWHELMING_COOKS = 10.0  # an outlier with this Cook's distance is named, what
 HIGH_VIF = 8.0  # times what unrelated covariates reach on average
 TEXTBOOK_VIF = 10.0  # where chance can reach this, a VIF above it is `unknown`
 EFFECTIVE_ROWS = 30  # rows ÷ VIF; with fewer, a coefficient is vague
+CLEAR_T = 6.0  # unless its |t| is this large all the same
+# The share of one level of the focus that has no like rows in the other.
+POOR_OVERLAP = 0.5
+THIN_OVERLAP = 0.25  # from here on it matters if the estimate moves without those rows
 
 WIDTH_FACTOR = 1.5  # a prediction interval's width over the width that the residuals call for
 ROWS_PER_SQUARED_SKEWNESS = 25  # Cochran's rule: with fewer, a t interval is only approximate
@@ -65,9 +71,9 @@ INTERVALS_OUT_OF_RANGE = 0.5
 FITTED_OUT_OF_RANGE = 0.05  # the share of fitted probabilities
 
 # Logistic and Poisson regression.
-FEW_EVENTS = 4  # for each slope; Vittinghoff and McCulloch (2007) found trouble to be common below 5
+FEW_EVENTS = 3  # for each slope, and for three slopes at least
 SOME_EVENTS = 10
-EVENTS_AT_A_LEVEL = 3
+EVENTS_AT_A_LEVEL = 5
 TYPICAL_LINK_BIAS = 0.15  # of η, as a root mean square: odds or counts are off by about a sixth
 SOME_EXCESS_ZEROS = 0.02  # as a share of the rows; with fewer, overdispersion is the better account
 EXCESS_ZEROS = 0.05

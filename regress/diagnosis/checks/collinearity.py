@@ -12,16 +12,18 @@ from regress.design.layout import TermColumns
 from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
+from regress.diagnosis.checks.absorbed_overlap import absorbed_overlap
+from regress.diagnosis.checks.overlap import overlap
 from regress.diagnosis.dependencies import VISIBLE_VIF, dependencies, exact_dependencies
-from regress.diagnosis.finding import Level, Statement
+from regress.diagnosis.finding import LEVELS, Level, Statement
 from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products
 from regress.inference.fit import Fit
 from regress.wording import count, number, quoted
 
 
 def measure(case: Case) -> Evidence:
-    found = filter(None, [_aliased(case.fit), _near(case.fit)])
-    return min(found, key=lambda evidence: evidence.judge() != "matters")
+    found = filter(None, [_aliased(case.fit), overlap(case.fit), absorbed_overlap(case.fit), _near(case.fit)])
+    return min(found, key=lambda evidence: LEVELS.index(evidence.judge()))
 
 
 def _aliased(fit: Fit) -> Evidence | None:
@@ -41,18 +43,23 @@ def _aliased(fit: Fit) -> Evidence | None:
         aliased,
         find_remedies=partial(for_aliased, fit),
     )
-    return Plain("matters" if combined else "minor", said)
+    if not fit.question.focus:
+        return Plain("matters" if combined and not fit.question.predicts else "minor", said)
+    # The focus is touched if the model cannot tell one of its columns from the others.
+    own = [column for term in fit.question.terms for column in term.columns]
+    return Plain("matters" if combined and fit.parameters.null_space[own].any() else "minor", said)
 
 
 def _near(fit: Fit) -> Evidence:
-    layout, high = fit.design.layout, high_vif(fit)
-    constant = _constant_columns(fit)
-    terms = [
-        one for one in layout.terms if fit.parameters.kept[one.columns].any() and one.columns != constant
-    ]
+    high, terms = high_vif(fit), _estimated_terms(fit)
     vifs = _vifs(fit, plain := _plain_terms(terms))
     if vifs.max(initial=1) >= high:
-        return NearDependency(fit, plain[int(np.argmax(vifs))].label, float(vifs.max()))
+        asked = [
+            term for term, vif in zip(plain, vifs, strict=True) if vif >= high and term in fit.question.terms
+        ]
+        vague = vague_terms(fit)
+        worst = max(vague or asked or plain, key=lambda term: vifs[plain.index(term)])
+        return NearDependency(fit, worst.label, float(vifs[plain.index(worst)]), bool(asked), bool(vague))
     if len(terms) < 2:
         return phrases.nothing_seen("There are no two covariates to overlap.")
     if len(plain) < len(terms):
@@ -81,6 +88,25 @@ def _near(fit: Fit) -> Evidence:
     )
 
 
+def vague_terms(fit: Fit) -> list[TermColumns]:
+    """Those that the user asks about, and that the others leave too few rows to tell."""
+    plain, t = _plain_terms(_estimated_terms(fit)), fit.coefficients["t"].abs().fillna(0).to_numpy()
+    least = max(high_vif(fit), fit.design.n / policy.EFFECTIVE_ROWS)
+    return [
+        term
+        for term, vif in zip(plain, _vifs(fit, plain), strict=True)
+        if vif >= least
+        and term in fit.question.terms
+        and t[term.columns].max() < policy.CLEAR_T
+        and not fit.question.predicts
+    ]
+
+
+def _estimated_terms(fit: Fit) -> list[TermColumns]:
+    terms, constant = fit.design.layout.terms, _constant_columns(fit)
+    return [one for one in terms if fit.parameters.kept[one.columns].any() and one.columns != constant]
+
+
 def high_vif(fit: Fit) -> float:
     """With few rows for each coefficient, even unrelated covariates explain much of each other."""
     others, df = max(fit.estimates.rank - 2, 1), fit.estimates.df_residual + 1
@@ -89,12 +115,11 @@ def high_vif(fit: Fit) -> float:
 
 
 class NearDependency(Evidence):
-    def __init__(self, fit: Fit, term: str, vif: float) -> None:
-        self.fit, self.term, self.vif = fit, term, vif
-        self.effective_rows = fit.design.n / vif
+    def __init__(self, fit: Fit, term: str, vif: float, asked: bool, vague: bool) -> None:
+        self.fit, self.term, self.vif, self.asked, self.vague = fit, term, vif, asked, vague
 
     def judge(self) -> Level:
-        return "matters" if self.effective_rows < policy.EFFECTIVE_ROWS else "minor"
+        return "matters" if self.vague else "minor"
 
     def word(self, level: Level) -> Statement:
         fit, name, vif = self.fit, quoted(self.term), self.vif
@@ -108,14 +133,25 @@ class NearDependency(Evidence):
             seen += f" The model has {len(others)} more near dependencies."
         outcome = ", so each separate effect is uncertain. Predictions for similar rows are unaffected."
         if level != "matters":
-            outcome = f", but {fit.design.n:,} rows make up for that."
+            many = fit.design.n / vif >= policy.EFFECTIVE_ROWS
+            outcome = (
+                f", but {fit.design.n:,} rows make up for that."
+                if many
+                else ", but the effect is clear all the same."
+            )
+        consequence = f"That makes a standard error {phrases.times(vif**0.5)} as large{outcome}"
+        if fit.question.predicts:
+            consequence = "That does no harm to predictions for rows like these."
+        elif not self.asked:
+            rest = f"the estimate for {quoted(fit.question.focus)}" if fit.question.focus else "the slopes"
+            consequence = f"Overlap among controls does no harm to {rest}."
         members = own.terms if own else (self.term,)
         return Statement(
             own.clause if own else f"{name} is nearly a combination of the other covariates",
             seen,
-            f"That makes a standard error {phrases.times(vif**0.5)} as large{outcome}",
+            consequence,
             members,
-            find_remedies=partial(for_dependency, fit, members),
+            find_remedies=partial(for_dependency, fit, members, vague_terms),
         )
 
 
@@ -163,5 +199,6 @@ CHECK = Check(
     policy.ALPHA_COLLINEARITY,
     measure,
     "collinearity",
-    "No change to the model would help. Read these coefficients together, not one by one.",
+    "Each of these covariates adds to the predictions, so none should go. Read their coefficients together, "
+    "not one by one. Only more varied rows can tell them apart.",
 )

@@ -1,6 +1,6 @@
 """Normality: are the errors lopsided or long-tailed, and what does that do to intervals?"""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
@@ -67,16 +67,23 @@ class OddShape(Evidence):
     def too_wide(self) -> bool:
         return self.width_factor > policy.WIDTH_FACTOR
 
-    @property
+    @cached_property
     def too_few_rows(self) -> bool:
-        return self.skewed and self.n < policy.ROWS_PER_SQUARED_SKEWNESS * self.shape.skewness**2
+        """By Cochran's rule. An estimate is as skewed as the mean of 1 / (Σa³)² rows, for unit weights a."""
+        rows, question = float(self.n), self.case.fit.question
+        if question.focus:
+            shares = question.loadings @ self.case.subject.trial.basis
+            rows = float(np.min(np.square(shares).sum(axis=1) ** 3 / ((shares**3).sum(axis=1) ** 2 + 1e-300)))
+        return self.skewed and rows < policy.ROWS_PER_SQUARED_SKEWNESS * self.shape.skewness**2
 
     @property
     def approximate(self) -> bool:
         return self.too_few_rows and self.shape.skewed(policy.ALPHA_CERTAIN_SKEWNESS)
 
     def judge(self) -> Level:
-        return "matters" if self.too_wide or self.approximate else "minor"
+        question = self.case.fit.question
+        harmed = (self.too_wide and not question.focus) or (self.approximate and not question.predicts)
+        return "matters" if harmed else "minor"
 
     def word(self, level: Level) -> Statement:
         fit, shape = self.case.fit, self.shape
@@ -97,10 +104,14 @@ class OddShape(Evidence):
         )
         if self.too_wide and np.isfinite(self.width_factor):
             consequence += f" The intervals are {phrases.times(self.width_factor)} as wide as they need be."
-        if self.approximate:
-            consequence += f" With {self.n:,} rows the coefficients' intervals are only approximate too."
+        focus = fit.question.focus
+        intervals = f"the interval for {quoted(focus)} is" if focus else "the coefficients' intervals are"
+        if self.too_few_rows and focus:
+            consequence = f"So few rows carry the estimate that {intervals} only approximate. {consequence}"
+        elif self.approximate:
+            consequence += f" With {self.n:,} rows {intervals} only approximate too."
         elif not self.too_few_rows:
-            consequence += " The coefficients' intervals are hardly affected."
+            consequence += f" {phrases.capital(intervals)} hardly affected."
         remedies = partial(without_outliers, self.case.causes.outliers, for_shape, fit)
         return Statement(title, seen, consequence, find_remedies=remedies)
 

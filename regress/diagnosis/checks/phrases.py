@@ -55,9 +55,8 @@ def of_shown(ratio: float) -> str:
 
 
 def slopes(fit: Fit) -> Positions:
-    """The estimated coefficients, less the intercept unless it is the only one."""
-    kept = np.flatnonzero(fit.parameters.kept)
-    return kept[1:] if fit.design.formula.intercept and len(kept) > 1 else kept
+    """The coefficients that the user's question is about."""
+    return fit.question.positions
 
 
 def coefficient(fit: Fit, position: int) -> str:
@@ -72,13 +71,18 @@ def most_changed(ratios: Array) -> int:
 
 def would_change(fit: Fit, spec: Spec) -> str:
     """What other errors do to the standard errors, computed as the remedy's preview computes them."""
-    basis = fit.parameters.basis
-    before, after = fit.uncertainty.std_errors(basis), fit.uncertainty_under(spec).std_errors(basis)
-    changes = np.abs(after - before) / np.where(before > 0, before, np.inf)
-    most = math.ceil(100 * changes[slopes(fit)].max())
-    if changes[0] <= most / 100 or not fit.design.formula.intercept:
-        return f"would change the standard errors by up to {most}%"
-    return f"would change the intercept's standard error by {share(changes[0])}, others by up to {most}%"
+    question, other = fit.question, fit.uncertainty_under(spec)
+
+    def most(loadings: Array) -> int:
+        before, after = fit.uncertainty.std_errors(loadings), other.std_errors(loadings)
+        return math.ceil(100 * (np.abs(after - before) / np.where(before > 0, before, np.inf)).max())
+
+    asked = most(question.loadings)
+    if question.focus:
+        return f"would change the standard error of {wording.quoted(question.focus)} by up to {asked}%"
+    if fit.design.formula.intercept and (first := most(fit.parameters.basis[:1])) > asked:
+        return f"would change the intercept's standard error by {first}%, others by up to {asked}%"
+    return f"would change the standard errors by up to {asked}%"
 
 
 def nothing_seen(seen: str, causes: Causes | None = None, variables: tuple[str, ...] = ()) -> Plain:

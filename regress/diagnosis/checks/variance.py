@@ -56,16 +56,22 @@ class UnevenSpread(Evidence):
         """The slopes' standard errors, were the errors of these relative sizes, over the classical ones."""
         fit, trial = self.case.fit, self.case.subject.trial
         meat = sum(cross_products(trial.basis[:, rows] * sizes[rows]) for rows in trial.runs())
-        loadings = fit.parameters.basis[phrases.slopes(fit)]
+        loadings = fit.question.loadings
         return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings).clip(0) / (loadings**2).sum(axis=1))
 
     def judge(self) -> Level:
-        if self.allowed_for:
-            return "minor"
-        if self.widest >= policy.WIDE_SPREAD or self.narrowest <= policy.NARROW_SPREAD:
-            return "matters"
+        question = self.case.fit.question
+        misjudged = self.widest >= policy.WIDE_SPREAD or self.narrowest <= policy.NARROW_SPREAD
+        if question.predicts or self.allowed_for:  # robust errors do nothing for prediction intervals
+            return "matters" if question.predicts and misjudged else "minor"
         wrong = not 1 / policy.ERROR_FACTOR < self.error_factor < policy.ERROR_FACTOR
-        return "matters" if wrong and self.share_due_to_spread > policy.SHARE_DUE_TO_SPREAD else "minor"
+        if question.focus:
+            return "matters" if wrong else "minor"
+        return (
+            "matters"
+            if misjudged or (wrong and self.share_due_to_spread > policy.SHARE_DUE_TO_SPREAD)
+            else "minor"
+        )
 
     def word(self, level: Level) -> Statement:
         causes = self.case.causes
@@ -93,12 +99,15 @@ class UnevenSpread(Evidence):
             f"{percent(fit.spec.confidence)} prediction intervals cover {wide} of the rows with the widest "
             f"spread and {narrow} of those with the narrowest."
         )
+        if fit.question.predicts:
+            return intervals
         if self.allowed_for:
             return f"The robust standard errors in use allow for this. But {intervals}"
+        name = fit.question.names[self.slope]
+        errors = f"The standard error of {name} is {phrases.of_shown(self.error_factor)}."
         if abs(self.error_factor - 1) < 0.1:
-            return f"{intervals} Robust errors {phrases.would_change(fit, robust_errors(fit).spec)}."
-        name = phrases.coefficient(fit, phrases.slopes(fit)[self.slope])
-        return f"The standard error of {name} is {phrases.of_shown(self.error_factor)}. {intervals}"
+            errors = f"Robust errors {phrases.would_change(fit, robust_errors(fit).spec)}."
+        return errors if fit.question.focus else f"{errors} {intervals}"
 
 
 def _coverage(residuals: Array, bound: float) -> float:

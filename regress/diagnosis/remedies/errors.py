@@ -12,7 +12,8 @@ from regress.core.sandwich import default_lags
 from regress.design.build import weights_of
 from regress.design.syntax import ByLevel, write
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.form import MOST_LEVELS, rescalings, robust_errors
+from regress.diagnosis.remedies.curves import MOST_LEVELS
+from regress.diagnosis.remedies.form import rescalings, robust_errors
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.diagnosis.search.spread import log_sd_curve
 from regress.inference.fit import Fit
@@ -26,8 +27,13 @@ _ABOUT_WEIGHTS = (
 
 def for_spread(fit: Fit, driver: str | None, weights_to_blame: bool) -> tuple[Remedy, ...]:
     reason = "Keeps the coefficients and mends their standard errors. Prediction intervals stay as they are."
-    robust = () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
-    candidates = [*rescalings(fit), *_weightings(fit, driver), *_by_level(fit, driver)]
+    helps = not (fit.uncertainty.robust or fit.question.predicts)
+    robust = fitting(fit, [robust_errors(fit, reason)]) if helps else ()
+    candidates = [*rescalings(fit)]
+    # Sampling and frequency weights say whom the rows stand for, so they are never replaced.
+    if fit.spec.weights is not None and fit.spec.weight_type != "precision":
+        return robust + improving(fit, candidates)
+    candidates += [*_weightings(fit, driver), *_by_level(fit, driver)]
     if weights_to_blame:
         reason = "Weights should go with 1 / variance, and the residuals say that these do not."
         candidates.append(
@@ -87,7 +93,15 @@ def _weighted(fit: Fit, choice: str) -> Remedy:
     present = weights_of(fit.design.frame, fit.spec)
     weights = choice if present is None else f"{write(present, 9)} * {choice}"
     label = f"Weight by {quoted(weights)}"
-    return offer(fit, "weights", label, _ABOUT_WEIGHTS, weights=weights, model=fit.design.formula)
+    return offer(
+        fit,
+        "weights",
+        label,
+        _ABOUT_WEIGHTS,
+        weights=weights,
+        weight_type="precision",
+        model=fit.design.formula,
+    )
 
 
 def _slope(x: Array, sizes: Array) -> float:

@@ -1,44 +1,81 @@
 """Changes of form: a power, a log or a product among the terms, or another scale for the response."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
 from regress import wording
-from regress.core.sampling import sample_positions
-from regress.design.expression import label_of
-from regress.design.factors import Factor
-from regress.design.formula import Formula, Term, term_label
-from regress.design.syntax import Call, Chain, Name, Node, Number, Power
+from regress.design.expression import columns_of, label_of
+from regress.design.syntax import Call, Name, Node
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.remedies.curves import curves, loggable, products, with_logs
+from regress.diagnosis.remedies.offers import Contest, fitting, improving, offer
+from regress.diagnosis.search.missing_terms import TermSearch
+from regress.diagnosis.search.subject import Subject
 from regress.errors import RegressError
+from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 from regress.wording import percent, quoted
 
-MOST_TRIED = 2  # covariates, where the finding names none
-MOST_LEVELS = 8
-WAVY_DEGREE = 5
+MOST_TRIED = 4  # terms, where the finding names no covariate
 
 
 def for_missing_terms(fit: Fit, terms: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
     """`terms` holds the covariates of each missing term: one, two, or none for the fitted value."""
-    if not terms[0]:
-        strongest = _strongest(fit)
-        terms = [*terms, *((label,) for label in strongest), *combinations(strongest, 2)]
-    candidates = [*rescalings(fit)]
-    for labels in dict.fromkeys(filter(None, terms)):
-        candidates += _curves(fit, labels[0]) if len(labels) == 1 else [_product(fit, labels)]
-    return improving(fit, candidates)
+    first = terms[0]
+    if not all(terms):
+        subject = Subject(fit, None)
+        terms = [*terms, *TermSearch(subject).likeliest(subject.trial, MOST_TRIED)]
+    terms = list(dict.fromkeys(_underlying(fit, labels) for labels in terms if labels))
+    contest, singles = Contest(fit), {labels: list(_terms_for(fit, labels)) for labels in terms}
+    candidates = [*rescalings(fit), *(remedy for remedies in singles.values() for remedy in remedies)]
+    # Where the finding is that the focus's effect depends on something, the term that says so comes first.
+    asked = contest.winners(singles[terms[0]]) if len(first) == 2 and first[0] == fit.question.focus else ()
+    return tuple(dict.fromkeys([*asked, *contest.winners([*candidates, *_together(contest, singles)])]))
+
+
+def _terms_for(fit: Fit, labels: tuple[str, ...]) -> Iterator[Remedy]:
+    return curves(fit, labels[0]) if len(labels) == 1 else products(fit, labels)
+
+
+def _underlying(fit: Fit, labels: tuple[str, ...]) -> tuple[str, ...]:
+    """A bend such as `abs(x - 3)` stands for `x`, so that no curve is built on a curve."""
+    return tuple(dict.fromkeys(_first_of_its_column(fit, label) for label in labels))
+
+
+def _first_of_its_column(fit: Fit, label: str) -> str:
+    variables = fit.design.layout.variables
+    columns = next(
+        (
+            columns_of(one.expression)
+            for one in variables
+            if label in (one.label, *columns_of(one.expression))
+        ),
+        None,
+    )
+    return next((one.label for one in variables if columns_of(one.expression) == columns), label)
+
+
+def _together(contest: Contest, singles: dict[tuple[str, ...], list[Remedy]]) -> Iterator[Remedy]:
+    """The best remedy for any one term, then for each of the others that still helps on top of it."""
+    best = contest.winners(remedy for remedies in singles.values() for remedy in remedies)[:1]
+    steps = list(best)
+    for labels in [labels for labels, remedies in singles.items() if best and best[0] not in remedies]:
+        fit = Fit(contest.fit.data, steps[-1].spec)
+        labels = _underlying(fit, labels)
+        if len(labels) == 2 or labels[0] in _numbers(fit):
+            steps += improving(fit, _terms_for(fit, labels))[:1]
+    if len(steps) > 1:
+        first, *others = (step.label for step in steps)
+        label = "; ".join([first, *(other[0].lower() + other[1:] for other in others)])
+        reason = " ".join(dict.fromkeys(step.reason for step in steps))
+        yield replace(steps[-1], label=label, reason=reason, tuned=sum(step.tuned for step in steps))
 
 
 def for_shape(fit: Fit) -> tuple[Remedy, ...]:
-    if len(pd.unique(fit.design.response)) == 2:
+    if _is_two_valued(fit):
         reason = (
             "The variance of a two-valued response changes with its mean, and these errors allow for that."
         )
@@ -53,6 +90,8 @@ def robust_errors(fit: Fit, reason: str = "") -> Remedy:
 def rescalings(fit: Fit) -> Iterator[Remedy]:
     """The response on another scale, alone and with the covariates logged too."""
     formula = fit.design.formula
+    if isinstance(fit.estimates, Generalized) or _is_two_valued(fit):
+        return
     try:
         profile = box_cox(fit)
     except RegressError:
@@ -72,130 +111,22 @@ def rescalings(fit: Fit) -> Iterator[Remedy]:
             + (", whose minus sign keeps the slopes' directions." if power < 0 else ".")
         )
         yield _response(fit, power_in_words(profile.column, power), response, reason)
-    if logged := [label for label in _numbers(fit) if _loggable(fit, label, 1.2)]:
+    if logged := [label for label in _numbers(fit) if loggable(fit, label, 1.2)]:
         reason = (
             f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. "
             "Each of their slopes is then the percent change for a 1% change in the covariate."
         )
-        both = replace(_with_logs(formula, logged), response=power_of(profile.column, 0))
+        both = replace(with_logs(formula, logged), response=power_of(profile.column, 0))
         yield offer(fit, "term", "Take logs of both sides", reason, model=both)
 
 
-def logs(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:
-    for label in labels:
-        if _loggable(fit, label, 2):
-            reason = (
-                f"Each doubling of {quoted(label)} then has the same effect, and its large values weigh less."
-            )
-            formula = _with_logs(fit.design.formula, [label])
-            yield offer(fit, "term", f"Take the log of {quoted(label)}", reason, model=formula)
+def _is_two_valued(fit: Fit) -> bool:
+    return len(pd.unique(fit.design.response)) == 2
 
 
 def _response(fit: Fit, label: str, response: Node, reason: str) -> Remedy:
     return offer(fit, "response", label, reason, model=replace(fit.design.formula, response=response))
 
 
-def _curves(fit: Fit, label: str) -> Iterator[Remedy]:
-    formula, (index, factor) = fit.design.formula, _variable(fit, label)
-    yield from logs(fit, [label])
-    distinct = len(pd.unique(fit.design.values[index]))
-    if factor.degree:
-        for degree in (factor.degree + 1, factor.degree + 2):
-            higher = replace(factor, degree=degree)
-            reason = f"Lets the effect of {quoted(label)} bend more freely."
-            yield offer(
-                fit, "term", f"Use {quoted(higher.text)}", reason, model=_swapped(formula, {factor: higher})
-            )
-        return
-    powers = [
-        (Factor(Call("I", (Power(factor.expression, Number(float(k))),))),)
-        for k in range(2, min(distinct, 7))
-    ]
-    missing = [term for term in powers if term not in formula.terms]
-    for terms in (missing[:size] for size in (1, 2) if size <= len(missing)):
-        reason = f"Lets the effect of {quoted(label)} bend. A polynomial cannot be trusted beyond the data."
-        names = wording.names(map(term_label, terms))
-        yield offer(fit, "term", f"Add {names}", reason, model=_with_terms(formula, terms))
-    if distinct > MOST_LEVELS and len(missing) == len(powers):
-        yield _kink(fit, label)
-        wavy = replace(factor, function="poly", degree=WAVY_DEGREE)
-        reason = (
-            f"Lets the effect of {quoted(label)} turn several times. It cannot be trusted beyond the data."
-        )
-        yield offer(fit, "term", f"Use {quoted(wavy.text)}", reason, model=_swapped(formula, {factor: wavy}))
-    if distinct <= MOST_LEVELS and isinstance(factor.expression, Name) and len(missing) == len(powers):
-        reason = f"Gives each of its {distinct} values a mean of its own."
-        as_category = _swapped(formula, {factor: replace(factor, function="factor")})
-        yield offer(fit, "term", f"Treat {quoted(label)} as a category", reason, model=as_category)
-
-
-def _kink(fit: Fit, label: str) -> Remedy:
-    """Two straight lines that meet, at the round number where the residuals turn most."""
-    index, factor = _variable(fit, label)
-    sample = sample_positions(fit.design.n, 20_000, fit.residuals)
-    x, residuals = fit.design.values[index][sample], fit.residuals[sample]
-    digits = 1 - math.floor(math.log10(x.std() or 1))
-    knots = np.unique(np.quantile(x, np.linspace(0.1, 0.9, 17)).round(digits))
-    kinks, line = np.abs(x - knots[:, None]), np.linalg.qr(np.vander(x - x.mean(), 2))[0]
-    kinks -= kinks @ line @ line.T
-    knot = float(knots[np.argmax(np.abs(kinks @ residuals) / (np.linalg.norm(kinks, axis=1) + 1e-300))])
-    shifted = Chain(factor.expression, (("-" if knot > 0 else "+", Number(abs(knot))),))
-    term = (Factor(Call("abs", (shifted if knot else factor.expression,))),)
-    reason = (
-        f"Adds {quoted(term_label(term))}: two straight lines that meet. The data chose the point, so its "
-        "p-value is too small."
-    )
-    formula = _with_terms(fit.design.formula, [term])
-    label = f"Let the slope of {quoted(label)} change at {knot:.12g}"
-    return replace(offer(fit, "term", label, reason, model=formula), tuned=1)
-
-
-def _product(fit: Fit, labels: Sequence[str]) -> Remedy:
-    absorbed = fit.design.formula.absorbed
-    term = tuple(
-        Factor(Name(label), "factor") if label in absorbed else _variable(fit, label)[1] for label in labels
-    )
-    reason = f"Lets the effect of {quoted(labels[0])} change with {quoted(labels[1])}."
-    formula = _with_terms(fit.design.formula, [term])
-    return offer(fit, "term", f"Add {quoted(term_label(term))}", reason, model=formula)
-
-
-def _variable(fit: Fit, label: str) -> tuple[int, Factor]:
-    """Its position, and the factor as which it first appears."""
-    layout = fit.design.layout
-    parts = (part for term in layout.terms for part in term.parts)
-    return next(
-        (part.variable, part.factor) for part in parts if layout.variables[part.variable].label == label
-    )
-
-
 def _numbers(fit: Fit) -> list[str]:
     return [one.label for one, _ in fit.design.measurements if not one.constant]
-
-
-def _strongest(fit: Fit) -> list[str]:
-    t, layout = fit.coefficients["t"].abs().fillna(0).to_numpy(), fit.design.layout
-    terms = sorted(layout.terms, key=lambda term: -t[term.columns].max())
-    labels = dict.fromkeys(layout.variables[term.parts[0].variable].label for term in terms)
-    return [label for label in labels if label in _numbers(fit)][:MOST_TRIED]
-
-
-def _loggable(fit: Fit, label: str, least_ratio: float) -> bool:
-    index, factor = _variable(fit, label)
-    values, variable = fit.design.values[index], fit.design.layout.variables[index]
-    plain = factor.function is None and isinstance(factor.expression, Name) and not variable.separate_powers
-    is_date = plain and fit.design.frame[label].dtype.kind == "M"
-    return plain and not is_date and bool(0 < least_ratio * values.min() < values.max())
-
-
-def _with_logs(formula: Formula, columns: Sequence[str]) -> Formula:
-    return _swapped(formula, {Factor(Name(name)): Factor(Call("log", (Name(name),))) for name in columns})
-
-
-def _swapped(formula: Formula, swaps: dict[Factor, Factor]) -> Formula:
-    terms = tuple(tuple(swaps.get(factor, factor) for factor in term) for term in formula.terms)
-    return replace(formula, terms=terms)
-
-
-def _with_terms(formula: Formula, terms: Sequence[Term]) -> Formula:
-    return replace(formula, terms=(*formula.terms, *terms))

@@ -1,21 +1,20 @@
-"""Nothing is offered untried: a change must fit, and a change of form must fit better."""
+"""Nothing is offered untried: a change must fit, and a change of form must predict unseen rows better."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
 from regress.core.blocks import Positions
 from regress.design.formula import Formula
-from regress.design.response import original_response, response_transform
-from regress.design.spec import SpecChanges
+from regress.design.spec import Spec, SpecChanges
 from regress.diagnosis.finding import Kind, Remedy
+from regress.diagnosis.remedies.validation import Validation, likelihood_gain
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 
 MOST_FORMS = 5
 LEAST_GAIN = 2.0  # in AIC
-COEFFICIENT_PENALTY = 2.0  # on top of the AIC's own
+COEFFICIENT_PENALTY = 2.0  # on top of the AIC's own 2
 LEAST_SHARE_OF_BEST = 0.35
 GAIN_OVER_SIMPLER = 1.15  # how many times the gain of a simpler remedy
 
@@ -30,16 +29,22 @@ def offer(
 ) -> Remedy:
     if model is not None:
         changes["formula"] = model.text
-    return Remedy(title, reason, replace(fit.spec, **changes), kind)
+    spec = replace(fit.spec, **changes)
+    # Other errors and centring leave the fitted values alone, so the data have chosen nothing.
+    if kind not in ("errors", "centring") and spec != fit.spec:
+        spec = replace(spec, chosen_by=spec.chosen_by or "remedy")
+    return Remedy(title, reason, spec, kind)
 
 
 def tried(fit: Fit, remedy: Remedy) -> Fit | None:
-    """None where the model is refused, or loses rows or coefficients that the remedy does not mean to."""
+    """None where the model is refused, or loses the focus, or rows or coefficients that it should keep."""
     if remedy.spec == fit.spec or (remedy.kind == "rows" and not fit.design.index.is_unique):
         return None
     try:
         after = Fit(fit.data, remedy.spec)
     except RegressError:
+        return None
+    if fit.question.focus and not after.question.focus:
         return None
     if remedy.kind == "rows":
         return after if after.parameters.kept.all() or not fit.parameters.kept.all() else None
@@ -53,18 +58,42 @@ def fitting(fit: Fit, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
 def improving(
     fit: Fit, remedies: Iterable[Remedy], cures: Callable[[Fit], bool] = bool
 ) -> tuple[Remedy, ...]:
-    """Those that lower the AIC, the best first."""
-    before, scores = _aic(fit), {}
-    for remedy in {remedy.spec: remedy for remedy in remedies}.values():
-        if (after := tried(fit, remedy)) is not None and cures(after):
-            same_scale = after.design.formula.response == fit.design.formula.response
-            gain = fit.statistics.aic - after.statistics.aic if same_scale else before - _aic(after)
-            gain -= 2 * remedy.tuned  # the AIC has not counted these
-            added = max(after.estimates.rank - fit.estimates.rank, 0) + remedy.tuned
-            if (gain := gain - COEFFICIENT_PENALTY * added) > LEAST_GAIN:
-                scores[remedy] = _Score(min(gain, 1e300), max(added, 1), same_scale)
-    worthy = [remedy for remedy, score in scores.items() if not any(map(score.outclassed, scores.values()))]
-    return tuple(sorted(worthy, key=lambda remedy: -scores[remedy].gain)[:MOST_FORMS])
+    return Contest(fit, cures).winners(remedies)
+
+
+class Contest:
+    """Changes of form to one fit. Each is fitted once, however often it is entered."""
+
+    def __init__(self, fit: Fit, cures: Callable[[Fit], bool] = bool) -> None:
+        self.fit, self.cures, self.validation = fit, cures, Validation(fit)
+        self.scores: dict[Spec, _Score | None] = {}
+
+    def winners(self, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
+        """Those that lower the AIC and hold on unseen rows, the best first."""
+        entered = {remedy.spec: remedy for remedy in remedies}
+        for spec, remedy in entered.items():
+            if spec not in self.scores:
+                self.scores[spec] = self._score(remedy)
+        scores = {remedy: score for spec, remedy in entered.items() if (score := self.scores[spec])}
+        worthy = [
+            remedy for remedy, score in scores.items() if not any(map(score.outclassed, scores.values()))
+        ]
+        return tuple(sorted(worthy, key=lambda remedy: -scores[remedy].gain)[:MOST_FORMS])
+
+    def _score(self, remedy: Remedy) -> "_Score | None":
+        fit, after = self.fit, tried(self.fit, remedy)
+        if after is None or (~after.parameters.kept).sum() > (~fit.parameters.kept).sum():
+            return None
+        added = after.estimates.rank - fit.estimates.rank
+        gain = likelihood_gain(fit, after) - 2 * (added + remedy.tuned)
+        added = max(added, 0) + remedy.tuned
+        if not (gain := gain - COEFFICIENT_PENALTY * added) > LEAST_GAIN or not self.cures(after):
+            return None
+        if not (self.validation.stays_tame(after) and self.validation.wins(after)):
+            return None
+        return _Score(
+            min(gain, 1e300), max(added, 1), after.design.formula.response == fit.design.formula.response
+        )
 
 
 class _Score(NamedTuple):
@@ -85,14 +114,8 @@ def without_outliers(
 ) -> tuple[Remedy, ...]:
     """Remedies chosen on the other rows, so that none is fitted to an outlier, and offered for all rows."""
     excluded = (*fit.spec.excluded, *fit.design.index[outliers].tolist())
-    if (rest := tried(fit, offer(fit, "rows", "", "", excluded=excluded))) is None:
+    if (rest := tried(fit, Remedy("", "", replace(fit.spec, excluded=excluded), "rows"))) is None:
         return tuple(find(fit, *details))
     found = (replace(one, spec=replace(one.spec, excluded=fit.spec.excluded)) for one in find(rest, *details))
-    return fitting(fit, found)
-
-
-def _aic(fit: Fit) -> float:
-    """On the scale of the response's own column; NaN where there is no way back to it."""
-    transform = response_transform(fit.design)
-    jacobian = math.nan if transform is None else transform.log_jacobian(original_response(fit.design))
-    return fit.statistics.aic - 2 * jacobian if math.isfinite(jacobian) else math.nan
+    tame = Validation(fit).stays_tame
+    return tuple(one for one in found if (after := tried(fit, one)) and (one.kind == "errors" or tame(after)))

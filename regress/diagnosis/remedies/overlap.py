@@ -1,18 +1,20 @@
 """Remedies for covariates that overlap."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from regress import wording
 from regress.design.factors import Factor
 from regress.design.formula import Formula, Term
-from regress.design.layout import shared_powers
+from regress.design.layout import TermColumns, shared_powers
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, offer, tried
+from regress.diagnosis.remedies.validation import Validation
 from regress.inference.fit import Fit
 from regress.wording import quoted
 
 MOST_DROPS = 3
+MOST_HARM = 1.05  # the held-out error without a covariate, over that with it
 
 
 def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
@@ -26,29 +28,52 @@ def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
     )
 
 
-def for_dependency(fit: Fit, members: Sequence[str]) -> tuple[Remedy, ...]:
-    """The members whose loss costs the fit least. None that another term is built on."""
-    terms, costs = fit.design.layout.terms, {}
-    for term in [term for term in terms if term.label in members][: 2 * MOST_DROPS]:
-        columns = {name for factor in term.term for name in factor.columns}
-        if any(
-            columns.intersection(factor.columns)
-            for other in terms
-            if other is not term
-            for factor in other.term
-        ):
-            continue
-        reason = (
-            "Only if the others measure the same thing: their coefficients take over its effect, and so "
-            f"change their meaning. Keep {quoted(term.label)} if you must control for it, or if you only "
-            "want predictions."
-        )
-        remedy = offer(
-            fit, "drop", f"Compare without {quoted(term.label)}", reason, model=_without(fit, [term.term])
-        )
-        if after := tried(fit, remedy):
+def for_dependency(
+    fit: Fit, members: Sequence[str], vague_terms: Callable[[Fit], list[TermColumns]]
+) -> tuple[Remedy, ...]:
+    """The members whose loss costs the fit least, if unseen rows are predicted about as well without them."""
+    validation, costs = Validation(fit), {}
+    for term in [term for term in fit.design.layout.terms if term.label in members][: 2 * MOST_DROPS]:
+        remedy = _leaving_out(fit, [term])
+        if (after := tried(fit, remedy)) and validation.error_ratio(after) < MOST_HARM:
             costs[remedy] = after.estimates.rss
-    return tuple(sorted(costs, key=costs.__getitem__)[:MOST_DROPS])
+    singles = sorted(costs, key=costs.__getitem__)[:MOST_DROPS]
+    return (*_thinned(fit, validation, vague_terms), *singles)
+
+
+def _thinned(
+    fit: Fit, validation: Validation, vague_terms: Callable[[Fit], list[TermColumns]]
+) -> list[Remedy]:
+    """Where one is not enough: the weakest of the vague terms goes, again and again."""
+    gone: list[TermColumns] = []
+    current = fit
+    while not fit.question.focus and (vague := vague_terms(current)):
+        t = current.coefficients["t"].abs().fillna(0).to_numpy()
+        for term in sorted(vague, key=lambda term: t[term.columns].max())[:MOST_DROPS]:
+            after = tried(fit, _leaving_out(fit, [*gone, term]))
+            if after and validation.error_ratio(after) < MOST_HARM:
+                gone, current = [*gone, term], after
+                break
+        else:
+            break
+    return [_leaving_out(fit, gone)] if len(gone) > 1 else []
+
+
+def _leaving_out(fit: Fit, terms: Sequence[TermColumns]) -> Remedy:
+    """With every term that is built on their columns."""
+    columns = {name for term in terms for factor in term.term for name in factor.columns}
+    built = [
+        term for term in fit.design.formula.terms if any(columns.intersection(one.columns) for one in term)
+    ]
+    labels = [term.label for term in terms]
+    reason = (
+        "Only if the others measure the same thing: their coefficients take over what is left out, and so "
+        f"change their meaning. Keep {quoted(labels[0]) if len(labels) == 1 else 'a covariate'} if you must "
+        "control for it."
+    )
+    return offer(
+        fit, "drop", f"Compare without {wording.names(labels, 4)}", reason, model=_without(fit, built)
+    )
 
 
 def for_products(fit: Fit) -> tuple[Remedy, ...]:

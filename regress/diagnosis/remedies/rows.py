@@ -5,7 +5,8 @@ import numpy as np
 from regress.core.blocks import Positions
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.form import logs, rescalings
+from regress.diagnosis.remedies.curves import logs
+from regress.diagnosis.remedies.form import rescalings
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.diagnosis.search.outliers import bonferroni_cutoff
 from regress.inference.fit import Fit
@@ -33,13 +34,24 @@ def for_rows(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
 
     worst = min(np.nan_to_num(fit.influence.cooks_distance[rows], nan=np.inf).max(), 4.0)
     scales = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2])], makes_ordinary)
-    labels = design.index[rows].tolist()
-    excluded = (*fit.spec.excluded, *labels)
     named = phrases.rows(fit, rows) if len(rows) <= 2 else f"these {count(len(rows), 'row')}"
     reason = (
         "A sensitivity check, not a cure. Look the values up first: unless they are mistakes, keep them and "
         "report both fits."
     )
+    return scales + _without(fit, rows, f"Compare without {named}", reason)
+
+
+def for_overlap(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
+    reason = (
+        "Compares like with like. The rows are chosen by their covariates alone, and the estimate then holds "
+        "for such rows only."
+    )
+    return _without(fit, rows, f"Keep the {count(fit.design.n - len(rows), 'row')} that overlap", reason)
+
+
+def _without(fit: Fit, rows: Positions, label: str, reason: str) -> tuple[Remedy, ...]:
+    excluded = (*fit.spec.excluded, *fit.design.index[rows].tolist())
     if all(isinstance(row, int) for row in excluded):
         excluded = tuple(sorted(excluded))
-    return scales + fitting(fit, [offer(fit, "rows", f"Compare without {named}", reason, excluded=excluded)])
+    return fitting(fit, [offer(fit, "rows", label, reason, excluded=excluded)])

@@ -1,7 +1,7 @@
 """The curves and interactions that are tried, each with its share of the false alarms."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from regress.core.blocks import Array
 from regress.core.trial import Rows
+from regress.diagnosis import policy
 from regress.diagnosis.search.subject import Covariate, Subject
 from regress.diagnosis.unusual import largest
 
@@ -21,8 +22,12 @@ SPLINE_KNOTS = np.array([0.03, 0.2, 0.4, 0.6, 0.8, 0.97])
 @dataclass(frozen=True, eq=False)
 class Candidate:
     covariates: tuple[Covariate, ...]  # one for a curve, two for an interaction
-    columns: Callable[[Rows], Array]
+    shape: Callable[..., Array]  # its columns, from the values of those covariates
     share: float  # of the false alarms
+    asked: bool = False  # it bears on the user's question, so it comes first if it is significant
+
+    def columns(self, rows: Rows) -> Array:
+        return self.shape(*(covariate.values[rows] for covariate in self.covariates))
 
 
 def candidates(subject: Subject) -> list[Candidate]:
@@ -40,11 +45,31 @@ def candidates(subject: Subject) -> list[Candidate]:
     if fitted := subject.fitted:
         found.append(Candidate((fitted,), partial(_powers, fitted, 2), pooled * 5 / 6))
         found.append(Candidate((fitted,), partial(_powers, fitted, 3), pooled / 6))
-    found += [Candidate(pair, partial(_products, *pair), crossed / len(pairs)) for pair in pairs]
+    found += [Candidate(pair, partial(_products, pair), crossed / len(pairs)) for pair in pairs]
     total = 0.5 * bool(curved) + pooled * bool(fitted) + crossed * bool(pairs)
-    return [
-        Candidate(candidate.covariates, candidate.columns, candidate.share / total) for candidate in found
+    slopes = _unequal_slopes(subject)
+    taken = [set(candidate.covariates) for candidate in slopes]
+    return slopes + [
+        replace(one, share=one.share / total) for one in found if set(one.covariates) not in taken
     ]
+
+
+def _unequal_slopes(subject: Subject) -> list[Candidate]:
+    """A focus that is a category, times each other covariate. These have false alarms of their own."""
+    focus = _focus(subject)
+    if focus is None or not (focus.levels or focus.distinct == 2):
+        return []
+    pairs = [(focus, other) for other in subject.covariates if other is not focus]
+    pairs = [pair for pair in pairs if _width(pair) <= MOST_CROSSED_COLUMNS][:MOST_CURVED]
+    share = policy.ALPHA_EQUAL_SLOPES / policy.ALPHA_LINEARITY
+    return [Candidate(pair, partial(_products, pair), share / len(pairs), True) for pair in pairs]
+
+
+def _focus(subject: Subject) -> Covariate | None:
+    question, variables = subject.fit.question, subject.fit.design.layout.variables
+    if not question.focus or len(parts := question.terms[0].parts) > 1:
+        return None
+    return next((one for one in subject.covariates if one.label == variables[parts[0].variable].label), None)
 
 
 def _curves(number: Covariate, share: float) -> Iterator[Candidate]:
@@ -54,29 +79,27 @@ def _curves(number: Covariate, share: float) -> Iterator[Candidate]:
     if len(knots := np.unique(number.quantiles(SPLINE_KNOTS))) > 3:
         yield Candidate((number,), partial(_spline, number, number.standardize(knots)), 0.15 * share)
     if 0 < 3 * number.limits[0] < number.limits[1]:
-        yield Candidate((number,), lambda rows: np.log(number.values[rows])[None], 0.15 * share)
+        yield Candidate((number,), lambda values: np.log(values)[None], 0.15 * share)
 
 
-def _powers(number: Covariate, degree: int, rows: Rows) -> Array:
-    x = number.standardized(rows)
+def _powers(number: Covariate, degree: int, values: Array) -> Array:
+    x = number.standardize(values)
     return (x * x)[None] if degree == 2 else np.array([x * x, x * x * x])
 
 
-def _spline(number: Covariate, knots: Array, rows: Rows) -> Array:
+def _spline(number: Covariate, knots: Array, values: Array) -> Array:
     """The curved part of a natural cubic spline (Hastie, Tibshirani and Friedman, 2009, section 5.2.1)."""
-    beyond = np.maximum(number.standardized(rows) - knots[:, None], 0)
+    beyond = np.maximum(number.standardize(values) - knots[:, None], 0)
     for row in beyond:
         row *= row * row
     steps = (beyond[:-1] - beyond[-1]) / (knots[-1] - knots[:-1, None])
     return steps[:-1] - steps[-1]
 
 
-def _products(first: Covariate, second: Covariate, rows: Rows) -> Array:
+def _products(pair: tuple[Covariate, Covariate], *values: Array) -> Array:
     a, b = (
-        one.values[rows] == np.arange(1, len(one.levels))[:, None]
-        if one.levels
-        else one.standardized(rows)[None]
-        for one in (first, second)
+        own == np.arange(1, len(one.levels))[:, None] if one.levels else one.standardize(own)[None]
+        for one, own in zip(pair, values, strict=True)
     )
     return (a[:, None] * b).reshape(len(a) * len(b), -1).astype(float, copy=False)
 
@@ -98,7 +121,7 @@ def _promising(subject: Subject, numbers: list[Covariate]) -> list[Covariate]:
 
 
 def _leading(subject: Subject) -> list[Covariate]:
-    """Those with the strongest main effects, among which interactions are likeliest."""
+    """The focus and those with the strongest main effects, among which interactions are likeliest."""
     if len(subject.covariates) <= MOST_CROSSED:
         return subject.covariates
     layout, parameters = subject.fit.design.layout, subject.fit.parameters
@@ -107,5 +130,7 @@ def _leading(subject: Subject) -> list[Covariate]:
         layout.variables[term.parts[0].variable].label: t[term.columns].max()
         for term in reversed(layout.terms)
     }
+    if focus := _focus(subject):
+        strength[focus.label] = np.inf
     strengths = np.array([strength.get(covariate.label, 0.0) for covariate in subject.covariates])
     return [subject.covariates[position] for position in np.sort(largest(strengths, MOST_CROSSED))]

@@ -14,6 +14,7 @@ from regress.diagnosis.search.candidates import Candidate, candidates
 from regress.diagnosis.search.subject import Covariate, Subject
 
 SHORTLIST = 2  # how many candidates go on to the full test
+CLOSE_MARGIN = 5.0
 DECISIVE_MARGIN = 25.0  # a margin that uneven spread could hardly fake
 
 
@@ -50,13 +51,28 @@ class TermSearch:
             trial, (self.widths <= 2) | (not simple) if along is None else own, robust=False
         )
 
-    def _significant(self, trial: Trial, allowed: NDArray[np.bool_], robust: bool) -> Iterator[MissingTerm]:
+    def likeliest(self, trial: Trial, most: int) -> list[tuple[str, ...]]:
+        """The covariates of the terms nearest to significance, other than curves in the fitted value."""
+        margins = self._screened(trial, np.ones(len(self.candidates), dtype=bool))[1]
+        ranked = (
+            self.candidates[at].covariates
+            for at in np.argsort(-margins, kind="stable")
+            if margins[at] > -np.inf
+        )
+        return list(dict.fromkeys(tuple(one.label for one in own) for own in ranked if own[0].expression))[
+            :most
+        ]
+
+    def _screened(
+        self, trial: Trial, allowed: NDArray[np.bool_]
+    ) -> tuple[dict[int, tuple[float, int, float]], Array]:
+        """On the sample: each testable candidate's share of the RSS, df and log p; and every margin."""
+        margins, on_sample = np.full(len(self.candidates), -np.inf), {}
         if self.columns is None or trial.exact:
-            return
+            return {}, margins
         sample = trial.on(self.subject.screen)
         left, lengths = sample.unexplained(self.columns), sample.lengths(self.columns)
-        starts, margins = np.cumsum(self.widths) - self.widths, np.full(len(self.candidates), -np.inf)
-        on_sample = {}
+        starts = np.cumsum(self.widths) - self.widths
         for width in np.unique(self.widths[allowed]):
             alike = np.flatnonzero(allowed & (self.widths == width))
             members = starts[alike, None] + np.arange(width)
@@ -66,21 +82,30 @@ class TermSearch:
                 if 0 < df < sample.df - 1:
                     self.testable = True
                     log_p = p_values.log_p(_f(sample, gain, df), df, sample.df - df)
-                    on_sample[position] = gain, df, log_p
+                    on_sample[position] = gain / sample.rss, df, log_p
                     margins[position] = p_values.margin(
                         log_p, policy.ALPHA_LINEARITY * self.candidates[position].share
                     )
-        for position in np.argsort(-margins, kind="stable")[:SHORTLIST]:
+        return on_sample, margins
+
+    def _significant(self, trial: Trial, allowed: NDArray[np.bool_], robust: bool) -> Iterator[MissingTerm]:
+        on_sample, margins = self._screened(trial, allowed)
+        sampled, ranked = not isinstance(self.subject.screen, slice), np.argsort(-margins, kind="stable")
+        # A far stronger curve may be what fakes unequal slopes, so then it is taken out first.
+        asked = [
+            at
+            for at in ranked
+            if self.candidates[at].asked and margins[at] > max(0, margins.max() - CLOSE_MARGIN)
+        ]
+        for position in dict.fromkeys([*asked[:1], *ranked[:SHORTLIST]]):
             candidate = self.candidates[position]
-            if sample is not trial and robust and len(trial.added):
+            if sampled and robust and len(trial.added):
                 # A further term only refines the first, so decisive evidence on the sample is enough.
                 if margins[position] > DECISIVE_MARGIN:
                     columns = self.subject.weighted(candidate.columns(slice(None)))
-                    gain, df, log_p = on_sample[position]
-                    yield MissingTerm(candidate, columns, gain * trial.rss / sample.rss, df, log_p)
-            elif margins[position] > (
-                0 if sample is trial or len(trial.added) else p_values.SCREENING_MARGIN
-            ):
+                    share, df, log_p = on_sample[position]
+                    yield MissingTerm(candidate, columns, share * trial.rss, df, log_p)
+            elif margins[position] > (0 if not sampled or len(trial.added) else p_values.SCREENING_MARGIN):
                 term = self._test(trial, candidate, robust)
                 if term.margin > 0:
                     yield term

@@ -40,7 +40,19 @@ def sole_support(subject: Subject) -> Evidence | None:
             variables=(covariate.label,),
         )
         is_dummy = covariate.limits == (0, 1) and covariate.distinct == 2
-        return Plain("minor", said) if is_dummy else Plain("matters", said, precedence=4)
+        if fit.question.focus:
+            shift = Shift(fit, subject.trial.without(row))
+            asked = {
+                fit.design.layout.variables[one.variable].label
+                for term in fit.question.terms
+                for one in term.parts
+            }
+            harmless = covariate.label not in asked and (
+                is_dummy or shift.in_errors_shown < policy.SLOPE_SHIFT
+            )
+        else:
+            harmless = is_dummy
+        return Plain("minor", said) if harmless else Plain("matters", said, precedence=4)
     return None
 
 
@@ -48,10 +60,11 @@ def leverage_one(subject: Subject) -> Evidence | None:
     fit = subject.fit
     if not len(rows := np.flatnonzero(subject.leverage >= 1 - LOST)):
         return None
-    slopes = phrases.slopes(fit)
+    # Such a row decides a control's coefficient as a rule, so all coefficients are candidates.
+    slopes = np.flatnonzero(fit.parameters.kept)[int(fit.design.formula.intercept) :]
     loadings = fit.parameters.basis[slopes]
     reliance = (loadings @ subject.trial.basis[:, rows[0]]) ** 2 / (loadings**2).sum(axis=1)
-    name = fit.design.names[slopes[np.argmax(reliance)]]
+    name = fit.design.names[slopes[np.argmax(reliance)] if len(slopes) else 0]
     one, named = len(rows) == 1, phrases.capital(phrases.rows(fit, rows))
     said = about_rows(
         fit,
@@ -88,7 +101,7 @@ def no_outliers(case: Case) -> Evidence:
         return phrases.nothing_seen(seen, causes)
     shift = Shift(fit, trial.without(row))
     errors = number(shift.in_sigmas / trial.sigma, 2)
-    consequence = f"Without it, the coefficient of {quoted(shift.name)} moves by {errors} standard errors."
+    consequence = f"Without it, {shift.answer} moves by {errors} standard errors."
     return Plain("clear", about_rows(fit, row, title, seen, consequence))
 
 

@@ -14,6 +14,7 @@ from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.search.outliers import bonferroni_cutoff
 from regress.diagnosis.search.wild_values import WildValues
+from regress.diagnosis.stakes import goes
 from regress.inference.fit import Fit
 from regress.wording import count, number, quoted
 
@@ -26,21 +27,17 @@ def about_rows(fit: Fit, rows: Positions, *words: str, variables: tuple[str, ...
 
 
 class Shift:
-    """The slope that moves most when the fit becomes `without`."""
+    """The answer that moves most when the fit becomes `without`."""
 
     def __init__(self, fit: Fit, without: Trial) -> None:
-        slopes = phrases.slopes(fit)
-        loadings = fit.parameters.basis[slopes]
+        question, loadings = fit.question, fit.question.loadings
         moves, lengths = loadings @ without.coefficients, np.linalg.norm(loadings, axis=1)
         worst = int(np.argmax(np.abs(moves) / lengths))
-        self.name, before = fit.design.names[slopes[worst]], fit.parameters.estimates[slopes[worst]]
+        self.name, self.answer = question.labels[worst], question.answer(worst)
         self.in_sigmas = abs(moves[worst]) / lengths[worst]  # over σ, this is in classical standard errors
         shown = fit.uncertainty.std_errors(loadings[[worst]])[0] or lengths[worst] * without.sigma
         self.in_errors_shown = abs(moves[worst]) / shown
-        self.clause = (
-            f"the coefficient of {quoted(self.name)} goes from {number(before, 3)} to "
-            f"{number(before + moves[worst], 3)}"
-        )
+        self.clause = goes(fit, worst, moves[worst])
 
 
 def outliers(case: Case) -> Evidence | None:
@@ -74,11 +71,14 @@ class Outliers(Evidence):
 
     @property
     def moves_a_slope(self) -> bool:
-        least = policy.SLOPE_SHIFT if self.bias >= policy.VISIBLE_BIAS else policy.LARGE_SLOPE_SHIFT
-        return self.slope_shift >= least
+        question = self.case.fit.question
+        visible = question.focus or self.bias >= policy.VISIBLE_BIAS
+        least = policy.SLOPE_SHIFT if visible else policy.LARGE_SLOPE_SHIFT
+        return not question.predicts and self.slope_shift >= least
 
     def judge(self) -> Level:
-        biased, inflated = self.bias >= policy.TYPICAL_BIAS, self.inflation >= policy.SIGMA_INFLATION
+        biased = self.bias >= policy.TYPICAL_BIAS and not self.case.fit.question.focus
+        inflated = self.inflation >= policy.SIGMA_INFLATION
         return "matters" if self.moves_a_slope or biased or inflated else "minor"
 
     def word(self, level: Level) -> Statement:
@@ -95,10 +95,15 @@ class Outliers(Evidence):
             seen += f" They are neighbours along {quoted(self.case.order)}, so one event may be behind them."
         errors = number(self.shift.in_errors_shown, 2)
         consequence = f"Without {them}, {self.shift.clause}, a move of {errors} standard errors."
-        if level != "matters":
-            consequence += " No coefficient moves more."
+        if fit.question.predicts:
+            consequence = (
+                f"Without {them}, predictions typically move by {number(self.bias, 2)} residual SDs."
+            )
+        elif level != "matters" and not fit.question.focus:
+            consequence += " No slope moves more."
         if self.inflation >= 1.1 and not bulk.exact:
-            consequence += f" With {them}, prediction intervals are {phrases.times(self.inflation)} as wide."
+            intervals = "intervals" if fit.question.focus else "prediction intervals"
+            consequence += f" With {them}, {intervals} are {phrases.times(self.inflation)} as wide."
         title = f"{_who(fit, rows)} {'is an outlier' if one else 'are outliers'}"
         if self.moves_a_slope or (level == "matters" and self.inflation < policy.SIGMA_INFLATION):
             title = f"{_who(fit, rows)} pull{s} the fit"
