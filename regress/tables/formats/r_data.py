@@ -66,7 +66,7 @@ def _data_frames(raw: bytes, encoding: str | None) -> dict[str, pd.DataFrame]:
                     replace(file, object=part), classes, default_encoding=encoding
                 )
 
-            # A workspace is a chain of named objects. rdata fails on some, such as functions.
+            # A workspace is a chain of named objects. rdata fails on functions.
             parts, link = {"data": file.object}, file.object
             while link.info.type.name == "LIST":
                 parts[str(converted(link.tag))], link = link.value

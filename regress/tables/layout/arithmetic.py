@@ -14,7 +14,8 @@ CERTAIN, SUSPECT = 1e-4, 3e-3  # a match less likely than the first is left out;
 _SET_APART = 0.01  # the chance that a row of data lacks its label or follows an empty line
 _MISMATCH = 30  # how much each cell that does not match weakens a row's case
 _ORDER_STATISTICS = ("minimum", "maximum", "median", "lower quartile", "upper quartile")
-_COMMON = ("sum", "mean", "standard deviation", "count")  # a match with any other is never enough alone
+_COMMON = ("sum", "mean", "standard deviation", "count")  # only the first three can be proof alone
+_OTHERS_TRIED = 10  # with so many statistics to choose from, some match is that much likelier
 _LONGEST_GROUP = 500
 
 
@@ -139,26 +140,29 @@ def _explain(
     equal = {name: np.abs(row - value) <= tolerances[name] for name, value in statistics.items()}
     # The centre of a balanced design is its mean, so a value midway between the extremes proves nothing.
     is_centre = np.isclose(2 * row, statistics["minimum"] + statistics["maximum"], rtol=1e-9)
-    telling = is_rare & ~is_centre & (spread > 0)
+    is_first = np.isin(np.arange(len(row)), np.unique(row, return_index=True)[1])  # columns may be copies
+    telling = is_rare & is_first & ~is_centre & (spread > 0)
     found = []
     for name, matched in equal.items():
         # A row of totals often holds the mean of a column, such as a price, that has no useful sum.
         missed = np.count_nonzero(filled & ~matched & ~(equal["mean"] & (name == "sum")))
         if not matched.any() or missed > (matched.sum() if name in ("sum", "mean") else matched.sum() // 4):
             continue
-        cells = 0.1 if name in _ORDER_STATISTICS else _cell_chance(row, mean, spread, tolerances[name])
+        by_rank = min(0.1, 2 / len(above))
+        cells = by_rank if name in _ORDER_STATISTICS else _cell_chance(row, mean, spread, tolerances[name])
         twins = np.count_nonzero((above[:, matched] == row[matched]).all(axis=1))
         chance = np.prod(np.where(matched & telling, cells, 1)) * float(_MISMATCH) ** missed
-        chance = max(chance, 0.1 * bool(twins), 1e-3 * (name not in _COMMON), 0.1 ** len(above))
+        chance *= 1 if name in ("sum", "mean", "minimum", "maximum") else _OTHERS_TRIED
+        chance = max(chance, 0.1 * bool(twins), 1e-3 * (name not in _COMMON[:3]), 0.1 ** len(above))
         is_striking = not missed and twins < 2 and np.count_nonzero(matched & (spread > 0)) > 1
         if chance < 1 or not missed:
-            found.append(_Row(name, chance, bool(is_striking)))
+            found.append(_Row(name, min(chance, 1), bool(is_striking)))
     return min(found, key=lambda each: each.chance, default=_Row(is_empty=not filled.any()))
 
 
 def _cell_chance(value: np.ndarray, mean: np.ndarray, spread: np.ndarray, within: np.ndarray) -> np.ndarray:
     """That a draw from a heavy-tailed distribution with this mean and spread falls so close to `value`."""
-    return np.clip(0.8 * within / spread / (1 + ((value - mean) / spread) ** 2) ** 2, 1e-8, 1)
+    return np.clip(0.8 * within / spread / (1 + np.abs(value - mean) / spread) ** 2, 1e-8, 1)
 
 
 def _judged(rows: list[_Row], first: int, is_set_apart: bool) -> tuple[Matches, float]:
@@ -168,7 +172,10 @@ def _judged(rows: list[_Row], first: int, is_set_apart: bool) -> tuple[Matches, 
     # Where rows of data follow, a tie with the extremes is no sign of a summary.
     counted = [row for row in rows if not (others and row.statistic in _ORDER_STATISTICS)]
     chances = {row.statistic: row.chance for row in sorted(counted, key=lambda row: -row.chance)}
-    chance = float(np.prod(list(chances.values()))) * (_SET_APART if is_set_apart else 1)
+    # Most values of a short table are near some quartile, so the three count as one weak match.
+    ranks = np.prod([chances.pop(name, 1.0) for name in _ORDER_STATISTICS[2:]])
+    chance = float(np.prod(list(chances.values())) * max(ranks, 0.1)) * (_SET_APART if is_set_apart else 1)
+    chance *= 100 if len(rows) > first else 1  # a table is seldom shorter than its summary
     chance *= 100.0 ** min(len(others), 2) * 3.0 ** sum(row.chance >= 1 for row in rows if row.statistic)
     if chance < CERTAIN:
         return Matches(named, others), chance
