@@ -77,3 +77,10 @@ def test_an_unknown_statistic_among_known_ones_is_doubted():
     table = read(frame, block(frame, "mean", "std", "skew"))
     assert (len(table.frame), len(table.doubts)) == (21, 1)
     assert "weks" in table.doubts[0]
+
+
+def test_labelled_summaries_that_have_gone_stale_are_doubted():
+    frame = measurements(20)
+    stale = block(measurements(20, seed=1), "mean", "std").set_axis(["Average", "Spread"])
+    table = read(frame, stale)
+    assert (len(table.frame), "Average" in table.doubts[0], "Spread" in table.doubts[1]) == (21, True, True)

@@ -17,7 +17,7 @@ from regress.tables.formats.sizes import check_shape
 from regress.wording import quoted
 
 Cell = tuple[int, int]
-_MOST_EMPTY_CELLS = 3_000_000  # calamine allocates the whole rectangle around a sheet's cells
+_MOST_EMPTY_CELLS = 400_000  # calamine allocates the whole rectangle around a sheet's cells
 _MOST_REPEATED_BYTES = 50_000_000  # and copies a shared text into every cell that shows it
 _PLACEHOLDER = re.compile(rb"f>(<(\w+:)?v( ?/>|>0?<)|</(\w+:)?c>)")
 
@@ -81,7 +81,7 @@ def _walk_xlsx(sheet: bytes, title: str, percent_styles: set[str], awaits_excel:
             facts.percents.append(place)
         if cell[0].tag.endswith("}f") and cell.get("t") != "str":
             results[place] = cell.findtext("{*}v") or ""
-    if (corner[0] + 1) * (corner[1] + 1) > _MOST_EMPTY_CELLS + 10 * filled:
+    if (corner[0] + 1) * (corner[1] + 1) > _MOST_EMPTY_CELLS + 20 * filled:
         raise RegressError(
             f"In the sheet {quoted(title)}, the cell {quoted(farthest[1])} lies very far from the table. "
             "Delete it, or copy the table to a new sheet."
@@ -118,9 +118,9 @@ def _may_be_sparse(sheet: bytes) -> bool:
     last = re.match(rb'row r="(\d+)"', sheet[max(sheet.rfind(b'row r="'), 0) :][:20])
     if last is None:
         return b"row" in sheet
-    letters = {*re.findall(rb' r="([A-Z]{2,3})', sheet), b"Z"} if int(last[1]) > 150 else {b"XFD"}
+    letters = {*re.findall(rb' r="([A-Z]{2,3})', sheet), b"Z"}
     width = 1 + max(_column(each.decode()) for each in letters)
-    return int(last[1]) * width > _MOST_EMPTY_CELLS + 10 * sheet.count(b"</v>")
+    return int(last[1]) * width > _MOST_EMPTY_CELLS + 20 * sheet.count(b"</v>")
 
 
 def _check_repeated_text(sheet: bytes, shared: bytes) -> None:

@@ -78,7 +78,7 @@ class Head:
             return False
         numbers = [int(cell) for cell in cells.values()]
         steps = [after - before for before, after in pairwise(numbers)]
-        if index != next(filter(self.is_full, self.present), None) or min(steps) <= 0 <= max(steps):
+        if not self._may_hold_names(index) or min(steps) <= 0 <= max(steps):
             return False
         are_years = all(1800 <= number <= 2200 for number in numbers)
         if numbers == list(range(len(numbers))) or (are_years and min(steps) > 0 and max(steps) <= 10):
@@ -86,6 +86,15 @@ class Head:
         judged = [at for at in cells if at in self.used]
         unlike = sum(self._is_unlike_below(index, at) for at in judged)
         return 2 * unlike > len(judged) and (are_years or len(cells) > 2 or "word" in self.kinds[index])
+
+    def _may_hold_names(self, index: int) -> bool:
+        """No row above could be the names or data. A heading over a group of columns leaves gaps."""
+        above = (row for row in self.present if row < index and self.is_full(row))
+        return self.is_full(index) and not any(
+            self.values(row)
+            or len(set(filled(self.rows[row]))) >= len(self.used) - (not self.cells[row][self.used[0]])
+            for row in above
+        )
 
     def _is_unlike_below(self, index: int, column: int) -> bool:
         """Whether a whole number stands over decimals, or far outside the range of the numbers below."""

@@ -83,7 +83,7 @@ def _names_row(head: Head) -> int | None:
         else None
     )
     for place, index in enumerate(full[1:], 1):
-        if head.values(index) or not head.words(index):
+        if head.values(index) or not head.words(index) or filled(head.rows[index])[0].startswith('{"'):
             continue
         if best is not None and (
             _same(head, index, best) or (head.words(best) and head.resembles_data(index))
@@ -143,8 +143,9 @@ def _lower_holds_names(head: Head, lower: int, upper: int) -> bool:
 def _describes(lower: list[str], upper: list[str]) -> bool:
     """Survey tools put each question's wording under its name, and repeat a name that needs none."""
     longer = len("".join(lower)) / len("".join(upper))
-    repeats_one = any(name == wording for name, wording in zip(upper, lower, strict=False))
-    return (longer > 2 and not any(" " in name for name in upper)) or (longer > 1 and repeats_one)
+    repeats_one = any(name.lower() == wording.lower() for name, wording in zip(upper, lower, strict=False))
+    asks = any(wording.endswith("?") for wording in lower)
+    return (longer > 2 and not any(" " in name for name in upper)) or (longer > 1 and (repeats_one or asks))
 
 
 def _with_second_row(head: Head, index: int, lines: list[int], options: ReadOptions, noun: str) -> Header:

@@ -5,18 +5,20 @@ import warnings
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from regress.core.sampling import sample_positions
 from regress.tables.layout.arithmetic import DEPTH, Matches, closing_block, last_digit, subtotals
-from regress.tables.layout.cells import TOTAL, cell_kind, filled
+from regress.tables.layout.cells import TOTAL, cell_kind
 from regress.tables.layout.grid import Grid
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.wording import excerpt, listed, quoted
 
 _CHOICES = (("drop", "Leave it out"), ("keep", "Keep it as data"))
-_LONG = 2_000  # rows; a longer table is judged on fewer columns, and only if a sample gives cause
+_TOTAL = re.compile(TOTAL)
+_LONG = 500  # rows; a longer table is judged on fewer columns, and only if a sample gives cause
 
 
 def summary_rows(grid: Grid, columns: list[pd.Series], options: ReadOptions) -> np.ndarray:
@@ -28,6 +30,10 @@ def summary_rows(grid: Grid, columns: list[pd.Series], options: ReadOptions) -> 
         labelled = [] if options.last_row else _labelled_rows(grid)
         found = _by_arithmetic(grid, numbers, columns, labelled, options) if numbers else Matches()
     unproved = {row: found.suspect.pop(row, "") for row in labelled if row not in found.certain}
+    # Under a labelled summary, other rows are likely summaries too, with labels that we do not know.
+    for row in range(min(unproved, default=len(grid.lines)), len(grid.lines)):
+        if row not in found.certain and row not in unproved:
+            found.suspect.setdefault(row, "")
     choice, dropped = options.summary_rows, []
     for rows, default, doubtful in (
         (found.certain, "drop", False),
@@ -49,7 +55,7 @@ def _by_arithmetic(
 ) -> Matches:
     """Subtotals go first, since they would spoil the grand total's match."""
     total = len(grid.lines)
-    numbers = sorted(numbers, key=lambda values: bool(np.isnan(values[-1])))[: 4 if total > _LONG else 16]
+    numbers = sorted(numbers[:100], key=_how_telling, reverse=True)[: 4 if total > _LONG else 10]
     set_apart = _set_apart(grid, columns, labelled)
     units = last_digit(np.column_stack([values[: max(min(total - 3, 40), 1)] for values in numbers]))
     units = np.quantile(units, 0.25, axis=0, method="lower")
@@ -78,6 +84,11 @@ def _by_arithmetic(
     return found
 
 
+def _how_telling(values: np.ndarray) -> tuple[bool, int]:
+    """A match says most in a column of many different values that the last row fills."""
+    return not np.isnan(values[-1]), len(np.unique(values[-100:]))
+
+
 def _gives_cause(numbers: list[np.ndarray], units: np.ndarray) -> bool:
     """Whether a row at either end lies beyond a sample's range or at its mean, or subtotals begin."""
 
@@ -90,7 +101,7 @@ def _gives_cause(numbers: list[np.ndarray], units: np.ndarray) -> bool:
     filled = (~np.isnan(ends)).sum(axis=1)
     if np.any((filled > 0) & ((2 * beyond.sum(axis=1) >= filled) | (central.sum(axis=1) == filled))):
         return True
-    stretches = rows(slice(_LONG)), rows(slice(-1, -_LONG, -1))
+    stretches = rows(slice(4 * _LONG)), rows(slice(-1, -4 * _LONG, -1))
     return any(subtotals(stretch, units, "sum") != Matches() for stretch in stretches)
 
 
@@ -106,25 +117,32 @@ def _set_apart(grid: Grid, columns: list[pd.Series], labelled: list[int]) -> np.
 
 
 def _labelled_rows(grid: Grid) -> list[int]:
-    """The last rows whose label says "Total" or "Mean", unless that word also occurs further up."""
-    rows: list[int] = []
-    for index in range(len(grid.lines) - 1, max(len(grid.lines) - 1 - DEPTH, 0), -1):
-        row = grid.row(index)
-        words = [column for column, cell in enumerate(row) if cell_kind(cell) == "word"]
-        if not rows and len(filled(row)) == len(words) == 1 and not re.match(TOTAL, row[words[0]]):
-            continue  # a footnote
-        if not 0 < len(words) <= 2 or not re.match(TOTAL, label := row[words[0]]):
-            break
-        above = grid.cells.column(words[0]).slice(0, index)
-        if pc.any(pc.equal(above, label)).as_py():
-            break
-        # `Average` may be a rating. It is a summary's label only in a column that names the rows.
-        first = above[:200].drop_null()
-        names_rows = len(words) == 1 and len(first.unique()) > len(first) / 2
-        if re.search("(?i)mean|av|median|sd|std", label) and not names_rows:
-            break
-        rows.append(index)
-    return rows
+    """Those of the last rows whose label says "Total" or "Mean"."""
+    first = max(len(grid.lines) - DEPTH, 1)
+    texts = [cells for cells in grid.cells.columns[:30] if cells.type == pa.string()]
+    found = {
+        first + at
+        for cells in texts
+        for at, cell in enumerate(cells[first:].to_pylist())
+        if _TOTAL.match(cell or "")
+    }
+    return [index for index in sorted(found) if _is_labelled(grid, index)]
+
+
+def _is_labelled(grid: Grid, index: int) -> bool:
+    """The word stands nearly alone in its row, and is no level of its column."""
+    row = grid.row(index)
+    words = [column for column, cell in enumerate(row) if cell_kind(cell) == "word"]
+    if not 0 < len(words) <= 2 or not _TOTAL.match(label := row[words[0]]):
+        return False
+    cells = grid.cells.column(words[0])
+    # `Average` may be a rating. It is a summary's label only in a column that names the rows.
+    first = cells[: min(index, 200)].drop_null()
+    names_rows = len(words) == 1 and len(first.unique()) > len(first) / 2
+    is_sum = not re.search("(?i)mean|av|median|sd|std", label)
+    # `SD` among other short labels is more likely South Dakota.
+    is_code = len(label) < 3 and label.isascii() and np.median(pc.utf8_length(first).to_numpy()) < 3
+    return (is_sum or names_rows) and not is_code and pc.sum(pc.equal(cells, label)).as_py() == 1
 
 
 def _note(grid: Grid, rows: dict[int, str], is_sure: bool, is_kept: bool) -> str:
