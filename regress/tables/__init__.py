@@ -2,6 +2,7 @@
 
 from regress.tables.columns import column_kind, identifier_columns, suggest_label
 from regress.tables.editing.preparation import Filter, Preparation, cleaned, filtered
+from regress.tables.editing.step import Step
 from regress.tables.options import ReadOptions
 from regress.tables.reader import read_table
 from regress.tables.replay import read_like
@@ -14,6 +15,7 @@ __all__ = [
     "Filter",
     "Preparation",
     "ReadOptions",
+    "Step",
     "Table",
     "cleaned",
     "column_kind",

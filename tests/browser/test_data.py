@@ -89,7 +89,7 @@ def test_pointing_at_the_last_row_of_a_refused_file(app, tmp_path):
     app.open().upload(path)
     app.shows("Line 7 has 4 cells")
     app.press("retry-target", "Last row of data")
-    app.widget("table-raw-grid").hover()
+    app.widget("table-retry-grid").hover()
     with app.rerun():  # the grid is a canvas, with a heading and rows of 28 pixels
-        app.widget("table-raw-grid").locator(".dvn-scroller").click(position={"x": 300, "y": 189}, delay=50)
+        app.widget("table-retry-grid").locator(".dvn-scroller").click(position={"x": 300, "y": 189}, delay=50)
     app.shows("4 of 4 rows in use")

@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 import regress
+from regress.design.steps import prepare
 from regress.errors import RegressError
-from regress.tables import Filter, Preparation, prepare, read_table
+from regress.tables import Filter, Preparation, read_table
 from regress.tables.suspects import duplicated_rows, likely_missing_codes
 from regress.tables.table import doubts_about
 from tests.support import PITFALLS

@@ -77,6 +77,8 @@ def _names_row(head: Head) -> int | None:
     full = [index for index in head.present if head.is_full(index)] or head.present
     if not head.typed:
         return full[0]
+    if len(full) > 1 and head.has_numeric_names(full[1]) and not head.resembles_data(full[1]):
+        return full[1]  # under a heading
     best = (
         full[0]
         if head.words(full[0]) or not head.values(full[0]) or head.has_numeric_names(full[0])

@@ -250,7 +250,7 @@ def _pointer(view: View, options: ReadOptions, prefix: str, change: Callable[[st
                     on_click=change,
                     args=[option, None],
                 )
-    st.container(key="table-raw-grid").dataframe(
+    st.container(key=f"table-{prefix}-grid").dataframe(
         grid.style.apply(_looks, axis=None),
         key=key,
         on_select=point,
