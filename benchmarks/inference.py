@@ -65,8 +65,8 @@ def tasks(frame: pd.DataFrame, replicates: int) -> dict[str, Task]:
         "HC1": errors("HC1", {"errors": "HC1"}, {"cov_type": "HC1"}, "vcovHC(fit, 'HC1')"),
         "HC3": errors("HC3", {"errors": "HC3"}, {"cov_type": "HC3"}, "vcovHC(fit, 'HC3')"),
         "cluster": errors(
-            "clustered",
-            {"cluster": "firm"},
+            "clustered (CR1)",
+            {"cluster": "firm", "errors": "HC1"},
             {"cov_type": "cluster", "cov_kwds": {"groups": frame["firm"].to_numpy()}},
             "vcovCL(fit, d$firm, type = 'HC1')",
         ),

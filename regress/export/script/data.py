@@ -15,7 +15,6 @@ from regress.design.build import weights_of
 from regress.design.derived import follows_time, source_columns
 from regress.design.expression import columns_of, inputs_of
 from regress.design.levels import encode_levels, level_label
-from regress.design.new_rows import weight_columns
 from regress.design.steps import actions
 from regress.export.spreadsheet import arrow_column, as_written, csv_bytes, unused_name
 from regress.inference.fit import Fit
@@ -60,7 +59,7 @@ def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
     weights = weights_of(fit.design.frame, spec)
     weighing = inputs_of(weights) if weights else []
     measured = [*formula.response_columns, *(each for each in weighing if isinstance(each, str))]
-    modelled = [*formula.response_columns, *formula.input_columns, *weight_columns(fit.design)]
+    modelled = [*formula.response_columns, *formula.input_columns, *(columns_of(weights) if weights else ())]
     required = list(dict.fromkeys([*modelled, *fit.uncertainty.columns]))
     in_time = [spec.order, spec.unit] * any(map(follows_time, fit.design.derived.values()))
     read = [*source_columns(required, fit.design.table.columns), *filter(None, in_time)]

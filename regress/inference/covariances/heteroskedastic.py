@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from regress.core.blocks import Array, Positions, cross_products
+from regress.core.blocks import Array, Positions
 from regress.core.sandwich import corrected_residuals
 from regress.design.spec import Spec
 from regress.design.spelling import Speller
@@ -36,20 +36,14 @@ class Heteroskedastic(Covariance):
         self.corrects_leverage = self.power > 0
         # HC3 makes a far row's score so large that the others would vanish beside its square. Keep it apart.
         far = np.array(list(estimates.solution.far) if self.power == 1 else [], dtype=np.intp)
-        meat, far_scores, sigma = np.zeros((estimates.rank,) * 2), [], math.sqrt(estimates.variance)
-        for rows, scores in estimates.orthonormal_blocks():
-            residuals = estimates.weighted_residuals[rows]
-            if self.power:
-                residuals = corrected_residuals(
-                    residuals, estimates.one_minus_leverage(rows), self.power, sigma
-                )
-            scores *= residuals
-            if len(far):
-                inside = far[(far >= rows.start) & (far < rows.stop)] - rows.start
-                far_scores.append(scores[:, inside])
-                scores[:, inside] = 0
-            meat += cross_products(scores)
-        self.root = np.hstack([_root(meat), *far_scores]) if far_scores else None
+        residuals = estimates.weighted_residuals
+        if self.power:
+            sigma = math.sqrt(estimates.variance)
+            residuals = corrected_residuals(residuals, estimates.one_minus_leverage(), self.power, sigma)
+        if len(far):
+            far_scores, residuals[far] = estimates.orthonormal()[far].T * residuals[far], 0
+        meat = estimates.solution.scaled_products(residuals)
+        self.root = np.hstack([_root(meat), far_scores]) if len(far) else None
         self.matrix = (
             meat * self._factor(self.design.n, estimates.df_residual)
             if self.root is None

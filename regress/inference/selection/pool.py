@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from regress.design.build import weights_of
+from regress.design.expression import columns_of
 from regress.design.formula import parse_formula, term_text
 from regress.design.levels import is_category
-from regress.design.new_rows import weight_columns
 from regress.design.suggest import MOST_LEVELS
 from regress.design.syntax import quote_name, write
 from regress.inference.fit import Fit
@@ -28,7 +29,12 @@ def term_pool(fit: Fit) -> dict[str, bool]:
     formula, frame = design.formula, design.frame
     pool = dict.fromkeys(map(term_text, [*formula.terms, *missing_margins(design.layout)]), True)
     barred = {*formula.response_columns, *formula.absorbed, spec.label, *frame.attrs.get("unsettled", ())}
-    taken = {*formula.covariate_columns, *weight_columns(design), *identifier_columns(frame)}
+    weights = weights_of(design.frame, spec)
+    taken = {
+        *formula.covariate_columns,
+        *(columns_of(weights) if weights else ()),
+        *identifier_columns(frame),
+    }
     taken.update(fit.uncertainty.columns)
     absorbed = fit.estimates.whole_rank - fit.estimates.rank
     columns, terms = design.n // 2 - design.layout.width - absorbed, MOST_EXACT_TERMS - len(pool)
