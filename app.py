@@ -6,7 +6,7 @@ from regress.server import warm_up
 from regress.server.application import app_options
 from regress.server.turns import taking_turn
 
-PAGES = ("data", "model", "diagnostics", "compare", "predict", "learn", "share")
+PAGES = ("data", "model", "diagnostics", "robustness", "compare", "predict", "learn", "share")
 MODULES = warm_up.Modules(
     first_page=("regress.ui.shell", "regress.ui.data"),
     other_pages=("regress.ui",),

@@ -42,6 +42,7 @@ def fragility(fit: Fit, coefficient: str, goal: Goal = "significance") -> Fragil
     """Significance is at the fit's confidence level, under its errors. Half the rows at most are removed."""
     if goal not in GOALS:
         raise RegressError(wording.no_such("goal", goal, GOALS))
+    fit.estimates.require("fragility")
     position = position_of(fit, coefficient)
     if fit.estimates.exact:
         raise RegressError("The fit is exact, so leaving rows out changes no coefficient.")

@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from regress import wording
@@ -16,25 +16,26 @@ from regress.analysis import Analysis
 from regress.design.design import row_names
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose, verdict
-from regress.export import provenance
+from regress.export import provenance, robustness
 from regress.export.tables import readable
-from regress.export.templating import render
-from regress.figures.diagnostics import READING, diagnostic_plots
+from regress.export.templating import prose, render
+from regress.figures import calibration
+from regress.figures.diagnostics import diagnostic_plots, readings
 from regress.figures.sending import as_json
 from regress.figures.theme import CONFIG
 from regress.inference.describing import glossary
 from regress.inference.describing.equation import equation
 from regress.inference.describing.sentences import sentences
 from regress.inference.fit import Fit
+from regress.inference.predicting.averages import coefficients_to_read
 
-HEADLINE = ("n", "r_squared", "adj_r_squared", "sigma")
 MOST_SENTENCES = 12
 MOST_LISTED_ROWS = 200
 
 
 def model_parts(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any]:
     """What the template needs for its headline, coefficients and findings, which a notebook shows too."""
-    coefficients = fit.coefficients.dropna(axis=1, how="all")
+    coefficients = coefficients_to_read(fit).dropna(axis=1, how="all")
     statistics = {
         key: (
             *glossary.entry(key, fit),
@@ -45,7 +46,7 @@ def model_parts(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any]:
     return {
         "prose": prose,
         "fit": fit,
-        "headline": [statistics[key] for key in HEADLINE],
+        "headline": [statistics[key] for key in ("n", *glossary.headline_of(fit)[:3])],
         "statistics": statistics.values(),
         "equation": equation(fit, MOST_SENTENCES),
         "coefficients": readable(coefficients, fit).map(wording.signed),
@@ -58,7 +59,8 @@ def model_parts(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any]:
 
 
 def report(analysis: Analysis, fit: Fit) -> str:
-    plots = diagnostic_plots(fit, height=360)
+    plots = diagnostic_plots(fit, height=360) | calibration.calibration_plots(fit, height=360)
+    reading = readings(fit) | calibration.READING
     drawn = [plot.points.drawn for plot in plots.values() if plot.points]
     crosscheck = fit.crosscheck()
     data_notes = provenance.data_notes(analysis, fit)
@@ -70,9 +72,10 @@ def report(analysis: Analysis, fit: Fit) -> str:
         size=len(fit.design.unfiltered),
         made=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         plots={
-            provenance.PLOT_FILES[key]: (json.loads(as_json(plot.to_plotly_json())), READING[key])
+            provenance.PLOT_FILES.get(key, key): (json.loads(as_json(plot.to_plotly_json())), reading[key])
             for key, plot in plots.items()
         },
+        robustness=robustness.section(fit),
         config=CONFIG,
         libraries=_libraries(),
         vif=readable(fit.vif, fit),
@@ -83,15 +86,6 @@ def report(analysis: Analysis, fit: Fit) -> str:
         left_out=_left_out(fit),
         plotted=len(np.unique(np.concatenate(drawn))) if drawn else 0,
         versions=provenance.versions(),
-    )
-
-
-def prose(sentence: str) -> Markup:
-    """A note as HTML: what `wording.quoted` fenced becomes code, and all of it is escaped."""
-    pieces = wording.CODE_SPAN.split(sentence)
-    names = [Markup("<code>{}</code>").format(name.strip()) for name in pieces[2::3]]
-    return Markup().join(
-        escape(wording.signed(text)) + name for text, name in zip(pieces[::3], [*names, ""], strict=True)
     )
 
 

@@ -4,10 +4,22 @@ from functools import cache
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
+
+from regress import wording
 
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(f"{template}.jinja").render(values)
+
+
+def prose(sentence: str) -> Markup:
+    """A note as HTML: what `wording.quoted` fenced becomes code, and all of it is escaped."""
+    pieces = wording.CODE_SPAN.split(sentence)
+    names = [Markup("<code>{}</code>").format(name.strip()) for name in pieces[2::3]]
+    return Markup().join(
+        escape(wording.signed(text)) + name for text, name in zip(pieces[::3], [*names, ""], strict=True)
+    )
 
 
 @cache

@@ -15,7 +15,7 @@ from regress.design.design import Design
 from regress.design.spec import ErrorType, Spec
 from regress.errors import RegressError
 
-Capability = Literal["anova", "bootstrap", "search", "residual_checks", "vif"]
+Capability = Literal["anova", "bootstrap", "search", "residual_checks", "vif", "fragility"]
 
 
 class Estimates:

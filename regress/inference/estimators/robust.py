@@ -30,6 +30,8 @@ class RobustEstimates(Estimates):
         "anova": "A robust fit does not split a sum of squares. Test its terms under Tests.",
         "bootstrap": "There is no bootstrap for a robust fit: a resample can hold too many stray rows.",
         "search": "The search over terms is for least squares. Search there, then make the fit robust.",
+        "fragility": "A robust fit weighs all rows anew when some are left out, so there is no quick search "
+        "for them. Run it on the least-squares fit.",
     }
 
     def __init__(self, design: Design, solution: Solution, first: mm.Point, last: mm.Point) -> None:

@@ -25,6 +25,7 @@ PAGES = {
     "Data": "",
     "Model": "model",
     "Diagnostics": "diagnostics",
+    "Robustness": "robustness",
     "Compare": "compare",
     "Predict": "predict",
 }

@@ -1,0 +1,1 @@
+"""Does the conclusion survive? One effect under other reasonable analyses, and under confounding."""
