@@ -47,8 +47,7 @@ def positions(fit: Fit) -> Positions:
     chosen = view().rows
     if not len(chosen):
         return np.empty(0, dtype=np.intp)
-    found = fit.design.index.get_indexer(pd.Index(chosen))
-    return np.sort(found[found >= 0])
+    return np.flatnonzero(fit.design.index.isin(chosen))
 
 
 def rows(fit: Fit) -> pd.Index:
