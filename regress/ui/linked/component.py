@@ -72,5 +72,4 @@ def _meant(pick: dict[str, Any], fit: Fit, group: Group, colours: Colouring | No
         return rows_inside(np.array(pick["outline"], dtype=float), points.x, points.y)
     if "colour" in pick and colours:
         return np.flatnonzero(colours.codes == pick["colour"])
-    found = fit.design.index.get_indexer(pick.get("rows", []))
-    return found[found >= 0]
+    return np.flatnonzero(fit.design.index.isin(pick.get("rows", [])))
