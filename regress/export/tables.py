@@ -30,7 +30,8 @@ def observations(fit: Fit) -> pd.DataFrame:
     """Every row that passes the filters. One that the model leaves out has the reason, and no diagnostics."""
     frame, left_out = fit.design.table, fit.design.left_out
     added = {name: fit.design.frame[name] for name in fit.design.derived}
-    added |= {str(name): values for name, values in fit.observations.reindex(frame.index).items()}
+    used = fit.observations[~fit.design.index.duplicated()]  # frequency weights repeat a row
+    added |= {str(name): values for name, values in used.reindex(frame.index).items()}
     if left_out:
         reasons = np.full(len(frame), -1)
         for code, group in enumerate(left_out):
