@@ -154,13 +154,14 @@ def _explain_alike(first: Fit, second: Fit) -> bool:
         values = original_response(one), original_response(other)
     if one.index.equals(other.index):
         return np.array_equal(*values)
-    if not (one.index.is_unique and other.index.is_unique):
+    if not (one.frame.index.is_unique and other.frame.index.is_unique):
         raise RegressError(
             "The models use different rows, and the frame's index repeats, so the rows cannot be matched. "
             "Fit them after `reset_index()`."
         )
-    places = other.index.get_indexer(one.index)
-    return np.array_equal(values[0][places >= 0], values[1][places[places >= 0]])
+    first = ~other.index.duplicated()  # frequency weights repeat a row
+    places = other.index[first].get_indexer(one.index)
+    return np.array_equal(values[0][places >= 0], values[1][first][places[places >= 0]])
 
 
 def _on_common_rows(fits: dict[str, Fit], notes: list[str]) -> dict[str, Fit]:
@@ -168,6 +169,9 @@ def _on_common_rows(fits: dict[str, Fit], notes: list[str]) -> dict[str, Fit]:
     indexes = [fit.design.index for fit in fits.values()]
     if all(index.equals(indexes[0]) for index in indexes):
         return fits
+    if len({fit.spec.weights if fit.spec.weight_type == "frequency" else None for fit in fits.values()}) > 1:
+        notes.append("The models are not ranked, because frequency weights make them count different rows.")
+        return {}
     common = reduce(lambda rows, index: rows[rows.isin(index)], indexes)
     sizes = listed(f"{name} {fit.design.n:,}" for name, fit in fits.items())
     refitted = {}
