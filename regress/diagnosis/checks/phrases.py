@@ -28,6 +28,8 @@ def name(covariate: Covariate) -> str:
 
 def rows(fit: Fit, positions: Positions, most: int = 4) -> str:
     """ "row 7" or "rows `minister` and `conductor`"."""
+    if fit.spec.weight_type == "frequency":  # name each row once
+        positions = positions[~fit.design.index[positions].duplicated()]
     most += len(positions) == most + 1  # one more name is as short as "1 more"
     if fit.spec.label is None:
         return wording.rows(
