@@ -57,7 +57,7 @@ class Downdating:
         if (test_df := kernel.df if kernel else df) < 1:
             return None
         variance = max(
-            scores @ kernel.product if kernel else residuals @ residuals / df * (shares @ shares), 0
+            float(scores @ kernel.product if kernel else residuals @ residuals / df * (shares @ shares)), 0
         )
         critical = float(stdtrit(test_df, (1 + self._fit.spec.confidence) / 2))
         estimate = float(self._estimate + self._loading @ trial.coefficients)
