@@ -138,6 +138,17 @@ def test_clusters_and_time_order_wait_for_their_column():
     )
 
 
+def test_two_groupings_cr1_har_and_the_type_of_weights():
+    page = enter(example(cluster="type"), "selectbox", "second-cluster", "education")
+    enter(page, "selectbox", "errors", "CR1")
+    assert (spec(page).errors, spec(page).cluster) == ("HC1", ("type", "education"))
+    enter(page, "selectbox", "errors", "HAR")
+    enter(page, "selectbox", "series-order", "income")
+    assert (spec(page).errors, spec(page).order, spec(page).cluster) == ("HAR", "income", None)
+    page = example(weights="income", weight_type="sampling")
+    assert page.selectbox(key="errors").value == "HC3"
+
+
 def test_a_model_that_does_not_fit_can_be_mended_in_the_pickers():
     page = example(formula="prestige ~ income + gone")
     assert says(page, "no column `gone`")
