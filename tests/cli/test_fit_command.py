@@ -16,6 +16,13 @@ def as_json(capsys, *words):
     return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
 
 
+def test_two_cluster_flags_and_the_wild_test(capsys):
+    words = EXAMPLES / "duncan.csv", "prestige ~ income", "--cluster", "education", "--cluster", "income"
+    document = as_json(capsys, *words, "--wild-test", "income = 0")
+    assert document["spec"]["cluster"] == ["education", "income"]
+    assert document["wild_test"][0]["p_value"] < 0.01
+
+
 def test_text(capsys):
     assert main(["fit", DUNCAN, "prestige ~ income + education", "--crosscheck"]) == 0
     out = capsys.readouterr().out

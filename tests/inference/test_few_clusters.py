@@ -8,6 +8,7 @@ import pytest
 import statsmodels.api as sm
 
 import regress
+from regress.diagnosis.fragility import fragility
 from tests.support import PITFALLS, plain_csv
 
 CLINICS = plain_csv(PITFALLS / "more" / "one_treated_cluster.csv")
@@ -32,6 +33,7 @@ def test_one_treated_cluster_is_ranked_among_the_clusters_means():
     assert any(
         "`pilot` rests on one cluster of `clinic`" in note and "permutation" in note for note in fit.notes
     )
+    assert "no t test" in fragility(fit, "pilot").sentence
     new = fit.predict(pd.DataFrame({"pilot": [1]}))
     assert (new.conf_high - new.fitted).item() > 2  # the sandwich alone gives zero
 

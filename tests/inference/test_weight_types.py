@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import regress
+from regress.export.tables import observations
 from tests.support import r_answers
 
 R = r_answers("clusters")
@@ -30,6 +31,16 @@ def test_frequency_weights_are_repeated_rows_everywhere(options):
     assert_allclose(fit.predict(NEW).iloc[:, :5], plain.predict(NEW).iloc[:, :5])
     assert_allclose(fit.bootstrap(50).table, plain.bootstrap(50).table)
     assert fit.without_rows(np.array([0])).design.n == len(plain.observations) - 1
+
+
+def test_frequency_weights_in_tables_and_comparisons():
+    data = DATA.assign(gappy=DATA.x.mask(DATA.index < 5))
+    fit = regress.fit(data, FORMULA, weights="w", weight_type="frequency")
+    assert_allclose(observations(fit)["residual"] @ data.w, 0, atol=1e-9)
+    assert any(
+        "that they share" in note for note in regress.compare(fit, fit.refit(formula="y ~ gappy")).notes
+    )
+    assert any("not ranked" in note for note in regress.compare(fit, fit.refit(weights=None)).notes)
 
 
 def test_frequency_weights_must_be_counts_of_a_size_that_fits(monkeypatch):
