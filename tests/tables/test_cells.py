@@ -99,7 +99,7 @@ def test_codes_that_only_look_like_such_numbers(cells):
 
 
 def test_limits_in_words():
-    cells = ["0.4", "ND", "T", "2.5", "50 or more", "under 0.2", "7.25", "90+"]
+    cells = ["0.4", "ND", "T", "2.5", "50 years or more", "under 0.2", "7.25", "90+"]
     assert column_of(cells, below_limit="half").tolist() == [0.4, 0.1, 0.1, 2.5, 50, 0.1, 7.25, 90]
 
 

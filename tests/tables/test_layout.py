@@ -45,6 +45,7 @@ SAME_TABLE = {
     "question wording": "name,x,y\nWhat is your name?,How far is it?,How long did it take?\n" + BODY,
     "units and statistics": "name,x,y\nID,Deg C,Deg C\n,Avg,Avg\n" + BODY,
     "column formats": "name,x,y\n5s,14n,14n\n" + BODY,
+    "a first row of words alone": "name,x,y\nZoe,pending,lost\n" + BODY,
     "tickers": "Price,x,y\nTicker,AAPL,AAPL\nname,,\n" + BODY,
     "a title of 140 kB": "x" * 140_000 + "\n" + PLAIN,
     "empty rows": PLAIN.replace("Cy", "\n,,\n  \nCy"),
@@ -108,6 +109,10 @@ def test_what_is_skipped_is_named(kind, words):
             {"id": ["A1", "A2", "A3"], "2000": [5.5, 4.5, 7.5], "2020": [8, 9, 8]},
         ),
         ("state,y\nND,1\nOH,5\nSD,2\nTX,9\n", {"state": ["ND", "OH", "SD", "TX"], "y": [1, 5, 2, 9]}),
+        (
+            "id,0,15,30\na,12,18,31\nb,3,14,44\nc,7,29,27\n",
+            {"id": [*"abc"], "0": [12, 3, 7], "15": [18, 14, 29], "30": [31, 44, 27]},
+        ),
         ("id,2020,2010\na,5,8\nb,4,9\nc,7,8\n", {"id": [*"abc"], "2020": [5, 4, 7], "2010": [8, 9, 8]}),
         ("id,1/22/20,1/23/20\na,5,8\nb,4,9\n", {"id": [*"ab"], "1/22/20": [5, 4], "1/23/20": [8, 9]}),
         (

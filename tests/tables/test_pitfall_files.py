@@ -165,12 +165,12 @@ def test_codes_can_be_switched_to_a_category_and_the_identifier_is_not_preselect
     assert identifier_columns(table.frame) == ["id"]
     assert "`id` looks like an identifier" in table.notes[0]
     assert suggest_spec(table.frame).formula == "y ~ x + factor(machine)"
-    assert Fit(table.frame, Spec("y ~ x + factor(machine)")).statistics.r_squared == pytest.approx(
+    assert Fit(table.frame, Spec("y ~ x + machine")).statistics.r_squared == pytest.approx(
         0.5419895, rel=1e-6
     )
     fit = Fit(
         table.frame,
-        Spec("y ~ x + factor(machine)", preparation=Preparation(types=(("machine", "category"),))),
+        Spec("y ~ x + machine", preparation=Preparation(types=(("machine", "category"),))),
     )
     assert fit.coefficients["estimate"].tolist() == pytest.approx(
         [10.78413, 0.9106831, 6.079299, 0.2349563], rel=1e-6

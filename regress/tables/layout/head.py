@@ -97,7 +97,7 @@ class Head:
         )
 
     def _is_unlike_below(self, index: int, column: int) -> bool:
-        """Whether a whole number stands over decimals, or far outside the range of the numbers below."""
+        """Whether a whole number is of another kind than the numbers below it, or far outside their range."""
         below = [
             row[column] for row in self.cells[index + 1 :] if re.fullmatch(r"-?\d+([.,]\d+)?", row[column])
         ]
@@ -105,10 +105,12 @@ class Head:
             return False
         values, number = [float(cell.replace(",", ".")) for cell in below], int(self.cells[index][column])
         low, high = min(values), max(values)
-        return (
-            sum(not cell.isdigit() for cell in below) > 0.8 * len(below)
-            or max(low - number, number - high) > high - low
-        )
+        is_lone_year = 1800 <= number <= 2200 and sum(1800 <= v <= 2200 for v in values) < len(values) / 2
+        # Times such as 0, 15, 30 and 60 are all round, which measurements seldom are.
+        are_round = self.values(index) > 2 and all(c[-1:] in "05" for c in self.cells[index] if c.isdigit())
+        is_lone_round = are_round and sum(value % 5 == 0 for value in values) < len(values) / 2
+        has_decimals = sum(not cell.isdigit() for cell in below) > 0.8 * len(below)
+        return is_lone_year or is_lone_round or has_decimals or max(low - number, number - high) > high - low
 
     def resembles_data(self, index: int) -> bool:
         """Whether one of the row's labels recurs below, digits aside, as `S1` does over `S2` and `S3`."""

@@ -143,11 +143,8 @@ def _lower_holds_names(head: Head, lower: int, upper: int) -> bool:
 
 
 def _describes(lower: list[str], upper: list[str]) -> bool:
-    """Survey tools put each question's wording under its name, and repeat a name that needs none."""
-    longer = len("".join(lower)) / len("".join(upper))
-    repeats_one = any(name.lower() == wording.lower() for name, wording in zip(upper, lower, strict=False))
-    asks = any(wording.endswith("?") for wording in lower)
-    return (longer > 2 and not any(" " in name for name in upper)) or (longer > 1 and (repeats_one or asks))
+    """Of two complete rows of words, the wordier describes the other, as a question does its name."""
+    return len("".join(lower)) > len("".join(upper)) > len(upper)  # but A, B, C only label the columns
 
 
 def _with_second_row(head: Head, index: int, lines: list[int], options: ReadOptions, noun: str) -> Header:

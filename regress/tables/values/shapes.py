@@ -28,7 +28,7 @@ _NUMBER = re.compile(
     (?P<inner>[(+{_MINUS}])?\s*+
     (?P<digits>[.,]?9++(?:[.,'’\ \xa0\u202f\u2009]9++)*+\.?)(?P<exponent>[eE][+{_MINUS}]?9++|[dD][+-]9++)?\s*+
     (?P<size>{_SIZE})?\s*+(?P<close>\))?\s*+(?P<after>{_CURRENCY}|{_MEASURE})?\s*+(?P<trail>[){_MINUS}])?\s*+
-    (?P<open_end>\+|(?i:(?:or|and)\ (?:more|over|above|older|up|less|fewer|under|below|younger)))?
+    (?P<open_end>\+|(?i:(?:\w+\ )?(?:or|and)\ (?:more|over|above|older|up|less|fewer|under|below|younger)))?
     (?P<flag>{_FLAG})?\s*+""",
     re.VERBOSE,
 )
