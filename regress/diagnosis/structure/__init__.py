@@ -1,0 +1,1 @@
+"""The search for groups, a time order and panels, among all the columns of a table."""
