@@ -36,6 +36,10 @@ class Structure:
     times: list[str]  # the columns that were tried as time
 
 
+def find_structure(scores: Scores, order: str | None) -> Structure:
+    return Search(scores, order).run()
+
+
 class Search:
     def __init__(self, scores: Scores, order: str | None) -> None:
         self.scores, self.fit, self.n = scores, scores.fit, scores.n
@@ -105,7 +109,9 @@ class Search:
         if single:
             yield Series(self.scores, single)
             return
-        yield from (Series(self.scores, time) for time in self.times[:1] if time.levels >= FEWEST_PERIODS)
+        for time in (each for each in self.times[:1] if each.levels >= FEWEST_PERIODS):
+            unit = next((unit.name for unit, its in self.panels.items() if its is time), None)
+            yield Series(self.scores, time, panel_unit=unit)
         long = [unit for unit in self.panels if unit.levels < min(policy.FEWEST_CLUSTERS, self.n / LONG_UNIT)]
         timed = [unit for unit in long if (time := self.panels[unit]) and self._is_time(time)]
         for unit in timed[:1]:

@@ -26,9 +26,9 @@ Pattern = Literal["drift", "trend", "season", "persistence"]
 class Series:
     """The residuals and directions in time order. Rows that share a period are summed."""
 
-    def __init__(self, scores: Scores, time: Column | None, unit: Column | None = None) -> None:
+    def __init__(self, scores: Scores, time: Column | None, unit: Column | None = None, panel_unit: str | None = None) -> None:
         """Without `time`, the file's order counts. With `unit`, the units' series are laid end to end."""
-        self.scores, self.time, self.unit = scores, time, unit
+        self.scores, self.time, self.unit, self.panel_unit = scores, time, unit, panel_unit
         codes = np.arange(scores.n) if time is None else time.codes
         self.tied = unit is None and time is not None and time.repeats > 0
         placed = scores.n if time is None else int(time.sizes[: time.levels].sum())

@@ -1,0 +1,86 @@
+"""Independence: do rows hang together, in groups or in time, and what does that do to standard errors?"""
+
+from regress import wording
+from regress.diagnosis import needs, policy
+from regress.diagnosis.check import Case, Check, Evidence, Plain
+from regress.diagnosis.checks import phrases
+from regress.diagnosis.checks.independence import clusters, groups
+from regress.diagnosis.checks.independence.series import Autocorrelation
+from regress.diagnosis.finding import LEVELS, NamedTest, Statement
+from regress.diagnosis.named_tests.auxiliary import breusch_godfrey
+from regress.diagnosis.named_tests.durbin_watson import durbin_watson
+from regress.diagnosis.structure.scores import Scores
+from regress.diagnosis.structure.search import Structure, find_structure
+from regress.inference.fit import Fit
+from regress.wording import quoted
+
+
+def measure(case: Case) -> Evidence:
+    fit = case.fit
+    if case.order is not None and fit.design.column(case.order).nunique() < 2:
+        seen = f"{quoted(case.order)} has too few values to put the rows in order."
+        return Plain("unknown", Statement("The order column orders nothing", seen))
+    if (scores := _scores(case)) is None:
+        return phrases.NO_RESIDUALS
+    structure = find_structure(scores, case.order)
+    seen: list[Evidence] = [groups.Together(each) for each in structure.grouped[:1]]
+    if serial := structure.serial:
+        # A series of periods does not replace the units of a panel unless it does more harm.
+        first = not serial.series.tied or all(serial.factor > each.factor for each in structure.grouped[:1])
+        seen.insert(0 if first else len(seen), Autocorrelation(serial))
+    seen += clusters.shortfalls(scores)
+    seen += [groups.omitted(structure.omitted)] if structure.omitted else []
+    seen += [groups.doubtful(structure.doubtful)] if structure.doubtful else []
+    return min(seen, key=lambda each: LEVELS.index(each.judge())) if seen else _nothing(case, structure)
+
+
+def _scores(case: Case) -> Scores | None:
+    """Of least squares, curves and outliers are taken out first, as they make runs and groups of their own."""
+    estimates = case.fit.estimates
+    if needs.support("residual_checks", case):
+        basis, residuals = estimates.orthonormal().T, estimates.weighted_residuals
+    elif case.causes.bulk.exact:
+        return None
+    else:
+        basis, residuals = case.subject.trial.basis, case.causes.bulk.residuals
+    if not residuals.any() or estimates.unbounded(case.fit.question.loadings).all():
+        return None
+    return Scores(case.fit, basis, residuals)
+
+
+def _nothing(case: Case, structure: Structure) -> Plain:
+    fit = case.fit
+    if fit.estimates.df_residual < policy.INDEPENDENCE_DF:
+        return phrases.too_few(fit.estimates.df_residual, "the errors' independence")
+    along = wording.names(structure.times[:1]) or "the file"
+    beyond = "Apart from the clusters in use, no" if fit.spec.groupings else "No"
+    seen = (
+        f"{beyond} column forms groups whose residuals move together, and neighbours along {along} are no "
+        "more alike than chance allows. Groups that the table does not record cannot be checked."
+    )
+    return Plain("clear", Statement("Nothing seen", seen, order=next(iter(structure.times), None)))
+
+
+def _usable(case: Case) -> Statement | None:
+    return None if needs.support("residual_checks", case) else needs.residuals(case) or needs.no_wild_values(case)
+
+
+def _tests(fit: Fit, order: str | None) -> list[NamedTest | None]:
+    """They are for one series of least-squares residuals."""
+    if order is None or fit.spec.unit or "residual_checks" in fit.estimates.unsupported:
+        return []
+    rows = fit.design.row_order(order)
+    return [durbin_watson(fit, rows), breusch_godfrey(fit, rows)]
+
+
+CHECK = Check(
+    "independence",
+    "Independence",
+    (_usable,),
+    policy.ALPHA_GROUPS + policy.ALPHA_SERIES,
+    measure,
+    "order",
+    "No standard error or change of model that Regress has does better here. More independent groups or a "
+    "longer series would; until then, take these p-values as rough.",
+    _tests,
+)

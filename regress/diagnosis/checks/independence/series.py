@@ -1,0 +1,96 @@
+"""Findings about time: a shared drift, a missing trend, a season, or plain persistence."""
+
+from functools import partial
+
+import numpy as np
+
+from regress.diagnosis import policy
+from regress.diagnosis.checks import phrases
+from regress.diagnosis.checks.independence import remedies
+from regress.diagnosis.checks.independence.harm import SLIGHT, Harm
+from regress.diagnosis.finding import Level, Statement
+from regress.diagnosis.structure.scores import LEVEL
+from regress.diagnosis.structure.series import Serial
+from regress.wording import number, quoted
+
+
+class Autocorrelation(Harm):
+    found: Serial
+
+    def __init__(self, found: Serial) -> None:
+        super().__init__(found)
+        series, errors = found.series, self.fit.uncertainty
+        self.time, self.unit = (each and each.name for each in (series.time, series.unit))
+        self.along = quoted(self.time) if self.time else "the file"
+        self.mean_factor = float(np.sqrt(max(found.inflation[LEVEL], 1e-4)))
+        # What the errors would be out by if they took the rows for independent, in the units of `excess`.
+        self.unmended = np.log(found.inflation.clip(1)) / 2 / np.log(policy.DEPENDENCE_FACTOR)
+        self.beyond_errors = found.pattern != "persistence" and self.unmended[self.scores.answers].max() >= 1
+        # Errors that adapt to the persistence vary too much for their size to be held against them.
+        self.adapts = errors.dependence == 1 and errors.lags is None
+        self.wrong = self.beyond_errors or (found.wrong and not self.adapts)
+        self.precedence = 4 if self.wrong else 2
+
+    def judge(self) -> Level:
+        question, pattern = self.fit.question, self.found.pattern
+        if self.wrong and not question.predicts:
+            return "matters"
+        if question.focus or self.found.series.tied:
+            return "minor"
+        biased = pattern in ("trend", "season") and (self.time is not None or pattern == "season")
+        timed = self.time is not None or question.predicts
+        wide = timed and not self.fit.uncertainty.dependence and self.mean_factor >= policy.MEAN_ERROR_FACTOR
+        return "matters" if biased or wide else "minor"
+
+    def word(self, level: Level) -> Statement:
+        found, series = self.found, self.found.series
+        apart = "that are neighbours" if found.lag == 1 else f"{found.lag} steps apart"
+        within = f" within one {quoted(self.unit)}" if self.unit else ""
+        seen = (
+            f"{'Mean residuals' if series.tied else 'Residuals'} {apart} along {self.along}{within} have a "
+            f"correlation of {number(found.correlation, 2)}."
+        )
+        title, more = self._pattern()
+        time = remedies.Time(self.time, self.unit or series.panel_unit, series.tied, series.season[0])
+        return Statement(
+            title,
+            f"{seen} {more}".rstrip(),
+            self.consequence(),
+            tuple(filter(None, (self.time, self.unit))),
+            find_remedies=partial(remedies.for_series, self.fit, time, found.pattern),
+            doubts=self.doubts(level, self.unmended if self.beyond_errors else None) if self.wrong else (),
+            grouping=self.unit,
+            order=self.time,
+        )
+
+    def _pattern(self) -> tuple[str, str]:
+        found, series = self.found, self.found.series
+        if found.pattern == "drift":
+            return (
+                f"The series drift along {self.along}",
+                f"{self.scores.names[found.worst]} moves slowly too, and two series that drift look related "
+                "even when they are not.",
+            )
+        if found.pattern == "trend":
+            share = phrases.share(series.trend[0])
+            return f"A trend along {self.along} is missing", f"A straight trend explains {share} of them."
+        if found.pattern == "season":
+            length, share = series.season[0], phrases.share(series.season[1])
+            return (
+                f"A season along {self.along} is missing",
+                f"A cycle of {length} steps explains {share} of their changes.",
+            )
+        return f"The errors {'are correlated' if found.correlation > 0 else 'alternate'} along {self.along}", ""
+
+    def consequence(self) -> str:
+        errors = self.fit.uncertainty
+        if errors.dependence and self.beyond_errors:
+            return f"The errors in use, {errors.label}, cannot be relied on until that is taken out."
+        if self.adapts:
+            return f"The errors in use, {errors.label}, allow for this."
+        said = super().consequence()
+        if self.found.pattern == "drift":
+            said += " Even that may be too hopeful."
+        elif not errors.dependence and not self.wrong and abs(self.mean_factor - 1) >= SLIGHT:
+            said += f" The mean prediction's standard error is {phrases.of_shown(self.mean_factor)}."
+        return said
