@@ -69,7 +69,9 @@ def outcome(design: Design, rng: np.random.Generator) -> Outcome:
     frame, formula, cluster = drawn(design, rng)
     journey = trusting_user(first := regress.fit(frame, formula))
     seen = [each for found in journey.findings for each in found if each.check == "independence"]
-    (p, width), (told, narrow) = (verdict_on(fit) for fit in (journey.last, expert(design, first, journey.last, cluster)))
+    (p, width), (told, narrow) = (
+        verdict_on(fit) for fit in (journey.last, expert(design, first, journey.last, cluster))
+    )
     named = any(names_it(design, each, cluster) for each in seen)
     return Outcome(verdict_on(first)[0] < 0.05, p < 0.05, told < 0.05, named, width / narrow)
 
@@ -96,7 +98,9 @@ def placebos(designs: list[Design], draws: int) -> Iterator[Result]:
         bound = {"at_most": 3} if kind == "independent" else {"at_least": 85}
         task = "independence matters" if kind == "independent" else "the dependence is named"
         yield Result(f"**{kind}: {task}**", shape, 100 * found.named.mean(), unit="%", **bound)
-        yield Result(f"**{kind}: median width over the expert's**", shape, found.width.median(), unit="x", at_most=1.3)
+        yield Result(
+            f"**{kind}: median width over the expert's**", shape, found.width.median(), unit="x", at_most=1.3
+        )
 
 
 def _false_discoveries(task: str, shape: str, found: pd.DataFrame, most: float) -> Result:

@@ -104,7 +104,10 @@ def verdict_on(fit, name=PLACEBO):
         directions = np.linalg.qr(fit.parameters.basis[columns].T)[0].T
         return fit.uncertainty.f_test(directions).p_value, np.nan
     row = fit.coefficients.iloc[columns[0]]
-    return row["p_value"], row["conf_high"] - row["conf_low"] if row.name in (name, f"diff({name})") else np.nan
+    return row["p_value"], row["conf_high"] - row["conf_low"] if row.name in (
+        name,
+        f"diff({name})",
+    ) else np.nan
 
 
 def with_placebo(rng, frame, placebo):

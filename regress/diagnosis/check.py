@@ -43,8 +43,8 @@ class Case:
 class Evidence(ABC):
     """One thing that a check has seen. Making it does the measuring."""
 
-    # Within a level the highest is listed first, as its remedy may cure the others: 4 for rows that may be
-    # the cause of everything, 3 for a missing term, 2 for dependence that makes outliers, 1 for outliers.
+    # Within a level the highest is listed first, as its remedy may cure the others: 4 for what may be the
+    # cause of everything, 3 for a missing term, 2 for dependence that makes outliers, 1 for outliers.
     precedence = 0
 
     @abstractmethod

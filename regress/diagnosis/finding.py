@@ -10,7 +10,9 @@ from regress.design.spec import Spec
 from regress.wording import number, p_equals
 
 Level = Literal["matters", "minor", "clear", "unknown"]
-Plot = Literal["fitted", "scale", "qq", "leverage", "covariate", "order", "collinearity", "calibration"]
+Plot = Literal[
+    "fitted", "scale", "qq", "leverage", "covariate", "order", "groups", "collinearity", "calibration"
+]
 Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows"]
 LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
 
@@ -57,6 +59,10 @@ class Statement:
     plot: Plot | None = None  # None for the check's usual one
     # Tests and remedies wait until someone asks. They are kept, so they must not hold the search's arrays.
     find_remedies: Callable[[], tuple[Remedy, ...]] = field(default=tuple, repr=False, compare=False)
+    doubts: tuple[str, ...] = ()  # the coefficients whose p-values and intervals it puts in doubt
+    vouches: str = ""  # for the standard errors; it joins `consequence` only if no finding doubts them
+    grouping: str | None = None  # the groups and the time order that the plots should follow
+    order: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

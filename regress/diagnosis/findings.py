@@ -53,7 +53,13 @@ def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
     else:
         results = [check.run(case) for check in checks_for(fit).values()]
     results.sort(key=lambda result: (LEVELS.index(result[0].level), -result[1]))
-    return [finding for finding, _ in results]
+    doubted = any(finding.doubts for finding, _ in results)
+    return [
+        replace(finding, consequence=f"{finding.consequence} {finding.vouches}".strip())
+        if finding.vouches and not doubted
+        else finding
+        for finding, _ in results
+    ]
 
 
 def _by_stand_in(own: Case, twin: StandIn) -> Iterator[tuple[Finding, int]]:

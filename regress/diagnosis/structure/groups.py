@@ -72,7 +72,9 @@ def measure(
     scores: Scores, column: Column, quick: Array, alpha: float, panel: "Panel | None" = None
 ) -> Grouped:
     """`quick` holds a glance's ratios. Under clustered errors, only pairs from different clusters count."""
-    ranked = np.argsort(-np.abs(np.log(quick[1:] + 1e-9)) - 1e3 * (np.arange(len(quick) - 1) < len(scores.answers)))
+    ranked = np.argsort(
+        -np.abs(np.log(quick[1:] + 1e-9)) - 1e3 * (np.arange(len(quick) - 1) < len(scores.answers))
+    )
     chosen = np.append(LEVEL, 1 + ranked[: max(MEASURED_CELLS // scores.n, FEWEST_MEASURED)])
     directions = scores.directions.take(chosen, axis=1)
     scored = directions * scores.residuals.astype(np.float32)[:, None]
@@ -92,19 +94,25 @@ def measure(
     shared = max(observed[0] - expected[0], 0) / max(whole.left[:, 0] @ pairs[:, 0], 1e-9)
     shared = min(shared, scores.variance)
     base = np.maximum(parts.variances.sum(axis=0), 1e-12)
-    modelled = 1 + shared * pairs.sum(axis=0) / (base if scores.fit.spec.groupings else scores.n * scores.variance)
+    modelled = 1 + shared * pairs.sum(axis=0) / (
+        base if scores.fit.spec.groupings else scores.n * scores.variance
+    )
     margin, serial = margins.max(), panel is not None and panel.log_p < np.log(alpha / 2)
     if panel and serial:
         margin = max(margin, np.log(alpha / 2) - panel.log_p)
         modelled = np.maximum(modelled, panel.inflation(directions))
     sandwich = np.where(expected > 1e-6 * base, observed / np.maximum(expected, 1e-12), modelled)
-    df = (whole.left * whole.squares).sum(axis=0) ** 2 / np.maximum((whole.left * whole.squares**2).sum(axis=0), 1e-30)
+    df = (whole.left * whole.squares).sum(axis=0) ** 2 / np.maximum(
+        (whole.left * whole.squares**2).sum(axis=0), 1e-30
+    )
     blend = (df * sandwich + MODEL_DF * modelled) / (df + MODEL_DF)
     inflation = np.ones(len(quick)) if scores.fit.spec.groupings else quick.copy()
     inflation[chosen] = np.where(margins > 0, np.maximum(blend, sandwich), blend)
     factors = scores.factors(inflation)
     if scores.fit.spec.groupings:
-        inflation[chosen] = 1 + (inflation[chosen] - 1) * base / np.nan_to_num(scores.shown[chosen], nan=np.inf)
+        inflation[chosen] = 1 + (inflation[chosen] - 1) * base / np.nan_to_num(
+            scores.shown[chosen], nan=np.inf
+        )
         factors = np.sqrt(inflation.clip(1e-4))
     return Grouped(
         scores=scores,

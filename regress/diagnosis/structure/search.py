@@ -75,10 +75,16 @@ class Search:
     def panels(self) -> dict[Column, Column | None]:
         """Each column that may name units, with its time; None where that is the file's order."""
         grids = [each for each in self.repeating if each.on_grid and each not in self.times]
-        grids = sorted((each for each in grids if each.sizes.max() <= 2 * np.median(each.sizes)), key=lambda each: each.levels)
+        grids = sorted(
+            (each for each in grids if each.sizes.max() <= 2 * np.median(each.sizes)),
+            key=lambda each: each.levels,
+        )
         found: dict[Column, Column | None] = {}
         for unit in (each for each in self.repeating if not self._is_time(each)):
-            tried = [*self.times, *(each for each in grids[:MOST_TIMES] if each.levels * unit.levels < 2 * self.n)]
+            tried = [
+                *self.times,
+                *(each for each in grids[:MOST_TIMES] if each.levels * unit.levels < 2 * self.n),
+            ]
             if time := next((each for each in tried if each is not unit and unit.is_key_with(each)), None):
                 found[unit] = time
             elif unit.contiguous and unit.levels >= policy.FEWEST_CLUSTERS and self._file_order_counts:
@@ -100,7 +106,9 @@ class Search:
             alpha = policy.ALPHA_SERIES / len(orders)
             if each.has_slow_covariate and not any(sorters):
                 alpha += policy.ALPHA_BY_DESIGN / len(orders)
-            if (serial := series.measure(each, alpha)) and not (any(sorters) and each.is_only_sorted(*sorters)):
+            if (serial := series.measure(each, alpha)) and not (
+                any(sorters) and each.is_only_sorted(*sorters)
+            ):
                 found.append(serial)
         return max(found, key=lambda each: (each.wrong, not each.series.tied, each.margin), default=None)
 
@@ -116,7 +124,11 @@ class Search:
         timed = [unit for unit in long if (time := self.panels[unit]) and self._is_time(time)]
         for unit in timed[:1]:
             yield Series(self.scores, self.panels[unit], unit)
-        if not timed and self._file_order_counts and not any(unit.contiguous and unit not in long for unit in self.panels):
+        if (
+            not timed
+            and self._file_order_counts
+            and not any(unit.contiguous and unit not in long for unit in self.panels)
+        ):
             yield Series(self.scores, None)
         counters = (each for each in self.columns if not each.repeats and each.on_grid and not each.sorted)
         yield from (Series(self.scores, each) for each in islice(counters, 1) if not self.order)
@@ -129,19 +141,30 @@ class Search:
         others = [each for each in self.repeating if not each.is_time]
         blocks = [each.codes for each in others if _in_blocks(each.codes[rows], each.sizes)]
         numbers = [design.response] if _mostly_monotone(design.response[rows]) else []
-        if numbers and _in_blocks(design.response[rows], np.unique(design.response[rows], return_counts=True)[1]):
+        if numbers and _in_blocks(
+            design.response[rows], np.unique(design.response[rows], return_counts=True)[1]
+        ):
             blocks.append(design.response)
         if not numbers:
-            for name in design.frame.select_dtypes("number").columns.difference(list(self.in_model), sort=False):
+            for name in design.frame.select_dtypes("number").columns.difference(
+                list(self.in_model), sort=False
+            ):
                 values = design.column(name).iloc[rows].to_numpy(float, na_value=np.nan)
-                if _mostly_monotone(values, 1) and np.ptp(np.diff(values)) > 0.5 * np.abs(np.diff(values)).mean():
+                if (
+                    _mostly_monotone(values, 1)
+                    and np.ptp(np.diff(values)) > 0.5 * np.abs(np.diff(values)).mean()
+                ):
                     numbers.append(design.column(name).to_numpy(float, na_value=np.nan))
         return numbers[:3], blocks
 
     def _grouped(self, serial: Serial | None) -> Iterator[Grouped]:
         columns = [each for each in self.repeating if self._may_group(each, serial)]
         glances = {each: groups.glance(self.scores, each) for each in columns if not self._covered(each)}
-        cells = [each for each in self._cells(columns, glances) if not self._covered(each)] if not serial or not serial.wrong else []
+        cells = (
+            [each for each in self._cells(columns, glances) if not self._covered(each)]
+            if not serial or not serial.wrong
+            else []
+        )
         glances |= {each: groups.glance(self.scores, each) for each in cells}
         designed = [each for each in glances if self._by_design(each) or self.panels.get(each)]
 
@@ -175,19 +198,31 @@ class Search:
     @cached_property
     def _measurements(self) -> set[str]:
         factors = [variable.expression for variable, _ in self.fit.design.measurements]
-        return {name for factor in self.fit.design.formula.factors if factor.expression in factors for name in source_columns(factor.columns)}
+        return {
+            name
+            for factor in self.fit.design.formula.factors
+            if factor.expression in factors
+            for name in source_columns(factor.columns)
+        }
 
     def _covered(self, column: Column) -> bool:
         """Whether each group lies within one of the clusters in use."""
-        return any(column.constant(self.fit.design.groups(name)) is not None for name in self.fit.spec.groupings)
+        return any(
+            column.constant(self.fit.design.groups(name)) is not None for name in self.fit.spec.groupings
+        )
 
     def _cells(self, columns: list[Column], glances: dict[Column, groups.Glance]) -> Iterator[Column]:
         """Those that look designed, as the whole plots of a split plot or the classes within schools do."""
         factors = [each for each in columns if each.levels <= self.n / 4 and not each.is_time]
-        factors = [each for each in factors if each.values is None or each.levels <= 12 or self._is_label(each)]
-        factors.sort(key=lambda each: (each.name not in self.in_model, -glances[each].z if each in glances else 0))
+        factors = [
+            each for each in factors if each.values is None or each.levels <= 12 or self._is_label(each)
+        ]
+        factors.sort(
+            key=lambda each: (each.name not in self.in_model, -glances[each].z if each in glances else 0)
+        )
         pairs = (
-            pair for pair in combinations(factors[:CROSSED_COLUMNS], 2)
+            pair
+            for pair in combinations(factors[:CROSSED_COLUMNS], 2)
             if policy.FEWEST_CLUSTERS <= pair[0].levels * pair[1].levels <= 2 * self.n
         )
         for first, second in islice(pairs, CROSSED_ROWS // self.n):
@@ -211,7 +246,11 @@ class Search:
         return self._assigned[column]
 
     def _by_design(self, column: Column) -> bool:
-        return column.levels >= FEWEST_ASSIGNED and bool(self.assigned(column)) and (column.name not in self.in_model or column.levels >= policy.FEWEST_CLUSTERS)
+        return (
+            column.levels >= FEWEST_ASSIGNED
+            and bool(self.assigned(column))
+            and (column.name not in self.in_model or column.levels >= policy.FEWEST_CLUSTERS)
+        )
 
     def _is_label(self, column: Column) -> bool:
         """Whether the layout alone shows that a column names groups, and measures nothing."""
@@ -244,7 +283,10 @@ class Search:
         sizes, ranks = column.sizes[: column.levels], np.arange(column.levels)
         means = np.bincount(column.codes, self.scores.residuals)[: column.levels] / sizes
         curve = powers(ranks, min(4, column.levels // 3))
-        left, noise = without_curve(means, sizes, curve), max(1 - sizes @ means**2 / self.n, 0) * self.n / column.repeats
+        left, noise = (
+            without_curve(means, sizes, curve),
+            max(1 - sizes @ means**2 / self.n, 0) * self.n / column.repeats,
+        )
         df = column.levels - curve.shape[1]
         rough, whole = left @ left - noise * df, sizes @ means**2 - noise * (column.levels - 1)
         return bool(rough > max(SMOOTH_SHARE * whole, 2 * noise * np.sqrt(2 * df)))
@@ -253,12 +295,20 @@ class Search:
         """Whether it is a rounding, a grade or another copy of the response."""
         if self._is_time(column) or column.parents:
             return False
-        response, low, high = self.fit.design.response, np.full(len(column.sizes), np.inf), np.full(len(column.sizes), -np.inf)
+        response, low, high = (
+            self.fit.design.response,
+            np.full(len(column.sizes), np.inf),
+            np.full(len(column.sizes), -np.inf),
+        )
         np.minimum.at(low, column.codes, response)
         np.maximum.at(high, column.codes, response)
         low, high = low[: column.levels], high[: column.levels]
         if (low == high).all():
-            return len(np.unique(low)) == column.levels and not _jumbled(low) if column.values is not None else column.levels < policy.FEWEST_CLUSTERS
+            return (
+                len(np.unique(low)) == column.levels and not _jumbled(low)
+                if column.values is not None
+                else column.levels < policy.FEWEST_CLUSTERS
+            )
         order = np.argsort(low + high)
         return bool((high[order][:-1] <= low[order][1:]).all())
 
@@ -268,8 +318,12 @@ class Search:
 
     def _ranked(self, found: list[Grouped]) -> list[Grouped]:
         """Of groupings that do about as much harm, the one to which a covariate is given comes first."""
-        strongest = max((each.evidence for each in found if not each.column.parents), default=0)
-        found = [each for each in found if not each.column.parents or each.evidence > strongest or self.assigned(each.column)]
+        single = max((each.factor for each in found if not each.column.parents), default=0)
+        found = [
+            each
+            for each in found
+            if not each.column.parents or NEARLY * each.factor > single or self.assigned(each.column)
+        ]
         largest = max((each.factor for each in found), default=1)
 
         def rank(each: Grouped) -> tuple[float, ...]:
@@ -277,7 +331,15 @@ class Search:
             near = each.wrong and each.factor > 1 and each.factor >= NEARLY * largest
             given = near and any(name in each.scores.names[each.worst] for name in self.assigned(column))
             proper = column.values is None or named_as_group(column), column.name not in self._measurements
-            return each.wrong, near, given, -column.levels * given, round(each.evidence, 3), *proper, each.margin
+            return (
+                each.wrong,
+                near,
+                given,
+                -column.levels * given,
+                round(each.evidence, 3),
+                *proper,
+                each.margin,
+            )
 
         return sorted(found, key=rank, reverse=True)
 
@@ -298,7 +360,9 @@ def _jumbled(level: Array | None) -> bool:
 
 def _in_blocks(codes: Array, sizes: Array) -> bool:
     """Whether the value changes far less often from row to row than in a shuffled file."""
-    return bool(np.mean(np.diff(codes) != 0) < 0.34 * (1 - sizes @ sizes.astype(float) / float(sizes.sum()) ** 2))
+    return bool(
+        np.mean(np.diff(codes) != 0) < 0.34 * (1 - sizes @ sizes.astype(float) / float(sizes.sum()) ** 2)
+    )
 
 
 def _mostly_monotone(values: Array, share: float = 0.9) -> bool:

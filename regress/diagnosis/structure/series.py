@@ -17,6 +17,7 @@ MOST_LAGS = 12  # far enough for a monthly season
 FIRST_LAG_SHARE = 0.8  # of the false alarms
 LONGEST = 2**16  # periods whose spectrum is taken
 SEASONS = (4, 7, 12, 24)
+ALPHA_SEASON = 0.001
 SLOW_COVARIATE = 0.5  # its correlation between neighbours
 LEAST_LEFT = 0.2  # the correlation that must remain once the columns that sort the file are taken out
 
@@ -26,7 +27,9 @@ Pattern = Literal["drift", "trend", "season", "persistence"]
 class Series:
     """The residuals and directions in time order. Rows that share a period are summed."""
 
-    def __init__(self, scores: Scores, time: Column | None, unit: Column | None = None, panel_unit: str | None = None) -> None:
+    def __init__(
+        self, scores: Scores, time: Column | None, unit: Column | None = None, panel_unit: str | None = None
+    ) -> None:
         """Without `time`, the file's order counts. With `unit`, the units' series are laid end to end."""
         self.scores, self.time, self.unit, self.panel_unit = scores, time, unit, panel_unit
         codes = np.arange(scores.n) if time is None else time.codes
@@ -85,7 +88,10 @@ class Series:
         shares = np.where(lags == 1, FIRST_LAG_SHARE, (1 - FIRST_LAG_SHARE) / max(len(lags) - 1, 1))
         # Where the spread changes with time, products of neighbours vary more than 1 / n says.
         squares = self.residuals.clip(*np.array([-4, 4]) * self.residuals.std()) ** 2
-        uneven = max(self.n * (squares[1:] @ squares[:-1]) / squares.sum() ** 2 / (1 + 2 * self.correlations[0] ** 2), 1)
+        uneven = max(
+            self.n * (squares[1:] @ squares[:-1]) / squares.sum() ** 2 / (1 + 2 * self.correlations[0] ** 2),
+            1,
+        )
         df = min(self.n, self.scores.fit.estimates.df_residual + 1)
         z = np.abs(self.correlations) * np.sqrt((df + 2) / uneven)
         margins = np.log(alpha * shares / 2) - special.log_ndtr(-z)
@@ -105,13 +111,18 @@ class Series:
         df = len(rows) - len(sizes) - table.shape[1] + 1
         if df < 3 or left @ left < 1e-12 * len(rows):
             return True
-        fitted = (1 - 1 / sizes).sum() + table.shape[1] - 1  # each slow column takes 1 / df off the correlation
+        fitted = (
+            (1 - 1 / sizes).sum() + table.shape[1] - 1
+        )  # each slow column takes 1 / df off the correlation
         correlation = (left[1:] * left[:-1]) @ ~changes / (left @ left) + fitted / df
         return bool(correlation < max(LEAST_LEFT, 2.5 / np.sqrt(df)))
 
     def inflation(self) -> Array:
         """Of each direction's variance, under the autoregression that BIC prefers."""
-        correlations, size = np.append(1, self.correlations), fft.next_fast_len(4 * len(self.directions), True)
+        correlations, size = (
+            np.append(1, self.correlations),
+            fft.next_fast_len(4 * len(self.directions), True),
+        )
         best, least = correlations[1:2], np.inf
         for order in range(1, len(correlations)):
             if linalg.eigvalsh(linalg.toeplitz(correlations[: order + 1]))[0] < 1e-3:
@@ -139,7 +150,7 @@ class Series:
     @cached_property
     def season(self) -> tuple[int, float]:
         """The length of a cycle, or 0; and its share of the residuals' changes, in which a drift is faint."""
-        changes, best, strongest = np.diff(self.residuals), (0, 0.0), np.log(policy.ALPHA_SEASON / len(SEASONS))
+        changes, best, strongest = np.diff(self.residuals), (0, 0.0), np.log(ALPHA_SEASON / len(SEASONS))
         for length in (length for length in SEASONS if self.n >= 3 * length):
             places = self.periods[1:] % length
             explained = np.bincount(places, changes) ** 2 @ (1 / np.bincount(places).clip(1))
@@ -174,7 +185,9 @@ class Serial(Dependence):
 
 def drifts(correlation: float, n: int) -> bool:
     """Whether so few rows' worth of information is left that no robust error can be relied on."""
-    return correlation > 0 and n * (1 - correlation) / (1 + correlation) < policy.DRIFT_ROWS * (correlation > 0.5)
+    return correlation > 0 and n * (1 - correlation) / (1 + correlation) < policy.DRIFT_ROWS * (
+        correlation > 0.5
+    )
 
 
 def measure(series: Series, alpha: float) -> Serial | None:
@@ -183,4 +196,6 @@ def measure(series: Series, alpha: float) -> Serial | None:
         return None
     inflation = series.inflation()
     factors = series.scores.factors(inflation)
-    return Serial(scores=series.scores, margin=margin, inflation=inflation, factors=factors, series=series, lag=lag)
+    return Serial(
+        scores=series.scores, margin=margin, inflation=inflation, factors=factors, series=series, lag=lag
+    )

@@ -62,7 +62,11 @@ def _nothing(case: Case, structure: Structure) -> Plain:
 
 
 def _usable(case: Case) -> Statement | None:
-    return None if needs.support("residual_checks", case) else needs.residuals(case) or needs.no_wild_values(case)
+    return (
+        None
+        if needs.support("residual_checks", case)
+        else needs.residuals(case) or needs.no_wild_values(case)
+    )
 
 
 def _tests(fit: Fit, order: str | None) -> list[NamedTest | None]:

@@ -26,7 +26,9 @@ def shortfalls(scores: Scores) -> Iterator[Plain]:
     totals = [group_sums(fit.design.groups(name), squares) for name in fit.spec.groupings]
     bearing = np.min([scores.n**2 / (total**2).sum(axis=0).clip(1) for total in totals], axis=0)
     # The dummies of the clusters themselves rest on their own clusters, as anyone would expect.
-    own = tuple(f"`{start}{name}{end}[" for name in errors.columns for start, end in (("", ""), ("factor(", ")")))
+    own = tuple(
+        f"`{start}{name}{end}[" for name in errors.columns for start, end in (("", ""), ("factor(", ")"))
+    )
     read = [bool(fit.question.focus) or not scores.names[j].startswith(own) for j in scores.answers]
     suspects = scores.answers[(bearing < AMPLE_CLUSTERS) & np.array(read)]
     if len(suspects):

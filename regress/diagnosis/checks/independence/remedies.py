@@ -117,7 +117,10 @@ def _effects(fit: Fit, name: str) -> Iterator[Remedy]:
         return  # its own slope is among the answers
     reason = f"Compares rows only within one {quoted(name)}, so all that they share drops out."
     label = f"Add an effect for each {quoted(name)}"
-    if design.groups(name).max() + 1 >= NUISANCE_LEVELS and "residual_checks" not in fit.estimates.unsupported:
+    if (
+        design.groups(name).max() + 1 >= NUISANCE_LEVELS
+        and "residual_checks" not in fit.estimates.unsupported
+    ):
         yield offer(fit, "term", label, reason, formula.absorbing([*formula.absorbed, name]))
     elif design.groups(name).max() < design.n / 20:
         term = quote_name(name) if is_category(design.frame[name]) else f"factor({quote_name(name)})"
@@ -129,7 +132,11 @@ def _with(formula: Formula, term: str) -> str:
 
 
 def _written(formula: Formula, response: str, terms: list[str]) -> str:
-    parts = [*([] if formula.has_constant else ["0"]), *terms, *(f"offset({write(o)})" for o in formula.offsets)]
+    parts = [
+        *([] if formula.has_constant else ["0"]),
+        *terms,
+        *(f"offset({write(o)})" for o in formula.offsets),
+    ]
     effects = f" | {' + '.join(map(quote_name, formula.absorbed))}" if formula.absorbed else ""
     return f"{response} ~ {' + '.join(parts) or '1'}{effects}"
 
@@ -146,7 +153,9 @@ def _trend(fit: Fit, time: Time) -> Iterator[Remedy]:
     term = f"trend({quote_name(time.order)})" if time.order and _is_date(fit, time) else "trend()"
     reason = "Compares the series apart from their steady rise or fall, which would pass for an effect."
     if term not in fit.design.derived:
-        yield offer(fit, "term", "Add a trend", reason, formula=_with(fit.design.formula, term), **_in_time(time))
+        yield offer(
+            fit, "term", "Add a trend", reason, formula=_with(fit.design.formula, term), **_in_time(time)
+        )
 
 
 def _season(fit: Fit, time: Time) -> Iterator[Remedy]:
@@ -165,7 +174,11 @@ def _season(fit: Fit, time: Time) -> Iterator[Remedy]:
 def _changes(fit: Fit, time: Time) -> Iterator[Remedy]:
     """Both sides as changes from the period before, so that each coefficient keeps its meaning."""
     formula, unsupported = fit.design.formula, fit.estimates.unsupported
-    done = any(call.function == "diff" for name, call in fit.design.derived.items() if name in formula.response_columns)
+    done = any(
+        call.function == "diff"
+        for name, call in fit.design.derived.items()
+        if name in formula.response_columns
+    )
     if done or formula.offsets or "residual_checks" in unsupported or (time.tied and not time.unit):
         return
     terms = [_changed(fit, term, time) for term in formula.terms]

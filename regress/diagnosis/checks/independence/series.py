@@ -80,7 +80,10 @@ class Autocorrelation(Harm):
                 f"A season along {self.along} is missing",
                 f"A cycle of {length} steps explains {share} of their changes.",
             )
-        return f"The errors {'are correlated' if found.correlation > 0 else 'alternate'} along {self.along}", ""
+        return (
+            f"The errors {'are correlated' if found.correlation > 0 else 'alternate'} along {self.along}",
+            "",
+        )
 
     def consequence(self) -> str:
         errors = self.fit.uncertainty
