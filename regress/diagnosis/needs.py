@@ -22,9 +22,4 @@ def no_wild_values(case: Case) -> Statement | None:
     return Statement("Hidden by wild values", seen) if case.wild_values else None
 
 
-def order(case: Case) -> Statement | None:
-    seen = "If the rows follow each other in time, name the column that orders them, and this is checked too."
-    return Statement("No order is named", seen) if case.order is None else None
-
-
 SEARCH = (residuals, no_wild_values)  # what `Case.causes` needs

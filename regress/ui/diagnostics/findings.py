@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.diagnosis import needs
+from regress.diagnosis.checks import independence
 from regress.diagnosis.finding import Finding, NamedTest
 from regress.diagnosis.findings import CHECKS, checks_for, diagnose, verdict
 from regress.inference.fit import Fit
@@ -37,7 +37,7 @@ def show(analysis: Analysis, fit: Fit, look: Callable[[Finding], None]) -> None:
 
 
 def _takes_order(finding: Finding) -> bool:
-    return needs.order in CHECKS[finding.check].needs
+    return finding.check == independence.CHECK.name and finding.ran
 
 
 def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> None:
@@ -80,7 +80,7 @@ def _order_picker(fit: Fit) -> None:
         change=name,
         options=list(fit.design.frame.columns),
         index=None,
-        placeholder="Choose a column",
+        placeholder="Name a column, if time was missed",
     )
 
 
