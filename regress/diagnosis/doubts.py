@@ -1,0 +1,32 @@
+"""The p-values that findings put in doubt. Every table of coefficients marks them from here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from regress.diagnosis.finding import Finding
+
+MARK = "†"
+
+
+@dataclass(frozen=True)
+class Doubts:
+    reasons: dict[str, str]  # by coefficient, the title of the first finding that doubts it
+
+    @classmethod
+    def of(cls, findings: Sequence[Finding]) -> "Doubts":
+        return cls({name: finding.title for finding in reversed(findings) for name in finding.doubts})
+
+    def __bool__(self) -> bool:
+        return bool(self.reasons)
+
+    def marks(self, names: Iterable[str], blank: str = "") -> list[str]:
+        return [MARK if name in self.reasons else blank for name in names]
+
+    @property
+    def causes(self) -> str:
+        return ". ".join(dict.fromkeys(self.reasons.values())) + "."
+
+    @property
+    def note(self) -> str:
+        """Stands under a table with marks."""
+        return f"{MARK} This p-value and its interval are in doubt. {self.causes}" if self else ""
