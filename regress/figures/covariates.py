@@ -1,6 +1,6 @@
-"""Residuals against each covariate, against the columns that the model does not use, and in order."""
+"""Residuals against each covariate, and against the columns that the model does not use."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,11 @@ import pandas as pd
 from regress.core.blocks import Array
 from regress.design.levels import encode_levels, is_category
 from regress.diagnosis.envelopes import Envelopes
-from regress.figures.diagnostics import residual_plot, row_numbers
+from regress.figures.diagnostics import residual_plot
 from regress.figures.names import short_names
-from regress.figures.rows import row_scatter, straight
-from regress.figures.theme import VERMILION, Plot
+from regress.figures.theme import Plot
 from regress.tables import identifier_columns
 from regress.tables.columns import as_numbers
-from regress.wording import number
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -24,10 +22,6 @@ READING = {
     "the grey band, as it does for 95% of sound data sets.",
     "unused": "Any trend that leaves the grey band says that this column knows something that the model does "
     "not.",
-    "order": "Look for drift, waves or long runs on one side of zero: neighbouring rows then share their "
-    "errors.",
-    "lag": "Each residual against the one before it. A tilted cloud means that the errors are not "
-    "independent.",
 }
 LONGEST = 40
 
@@ -58,40 +52,21 @@ def covariate_plots(fit: "Fit", names: tuple[str, ...]) -> dict[str, Plot]:
     return {name: _against(fit, name, envelopes) for name in names}
 
 
-def order_plots(fit: "Fit") -> dict[str, Plot]:
-    """Along the order column, or else down the file."""
-    name, residuals = fit.spec.order, fit.estimates.plotted_residuals
-    order = np.arange(fit.design.n) if name is None else fit.design.row_order(name)
-    if name is None:
-        along = residual_plot(fit, row_numbers(fit), "Row number", title="Residuals down the file")
-    else:
-        along = _against(fit, name, Envelopes(fit))
-    previous = np.full(fit.design.n, np.nan)
-    previous[order[1:]] = residuals[order[:-1]]
-    correlation = float(residuals[order[1:]] @ residuals[order[:-1]]) / (
-        float(np.sum(residuals[order] ** 2)) or 1
-    )
-    lagged = row_scatter(
-        fit,
-        previous,
-        residuals,
-        "The residual before it",
-        "Residual" if fit.design.weights is None else "Weighted residual",
-        title=f"Neighbours: correlation {number(correlation, 2)}",
-        guides=[straight(0, correlation, previous, color=VERMILION, dash="solid", width=2.5)],
-    )
-    return {"order": along, "lag": lagged}
-
-
 def _against(fit: "Fit", name: str, envelopes: Envelopes) -> Plot:
-    design, title = fit.design, short_names([name, *map(str, fit.design.frame.columns)], LONGEST)[0]
-    x, levels = _values(fit, name)
+    title = short_names([name, *map(str, fit.design.frame.columns)], LONGEST)[0]
+    x, levels, ticks = column_axis(fit, name)
     plot = residual_plot(
         fit, x, title, title=f"Residuals against {title}", envelopes=envelopes, levels=levels
     )
-    if not levels and name in design.frame and design.frame[name].dtype.kind == "M" and np.isfinite(x).any():
-        plot.layout["xaxis"] |= _date_ticks(float(np.nanmin(x)), float(np.nanmax(x)))
+    plot.layout["xaxis"] |= ticks
     return plot
+
+
+def column_axis(fit: "Fit", name: str) -> tuple[Array, list[str] | None, dict[str, Any]]:
+    """Each row's place, the levels of a category, and the ticks of a date."""
+    (x, levels), frame = _values(fit, name), fit.design.frame
+    dated = not levels and name in frame and frame[name].dtype.kind == "M" and np.isfinite(x).any()
+    return x, levels, _date_ticks(float(np.nanmin(x)), float(np.nanmax(x))) if dated else {}
 
 
 def _values(fit: "Fit", name: str) -> tuple[Array, list[str] | None]:

@@ -39,11 +39,14 @@ def structure_plots(fit: "Fit", grouping: str | None, order: str | None) -> dict
     """Without `order`, the rows stand as they do in the file."""
     plots = {"groups": group_plot(fit, grouping)} if grouping else {}
     unit = None if grouping == order else grouping
-    return plots | {"order": order_plot(fit, unit, order), "autocorrelation": autocorrelation_plot(fit, unit, order)}
+    return plots | {
+        "order": order_plot(fit, unit, order),
+        "autocorrelation": autocorrelation_plot(fit, unit, order),
+    }
 
 
 def group_plot(fit: "Fit", grouping: str, height: int = HEIGHT) -> Plot:
-    groups, residuals = fit.design.groups(grouping), fit.estimates.weighted_residuals
+    groups, residuals = fit.design.groups(grouping), fit.estimates.plotted_residuals
     known, name = groups >= 0, plain(grouping, 30)
     sizes = np.bincount(groups[known])
     means = np.bincount(groups[known], residuals[known]) / sizes
@@ -76,12 +79,18 @@ def _labels(fit: "Fit", grouping: str, groups: Positions, ranked: Positions) -> 
 
 def order_plot(fit: "Fit", unit: str | None, order: str | None, height: int = HEIGHT) -> Plot:
     """In a panel, lines join the residuals of a few units."""
-    residuals, name = fit.estimates.weighted_residuals, plain(order, 30) if order else "Row number"
+    residuals, name = fit.estimates.plotted_residuals, plain(order, 30) if order else "Row number"
     x, levels, ticks = column_axis(fit, order) if order else (row_numbers(fit), None, {})
     rows, units, tied = _in_order(fit, unit, order)
     traced = [] if tied or (unit and not order) else sample_positions(int(units.max()) + 1, MOST_TRACED)
     lines = [
-        guide(x[own], residuals[own], color=PALETTE[place] if unit else faded(BLUE, 0.5), dash="solid", width=1.5)
+        guide(
+            x[own],
+            residuals[own],
+            color=PALETTE[place] if unit else faded(BLUE, 0.5),
+            dash="solid",
+            width=1.5,
+        )
         for place, each in enumerate(traced)
         if len(own := rows[units == each]) <= MOST_TRACED_ROWS
     ]
@@ -105,7 +114,7 @@ def order_plot(fit: "Fit", unit: str | None, order: str | None, height: int = HE
 def autocorrelation_plot(fit: "Fit", unit: str | None, order: str | None) -> Plot:
     """Within units, where there are any. Rows that share a time and have no unit count as their mean."""
     rows, units, tied = _in_order(fit, unit, order)
-    series = fit.estimates.weighted_residuals[rows]
+    series = fit.estimates.plotted_residuals[rows]
     if tied and order:
         series = pd.Series(series).groupby(fit.design.groups(order)[rows], sort=False).mean().to_numpy()
         units = np.zeros(len(series), np.intp)

@@ -1,7 +1,7 @@
 import numpy as np
 
 import regress
-from regress.diagnosis import findings, needs
+from regress.diagnosis import findings
 from regress.diagnosis.check import Check, Plain
 from regress.diagnosis.finding import Statement
 from regress.inference.estimators import Estimates
@@ -13,9 +13,10 @@ def test_a_check_in_the_registry_runs_once_its_needs_are_met(monkeypatch):
     def measure(case):
         return Plain("matters", Statement("Too short", f"It has {case.fit.design.n} rows."))
 
-    monkeypatch.setitem(
-        findings.CHECKS, "size", Check("size", "Size", (needs.order,), 0, measure, "order", "")
-    )
+    def an_order(case):
+        return None if case.order else Statement("No order is named", "Name one.")
+
+    monkeypatch.setitem(findings.CHECKS, "size", Check("size", "Size", (an_order,), 0, measure, "order", ""))
     fit = regress.fit(sound(), "y ~ a + b")
     unmet, first = by_check(fit)["size"], regress.diagnose(fit, order="t")[0]
     assert (unmet.level, unmet.title, unmet.ran) == ("unknown", "No order is named", False)

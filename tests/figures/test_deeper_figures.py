@@ -4,7 +4,7 @@ import pandas as pd
 import regress
 from regress.diagnosis.dependencies import dependencies
 from regress.diagnosis.lineup import lineup
-from regress.figures import covariates, partial
+from regress.figures import covariates, partial, structure
 from regress.figures.dependencies import proportions_figure
 from regress.figures.lineup import lineup_figure
 from tests.export.samples import MARKUP, marked_up
@@ -15,7 +15,7 @@ def test_every_figure_is_valid_and_keeps_markup_as_text():
     _, fit = marked_up()
     figures = [
         *covariates.covariate_plots(fit, (MARKUP[1], "level")).values(),
-        *covariates.order_plots(fit).values(),
+        *structure.structure_plots(fit, "type", None).values(),
         *(
             draw(fit, MARKUP[1])
             for draw in (partial.added_variable_plot, partial.component_plot, partial.dfbetas_plot)
@@ -39,6 +39,7 @@ def test_unused_columns_leave_out_the_models_own_and_the_rows_names():
 def test_neighbours_follow_the_order_column_and_dates_label_the_axis():
     frame = example_frame("trees").assign(day=pd.date_range("2020-01-01", periods=31)[::-1])
     fit = regress.fit(frame, "volume ~ diameter", order="day")
-    plots = covariates.order_plots(fit)
-    np.testing.assert_array_equal(plots["lag"].points.x, [*fit.residuals[1:], np.nan])
+    plots = structure.structure_plots(fit, None, "day")
+    expected = np.dot(*(part / np.linalg.norm(part) for part in (fit.residuals[1:], fit.residuals[:-1])))
+    np.testing.assert_allclose(plots["autocorrelation"].data[1]["y"][0], expected)
     assert validated(plots["order"]).layout.xaxis.ticktext[0] == "2020-01-01"

@@ -7,7 +7,7 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.diagnosis.checks import independence
 from regress.diagnosis.finding import Finding, NamedTest
-from regress.diagnosis.findings import CHECKS, checks_for, diagnose, verdict
+from regress.diagnosis.findings import checks_for, diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.cache import derived

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import streamlit as st
 
 from regress.analysis import Analysis
@@ -12,7 +11,7 @@ from regress.diagnosis.boxcox import box_cox
 from regress.diagnosis.finding import Finding, Remedy
 from regress.diagnosis.findings import CHECKS, checks_for, diagnose
 from regress.errors import RegressError
-from regress.figures import diagnostics
+from regress.figures import diagnostics, structure
 from regress.figures.boxcox import box_cox_plot
 from regress.figures.calibration import calibration_plots
 from regress.figures.theme import Plot, plain
@@ -87,7 +86,10 @@ def _preview(
     for side, title, fit in zip(sides, ("Before", "After"), (before, after), strict=True):
         with side, st.container(gap="xsmall"):
             st.markdown(f"**{title}** {message(_described(fit))}")
-            chart(derived(_plot, fit, finding.plot, variable, remedy.spec.order), f"plot-{title.lower()}")
+            chart(
+                derived(_plot, fit, finding.plot, variable, finding.grouping, finding.order),
+                f"plot-{title.lower()}",
+            )
             _coefficients(fit, f"preview-{title.lower()}")
             if finding.plot == "collinearity" and len(fit.vif):
                 st.caption(f"Largest VIF: {number((fit.vif['se_inflation'] ** 2).max(), 3)}")
@@ -112,7 +114,7 @@ def _described(fit: Fit) -> str:
     return quoted(formula) if len(formula) <= LONGEST_FORMULA else ""
 
 
-def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> Plot:
+def _plot(fit: Fit, plot: str, variable: str | None, grouping: str | None, order: str | None) -> Plot:
     """The plot that shows the finding."""
     design = fit.design
     if plot == "covariate" and variable is not None:
@@ -121,10 +123,10 @@ def _plot(fit: Fit, plot: str, variable: str | None, order: str | None) -> Plot:
                 return _against(fit, values, one.label, one.levels or None)
         if variable in design.frame.columns:  # the remedy has put it on another scale
             return _against(fit, as_numbers(design.column(variable)), variable)
-    if plot == "order" and order is not None:
-        rows, places = design.row_order(order), np.full(design.n, np.nan)
-        places[rows] = np.arange(1, len(rows) + 1)
-        return _against(fit, places, f"Position along {order}")
+    if plot == "groups" and grouping:
+        return structure.group_plot(fit, grouping, PLOT_HEIGHT)
+    if plot == "order":
+        return structure.order_plot(fit, grouping, order, PLOT_HEIGHT)
     if plot == "calibration" and (figures := calibration_plots(fit, PLOT_HEIGHT)):
         return list(figures.values())[-1]
     if plot == "leverage":

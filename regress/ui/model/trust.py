@@ -5,30 +5,34 @@ from dataclasses import replace
 import streamlit as st
 
 from regress.diagnosis.doubts import Doubts
-from regress.diagnosis.finding import Finding, Remedy
+from regress.diagnosis.finding import Remedy
 from regress.diagnosis.findings import diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
-from regress.ui.cache import derived, queued
+from regress.ui.cache import derived
 from regress.ui.diagnostics.levels import BADGES
+from regress.ui.diagnostics.remedies import open_for
 from regress.ui.text import message
 from regress.ui.widgets import working
 
 QUICK_CELLS = 500_000  # of the model; on more, the coefficients are drawn before the findings are ready
 
 
-def findings_if_quick(fit: Fit) -> list[Finding] | None:
-    quick = fit.design.n * fit.estimates.rank <= QUICK_CELLS
-    return derived(diagnose, fit) if quick or st.session_state.get("diagnosed") == fit.spec else None
+def _is_quick(fit: Fit) -> bool:
+    return fit.design.n * fit.estimates.rank <= QUICK_CELLS
+
+
+def _ready(fit: Fit) -> bool:
+    return _is_quick(fit) or st.session_state.get("diagnosed") == fit.spec
 
 
 def doubts(fit: Fit) -> Doubts:
-    return Doubts.of(findings_if_quick(fit) or [])
+    return Doubts.of(derived(diagnose, fit) if _ready(fit) else [])
 
 
 def show(fit: Fit) -> None:
     """Last on the page, in a place kept above the tabs, so that the coefficients never wait for a remedy."""
-    marked = findings_if_quick(fit) is not None
+    marked = _ready(fit)
     with working("Checking the model"):
         findings = derived(diagnose, fit)
     if not marked:
@@ -46,18 +50,20 @@ def show(fit: Fit) -> None:
             f"{BADGES['matters']} **{message(first.title)}.** {message(first.consequence or first.seen)}{rest}",
             width="stretch",
         )
-        with working("Trying remedies"), queued(fit.data.size):
-            remedies = first.remedies
-        # Leaving rows out takes a look at them first, which Diagnostics gives.
-        if remedies and remedies[0].kind != "rows":
+        if _is_quick(fit) and first.remedies and first.remedies[0].kind != "rows":
+            remedy = first.remedies[0]
             st.button(
-                message(remedies[0].label),
+                message(remedy.label),
                 key="apply-first-remedy",
                 type="primary",
-                help=message(f"{remedies[0].reason} Undo brings it back."),
+                help=message(f"{remedy.reason} Undo brings it back."),
                 on_click=_apply,
-                args=[fit, remedies[0]],
+                args=[fit, remedy],
             )
+        # Rows deserve a look before they are left out, and on large data remedies take a while to try.
+        elif (not _is_quick(fit) or first.remedies) and st.button("Remedies", key="see-remedies"):
+            open_for(fit, first.check)
+            st.switch_page("pages/diagnostics.py")
 
 
 def _apply(fit: Fit, remedy: Remedy) -> None:

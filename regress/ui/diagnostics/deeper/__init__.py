@@ -9,6 +9,7 @@ from regress.ui.diagnostics.deeper import collinearity, covariates, fragility, i
 _TAB_OF = {
     "covariate": "Each covariate",
     "order": "Each covariate",
+    "groups": "Each covariate",
     "influence": "Influence",
     "collinearity": "Collinearity",
 }
@@ -27,6 +28,6 @@ def panels(analysis: Analysis, fit: Fit) -> dict[str, Callable[[], None]]:
 
 def point_at(plot: str, variable: str | None = None) -> str:
     """From a callback: readies the view that a finding refers to, and gives its tab's label."""
-    if plot in ("covariate", "order"):
+    if plot in ("covariate", "order", "groups"):
         covariates.point_at(plot, variable)
     return _TAB_OF[plot]

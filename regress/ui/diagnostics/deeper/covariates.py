@@ -1,19 +1,21 @@
-"""Residuals against each covariate, each unused column, and the order of the rows."""
+"""Residuals against each covariate, each unused column, and groups and time."""
 
 import streamlit as st
 
-from regress.figures.covariates import READING, covariate_plots, order_plots, unused_columns, used_covariates
+from regress.diagnosis.findings import diagnose
+from regress.figures import structure
+from regress.figures.covariates import READING, covariate_plots, unused_columns, used_covariates
 from regress.inference.fit import Fit
 from regress.ui import linked, session
 from regress.ui.cache import derived
 from regress.ui.diagnostics.deeper.choosing import a_few, view
 from regress.ui.widgets import working
 
-USED, UNUSED, ORDER = "In the model", "Not in the model", "In order"
+USED, UNUSED, ORDER = "In the model", "Not in the model", "Groups and time"
 
 
 def point_at(plot: str, variable: str | None) -> None:
-    session.visit().picks["covariates-view"] = ORDER if plot == "order" else USED
+    session.visit().picks["covariates-view"] = USED if plot == "covariate" else ORDER
     session.visit().picks["covariates-wanted"] = variable
 
 
@@ -31,16 +33,25 @@ def show(fit: Fit) -> None:
         )
         shown = a_few(f"covariates-{kind}", names)
     if chosen == ORDER:
-        if fit.spec.order is None:
-            st.caption("No order column is named, so the rows stand as they do in the file.")
-        with working("Drawing the plots"):
-            linked.plots("order-plots", fit, derived(order_plots, fit), hints=READING)
+        _groups_and_time(fit)
     elif shown:
         st.caption(READING[kind])
         with working("Drawing the plots"):
             linked.plots("covariate-plots", fit, derived(covariate_plots, fit, shown))
     else:
         st.info("The model has no covariate." if chosen == USED else "The data has no other column to plot.")
+
+
+def _groups_and_time(fit: Fit) -> None:
+    """Along what the independence check found, or else what the model names."""
+    with working("Drawing the plots"):
+        found = next(each for each in derived(diagnose, fit) if each.check == "independence")
+        grouping = found.grouping or next(iter(fit.spec.groupings), fit.spec.unit)
+        order = found.order or fit.spec.order
+        plots = derived(structure.structure_plots, fit, grouping, order)
+    if order is None:
+        st.caption("No column of time is in use, so the rows stand as they do in the file.")
+    linked.plots("order-plots", fit, plots, hints=structure.READING)
 
 
 def _turn_to_wanted(fit: Fit) -> None:
