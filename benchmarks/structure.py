@@ -12,6 +12,7 @@ import regress
 from benchmarks._placebo_designs import HELD_OUT, TUNING, Design
 from benchmarks.harness import Result, best_time
 from regress.design.syntax import write
+from regress.diagnosis.finding import Finding
 from regress.diagnosis.structure.scores import Scores
 from regress.diagnosis.structure.search import find_structure
 from tooling.trusting import real_table, trusting_user, verdict_on, with_placebo
@@ -57,7 +58,7 @@ def expert(design: Design, first: regress.Fit, last: regress.Fit, cluster: str |
     return regress.fit(first.data, formula.text, **{"cluster": cluster} if cluster else {"errors": "HC3"})
 
 
-def names_it(design: Design, finding: regress.Finding, cluster: str | None) -> bool:
+def names_it(design: Design, finding: Finding, cluster: str | None) -> bool:
     if design.kind == "independent":
         return finding.level == "matters"
     if design.kind == "series":

@@ -21,6 +21,7 @@ MOST_MISSING = 0.2
 FEWEST_REPEATS = 4
 EVEN_SIZES = 0.5  # the most that the SD of the groups' sizes may be, over their mean
 YEARS = 1500, 2100
+_PERIOD = re.compile(r"(1[5-9]|20)\d\d(-\d\d|[ -]?Q[1-4]|M\d\d)")  # text that sorts as time does
 _TIME_NAME = re.compile(
     r"(?i)(^|[\W_\d])(t|yr|qtr|tt)([\W_\d]|$)|date|time|year|month|quarter|week|day|hour|period|wave|visit"
 )
@@ -35,6 +36,7 @@ class Column:
     levels: int
     values: pd.Index | None = None  # the distinct numbers or dates, sorted
     parents: tuple["Column", ...] = ()
+    dated: bool = False
 
     @cached_property
     def sizes(self) -> Positions:
@@ -71,10 +73,8 @@ class Column:
     @cached_property
     def is_time(self) -> bool:
         """Dates, or evenly filled periods. Years of birth and hours worked fill theirs unevenly."""
-        if self.values is None:
-            return False
-        if self.values.dtype.kind == "M":
-            return True
+        if self.values is None or self.dated:
+            return self.dated
         years = YEARS[0] <= self.values[0] and self.values[-1] <= YEARS[1]
         sizes = self.sizes[: self.levels]
         even = sizes.std() <= EVEN_SIZES * sizes.mean()
@@ -109,11 +109,20 @@ class Column:
 
 
 def column_of(name: str, cells: pd.Series) -> Column:
-    ranked = not is_category(cells)
+    dated = _is_dated(cells)
+    ranked = dated or not is_category(cells)
     codes, values = pd.factorize(cells, sort=ranked)
+    values = np.arange(len(values)) if dated and is_category(cells) else values
     missing = np.flatnonzero(codes < 0)
     codes[missing] = len(values) + np.arange(len(missing))
-    return Column(name, codes, len(values), pd.Index(values) if ranked else None)
+    return Column(name, codes, len(values), pd.Index(values) if ranked else None, dated=dated)
+
+
+def _is_dated(cells: pd.Series) -> bool:
+    if not is_category(cells):
+        return cells.dtype.kind == "M"
+    first = cells.iloc[:20].dropna()
+    return len(first) > 0 and all(_PERIOD.match(str(cell)) for cell in first)
 
 
 def candidates(fit: Fit) -> Iterator[Column]:
@@ -138,7 +147,7 @@ def candidates(fit: Fit) -> Iterator[Column]:
 
 def _promising(name: str, cells: pd.Series, sample: Positions) -> bool:
     """Spares most measurements and row names the cost of being numbered."""
-    if cells.dtype.kind == "M" or (cells.dtype.kind in "fiu" and _TIME_NAME.search(name)):
+    if _is_dated(cells) or (cells.dtype.kind in "fiu" and _TIME_NAME.search(name)):
         return True
     if cells.dtype.kind not in "fiu":
         return not cells.iloc[sample].is_unique

@@ -52,7 +52,7 @@ def _nothing(case: Case, structure: Structure) -> Plain:
     fit = case.fit
     if fit.estimates.df_residual < policy.INDEPENDENCE_DF:
         return phrases.too_few(fit.estimates.df_residual, "the errors' independence")
-    along = wording.names(structure.times[:1]) or "the file"
+    along = quoted(structure.times[0]) if structure.times else "the file"
     beyond = "Apart from the clusters in use, no" if fit.spec.groupings else "No"
     seen = (
         f"{beyond} column forms groups whose residuals move together, and neighbours along {along} are no "

@@ -73,7 +73,7 @@ def omitted(found: Grouped) -> Plain:
 def doubtful(found: Grouped) -> Plain:
     column, fit = found.column, found.scores.fit
     said = Statement(
-        f"Too few groups of {quoted(column.name)} to tell",
+        f"Cannot tell if rows of one {quoted(column.name)} move together",
         f"A covariate is the same throughout each of the {wording.count(column.levels, 'group')} of "
         f"{quoted(column.name)}. Their rows may move together, though chance could explain what is seen.",
         f"If they do, the standard error of {found.scores.names[found.worst]} is "
