@@ -13,7 +13,6 @@ from benchmarks._placebo_designs import HELD_OUT, TUNING, Design
 from benchmarks.harness import Result, best_time
 from regress.design.syntax import write
 from regress.diagnosis.finding import Finding
-from regress.diagnosis.structure.scores import Scores
 from regress.diagnosis.structure.search import find_structure
 from tooling.trusting import real_table, trusting_user, verdict_on, with_placebo
 
@@ -128,7 +127,7 @@ def search_times() -> Iterator[Result]:
         basis = fit.estimates.orthonormal().T  # the other checks have it already
 
         def search(fit=fit, basis=basis):
-            return find_structure(Scores(fit, basis, fit.estimates.weighted_residuals), None)
+            return find_structure(fit, basis, fit.estimates.weighted_residuals, None)
 
         assert search().grouped[0].column.name == "firm"
         yield Result("the search for structure", f"{n:,} × {columns}", best_time(search), at_most=most)

@@ -11,6 +11,7 @@ from regress.diagnosis.search.causes import Causes, find_causes
 from regress.diagnosis.search.refits import Refits, find_refits
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.wild_values import WildValues, find_wild_values
+from regress.diagnosis.structure.search import Structure, find_structure
 from regress.inference.fit import Fit
 from regress.inference.predicting.averages import generalized
 
@@ -23,8 +24,22 @@ class Case:
     order: str | None
 
     @cached_property
-    def subject(self) -> Subject:
+    def _alone(self) -> Subject:
         return Subject(self.fit, self.order)
+
+    @cached_property
+    def structure(self) -> Structure | None:
+        """The groups and the time order that the residuals show as they are."""
+        return find_structure(
+            self.fit, self._alone.trial.basis, self.fit.estimates.weighted_residuals, self.order
+        )
+
+    @cached_property
+    def subject(self) -> Subject:
+        """Dependent rows fake curves and uneven spread, so the other searches allow for them."""
+        if self.structure:
+            self._alone.follow(self.structure)
+        return self._alone
 
     @cached_property
     def wild_values(self) -> WildValues | None:

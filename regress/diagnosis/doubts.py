@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from regress.diagnosis.finding import Finding
+from regress.inference.fit import Fit
+from regress.wording import quoted
 
 MARK = "†"
 
@@ -30,3 +32,10 @@ class Doubts:
     def note(self) -> str:
         """Stands under a table with marks."""
         return f"{MARK} This p-value and its interval are in doubt. {self.causes}" if self else ""
+
+
+def coefficients_behind(fit: Fit, answers: Iterable[str]) -> tuple[str, ...]:
+    """For `Statement.doubts`, from names in `fit.question`. An average effect stands for all its terms."""
+    names, asked = fit.design.names, set(answers)
+    own = tuple(name for name in names if quoted(name) in asked)
+    return own if len(own) == len(asked) else tuple(names[j] for j in fit.question.positions)

@@ -10,7 +10,9 @@ ALPHA_VARIANCE = 0.010
 ALPHA_OUTLIERS = 0.008
 ALPHA_HIGH_LEVERAGE = 0.008
 ALPHA_TIGHT_GROUP = 0.003
-ALPHA_INDEPENDENCE = 0.010
+ALPHA_GROUPS = 0.004
+ALPHA_SERIES = 0.006
+ALPHA_BY_DESIGN = 0.02  # on top of those, where a covariate is given to whole groups or moves slowly in time
 ALPHA_COLLINEARITY = 0.002
 ALPHA_SKEWNESS = 0.015
 ALPHA_LONG_TAILS = 0.0075
@@ -30,7 +32,8 @@ TYPICAL_BIAS = 0.25  # of the predictions, as a root mean square in σ
 WORST_BIAS = 1.5  # in σ, reached by 1% of the predictions
 LEAST_CHANGE = 0.1  # a missing term must also move an estimate by this share of itself
 ERROR_FACTOR = 1.3  # a slope's true standard error over the one shown, or the reverse
-ROBUST_ERROR_FACTOR = 2.0  # the same for errors that allow for dependence, which always run small
+DEPENDENCE_FACTOR = 1.15  # the same where dependent rows make it too small: a 5% test then rejects 9%
+ROBUST_ERROR_FACTOR = 1.3  # and for errors that allow for dependence, whose own size is less certain
 MEAN_ERROR_FACTOR = 2.5  # the same for the mean prediction
 
 WIDE_SPREAD = 1.25  # the SD of the widest fifth of the rows, in σ: 95% intervals then cover 88%
@@ -77,3 +80,11 @@ EVENTS_AT_A_LEVEL = 5
 TYPICAL_LINK_BIAS = 0.15  # of η, as a root mean square: odds or counts are off by about a sixth
 SOME_EXCESS_ZEROS = 0.02  # as a share of the rows; with fewer, overdispersion is the better account
 EXCESS_ZEROS = 0.05
+
+FEWEST_CLUSTERS = 8  # a column with fewer levels is a missing covariate, unless a covariate is given to them
+# What kind of dependence in time it is.
+DRIFT_ROWS = 40  # a drift leaves fewer independent rows' worth of residuals
+DRIFT_FACTOR = 1.8  # or multiplies a standard error by this much
+TREND_SHARE = 0.3  # of the residuals, that a straight trend explains
+AFTER_TREND = 0.5  # the correlation of neighbours that a trend may leave; with more it is a drift
+SEASON_SHARE = 0.3  # of the residuals' changes, that a cycle explains

@@ -192,6 +192,7 @@ SEEN, FOUND = ("minor", "clear"), (True, False)
 
 # The threshold's name, its documented value, a probe, and what that gives just below and just above.
 PROBES = [
+    *structure_probes.PROBES,
     ("ALPHA_LINEARITY", 0.012, curve_p, SEEN),
     ("ALPHA_VARIANCE", 0.01, spread_p, SEEN),
     ("ALPHA_OUTLIERS", 0.008, outlier_p, SEEN),

@@ -110,10 +110,9 @@ class OddShape(Evidence):
             consequence = f"So few rows carry the estimate that {intervals} only approximate. {consequence}"
         elif self.approximate:
             consequence += f" With {self.n:,} rows {intervals} only approximate too."
-        elif not self.too_few_rows:
-            consequence += f" {phrases.capital(intervals)} hardly affected."
+        vouches = "" if self.too_few_rows else f"{phrases.capital(intervals)} hardly affected."
         remedies = partial(without_outliers, self.case.causes.outliers, for_shape, fit)
-        return Statement(title, seen, consequence, find_remedies=remedies)
+        return Statement(title, seen, consequence, find_remedies=remedies, vouches=vouches)
 
 
 CHECK = Check(

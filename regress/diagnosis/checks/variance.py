@@ -9,6 +9,7 @@ from regress.core.blocks import Array, cross_products
 from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence
 from regress.diagnosis.checks import phrases
+from regress.diagnosis.doubts import coefficients_behind
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.named_tests.auxiliary import breusch_pagan
 from regress.diagnosis.remedies.errors import for_spread
@@ -42,7 +43,7 @@ class UnevenSpread(Evidence):
         self.widest, self.narrowest = (float(np.sqrt(np.mean(fifth**2))) for fifth in self.fifths)
         self.allowed_for = case.fit.uncertainty.robust
         if not self.allowed_for:
-            factors = self._error_factors(np.where(bulk.judged, bulk.standardized, 1))
+            factors = self.factors = self._error_factors(np.where(bulk.judged, bulk.standardized, 1))
             self.slope = phrases.most_changed(factors)
             self.error_factor = factors[self.slope]
 
@@ -89,6 +90,8 @@ class UnevenSpread(Evidence):
             tuple(dict.fromkeys(one.driver.label for one in causes.spreads if one.driver.expression)),
             plot="covariate" if driver.expression and self.case.subject.fitted else None,
             find_remedies=partial(without_outliers, causes.outliers, for_spread, self.case.fit, *details),
+            doubts=self._doubts() if level == "matters" else (),
+            vouches=self._reassurance(),
         )
 
     def _consequence(self) -> str:
@@ -99,15 +102,26 @@ class UnevenSpread(Evidence):
             f"{percent(fit.spec.confidence)} prediction intervals cover {wide} of the rows with the widest "
             f"spread and {narrow} of those with the narrowest."
         )
-        if fit.question.predicts:
+        if fit.question.predicts or self.allowed_for or abs(self.error_factor - 1) < 0.1:
             return intervals
-        if self.allowed_for:
-            return f"The robust standard errors in use allow for this. But {intervals}"
         name = fit.question.names[self.slope]
         errors = f"The standard error of {name} is {phrases.of_shown(self.error_factor)}."
-        if abs(self.error_factor - 1) < 0.1:
-            errors = f"Robust errors {phrases.would_change(fit, robust_errors(fit).spec)}."
         return errors if fit.question.focus else f"{errors} {intervals}"
+
+    def _reassurance(self) -> str:
+        fit = self.case.fit
+        if self.allowed_for:
+            return "For the coefficients, the robust standard errors in use allow for this."
+        if fit.question.predicts or abs(self.error_factor - 1) >= 0.1:
+            return ""
+        return f"Robust errors {phrases.would_change(fit, robust_errors(fit).spec)}."
+
+    def _doubts(self) -> tuple[str, ...]:
+        fit = self.case.fit
+        if self.allowed_for:
+            return ()
+        factors = np.maximum(self.factors, 1 / self.factors.clip(1e-9))
+        return coefficients_behind(fit, np.array(fit.question.names)[factors >= policy.ERROR_FACTOR])
 
 
 def _coverage(residuals: Array, bound: float) -> float:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import fft, special
 
 from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions, shuffled
@@ -13,6 +13,7 @@ from regress.core.trial import Rows
 from regress.core.what_if import first_trial
 from regress.design.bases import Values
 from regress.design.syntax import Node
+from regress.diagnosis.structure.search import Structure
 from regress.diagnosis.unusual import largest
 from regress.inference.fit import Fit
 
@@ -20,6 +21,8 @@ from regress.inference.fit import Fit
 SCREEN_ROWS = 8_000
 FAR_ROWS = 2_000  # how many rows of highest leverage are searched for pairs and groups
 SCORE_KNOTS = 48
+# A curve that is fitted to a drifting series takes up its slowest waves, so what is left understates them.
+PERSISTENCE_MARGIN = 3.0
 ROWS_A_LEVEL = 20  # of an absorbed category, in a sample
 
 
@@ -81,7 +84,7 @@ class Subject:
     def __init__(self, fit: Fit, order: str | None) -> None:
         self.fit, self.order_name = fit, order
         design, estimates = fit.design, fit.estimates
-        self.n = design.n
+        self.n, self.persistent = design.n, False
         self.order = None if order is None else design.row_order(order)
         self.clusters = fit.uncertainty.units()[0] if fit.uncertainty.clusters else None
         size = float(np.linalg.norm(self.weighted(design.response)))
@@ -97,6 +100,14 @@ class Subject:
             if not variable.constant
         ]
         self.numbers = [covariate for covariate in self.covariates if not covariate.levels]
+
+    def follow(self, structure: Structure) -> None:
+        """Takes up the dependence that was found, beside any that the model names."""
+        if self.clusters is None and structure.grouped:
+            self.clusters = structure.grouped[0].column.codes
+        if (serial := structure.serial) and serial.correlation > 0:
+            self.order, self.persistent = serial.series.rows, True
+            self.order_name = serial.series.time and serial.series.time.name
 
     def _sample(self, wanted: int) -> Positions:
         """Scattered rows would each be alone in an absorbed level, so then they come from fewer levels."""
@@ -181,4 +192,12 @@ class Subject:
             series = scores[self.order]
             correlation = min(series[1:] @ series[:-1] / total, 0.98)
             inflation = max(inflation, (1 + correlation) / (1 - correlation))
+            if self.persistent:
+                inflation = PERSISTENCE_MARGIN * max(inflation, _long_run(series))
         return float(inflation)
+
+
+def _long_run(series: Array) -> float:
+    """1 + twice the sum of the autocorrelations, up to where that is largest."""
+    products = fft.irfft(np.abs(fft.rfft(series, fft.next_fast_len(2 * len(series), True))) ** 2)
+    return float(np.max(2 * np.cumsum(products[: len(series) // 4 + 1]) / products[0] - 1))

@@ -1,7 +1,7 @@
 """The table's columns as possible groupings and time orders, and the signs of either in their values."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -160,3 +160,23 @@ def _promising(name: str, cells: pd.Series, sample: Positions) -> bool:
 
 def named_as_group(column: Column) -> bool:
     return sounds_like_identifier(column.name)
+
+
+def distinct(columns: Iterable[Column]) -> list[Column]:
+    """Of columns that form the same groups, such as a school and its mean income, the likeliest name."""
+
+    def likelihood(column: Column) -> tuple[bool, ...]:
+        whole = column.values is None or not (as_numbers(pd.Series(column.values)) % 1).any()
+        return column.is_time, column.values is None, named_as_group(column), whole
+
+    alike: dict[tuple[int, int], list[Column]] = {}
+    for column in columns:
+        others = alike.setdefault((column.levels, int(column.sizes @ column.sizes)), [])
+        same = (
+            j for j, other in enumerate(others) if column.repeats and other.constant(column.codes) is not None
+        )
+        if (place := next(same, None)) is None:
+            others.append(column)
+        elif likelihood(column) > likelihood(others[place]):
+            others[place] = column
+    return [column for others in alike.values() for column in others]

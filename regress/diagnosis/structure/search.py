@@ -11,10 +11,18 @@ from regress.core.blocks import Array
 from regress.design.derived import source_columns
 from regress.diagnosis import policy
 from regress.diagnosis.structure import groups, series
-from regress.diagnosis.structure.columns import FEWEST_REPEATS, Column, candidates, column_of, named_as_group
+from regress.diagnosis.structure.columns import (
+    FEWEST_REPEATS,
+    Column,
+    candidates,
+    column_of,
+    distinct,
+    named_as_group,
+)
 from regress.diagnosis.structure.groups import Grouped, Panel
 from regress.diagnosis.structure.scores import Scores, powers, without_curve
 from regress.diagnosis.structure.series import Serial, Series
+from regress.inference.fit import Fit
 
 MOST_MEASURED = 6  # groupings
 MEASURED_ROWS = 2_000_000  # summed over those groupings
@@ -29,6 +37,7 @@ NEARLY = 0.75  # of the largest factor
 
 @dataclass(frozen=True, eq=False)
 class Structure:
+    scores: Scores
     grouped: list[Grouped]  # by groupings that could be clusters, the most harmful first
     serial: Serial | None
     omitted: Grouped | None  # a measurement, or a column with few levels, that the model lacks
@@ -36,14 +45,17 @@ class Structure:
     times: list[str]  # the columns that were tried as time
 
 
-def find_structure(scores: Scores, order: str | None) -> Structure:
-    return Search(scores, order).run()
+def find_structure(fit: Fit, basis: Array, residuals: Array, order: str | None) -> Structure | None:
+    """`basis` is Q, transposed. None where there are no residuals, or no finite answer."""
+    if fit.estimates.exact or not residuals.any() or fit.estimates.unbounded(fit.question.loadings).all():
+        return None
+    return Search(Scores(fit, basis, residuals), order).run()
 
 
 class Search:
     def __init__(self, scores: Scores, order: str | None) -> None:
         self.scores, self.fit, self.n = scores, scores.fit, scores.n
-        self.columns = list(candidates(self.fit))
+        self.columns = distinct(candidates(self.fit))
         self.order = None if order is None else column_of(order, self.fit.design.column(order))
         self.in_model = set(source_columns(self.fit.design.formula.input_columns))
         self.repeating = [each for each in self.columns if each.repeats >= max(FEWEST_REPEATS, self.n / 20)]
@@ -57,6 +69,7 @@ class Search:
         others = [each for each in real if each not in clusters and self._is_omitted(each.column)]
         unproven = [each for each in found if each.margin <= 0 and each.wrong and each.factor > 1]
         return Structure(
+            self.scores,
             self._ranked(clusters),
             serial,
             max(others, key=lambda each: each.evidence, default=None),

@@ -175,19 +175,19 @@ class Serial(Dependence):
     def pattern(self) -> Pattern:
         series = self.series
         seasonal = series.season[1] >= policy.SEASON_SHARE
-        if drifts(series.correlations[0], series.n) and series.has_slow_covariate:
+        if series.has_slow_covariate and self._drifts:
             explained, left = series.trend
             return "trend" if explained >= policy.TREND_SHARE and left < policy.AFTER_TREND else "drift"
         if seasonal:
             return "season"
         return "trend" if series.trend[0] >= policy.TREND_SHARE else "persistence"
 
-
-def drifts(correlation: float, n: int) -> bool:
-    """Whether so few rows' worth of information is left that no robust error can be relied on."""
-    return correlation > 0 and n * (1 - correlation) / (1 + correlation) < policy.DRIFT_ROWS * (
-        correlation > 0.5
-    )
+    @property
+    def _drifts(self) -> bool:
+        """Whether the residuals hold so little, or share so much with a covariate, that no error is safe."""
+        worth = self.series.n * (1 - self.series.correlations[0]) / (1 + self.series.correlations[0])
+        shared = np.sqrt(self.inflation[self.scores.answers].max())
+        return bool(worth < min(policy.DRIFT_ROWS, self.series.n / 3) or shared >= policy.DRIFT_FACTOR)
 
 
 def measure(series: Series, alpha: float) -> Serial | None:

@@ -14,38 +14,39 @@ from regress.diagnosis.structure.search import Structure, find_structure
 from regress.inference.fit import Fit
 from regress.wording import quoted
 
+MOST_ROWS_TWICE, SLIGHT_CAUSES = 20_000, 0.05  # on more rows, so small a share of the RSS is left in
+
 
 def measure(case: Case) -> Evidence:
     fit = case.fit
     if case.order is not None and fit.design.column(case.order).nunique() < 2:
         seen = f"{quoted(case.order)} has too few values to put the rows in order."
         return Plain("unknown", Statement("The order column orders nothing", seen))
-    if (scores := _scores(case)) is None:
+    if (structure := _structure(case)) is None:
         return phrases.NO_RESIDUALS
-    structure = find_structure(scores, case.order)
     seen: list[Evidence] = [groups.Together(each) for each in structure.grouped[:1]]
     if serial := structure.serial:
         # A series of periods does not replace the units of a panel unless it does more harm.
         first = not serial.series.tied or all(serial.factor > each.factor for each in structure.grouped[:1])
         seen.insert(0 if first else len(seen), Autocorrelation(serial))
-    seen += clusters.shortfalls(scores)
+    seen += clusters.shortfalls(structure.scores)
     seen += [groups.omitted(structure.omitted)] if structure.omitted else []
     seen += [groups.doubtful(structure.doubtful)] if structure.doubtful else []
     return min(seen, key=lambda each: LEVELS.index(each.judge())) if seen else _nothing(case, structure)
 
 
-def _scores(case: Case) -> Scores | None:
-    """Of least squares, curves and outliers are taken out first, as they make runs and groups of their own."""
-    estimates = case.fit.estimates
-    if needs.support("residual_checks", case):
-        basis, residuals = estimates.orthonormal().T, estimates.weighted_residuals
-    elif case.causes.bulk.exact:
+def _structure(case: Case) -> Structure | None:
+    """Curves and outliers make runs and groups of their own, so what was seen must outlast them."""
+    seen = case.structure
+    if seen is None or needs.support("residual_checks", case):
+        return seen
+    causes, large = case.causes, case.fit.design.n > MOST_ROWS_TWICE
+    if causes.bulk.exact:
         return None
-    else:
-        basis, residuals = case.subject.trial.basis, case.causes.bulk.residuals
-    if not residuals.any() or estimates.unbounded(case.fit.question.loadings).all():
-        return None
-    return Scores(case.fit, basis, residuals)
+    slight = causes.bulk.rss > (1 - SLIGHT_CAUSES) * case.fit.estimates.rss
+    if not (causes.terms or len(causes.outliers)) or (large and slight):
+        return seen
+    return find_structure(case.fit, case.subject.trial.basis, causes.bulk.residuals, case.order)
 
 
 def _nothing(case: Case, structure: Structure) -> Plain:

@@ -10,10 +10,11 @@ from regress.diagnosis import policy
 from regress.diagnosis.check import Plain
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.checks.independence import remedies
+from regress.diagnosis.doubts import coefficients_behind
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.structure.scores import Scores, group_sums
 from regress.errors import RegressError
-from regress.wording import count, quoted
+from regress.wording import count
 
 AMPLE_CLUSTERS = 60  # where so many bear equally on an estimate, every clustered error is as good
 
@@ -74,8 +75,8 @@ def _too_narrow(scores: Scores, suspects: np.ndarray, bearing: np.ndarray) -> It
     name, level = scores.names[suspects[worst]], _level(scores)
     said = Statement(
         "The clusters are too few for CR1 errors",
-        f"The errors are {fit.uncertainty.label}, but only about {max(bearing[worst], 1):.0f} clusters' worth "
-        f"of the data bears on {name}.",
+        f"The errors are {fit.uncertainty.label}, but only about {max(bearing[worst], 1):.0f} clusters' "
+        f"worth of the data bears on {name}.",
         f"Its interval should be {phrases.times(ratios[worst])} as wide, and its p-value is too small.",
         tuple(fit.uncertainty.columns),
         plot="groups",
@@ -91,7 +92,4 @@ def _level(scores: Scores) -> Level:
 
 
 def _coefficients(scores: Scores, directions: np.ndarray) -> tuple[str, ...]:
-    named = {scores.names[j] for j in directions}
-    names = scores.fit.design.names
-    asked = tuple(names[j] for j in scores.fit.question.positions)
-    return tuple(name for name in names if quoted(name) in named) or asked
+    return coefficients_behind(scores.fit, (scores.names[j] for j in directions))

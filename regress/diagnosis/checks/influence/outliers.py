@@ -92,7 +92,11 @@ class Outliers(Evidence):
         if not one and np.nanmax(fit.influence.cooks_distance[rows], initial=0) < 1 and self.slope_shift >= 2:
             seen += " They pull together, so each looks milder on its own."
         if self.case.subject.in_runs(rows):
-            seen += f" They are neighbours along {quoted(self.case.order)}, so one event may be behind them."
+            order = self.case.subject.order_name
+            seen += (
+                f" They are neighbours along {quoted(order) if order else 'the file'}, so one event may be "
+            )
+            seen += "behind them."
         errors = number(self.shift.in_errors_shown, 2)
         consequence = f"Without {them}, {self.shift.clause}, a move of {errors} standard errors."
         if fit.question.predicts:
