@@ -1,4 +1,4 @@
-"""Real tables, each with a model and a placebo. The thresholds were chosen on TUNING and never on HELD_OUT."""
+"""Real tables, each with a model and a placebo. Thresholds were chosen on TUNING, never on HELD_OUT."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

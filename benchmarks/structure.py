@@ -88,7 +88,8 @@ def placebos(designs: list[Design], draws: int) -> Iterator[Result]:
             pooled.append(found := outcomes(design, draws))
             extras = ["shuffled"] * design.shuffled + [f"{design.keep} clusters"] * bool(design.keep)
             extras += ["sorted by the response"] * bool(design.sort)
-            shape = f"{', '.join([design.note, *extras])}; named {found.named.mean():.0%}, width {found.width.median():.2f}"
+            shape = ", ".join([design.note, *extras])
+            shape += f"; named {found.named.mean():.0%}, width {found.width.median():.2f}"
             yield _false_discoveries(design.table, shape, found, 15)
         if not pooled:
             continue

@@ -37,5 +37,6 @@ class Doubts:
 def coefficients_behind(fit: Fit, answers: Iterable[str]) -> tuple[str, ...]:
     """For `Statement.doubts`, from names in `fit.question`. An average effect stands for all its terms."""
     names, asked = fit.design.names, set(answers)
-    own = tuple(name for name in names if quoted(name) in asked)
-    return own if len(own) == len(asked) else tuple(names[j] for j in fit.question.positions)
+    if asked and fit.question.averaged:
+        return tuple(names[j] for j in fit.question.positions)
+    return tuple(name for name in names if quoted(name) in asked)

@@ -158,7 +158,7 @@ def _correlation(series: Array, units: Positions, lag: int) -> tuple[float, int]
 
 
 def _in_order(fit: "Fit", unit: str | None, order: str | None) -> tuple[Positions, Positions, bool]:
-    """The rows by unit and time, their units, and whether most of them share a time with no unit to part them."""
+    """The rows by unit and time, their units, and whether rows share times with no unit to part them."""
     design = fit.design
     times = np.arange(design.n) if order is None else time_ranks(design.column(order))[0]
     units = np.zeros(design.n, np.intp) if unit is None else design.groups(unit)

@@ -17,9 +17,7 @@ def independence(frame, formula):
 
 def groups_at(p, groups=500, size=20):
     """A one-way layout whose F test has this p-value. The mean's test gets 60% of the false alarms."""
-    rng = np.random.default_rng(0)
-    within = rng.normal(size=(groups, size))
-    within = stats.zscore(within, axis=1, ddof=1)
+    within = stats.zscore(np.resize([1.0, -1], (groups, size)), axis=1, ddof=1)
     f = stats.f.isf(0.6 * p, groups - 1, groups * (size - 1))
     means = stats.zscore(np.resize([1.0, -1], groups), ddof=1) * np.sqrt(f / size)
     labels = np.repeat([f"g{each}" for each in range(groups)], size)
@@ -37,7 +35,9 @@ def pattern(correlation=0.3, factor=1.2, trend=(0.0, 0.9), season=0.0):
         n=400, correlations=[correlation], has_slow_covariate=True, trend=trend, season=(12, season)
     )
     inflation, scores = np.array([factor**2]), SimpleNamespace(answers=[0])
-    return Serial(scores=scores, margin=1, inflation=inflation, factors=inflation, series=series, lag=1).pattern
+    return Serial(
+        scores=scores, margin=1, inflation=inflation, factors=inflation, series=series, lag=1
+    ).pattern
 
 
 PROBES = [

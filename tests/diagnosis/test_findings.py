@@ -126,10 +126,12 @@ def test_independence_follows_the_named_order_and_the_errors_in_use():
     rng = np.random.default_rng(1)
     frame = sound(300).assign(b=autoregressive(rng, 300, 0.8), e=autoregressive(rng, 300, 0.7))
     fit = regress.fit(frame.eval("y = a + b + e").sample(frac=1, random_state=0), "y ~ a + b")
-    assert by_check(fit)["independence"].level == "unknown"
-    finding = by_check(fit, order="t")["independence"]
+    finding = by_check(fit)["independence"]
+    assert finding == by_check(fit, order="t")["independence"]
     assert finding.level == "matters"
-    assert remarks(regress.Fit(fit.data, finding.remedies[0].spec)) == [("independence", "minor")]
+    changes, *_, robust = (regress.Fit(fit.data, remedy.spec) for remedy in finding.remedies)
+    assert (changes.spec.formula, remarks(changes)) == ("diff(y) ~ diff(a) + diff(b)", [])
+    assert (robust.spec.errors, robust.spec.order) == ("HAR", "t")
     with pytest.raises(regress.RegressError, match="no column `tt`"):
         regress.diagnose(fit, order="tt")
 
@@ -169,7 +171,7 @@ def test_findings_hang_on_no_run_row_order_unit_or_offset():
 def test_a_two_valued_response_has_no_outliers():
     frame = sound()
     findings = by_check(regress.fit(frame.assign(y=(frame["e"] > 1.8) * 1), "y ~ a + b"))
-    assert (findings["normality"].level, findings["influence"].level) == ("matters", "clear")
+    assert (findings["response"].level, findings["influence"].level) == ("matters", "clear")
 
 
 def test_a_quarter_of_gross_errors_are_found_and_a_crowd_of_zeros_is_not():
@@ -177,7 +179,7 @@ def test_a_quarter_of_gross_errors_are_found_and_a_crowd_of_zeros_is_not():
     frame.loc[14:19, "y"] += 150
     assert sorted(regress.diagnose(regress.fit(frame, "y ~ t"))[0].rows) == list(range(14, 20))
     zeros = sound().eval("y = (e > 0.8) * exp(b)")
-    assert [check for check, _ in remarks(regress.fit(zeros, "y ~ a + g"))] == ["normality"]
+    assert [check for check, _ in remarks(regress.fit(zeros, "y ~ a + g"))] == ["response", "normality"]
 
 
 def test_an_overlap_short_of_a_fault_is_not_called_nothing():

@@ -13,6 +13,7 @@ from regress.diagnosis.checks.influence.outliers import _overwhelming
 from regress.diagnosis.findings import CHECKS
 from regress.diagnosis.search.groups import high_leverage_rows, tight_group
 from regress.diagnosis.search.tails import Tails, tails
+from tests.diagnosis import response_probes, structure_probes
 
 
 def quantiles(n):
@@ -99,7 +100,7 @@ def spread_p(p):
 
 def series(correlation, trend=True, **options):
     n = 3_000
-    x = np.repeat([-1.0, 1], n // 2) if trend else np.resize([1.0, 1, -1, -1], n)
+    x = np.repeat([-1.0, 1], n // 2) if trend else np.resize(signal.max_len_seq(10)[0], n) * 2.0 - 1
 
     def errors_at(rho):
         return unit_residual(signal.lfilter([1], [1, -rho], errors(n)), x)
@@ -193,6 +194,7 @@ SEEN, FOUND = ("minor", "clear"), (True, False)
 # The threshold's name, its documented value, a probe, and what that gives just below and just above.
 PROBES = [
     *structure_probes.PROBES,
+    *response_probes.PROBES,
     ("ALPHA_LINEARITY", 0.012, curve_p, SEEN),
     ("ALPHA_VARIANCE", 0.01, spread_p, SEEN),
     ("ALPHA_OUTLIERS", 0.008, outlier_p, SEEN),
@@ -208,7 +210,8 @@ PROBES = [
         lambda p: found_by(tight_group, far_rows(3, 10, t_for(p / 2, 100))),
         FOUND,
     ),
-    ("ALPHA_INDEPENDENCE", 0.01, lambda p: series(correlation_for(0.8 * p, 3_000)), SEEN),
+    ("ALPHA_SERIES", 0.006, lambda p: series(correlation_for(0.8 * p, 3_000), trend=False), SEEN),
+    ("ALPHA_BY_DESIGN", 0.02, lambda p: series(correlation_for(0.8 * (p + 0.006), 3_000)), SEEN),
     (
         "ALPHA_COLLINEARITY",
         0.002,
@@ -242,9 +245,9 @@ PROBES = [
     ("TYPICAL_BIAS", 0.25, typical_bias, GROWS),
     ("WORST_BIAS", 1.5, worst_bias, GROWS),
     ("ERROR_FACTOR", 1.3, lambda factor: narrow_level(factor).judge(), GROWS),
-    ("ERROR_FACTOR", 1.3, lambda factor: series(ar1_for(factor)), GROWS),
+    ("DEPENDENCE_FACTOR", 1.15, lambda factor: series(ar1_for(factor)), GROWS),
     ("ERROR_FACTOR", 1.3, lambda factor: series(ar1_for(1 / factor)), GROWS),
-    ("ROBUST_ERROR_FACTOR", 2, lambda factor: series(ar1_for(factor), errors="HAC", lags=0), GROWS),
+    ("ROBUST_ERROR_FACTOR", 1.3, lambda factor: series(ar1_for(factor), errors="HAC", lags=0), GROWS),
     ("MEAN_ERROR_FACTOR", 2.5, lambda factor: series(ar1_for(factor), trend=False), GROWS),
     ("WIDE_SPREAD", 1.25, one_fifth, GROWS),
     ("NARROW_SPREAD", 0.55, one_fifth, SHRINKS),

@@ -27,7 +27,7 @@ def test_a_check_in_the_registry_runs_once_its_needs_are_met(monkeypatch):
 def test_a_check_that_the_estimator_does_not_support_says_why_and_vouches_for_nothing(monkeypatch):
     monkeypatch.setattr(Estimates, "unsupported", {"residual_checks": "These residuals are counts."})
     found = regress.diagnose(regress.fit(sound(), "y ~ a + b"))
-    assert [(one.level, one.seen) for one in found[2:]] == [("unknown", "These residuals are counts.")] * 5
+    assert [(one.level, one.seen) for one in found[3:]] == [("unknown", "These residuals are counts.")] * 4
     assert findings.verdict(found) == "No fault seen, but not all could be checked"
 
 

@@ -97,11 +97,10 @@ class Dependence:
 
     @cached_property
     def excess(self) -> Array:
-        """For each direction, how far its factor is towards mattering, which it does from 1 on."""
-        logs = np.log(self.factors)
+        """For each direction, its factor over the one from which it matters."""
         if self.scores.fit.uncertainty.dependence:  # such errors are noisy, and no fault if they run large
-            return logs / np.log(policy.ROBUST_ERROR_FACTOR)
-        return np.maximum(logs / np.log(policy.DEPENDENCE_FACTOR), -logs / np.log(policy.ERROR_FACTOR))
+            return self.factors / policy.ROBUST_ERROR_FACTOR
+        return np.maximum(self.factors / policy.DEPENDENCE_FACTOR, 1 / (self.factors * policy.ERROR_FACTOR))
 
     @property
     def worst(self) -> int:

@@ -203,7 +203,8 @@ class Search:
 
     def _may_group(self, column: Column, serial: Serial | None) -> bool:
         if serial and not serial.series.tied and serial.series.unit is None:  # stretches or seasons of it
-            if column.is_time or _in_blocks(column.codes[serial.series.rows], column.sizes):
+            rows = serial.series.rows
+            if column.is_time or _in_blocks(column.codes[rows], column.sizes):
                 return False
         measured = column.values is not None and column.name in self._measurements
         return not measured or self._is_label(column)  # else its levels' departures are a missing curve
@@ -364,7 +365,7 @@ def _beyond_chance(level: Array, column: Column) -> bool:
 
 
 def _jumbled(level: Array | None) -> bool:
-    """Whether the groups' values go up and down along the groups' own numbers, as no function of them would."""
+    """Whether the groups' values go up and down along their own numbers, as no function of those would."""
     if level is None:
         return False
     steps = np.diff(level.astype(float))

@@ -89,7 +89,10 @@ class Series:
         # Where the spread changes with time, products of neighbours vary more than 1 / n says.
         squares = self.residuals.clip(*np.array([-4, 4]) * self.residuals.std()) ** 2
         uneven = max(
-            self.n * (squares[1:] @ squares[:-1]) / squares.sum() ** 2 / (1 + 2 * self.correlations[0] ** 2),
+            self.n
+            * (squares[1:] @ squares[:-1])
+            / squares.sum() ** 2
+            / (1.1 + 2 * self.correlations[0] ** 2),
             1,
         )
         df = min(self.n, self.scores.fit.estimates.df_residual + 1)

@@ -44,10 +44,11 @@ def show(fit: Fit) -> None:
         st.markdown(f"{BADGES['clear' if not first.is_remark else 'minor']} {verdict(findings)}.")
         return
     more = sum(each.level == "matters" for each in others)
+    said = message(first.consequence or first.seen)
     rest = f" {more} more under Diagnostics." if more else ""
     with st.container(key="trust-line", horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"{BADGES['matters']} **{message(first.title)}.** {message(first.consequence or first.seen)}{rest}",
+            f"{BADGES['matters']} **{message(first.title)}.** {said}{rest}",
             width="stretch",
         )
         if _is_quick(fit) and first.remedies and first.remedies[0].kind != "rows":

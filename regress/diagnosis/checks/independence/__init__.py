@@ -1,6 +1,5 @@
 """Independence: do rows hang together, in groups or in time, and what does that do to standard errors?"""
 
-from regress import wording
 from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
@@ -9,7 +8,6 @@ from regress.diagnosis.checks.independence.series import Autocorrelation
 from regress.diagnosis.finding import LEVELS, NamedTest, Statement
 from regress.diagnosis.named_tests.auxiliary import breusch_godfrey
 from regress.diagnosis.named_tests.durbin_watson import durbin_watson
-from regress.diagnosis.structure.scores import Scores
 from regress.diagnosis.structure.search import Structure, find_structure
 from regress.inference.fit import Fit
 from regress.wording import quoted

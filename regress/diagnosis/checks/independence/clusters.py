@@ -48,7 +48,8 @@ def _carried(scores: Scores, suspects: np.ndarray) -> Iterator[Plain]:
     said = Statement(
         f"{name} rests on {count(len(carried.labels), 'cluster')}",
         f"The estimate of {name} {carried.reason}. It cannot be told from whatever else sets "
-        f"{'that cluster' if len(carried.labels) == 1 else 'those clusters'} apart.",
+        f"{'that cluster' if len(carried.labels) == 1 else 'those clusters'} apart from the other "
+        f"{fit.design.groups(carried.grouping).max() + 1 - len(carried.labels):,}.",
         carried.outcome(errors.permutes),
         tuple(errors.columns),
         plot="groups",

@@ -1,4 +1,4 @@
-"""Remedies for dependent rows. A cure changes the model so that the dependence goes; a patch allows for it."""
+"""Remedies for dependent rows. A cure changes the model to end the dependence; a patch allows for it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from regress.design.factors import Factor
 from regress.design.formula import Formula, Term, term_text
 from regress.design.levels import is_category
 from regress.design.spec import SpecChanges
-from regress.design.syntax import quote_name, write
+from regress.design.syntax import Text, quote_name, write
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import offer
 from regress.diagnosis.structure.series import Pattern
@@ -107,7 +107,7 @@ def _nested(fit: Fit, inner: str, outer: str) -> bool:
 
 
 def _effects(fit: Fit, name: str) -> Iterator[Remedy]:
-    """A level of its own for each group: absorbed if they are many and the estimator can, else as a category."""
+    """A level for each group: absorbed if they are many and the estimator can, else as a category."""
     design, formula = fit.design, fit.design.formula
     if len(grouping_columns(design.frame, name)) > 1 or name in formula.absorbed:
         return
@@ -220,11 +220,9 @@ def _changed(fit: Fit, term: Term, time: Time) -> list[str] | None:
 
 
 def _changed_category(fit: Fit, factor: Factor, time: Time, columns: set[str]) -> list[str] | None:
-    from regress.design.syntax import Text
-
     if time.unit in columns:
         return []  # a unit's own level drops out of its changes
-    basis, codes = next(pair for pair in fit.design.categories if pair[0].expression == factor.expression)
+    basis = next(each for each, _ in fit.design.categories if each.expression == factor.expression)
     if columns <= {time.order} or len(basis.levels) > 3 or factor.label in fit.design.derived:
         return [factor.text]  # a season's or a period's effects on the changes span those on the levels
     name = write(factor.expression)

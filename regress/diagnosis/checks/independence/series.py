@@ -24,7 +24,7 @@ class Autocorrelation(Harm):
         self.along = quoted(self.time) if self.time else "the file"
         self.mean_factor = float(np.sqrt(max(found.inflation[LEVEL], 1e-4)))
         # What the errors would be out by if they took the rows for independent, in the units of `excess`.
-        self.unmended = np.log(found.inflation.clip(1)) / 2 / np.log(policy.DEPENDENCE_FACTOR)
+        self.unmended = np.sqrt(found.inflation.clip(1)) / policy.DEPENDENCE_FACTOR
         self.beyond_errors = found.pattern != "persistence" and self.unmended[self.scores.answers].max() >= 1
         # Errors that adapt to the persistence vary too much for their size to be held against them.
         self.adapts = errors.dependence == 1 and errors.lags is None

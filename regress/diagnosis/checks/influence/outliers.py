@@ -1,5 +1,6 @@
 """Rows that disagree with the others, and what the fit would be without them."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from regress.core.trial import NO_ROWS, Trial
 from regress.diagnosis import policy
 from regress.diagnosis.check import Case, Evidence, Plain
 from regress.diagnosis.checks import phrases
+from regress.diagnosis.doubts import coefficients_behind
 from regress.diagnosis.exclusion import exclusion
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.remedies.rows import for_rows
@@ -111,7 +113,9 @@ class Outliers(Evidence):
         title = f"{_who(fit, rows)} {'is an outlier' if one else 'are outliers'}"
         if self.moves_a_slope or (level == "matters" and self.inflation < policy.SIGMA_INFLATION):
             title = f"{_who(fit, rows)} pull{s} the fit"
-        return about_rows(fit, rows, title, seen, consequence, variables=(self.shift.name,))
+        said = about_rows(fit, rows, title, seen, consequence, variables=(self.shift.name,))
+        moved = level == "matters" and self.moves_a_slope
+        return replace(said, doubts=coefficients_behind(fit, [quoted(self.shift.name)]) if moved else ())
 
 
 def wild_values(fit: Fit, wild: WildValues) -> Evidence:
