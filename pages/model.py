@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from regress.design.steps import prepare
-from regress.ui import shell
+from regress.ui import question, shell
 from regress.ui.model import (
     absorbing,
     as_python,
@@ -33,6 +33,8 @@ with results:
 with controls, st.container(key="model-controls", gap="xsmall"):
     frame = fit.design.frame if fit else prepare(table.frame, spec.preparation)
     if formula := pickers.show(frame, spec, fit):
+        if fit:
+            question.control(fit)
         options.show(frame, spec, formula, fit)
 
 if fit is None:

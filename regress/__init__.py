@@ -7,6 +7,7 @@ from regress.errors import RegressError
 
 if TYPE_CHECKING:
     from regress.design.suggest import suggest
+    from regress.diagnosis.mending import mend
     from regress.inference.selection.search import best_subsets, stepwise
     from regress.library.analyses import compare, diagnose
     from regress.library.dashboard import show
@@ -25,6 +26,7 @@ _HOMES = {
     "diagnose": "regress.library.analyses",
     "fit": "regress.library.results",
     "load": "regress.library.projects",
+    "mend": "regress.diagnosis.mending",
     "show": "regress.library.dashboard",
     "read_table": "regress.tables",
     "stepwise": "regress.inference.selection.search",
@@ -40,6 +42,7 @@ __all__ = [
     "diagnose",
     "fit",
     "load",
+    "mend",
     "read_table",
     "show",
     "stepwise",

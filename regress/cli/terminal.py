@@ -106,7 +106,7 @@ def _of_squares(fit: "Fit") -> list[str]:
 
 
 def _findings(fit: "Fit") -> Iterator[str]:
-    from regress.diagnosis.findings import diagnose
+    from regress.diagnosis.findings import checks_for, diagnose
 
     for finding in diagnose(fit):
         yield _paragraph(f"{finding.check.title()}: {finding.title}.", f"  {finding.level:<9}")
@@ -114,6 +114,8 @@ def _findings(fit: "Fit") -> Iterator[str]:
             yield _paragraph(f"{finding.seen} {finding.consequence}", " " * 11)
         if finding.level == "matters" and finding.remedies:
             yield _paragraph("; ".join(remedy.label for remedy in finding.remedies) + ".", " " * 11 + "Try: ")
+        elif finding.level == "matters":
+            yield _paragraph(checks_for(fit)[finding.check].no_remedy, " " * 11)
 
 
 def _aligned(columns: "dict[str, pd.Series | Sequence[str]]") -> str:

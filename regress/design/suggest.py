@@ -55,7 +55,9 @@ def suggest_spec(frame: pd.DataFrame) -> Spec:
         if name != response and roles.get(name) != "code"
     ]
     terms = _covariates(sample[np.isfinite(as_numbers(sample[response]))], response, factors[:MOST_TRIED])
-    return Spec(Formula(Name(response), tuple((factor,) for factor in terms)).text, label=label)
+    formula = Formula(Name(response), tuple((factor,) for factor in terms))
+    yes_or_no = set(sample[response].dropna().unique()) == {0, 1}
+    return Spec(formula.text, label=label, family="binomial" if yes_or_no else "gaussian")
 
 
 def _covariates(sample: pd.DataFrame, response: str, factors: list[Factor]) -> list[Factor]:

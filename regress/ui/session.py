@@ -7,9 +7,13 @@ from typing import Any, Unpack
 import streamlit as st
 
 from regress.analysis import Analysis
+from regress.design.derived import source_columns
+from regress.design.expression import columns_of
 from regress.design.spec import Spec, SpecChanges
+from regress.design.syntax import parse_formula_tree
 from regress.errors import RegressError
 from regress.examples import open_example
+from regress.inference.question import focus_terms
 from regress.tables import ReadOptions
 from regress.ui.cache import fit_of, hold_once
 
@@ -112,8 +116,28 @@ def attempt(analysis: Analysis) -> bool:
     if error:
         refuse(error, analysis)
         return False
-    adopt(analysis)
+    adopt(_tidied(analysis))
     return True
+
+
+def _tidied(analysis: Analysis) -> Analysis:
+    """Without a focus that has left the model, or the record of how another response's model was chosen."""
+    spec, before = analysis.spec, current()
+    if not spec.formula or not (spec.focus or spec.chosen_by):
+        return analysis
+    design = fit_of(analysis.table, spec).design
+    if not focus_terms(design, spec.focus):
+        spec = replace(spec, focus=None)
+    if (
+        before
+        and before.spec.chosen_by
+        and before.spec.formula != spec.formula
+        and spec not in analysis.pinned
+    ):
+        earlier = columns_of(parse_formula_tree(before.spec.formula)[0])
+        if set(source_columns(earlier)).isdisjoint(source_columns(design.formula.response_columns)):
+            spec = replace(spec, chosen_by=None)
+    return replace(analysis, spec=spec)
 
 
 def edit(**changes: Unpack[SpecChanges]) -> bool:

@@ -11,7 +11,7 @@ from regress.design.syntax import Call, Name, Node
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.curves import curves, loggable, products, with_logs
-from regress.diagnosis.remedies.offers import Contest, fitting, improving, offer
+from regress.diagnosis.remedies.offers import Contest, improving, offer
 from regress.diagnosis.search.missing_terms import TermSearch
 from regress.diagnosis.search.subject import Subject
 from regress.errors import RegressError
@@ -75,11 +75,6 @@ def _together(contest: Contest, singles: dict[tuple[str, ...], list[Remedy]]) ->
 
 
 def for_shape(fit: Fit) -> tuple[Remedy, ...]:
-    if _is_two_valued(fit):
-        reason = (
-            "The variance of a two-valued response changes with its mean, and these errors allow for that."
-        )
-        return () if fit.uncertainty.robust else fitting(fit, [robust_errors(fit, reason)])
     return improving(fit, rescalings(fit))
 
 

@@ -41,7 +41,7 @@ def tried(fit: Fit, remedy: Remedy) -> Fit | None:
     if remedy.spec == fit.spec or (remedy.kind == "rows" and not fit.design.index.is_unique):
         return None
     try:
-        after = Fit(fit.data, remedy.spec)
+        after = type(fit)(fit.data, remedy.spec)
     except RegressError:
         return None
     if fit.question.focus and not after.question.focus:

@@ -7,17 +7,20 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.curves import logs
 from regress.diagnosis.remedies.form import rescalings
-from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.remedies.offers import fitting, improving, offer, tried
 from regress.diagnosis.search.outliers import bonferroni_cutoff
+from regress.inference.covariances.mm import ROWS_FOR_ERRORS
+from regress.inference.estimators.robust import RobustEstimates
 from regress.inference.fit import Fit
 from regress.wording import count
 
 FAR_OUT = 3.0  # SDs above a covariate's mean
+WEIGHT_LEFT = 0.5
 COOKS_LEFT = 0.25  # the share of their Cook's distance that another scale may leave the rows
 
 
 def for_rows(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
-    """A scale on which the rows are ordinary comes first. Leaving them out is only ever a comparison."""
+    """A scale on which they are ordinary, or the robust fit. Leaving them out is only a comparison."""
     design = fit.design
     skewed = [
         variable.label
@@ -39,7 +42,28 @@ def for_rows(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
         "A sensitivity check, not a cure. Look the values up first: unless they are mistakes, keep them and "
         "report both fits."
     )
-    return scales + _without(fit, rows, f"Compare without {named}", reason)
+    return scales + robust_fit(fit, rows) + _without(fit, rows, f"Compare without {named}", reason)
+
+
+def robust_fit(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
+    """Only if it takes most of these rows' weight: it cannot see a far row that the fit passes through."""
+    reason = (
+        "Rows far from the others' relation count for less or nothing, and none is deleted. The coefficients "
+        "then describe the typical row, not the mean of all."
+    )
+    few = fit.design.n < ROWS_FOR_ERRORS * fit.estimates.rank and not fit.uncertainty.robust
+    remedy = offer(
+        fit,
+        "weights",
+        "Use the robust fit",
+        reason,
+        method="robust",
+        errors="HC3" if few else fit.spec.errors,
+    )
+    after = tried(fit, remedy)
+    if after is None or not isinstance(after.estimates, RobustEstimates):
+        return ()
+    return (remedy,) if np.median(after.estimates.robustness_weights[rows]) < WEIGHT_LEFT else ()
 
 
 def for_overlap(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:

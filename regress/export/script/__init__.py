@@ -9,6 +9,7 @@ from regress.export.script.numerics import numerics
 from regress.export.script.python import Python
 from regress.export.script.r import R
 from regress.export.templating import render
+from regress.inference.describing.notes import SELECTION_WARNINGS
 from regress.inference.fit import Fit
 
 LANGUAGES = {".py": Python, ".r": R}
@@ -31,6 +32,7 @@ def script(analysis: Analysis, fit: Fit, suffix: str, stem: str, original: str |
         code=code,
         fit=fit,
         spec=fit.spec,
+        caveat=SELECTION_WARNINGS.get(fit.spec.chosen_by or ""),
         data=data,
         path=path,
         stem=stem,

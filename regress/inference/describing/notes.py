@@ -16,6 +16,12 @@ from regress.inference.model import Model
 from regress.wording import count, number, quoted
 
 MOST_NOTES_OF_A_KIND = 8
+SELECTION_WARNINGS = {
+    "search": "A model that was chosen by searching the same data has p-values that are too small and "
+    "intervals that are too narrow. Confirm it on new data.",
+    "remedy": "A remedy changed this model to suit the same data. P-values and intervals take no account of "
+    "that, so those of any terms that it added are too small and too narrow.",
+}
 
 
 def notes(fit: Model) -> list[str]:
@@ -28,6 +34,7 @@ def notes(fit: Model) -> list[str]:
         *_degenerate(fit),
         *scaling_notes(fit),
         *_errors(fit),
+        *([SELECTION_WARNINGS[fit.spec.chosen_by]] if fit.spec.chosen_by else []),
     ]
 
 

@@ -23,10 +23,6 @@ from regress.wording import quoted
 
 MOST_EXACT_TERMS = 30
 MOST_COLUMNS_TO_SIMPLIFY = 300
-SELECTION_WARNING = (
-    "A model that was chosen by searching the same data has p-values that are too small and intervals that "
-    "are too narrow. Confirm it on new data."
-)
 
 
 def best_subsets(frame: pd.DataFrame, formula: str, **options: Any) -> pd.DataFrame:

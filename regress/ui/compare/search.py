@@ -11,9 +11,10 @@ from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.figures.search import criterion_plots
 from regress.inference.describing import glossary
+from regress.inference.describing.notes import SELECTION_WARNINGS
 from regress.inference.fit import Fit
 from regress.inference.selection.pool import pool_formula, term_pool
-from regress.inference.selection.search import MOST_EXACT_TERMS, SELECTION_WARNING, Found, winners
+from regress.inference.selection.search import MOST_EXACT_TERMS, Found, winners
 from regress.ui.cache import derived
 from regress.ui.compare import pins
 from regress.ui.compare.running import searched
@@ -45,12 +46,14 @@ def show(analysis: Analysis, fit: Fit) -> None:
     except RegressError as error:
         raise RegressError(f"These candidates cannot be searched together. {error}") from None
     specs = [
-        analysis.spec if formula == fit.design.formula.text else replace(analysis.spec, formula=formula)
+        analysis.spec
+        if formula == fit.design.formula.text
+        else replace(analysis.spec, formula=formula, chosen_by="search")
         for formula in found.models["formula"]
     ]
     _winners(analysis, choice, found, specs)
-    reminder = st.warning if analysis.spec in choice.adopted else st.caption
-    reminder(SELECTION_WARNING)
+    reminder = st.warning if analysis.spec.chosen_by == "search" else st.caption
+    reminder(SELECTION_WARNINGS["search"])
     for place, (name, plot) in zip(st.columns(4), criterion_plots(found.models).items(), strict=True):
         with place:
             chart(plot, f"criterion-{name}")

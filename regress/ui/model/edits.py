@@ -33,6 +33,7 @@ def forms(name: str) -> dict[str, tuple[Factor, ...]]:
         "x and x²": (Factor(x, "poly", 2, raw=True),),
         "x, x² and x³": (Factor(x, "poly", 3, raw=True),),
         **{f"orthogonal polynomial, degree {degree}": (Factor(x, "poly", degree),) for degree in range(2, 6)},
+        **{f"spline, {df} degrees of freedom": (Factor(x, "ns", df),) for df in (4, 6)},
         CATEGORY: (Factor(x, "factor"),),
     }
 
