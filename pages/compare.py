@@ -1,4 +1,4 @@
-from regress.ui.compare import search, side_by_side
+from regress.ui.compare import paper, search, side_by_side
 from regress.ui.shell import require_fit
 from regress.ui.widgets import tabs
 
@@ -7,6 +7,7 @@ tabs(
     "compare-tabs",
     {
         "Side by side": lambda: side_by_side.show(analysis, fit),
+        "Table for a paper": lambda: paper.show(analysis),
         "Search for a model": lambda: search.show(analysis, fit),
     },
 )

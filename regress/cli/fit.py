@@ -1,6 +1,7 @@
 """`regress fit FILE FORMULA`, or `regress fit PROJECT`, prints a model and writes its exports."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from regress.cli import terminal
@@ -14,9 +15,11 @@ _EXPORTS = {
     "script": ("FILE.py|.R", "a script that repeats the fit without Regress"),
     "workbook": ("FILE.xlsx", "coefficients, statistics and the data with its diagnostics"),
     "table": ("FILE.md|.tex|.csv", "the coefficient table"),
+    "paper": ("FILE.docx|.tex|.html|.md", "a project's models side by side, with a methods paragraph"),
     "csv": ("DIR", "the workbook's sheets as CSV files"),
     "plots": ("DIR", "the four plots as PNG and SVG"),
 }
+_WRITE_UP = ("title", "author", "notes")
 
 
 def run(words: list[str]) -> None:
@@ -39,6 +42,11 @@ def run(words: list[str]) -> None:
     exports = parser.add_argument_group("files to write")
     for kind, (metavar, about) in _EXPORTS.items():
         exports.add_argument(f"--{kind}", type=Path, action="append", default=[], metavar=metavar, help=about)
+    exports.add_argument("--intervals", action="store_true", help="in the paper's table, for standard errors")
+    exports.add_argument("--stars", action="store_true", help="in the paper's table")
+    for field in _WRITE_UP:
+        exports.add_argument(f"--{field}", metavar="TEXT", help="of the report")
+    exports.add_argument("--reason", metavar="TEXT", help="why the rows of --exclude are excluded")
     add_analysis_arguments(parser)
     arguments = parser.parse_intermixed_args(words)
     if arguments.formula is None and Path(arguments.file).exists() and not names_project(arguments.file):
@@ -56,11 +64,18 @@ def run(words: list[str]) -> None:
     analysis = analysis_from(arguments)
     if not analysis.spec.formula:
         raise RegressError("This project has no model yet. Give a FORMULA after it, such as 'y ~ a + b'.")
+    given = {field: text for field in _WRITE_UP if (text := getattr(arguments, field)) is not None}
+    reasons = dict(analysis.write_up.reasons)
+    reasons |= dict.fromkeys(arguments.excluded or () if arguments.reason else (), arguments.reason)
+    analysis = replace(analysis, write_up=replace(analysis.write_up, reasons=tuple(reasons.items()), **given))
+    style = {"intervals": arguments.intervals, "stars": arguments.stars}
     fit = Fit(analysis.table.frame, analysis.spec)
     wild = fit.wild_test(*arguments.wild_test) if arguments.wild_test else None
     # Write the files before printing, so that standard output stays empty if one is refused.
     written = [
-        file for kind, path in wanted for file in export.write(analysis, fit, kind, path, protect=protect)
+        file
+        for kind, path in wanted
+        for file in export.write(analysis, fit, kind, path, protect=protect, **style)
     ]
     if arguments.json:
         from regress.cli.json_output import as_json

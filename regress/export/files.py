@@ -20,6 +20,7 @@ SUFFIXES = {
     "script": (".py", ".R"),
     "workbook": (".xlsx",),
     "table": (".md", ".tex", ".csv"),
+    "paper": (".docx", ".tex", ".html", ".md"),
     "csv": (),
     "plots": (),
 }
@@ -28,7 +29,7 @@ LARGE_BYTES = 5_000_000
 
 
 def build(
-    analysis: "Analysis", fit: "Fit", kind: str, name: str, original: str | None = None
+    analysis: "Analysis", fit: "Fit", kind: str, name: str, original: str | None = None, **style: bool
 ) -> dict[str, bytes]:
     """The files, by name. `original` is the way to the user's own file, for a script to read if it can."""
     _check_name(kind, name)
@@ -48,6 +49,10 @@ def build(
         from regress.export.workbook import workbook
 
         return {name: workbook(analysis, fit)}
+    if kind == "paper":
+        from regress.export.paper.document import paper
+
+        return {name: paper(analysis, fit, suffix, **style)}
     if kind == "plots":
         from regress.export.pictures import pictures
 
@@ -86,15 +91,25 @@ def check(kind: str, path: str | Path, protect: Iterable[Path] = ()) -> None:
 
 
 def write(
-    analysis: "Analysis", fit: "Fit", kind: str, path: str | Path, *, protect: Iterable[Path] = ()
+    analysis: "Analysis",
+    fit: "Fit",
+    kind: str,
+    path: str | Path,
+    *,
+    protect: Iterable[Path] = (),
+    **style: bool,
 ) -> list[Path]:
-    """Writes one of KINDS and lists the files. The input, in `protect`, is never among them."""
+    """Writes one of KINDS and lists the files. The input, in `protect`, is never among them.
+
+    A paper's table takes `intervals=True` and `stars=True`.
+    """
     path, protect = Path(path), list(protect)
     check(kind, path, protect)
     folder = path.parent if SUFFIXES[kind] else path
     original = _way_to_source(analysis, protect, folder) if kind == "script" else None
     files = {
-        folder / name: content for name, content in build(analysis, fit, kind, path.name, original).items()
+        folder / name: content
+        for name, content in build(analysis, fit, kind, path.name, original, **style).items()
     }
     try:
         for target in files:

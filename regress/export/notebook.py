@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from regress import wording
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose
+from regress.diagnosis.robustness.result import Robustness
+from regress.export.forest import forest
 from regress.export.report import model_parts
 from regress.export.tables import readable
 from regress.export.templating import render
@@ -37,4 +39,12 @@ def comparison_html(comparison: Comparison) -> str:
         tests=readable(tests[["df", "f", "p_value"]], fit),
         estimates=comparison.coefficients.map(lambda value: wording.signed(wording.number(value))),
         **model_parts(fit, []),
+    )
+
+
+def robustness_html(result: Robustness) -> str:
+    said = [*result.notes, *result.on_confounding]
+    parts = model_parts(result.study.fit, [])
+    return render(
+        "notebook.html", shown="robustness", result=result, forest=forest(result), said=said, **parts
     )

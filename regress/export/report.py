@@ -1,19 +1,21 @@
 """One HTML file that holds all it needs, and may fetch nothing."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from regress import wording
-from regress.analysis import Analysis
+from regress.analysis import Analysis, WriteUp
 from regress.design.design import row_names
+from regress.design.rows import EXCLUDED
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose, verdict
 from regress.export import provenance, robustness
@@ -83,24 +85,31 @@ def report(analysis: Analysis, fit: Fit) -> str:
         model_facts=provenance.model_facts(fit),
         data_facts=provenance.data_facts(analysis, fit),
         data_notes=data_notes,
-        left_out=_left_out(fit),
+        left_out=_left_out(fit, analysis.write_up),
+        write_up=analysis.write_up,
         plotted=len(np.unique(np.concatenate(drawn))) if drawn else 0,
         versions=provenance.versions(),
     )
 
 
-def _left_out(fit: Fit) -> list[tuple[str, str, str]]:
+def _left_out(fit: Fit, write_up: WriteUp) -> list[tuple[str, str, str]]:
     """How many rows, why, and which: by number, and by name where they have one."""
     frame, label, groups = fit.design.frame, fit.spec.label, []
     for group in fit.design.left_out:
-        shown = group.rows[:MOST_LISTED_ROWS]
-        names = row_names(frame, label, frame.index.get_indexer(shown))
-        rows = [
-            f"{row} ({wording.quoted(name)})" if label else name
-            for row, name in zip(shown, names, strict=True)
-        ]
-        which = wording.listed(rows, MOST_LISTED_ROWS, len(group.rows))
-        groups.append((wording.count(len(group.rows), "row"), group.reason.removesuffix(" by you"), which))
+        by_reason: Mapping[str, Any] = (
+            write_up.by_reason(group.rows) if group.reason == EXCLUDED else {"": group.rows}
+        )
+        for reason, labels in by_reason.items():
+            shown = pd.Index(labels[:MOST_LISTED_ROWS])
+            names = row_names(frame, label, frame.index.get_indexer(shown))
+            rows = [
+                f"{row} ({wording.quoted(name)})" if label else name
+                for row, name in zip(shown, names, strict=True)
+            ]
+            why = group.reason.removesuffix(" by you") + f" ({reason})" * bool(reason)
+            groups.append(
+                (wording.count(len(labels), "row"), why, wording.listed(rows, MOST_LISTED_ROWS, len(labels)))
+            )
     return groups
 
 

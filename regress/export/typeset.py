@@ -2,7 +2,10 @@
 
 import re
 
+import pandas as pd
+
 from regress import wording
+from regress.export.paper.labels import coefficient_labels
 from regress.export.tables import readable
 from regress.inference.covariances import ESTIMATE_COLUMNS
 from regress.inference.estimation.likelihood_statistics import LikelihoodStatistics
@@ -31,25 +34,27 @@ _LATEX = str.maketrans(
     }
     # pdfLaTeX stops at these in text, and they are common in the names of measurements.
     | {letter: f"$\\{name}$" for letter, name in zip(_SYMBOLS, _SYMBOL_NAMES.split(), strict=True)}
-    | {"−": "$-$"}
+    | {"−": "$-$", "×": r"$\times$", "→": r"$\to$", "†": r"$\dagger$", "√": r"$\surd$"}
+    | {raised: f"$^{digit}$" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 )
 
 
 def markdown(fit: Fit) -> str:
     table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit)
-    rows = [["Term", *table.columns], *([_markdown(name), *cells] for name, *cells in table.itertuples())]
+    rows = [["Term", *table.columns], *([as_markdown(name), *cells] for name, *cells in table.itertuples())]
     first, *widths = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
     rows.insert(1, [":".ljust(first, "-"), *(":".rjust(width, "-") for width in widths)])
     lines = [" | ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
-    return "".join(f"| {line} |\n" for line in lines) + f"\n{_markdown(_footnote(fit))}\n"
+    return "".join(f"| {line} |\n" for line in lines) + f"\n{as_markdown(_footnote(fit))}\n"
 
 
 def latex(fit: Fit) -> str:
     """Needs the booktabs package."""
     table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit)
-    heads = [f"${head}$" if len(head) == 1 else _latex(head) for head in table.columns]
-    rows = [[_latex(name), *map(_latex_number, cells)] for name, *cells in table.itertuples()]
-    footnote = _latex(_footnote(fit)).replace("R²", "$R^2$")
+    heads = [f"${head}$" if len(head) == 1 else as_latex(head) for head in table.columns]
+    table.index = pd.Index(coefficient_labels(fit))
+    rows = [[as_latex(name), *map(_latex_number, cells)] for name, *cells in table.itertuples()]
+    footnote = as_latex(_footnote(fit))
     lines = [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table}[htbp]",
@@ -90,16 +95,16 @@ def _goodness(statistics: Statistics) -> list[str]:
     ]
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
-def _markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", _one_line(text))
+def as_markdown(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
 
 
-def _latex(text: str) -> str:
-    return _one_line(text).translate(_LATEX)
+def as_latex(text: str) -> str:
+    return one_line(text).translate(_LATEX)
 
 
 def _latex_number(text: str) -> str:

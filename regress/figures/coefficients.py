@@ -69,7 +69,8 @@ def difference_plot(table: pd.DataFrame, confidence: float) -> Plot:
     """Pairwise comparisons, at most the first MOST_SHOWN."""
     shown = table.iloc[:MOST_SHOWN]
     title = f"The first {MOST_SHOWN} of {len(table):,} differences" if len(table) > MOST_SHOWN else None
-    x_title = f"Difference and {plain(wording.percent(confidence))} interval, unadjusted"
+    adjusted = "unadjusted" if "p_holm" in table else "simultaneous"
+    x_title = f"Difference and {plain(wording.percent(confidence))} interval, {adjusted}"
     return interval_figure([_intervals(shown, "", BLUE, 0)], shown.index, x_title, title)
 
 

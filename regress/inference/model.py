@@ -9,7 +9,7 @@ import pandas as pd
 
 from regress.core.blocks import Array, Positions
 from regress.core.influence import Influence
-from regress.design.build import build_design
+from regress.design.build import build_design, checked_frame
 from regress.design.spec import Spec, SpecChanges
 from regress.errors import RegressError
 from regress.inference import options
@@ -30,7 +30,7 @@ class Model:
 
     def __init__(self, data: pd.DataFrame, spec: Spec) -> None:
         self.spec, self.design = spec, build_design(data, spec, covariance_for(spec).required(spec))
-        self.data = self.design.table if spec.preparation == Preparation() else data.copy(deep=False)
+        self.data = self.design.table if spec.preparation == Preparation() else checked_frame(data)
         self.estimator = estimator_for(spec, absorbing=bool(self.design.formula.absorbed))
         self.estimates = self.estimator.estimate(self.design)
         self.parameters = parameters(self.estimates, spec.scaling)

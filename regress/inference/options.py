@@ -158,9 +158,10 @@ OPTIONS = (
     Option("focus", "grade the findings by what they do to this column's or term's effect", "COLUMN"),
     Option("purpose", "predict grades them by what they do to predictions", choices=PURPOSES),
     Option("chosen_by", words=lambda s: CHOSEN_BY[s.chosen_by]),
+    Option("preparation"),
 )
 BY_KEYWORD = {option.keyword or option.field: option for option in OPTIONS}
-BY_FIELD = {option.field: option for option in (Option("formula"), *OPTIONS, Option("preparation"))}
+BY_FIELD = {option.field: option for option in (Option("formula"), *OPTIONS)}
 
 
 def changed(spec: Spec, given: Mapping[str, Any], known: Mapping[str, Option]) -> Spec:

@@ -1,9 +1,10 @@
-"""Findings and comparisons, as a notebook shows them."""
+"""Findings, comparisons and robustness, as a notebook shows them."""
 
 from typing import Any
 
 from regress.diagnosis import findings as diagnosis
 from regress.diagnosis.finding import Finding
+from regress.diagnosis.robustness import result
 from regress.inference.fit import Fit
 from regress.inference.selection import comparison
 from regress.library.results import returning
@@ -42,4 +43,12 @@ class Comparison(comparison.Comparison):
         return comparison_html(self)
 
 
+class Robustness(result.Robustness):
+    def _repr_html_(self) -> str:
+        from regress.export.notebook import robustness_html
+
+        return robustness_html(self)
+
+
 compare = returning(Comparison, comparison.compare)
+robustness = returning(Robustness, result.robustness)

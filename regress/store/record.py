@@ -1,10 +1,10 @@
 """An analysis without its cells: the part that is saved as JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
-from regress.analysis import Analysis
+from regress.analysis import Analysis, WriteUp
 from regress.store.specs import Fields, from_fields, to_fields
 from regress.tables import Decision, ReadOptions, Table
 
@@ -28,12 +28,17 @@ class Record:
     reading: Reading
     spec: Fields
     pinned: tuple[Fields, ...]
+    write_up: WriteUp = field(default_factory=WriteUp)
 
     @classmethod
     def of(cls, analysis: Analysis) -> "Record":
         table = analysis.table
         reading = Reading(table.name, tuple(table.notes), table.options, table.decisions, table.format)
-        return cls(reading, to_fields(analysis.spec), tuple(map(to_fields, analysis.pinned)))
+        return cls(
+            reading, to_fields(analysis.spec), tuple(map(to_fields, analysis.pinned)), analysis.write_up
+        )
 
     def analysis(self, table: Table) -> Analysis:
-        return Analysis(table, from_fields(self.spec), tuple(map(from_fields, self.pinned)))
+        return Analysis(
+            table, from_fields(self.spec), tuple(map(from_fields, self.pinned)), write_up=self.write_up
+        )

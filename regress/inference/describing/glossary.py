@@ -87,6 +87,9 @@ COLUMNS = {
         "Partial R²", "SS/(SS + RSS): the term's share of the variation that the other terms leave."
     ),
     "null_value": Entry("Tested against", "The value that the hypothesis gives it."),
+    "mean": Entry("Adjusted mean", "The model's value at this level, on the scale of its coefficients."),
+    "p_tukey": Entry("Tukey's p", "The p-value adjusted for comparing every pair of levels."),
+    "p_dunnett": Entry("Dunnett's p", "The p-value adjusted for comparing each level with the reference."),
     "p_holm": Entry("Holm's p", "The p-value adjusted for making all of these comparisons."),
     "bias": Entry("Bias", "The mean of the resampled estimates, less the estimate."),
     "replicates": Entry("Resamples", "How many resamples could estimate this coefficient."),
@@ -249,7 +252,7 @@ def explanations(keys: Iterable[str], fit: Model | None = None) -> dict[str, str
 
 def formatted(key: str, value: float) -> str:
     """A value of this statistic or column, with the digits that it deserves."""
-    if key in ("p_value", "f_p_value", "p_holm"):
+    if key.startswith("p_") or key == "f_p_value":
         return wording.p_value(value)
     if key in ("n", "rank", "df", "df_residual", "replicates"):
         return f"{int(value):,}"

@@ -105,6 +105,8 @@ class Estimates:
 
 
 class Estimator(ABC):
+    name: ClassVar[str]  # as in "fitted by least squares"
+
     @classmethod
     @abstractmethod
     def suits(cls, spec: Spec) -> bool: ...

@@ -22,6 +22,8 @@ MOST_SHARE = 1e-6  # of a column, that is ever put down to rounding
 
 
 class LeastSquares(Estimator):
+    name = "least squares"
+
     @classmethod
     def suits(cls, spec: Spec) -> bool:
         return True

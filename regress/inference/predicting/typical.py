@@ -96,11 +96,12 @@ class Typical:
             values += estimates.means[-1] * columns[-1]
         return np.where(estimable(estimates, own), values, np.nan)
 
+    def loadings(self, columns: Array) -> Array:
+        return self.fit.estimates.solution.whiten(np.nan_to_num(columns[: self.fit.design.layout.width])).T
+
     def t_table(self, columns: Array) -> Array:
-        solution, estimates = self.fit.estimates.solution, self.estimates(columns)
-        design = self.fit.design
-        loadings = solution.whiten(np.nan_to_num(columns[: design.layout.width])).T
-        table = self.fit.uncertainty.t_table(estimates, loadings)
+        design, estimates = self.fit.design, self.estimates(columns)
+        table = self.fit.uncertainty.t_table(estimates, self.loadings(columns))
         if design.formula.absorbed and columns[-1].any():  # the mean response is uncertain too
             weight = design.n if design.weights is None else design.weights.sum()
             errors = self.fit.uncertainty

@@ -74,7 +74,8 @@ def read_again(option: str, choice: Choice | None, column: str | None = None) ->
         same_rows, specs = False, (suggest_spec(table.frame),)
     # Excluded rows are kept by number, which in another set of rows would name other observations.
     spec, *pinned = (spec if same_rows else replace(spec, excluded=()) for spec in specs)
-    session.adopt(Analysis(table, spec, tuple(dict.fromkeys(pinned))))
+    write_up = analysis.write_up if same_rows else replace(analysis.write_up, reasons=())
+    session.adopt(Analysis(table, spec, tuple(dict.fromkeys(pinned)), write_up=write_up))
 
 
 def _sheet(table: Table) -> tuple[Hashable, ...]:

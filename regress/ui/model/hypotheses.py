@@ -6,7 +6,7 @@ from regress.figures.coefficients import difference_plot
 from regress.inference.fit import Fit
 from regress.inference.testing.functions import FunctionReader
 from regress.inference.testing.hypotheses import linear_test
-from regress.inference.testing.pairwise import pairwise
+from regress.inference.testing.pairwise import means, pairwise
 from regress.inference.testing.wild import wild_test
 from regress.ui import session
 from regress.ui.cache import derived
@@ -18,6 +18,11 @@ QUESTIONS = {
     "Are all zero": lambda names: "\n".join(f"{name} = 0" for name in names),
     "Are equal": lambda names: " = ".join(names) if len(names) > 1 else "",
     "Their sum": " + ".join,
+}
+ADJUSTMENTS = {
+    "holm": "All pairs (Holm)",
+    "tukey": "All pairs (Tukey)",
+    "dunnett": "From the reference (Dunnett)",
 }
 HELP = (
     "One on each line, with the coefficients named as in the table: `a = b`, `a + 2 * b = 1`, `type[prof] "
@@ -88,11 +93,26 @@ def levels(fit: Fit) -> None:
                 placeholder="None",
                 width=240,
             )
-    table = derived(pairwise, fit, category, by)
+        adjust = pick(
+            st.selectbox,
+            "Differences",
+            list(ADJUSTMENTS),
+            key="pairwise-adjust",
+            format_func=ADJUSTMENTS.get,
+            width=300,
+        )
+    result_table(
+        derived(means, fit, category, by).rename(columns={"estimate": "mean"}), fit, "means", "Level"
+    )
+    table = derived(pairwise, fit, category, by, adjust)
     result_table(table, fit, "pairwise", "Difference")
     st.caption(
-        "Numbers are held at their means, and the levels of other categories count equally. Holm's p "
-        "allows for making all these comparisons; the intervals do not."
+        "Numbers are held at their means, and the levels of other categories count equally. "
+        + (
+            "Holm's p allows for making all these comparisons; the intervals do not."
+            if adjust == "holm"
+            else "The adjusted p and the differences' intervals allow for making all these comparisons."
+        )
         + " A difference with no value is not estimable: it rests on an empty cell or an aliased column."
         * bool(table["estimate"].isna().any())
     )

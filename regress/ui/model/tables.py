@@ -17,7 +17,7 @@ def result_table(table: pd.DataFrame, fit: Fit, key: str, first: str, **options:
         shown,
         key=key,
         explanations=glossary.explanations(table.columns, fit),
-        p_values=[names[column] for column in ("p_value", "p_holm") if column in names],
+        p_values=[names[column] for column in names if column.startswith("p_")],
         hide_index=True,
         row_height=28,
         **{"height": "content" if len(table) <= 15 else 440, **options},

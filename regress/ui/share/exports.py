@@ -16,6 +16,7 @@ from regress.export.workbook import TOO_LARGE, holds_data
 from regress.inference.fit import Fit
 from regress.tables import Table
 from regress.ui.cache import derived, fit_of, queued
+from regress.ui.share import write_up
 from regress.ui.widgets import download_button, expander, tabs, working
 
 CSV_LABELS = {
@@ -51,6 +52,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
                 "plots.zip",
                 lambda: export.archive(export.build(analysis, fit, "plots", "")),
             )
+            write_up.editor(analysis, [fit])
         st.caption("The report holds each plotted row's name, fitted value and residual, but not the table.")
     with scripts:
         st.subheader("Scripts", anchor=False)
@@ -70,6 +72,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
             with st.popover("For a paper", icon=":material/download:", key="export-typeset"):
                 download("Coefficients as Markdown", "coefficients.md", single("table", "coefficients.md"))
                 download("Coefficients as LaTeX", "coefficients.tex", single("table", "coefficients.tex"))
+                st.caption("Compare has a table of several models, for Word too, with a methods paragraph.")
         st.caption("The workbook holds every column of the data." if holds_data(fit) else TOO_LARGE)
 
     def code(suffix: str) -> str:

@@ -1,0 +1,1 @@
+"""Several models side by side as a table for a paper, with a paragraph on the methods."""
