@@ -82,7 +82,7 @@ def _fitted_spectrum(columns: Array, residuals: Array) -> Spectrum:
     for index, spectrum in enumerate(spectra):
         variances = spectrum.at(periods, waves + 1)
         *others, left = np.log(
-            np.abs(np.linalg.qr(fitted / np.sqrt(variances)[:, None], "r").diagonal()) + 1e-300
+            np.abs(np.diag(np.linalg.qr(fitted / np.sqrt(variances)[:, None], "r"))) + 1e-300
         )
         likelihoods[index] = -np.log(variances).sum() / 2 - sum(others) - (waves + 1 - len(others)) * left
         steepness[index] = variances[1] / variances[-1]

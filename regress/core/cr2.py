@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions
 from regress.core.cores import across_cores
@@ -70,7 +71,7 @@ class AdjustedClusters:
 
     def _adjusted(self, clusters: Positions, block: Array) -> Batch:
         if block.shape[1] > block.shape[2]:  # only cross-products matter, and R has those in fewer rows
-            block = np.linalg.qr(block, mode="r")
+            block = np.asarray(np.linalg.qr(block, mode="r"))
         sides = plain = block[..., : self._width]
         if self._weighted:
             inverse = block[..., self._width : -1]
@@ -197,7 +198,7 @@ def _wishart_variance(blocks: Array) -> float:
     return float(np.einsum("gst,gts->", blocks, blocks) + np.square(np.einsum("gss->g", blocks)).sum())
 
 
-def _like_sizes(groups: Positions, width: int) -> Iterator[tuple[Positions, Positions, Array]]:
+def _like_sizes(groups: Positions, width: int) -> Iterator[tuple[Positions, Positions, NDArray[np.bool_]]]:
     """Batches of clusters of about one size: their numbers, their rows, and which of those are real."""
     sizes, order = np.bincount(groups), np.argsort(groups, kind="stable")
     starts, classes = np.cumsum(sizes) - sizes, (np.log(sizes.clip(1)) / math.log(1.25)).astype(int)

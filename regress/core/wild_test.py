@@ -79,4 +79,4 @@ def _draws(clusters: int, count: int, step: int, random: np.random.Generator) ->
         elif count == 2**clusters:
             yield 1.0 - 2 * (numbers >> np.arange(clusters)[:, None] & 1)
         else:
-            yield 1.0 - 2 * random.integers(2, size=(clusters, len(numbers)), dtype=np.int8)
+            yield 1 - 2 * random.integers(2, size=(clusters, len(numbers)), dtype=np.int8).astype(float)

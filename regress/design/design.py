@@ -53,6 +53,11 @@ class Design:
         return len(self.response)
 
     @property
+    def rows_used(self) -> int:
+        """Of the table. That is n, unless frequency weights repeat them."""
+        return len(self.frame) - sum(len(group.rows) for group in self.left_out)
+
+    @property
     def formula(self) -> Formula:
         return self.layout.formula
 

@@ -46,6 +46,8 @@ def fragility(fit: Fit, coefficient: str, goal: Goal = "significance") -> Fragil
     position = position_of(fit, coefficient)
     if fit.estimates.exact:
         raise RegressError("The fit is exact, so leaving rows out changes no coefficient.")
+    if fit.spec.weights is not None and fit.spec.weight_type == "frequency":
+        raise RegressError("With frequency weights a row is many observations, which cannot go one by one.")
     before, alpha = fit.coefficients.iloc[position], 1 - fit.spec.confidence
     sign, significant = math.copysign(1, before["estimate"]), before["p_value"] < alpha
 
@@ -59,6 +61,10 @@ def fragility(fit: Fit, coefficient: str, goal: Goal = "significance") -> Fragil
             return after if sign * after["estimate"] < 0 else None
         return after if (after["p_value"] >= alpha if significant else after["p_value"] < alpha) else None
 
+    carried = fit.uncertainty.carried(fit.parameters.basis[[position]]).get(0)
+    if goal == "significance" and fit.uncertainty.permutes and carried and (carried.test or carried.unseen):
+        sentence = f"{wording.quoted(coefficient)} {carried.reason}, so it has no t test to flip."
+        return Fragility(coefficient, goal, fit.design.index[:0], before, None, sentence)
     downdating = Downdating(fit, position)
     if goal == "sign" or significant:
         aims = [(sign, 0.0 if goal == "sign" else -1.0)]

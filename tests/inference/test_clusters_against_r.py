@@ -68,6 +68,8 @@ def test_two_ways_add_their_covariances_and_take_the_fewer_df():
     fit, expected = regress.fit(DATA, FORMULA, cluster=["firm", "year"]), R["two_ways"]
     assert_allclose(np.diag(fit.covariance), expected["variance"], rtol=1e-7)
     assert_allclose(fit.uncertainty.degrees_of_freedom(fit.parameters.basis), expected["df"], rtol=1e-7)
+    alone = [fit.refit(cluster=name).coefficients.std_error ** 2 for name in ("firm", "year")]
+    assert_allclose(fit.coefficients.std_error**2, np.max([expected["variance"], *alone], axis=0))
 
 
 @pytest.mark.parametrize("case", [R["cases"][0], R["cases"][12]], ids=named)

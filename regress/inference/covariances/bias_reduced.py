@@ -12,7 +12,7 @@ from regress.inference.covariances import script_functions
 from regress.inference.covariances.adjustment import Adjustment
 from regress.inference.covariances.carrying import MOST_UNSEEN, Examined
 from regress.inference.covariances.clustered import NAMES, Clustered
-from regress.inference.covariances.covariance import Choice, Kernel, Remaining
+from regress.inference.covariances.covariance import VANISHING, Choice, Kernel, Remaining
 from regress.inference.covariances.small_sample import SmallSample
 from regress.wording import quoted
 
@@ -23,11 +23,20 @@ class BiasReduced(SmallSample, Clustered):
     choices: ClassVar = {
         "cluster": Choice("Clustered", "Allows any correlation among the rows of one group (CR2).")
     }
-    method = "CR2"
+    kind = "CR2"
 
     def _matrix(self) -> Array:
         pairs = zip(self.terms, self._adjusted, strict=True)
         return np.asarray(np.sum([sign * (each.scores.T @ each.scores) for (sign, _), each in pairs], axis=0))
+
+    def std_errors(self, loadings: Array) -> Array:
+        """With two groupings, never less than either alone gives (MacKinnon, Nielsen and Webb, 2024)."""
+        errors = super().std_errors(loadings)
+        for each in self._adjusted[:-1]:
+            variances = np.einsum("ij,ij->i", loadings @ (each.scores.T @ each.scores), loadings)
+            rounding = VANISHING * self.estimates.variance * np.square(loadings).sum(axis=1)
+            errors = np.maximum(errors, np.sqrt(np.where(variances > rounding, variances, 0)))
+        return errors
 
     def examine(self, loadings: Array, tests: bool = True) -> Examined:
         return self._examine(loadings, tests)
@@ -41,14 +50,14 @@ class BiasReduced(SmallSample, Clustered):
         return sum(each.adjusted.work for each in self._carriers)
 
     def corrected(self, kernel: Kernel, scores: Array, remaining: Callable[[], Remaining]) -> Kernel:
-        (columns, loading, residuals, _), variance, df = remaining(), 0.0, math.inf
+        (columns, loading, residuals, _), variances, df = remaining(), [], math.inf
         for sign, groups in self.terms:
             adjusted = Adjustment(self.estimates, groups, (columns, residuals))
-            variance += sign * float(np.square(adjusted.scores @ loading).sum())
+            variances.append(sign * float(np.square(adjusted.scores @ loading).sum()))
             if sign > 0:
                 (own_df,), (seen,) = adjusted.satterthwaite(loading[None])
                 df = min(df, own_df if seen >= 1 - MOST_UNSEEN else 0)
-        return kernel.scaled(scores, variance, kernel.df and df)
+        return kernel.scaled(scores, max(sum(variances), *variances), kernel.df and df)
 
     def notes(self) -> Iterator[str]:
         if self.clusters < FEW_CLUSTERS:
@@ -69,29 +78,40 @@ class BiasReduced(SmallSample, Clustered):
             lines.append(f"by_{name} {assignment} cr2({', '.join(arguments).removesuffix(', 1')})\n")
         return "".join(lines)
 
-    def _inflated(self, term: str) -> str:
-        factors = ["" if each.inflation == 1 else f" * {each.inflation}" for each in self._adjusted]
-        return self._summed(
-            [term.format(name) + factor for name, factor in zip(NAMES, factors, strict=False)]
-        )
+    def _inflated(self, term: str) -> list[str]:
+        """The code for each term's covariance. `term` has {} for its name."""
+        return [
+            term.format(name) if each.inflation == 1 else f"({term.format(name)} * {each.inflation})"
+            for name, each in zip(NAMES, self._adjusted, strict=False)
+        ]
 
     def python(self, speller: Speller) -> str:
         return (
             f"{script_functions.python('cr2')}{self._python_clusters(speller)}{self._calls('w', 'None', '=')}"
-            f"covariance = {self._inflated('by_{}[0]')}"
+            f"covariance = {self._summed(self._inflated('by_{}[0]'))}"
         )
 
     def r(self, speller: Speller) -> str:
         return (
             f"{script_functions.r('cr2')}{self._r_clusters(speller)}"
             f"{self._calls('weights(fit)', 'NULL', '<-')}"
-            f"covariance <- {self._inflated('by_{}$covariance')}"
+            f"covariance <- {self._summed(self._inflated('by_{}$covariance'))}"
         )
 
     def python_tests(self, functions: str) -> list[str]:
         each = ", ".join(f"by_{name}[1]({functions})" for name in NAMES[: len(self.ways)])
-        return [f"df = {each}" if len(self.ways) == 1 else f"df = np.minimum({each})"]
+        if len(self.ways) == 1:
+            return [f"df = {each}"]
+        alone = [f"np.diag({functions} @ {code} @ {functions}.T)" for code in self._inflated("by_{}[0]")[:2]]
+        largest = f"np.max([np.diag(covariance), {', '.join(alone)}], axis=0)"
+        return [f"df = np.minimum({each})", f"np.fill_diagonal(covariance, {largest})"]
 
     def r_tests(self, functions: str) -> list[str]:
         each = ", ".join(f"by_{name}$df({functions})" for name in NAMES[: len(self.ways)])
-        return [f"df <- {each}" if len(self.ways) == 1 else f"df <- pmin({each})"]
+        if len(self.ways) == 1:
+            return [f"df <- {each}"]
+        alone = [
+            f"diag({functions} %*% {code} %*% t({functions}))"
+            for code in self._inflated("by_{}$covariance")[:2]
+        ]
+        return [f"df <- pmin({each})", f"diag(covariance) <- pmax(diag(covariance), {', '.join(alone)})"]

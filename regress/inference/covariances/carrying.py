@@ -117,6 +117,7 @@ class Carriers:
     def _test(self, loading: Array, clusters: Positions) -> tuple[Permutation | None, str | None]:
         columns, rows = self._columns[: len(loading)], [self._rows[cluster] for cluster in clusters]
         own = [loading @ columns[:, each] for each in rows]
+        fitting: dict[str | None, Patterns]
         if level := self._patterns(None, rows, own):  # all the rows of a cluster count alike
             fitting = {None: level} if self._free_levels >= FEWEST_PLACEBOS else {}
         else:

@@ -32,7 +32,7 @@ class Clustered(Covariance):
         "CR1": Choice("Clustered (CR1)", "As in Stata and fixest; too small with few or unequal clusters.")
     }
     dependence = 2
-    method = "CR1"
+    kind = "CR1"
     clusters: int
 
     def __init__(self, estimates: Estimates, spec: Spec) -> None:
@@ -49,8 +49,12 @@ class Clustered(Covariance):
         if len(self.ways) == 2:
             self.terms.append((-1, cells_of(*self.ways.values())))
         sizes = " and ".join(f"{each:,}" for each in self.counts.values())
-        self.label = f"{self._by(spec)} ({sizes} clusters, {self.method})"
+        self.label = f"{self._by(spec)} ({sizes} clusters, {self.kind})"
         self.df, self.matrix = self.clusters - 1, self._matrix()
+
+    @property
+    def method(self) -> str:
+        return "two-way " * (len(self.ways) - 1) + self.kind
 
     def _matrix(self) -> Array:
         estimates = self.estimates
@@ -132,9 +136,7 @@ class Clustered(Covariance):
         return {"cov_type": "cluster", "cov_kwds": {"groups": groups(self.column)}}
 
     def checkable(self) -> SpecChanges:
-        return (
-            {} if len(self.ways) == 1 and self.method == "CR1" else {"cluster": self.column, "errors": "HC1"}
-        )
+        return {} if self.method == "CR1" else {"cluster": self.column, "errors": "HC1"}
 
     def _spelt(self, speller: Speller) -> list[list[str]]:
         """The columns of each term."""

@@ -101,6 +101,11 @@ class Covariance(ABC):
         return spec.errors
 
     @property
+    def method(self) -> str:
+        """A short name, such as "CR2"."""
+        return self.describe(self.spec)
+
+    @property
     def columns(self) -> list[str]:
         """The table's columns that these errors read."""
         return [
@@ -195,7 +200,7 @@ class Covariance(ABC):
         sigma = math.sqrt(self.estimates.variance) or 1.0  # divided out, lest a tiny error's square underflow
         if self.root is None:
             variances = np.einsum("ij,ij->i", loadings @ (self.matrix / sigma**2), loadings)
-            sizes = np.sqrt(np.diag(self.matrix))
+            sizes = np.sqrt(np.abs(np.diag(self.matrix)))  # with two groupings, some may be negative
         else:
             variances = np.square(loadings @ self.root / sigma).sum(axis=1)
             sizes = np.linalg.norm(self.root[:, : len(self.root)], axis=1)  # without the far rows

@@ -98,7 +98,7 @@ class Persistent(SmallSample):
         """Only a guide to which rows matter: `corrected` gives the variance."""
         if self.within:
             return self.within.kernel(scores, removed, one_minus_leverage, df)
-        return Kernel(np.bincount(self.periods, scores)[self.periods], 1.0, self.terms)
+        return Kernel(np.bincount(self.periods, scores).astype(float)[self.periods], 1.0, self.terms)
 
     def corrected(self, kernel: Kernel, scores: Array, remaining: Callable[[], Remaining]) -> Kernel:
         columns, loading, residuals, removed = left = remaining()
@@ -191,7 +191,7 @@ def _periods(design: Design, spec: Spec) -> Positions:
     if spec.order is not None:
         return np.unique(time_ranks(design.column(spec.order))[0], return_inverse=True)[1]
     units = np.zeros(design.n) if spec.unit is None else design.groups(spec.unit)
-    return pd.Series(units).groupby(units).cumcount().to_numpy()
+    return np.asarray(pd.Series(units).groupby(units).cumcount(), dtype=np.intp)
 
 
 def _evident_unit(design: Design, periods: Positions, order: str | None) -> str | None:

@@ -57,9 +57,9 @@ def crosscheck(fit: Model) -> Crosscheck:
         )
         checked = checked.refit(errors="HC0")
     if nearest := checked.uncertainty.checkable():
-        lacking, checked = checked.uncertainty.label, checked.refit(**nearest)
+        lacking, checked = checked.uncertainty.method, checked.refit(**nearest)
         remarks.append(
-            f"It lacks these errors: {lacking}. They are unchecked; both used {checked.uncertainty.label}."
+            f"It has no {lacking} errors, so those are unchecked: both used {checked.uncertainty.method}."
         )
     table = _compare(checked)
     if table["tolerance"].max() > LOOSEST and checked.standardized and checked.spec.scaling == "none":
