@@ -36,8 +36,12 @@ def test_the_fit_is_that_of_dense_columns(formula, options, monkeypatch):
 
 def test_findings_come_from_the_absorbed_twin_and_remedies_keep_the_category(monkeypatch):
     frame = panel(firms=40, years=12).assign(y=lambda rows: rows["y"] + rows["z"] ** 2)
-    expected = regress.diagnose(regress.fit(frame, "y ~ x + z + firm"))[0]
-    found = regress.diagnose(both("y ~ x + z + firm", monkeypatch, frame)[0])[0]
+
+    def linearity(fit):
+        return next(each for each in regress.diagnose(fit) if each.check == "linearity")
+
+    expected = linearity(regress.fit(frame, "y ~ x + z + firm"))
+    found = linearity(both("y ~ x + z + firm", monkeypatch, frame)[0])
     assert str(found) == str(expected)
     assert found.tests[0].statistic == pytest.approx(expected.tests[0].statistic)
     assert found.remedies[0].spec.formula == "y ~ x + z + I(z^2) + firm"
