@@ -59,7 +59,7 @@ class Binomial(Family):
     ceiling = 1.0
 
     def mean(self, linear: Array) -> Array:
-        return special.expit(linear)
+        return 1 / (1 + np.exp(np.minimum(-linear, 2 * FARTHEST)))  # several times as fast as `expit`
 
     def link(self, mean: Array) -> Array:
         return special.logit(mean)

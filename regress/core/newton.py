@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from regress.core.blocks import Array, RowSource
+from regress.core.blocks import Array, RowSource, block_rows
 from regress.core.factorization import Factorization, factorize
 from regress.core.families import FARTHEST, Family
 from regress.core.solver import LARGE_GOAL, Solution, solve
@@ -78,23 +78,39 @@ class Likelihood:
             roots[self.pinned[rows]], pearson[self.pinned[rows]] = np.sqrt(self.pinned_weight), 0
         return roots, pearson
 
-    def weighted(self, linear: Array) -> RowSource:
+    def weighted(self, linear: Array, working: Array | None = None) -> RowSource:
         """The least-squares problem whose coefficients are those of one Newton step from η."""
-        roots, pearson = self.working(linear)
-        response = roots * (linear if self.offset is None else linear - self.offset) + pearson
+        roots, pearson = self.working(linear) if working is None else working
+        linear = linear if self.offset is None else linear - self.offset
 
         def fill(rows: slice, out: Array) -> None:
             self.columns.fill(rows, out[:-1])
-            out[:-1] *= roots[rows]
-            out[-1] = response[rows]
+            out[-1] = linear[rows]
+            out *= roots[rows]
+            out[-1] += pearson[rows]
 
         return RowSource(self.columns.n, self.columns.width + 1, fill)
 
     def solve(self, linear: Array) -> Solution:
         return solve(self.weighted(linear), self._magnification, rounding=self.rounding)
 
-    def step(self, coefficients: Array) -> tuple[Array, Factorization]:
-        """η at these coefficients, and the regression of the Pearson residuals there, in one pass."""
+    def score(self, coefficients: Array) -> Array:
+        """The slope of the log-likelihood."""
+        n, width = self.columns.n, self.columns.width
+        score, buffer = np.zeros(width), np.empty((width, 2 * block_rows(width)))  # it stays in cache
+        for start in range(0, n, buffer.shape[1]):
+            rows, block = slice(start, start + buffer.shape[1]), buffer[:, : n - start]
+            self.columns.fill(rows, block)
+            linear = coefficients @ block if self.offset is None else coefficients @ block + self.offset[rows]
+            residuals = self.response[rows] - self.family.mean(linear)
+            score += block @ (residuals if self.weights is None else residuals * self.weights[rows])
+        return score
+
+    def step(self, coefficients: Array, working: Array | None = None) -> tuple[Array, Factorization]:
+        """η at these coefficients, and the regression of the Pearson residuals there, in one pass.
+
+        `working` is 2 × n, and is filled with what the method of that name gives.
+        """
         linear = np.empty(self.columns.n)
 
         def fill(rows: slice, out: Array) -> None:
@@ -104,6 +120,8 @@ class Likelihood:
                 own += self.offset[rows]
             roots, out[-1] = self.working(np.clip(own, -FARTHEST, FARTHEST, out=own), rows)
             out[:-1] *= roots
+            if working is not None:
+                working[0, rows], working[1, rows] = roots, out[-1]
 
         return linear, self.factorize(RowSource(self.columns.n, self.columns.width + 1, fill))
 
@@ -136,6 +154,7 @@ class Maximum:
     likelihood: Likelihood  # with any separated rows pinned
     coefficients: Array
     rank: int
+    factors: Factorization | None = None  # of the last step
 
     @cached_property
     def linear(self) -> Array:
@@ -145,8 +164,12 @@ class Maximum:
     def deviance(self) -> float:
         return self.likelihood.deviance(self.linear)
 
+    def solved(self) -> tuple["Maximum", Solution, Array]:
+        """With its least-squares step, and the roots of that step's weights."""
+        return self, self.likelihood.solve(self.linear), self.likelihood.working(self.linear)[0]
 
-def maximize(likelihood: Likelihood, start: Array | None = None) -> Maximum:
+
+def maximize(likelihood: Likelihood, start: Array | None = None, last_move: float = LAST_MOVE) -> Maximum:
     """Where there is no maximum, because a direction separates some rows, this gives the limit along it."""
     likelihood = likelihood.held()
     if likelihood.columns.width == 0:
@@ -156,8 +179,8 @@ def maximize(likelihood: Likelihood, start: Array | None = None) -> Maximum:
     rank, scale = len(factors.effects), _average_weight(likelihood)
     for _ in range(MOST_STEPS):
         coefficients, linear, factors, move = _advance(likelihood, coefficients, linear, factors)
-        if move < LAST_MOVE:
-            return Maximum(likelihood, coefficients + factors.coefficients()[0], rank)
+        if move < last_move:
+            return Maximum(likelihood, coefficients + factors.coefficients()[0], rank, factors)
         if factors.effects @ factors.effects < STALLED * scale:
             separated = _separated(likelihood, linear, factors, scale)
             if separated.any() and not np.array_equal(separated, np.asarray(likelihood.pinned)):

@@ -125,8 +125,28 @@ def test_a_warm_start_changes_nothing(monkeypatch):
     frame = pd.DataFrame({"x": random.normal(size=6_000), "rare": np.arange(6_000) < 6})
     frame["y"] = random.poisson(np.exp(frame["x"] + 3 * frame["rare"]))
     cold = regress.fit(frame, "y ~ x + rare", family="poisson").coefficients
-    monkeypatch.setattr(generalized, "WARM_START_ROWS", 1_000)
+    monkeypatch.setattr(generalized, "MANY_ROWS", 1_000)
     close(regress.fit(frame, "y ~ x + rare", family="poisson").coefficients.fillna(0), cold.fillna(0))
+
+
+@pytest.mark.parametrize(
+    "formula", ["y ~ x + z", "y ~ x + rare + offset(z)", "y ~ x + none", "y ~ x + I(2 * x)"]
+)
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_the_way_for_very_many_rows_gives_the_same_fit(monkeypatch, family, formula):
+    random, n = np.random.default_rng(3), 50_000
+    frame = pd.DataFrame(
+        {"x": random.normal(size=n), "z": random.random(n), "rare": random.random(n) < 0.002}
+    )
+    frame["y"] = random.poisson(np.exp(frame["x"] - 1)).clip(0, 1 if family == "binomial" else None)
+    frame["none"] = (frame.index < 40) & (frame["y"] == 0)
+    usual = regress.fit(frame, formula, family=family)
+    monkeypatch.setattr(generalized, "VERY_MANY_ROWS", n)
+    quick = regress.fit(frame, formula, family=family)
+    close(quick.coefficients["estimate"], usual.coefficients["estimate"])
+    close(quick.fitted, usual.fitted)
+    assert_allclose(quick.coefficients["std_error"], usual.coefficients["std_error"], rtol=2e-4)
+    assert_allclose(quick.estimates.leverage, usual.estimates.leverage, rtol=2e-3, atol=1e-9)
 
 
 def test_default_poisson_errors_cover_under_overdispersion():

@@ -9,7 +9,8 @@ import numpy as np
 from regress.core import newton
 from regress.core.blocks import Array, Positions, RowSource
 from regress.core.families import Binomial, Family, Poisson
-from regress.core.newton import Likelihood
+from regress.core.newton import Likelihood, Maximum
+from regress.core.newton_large import from_sample
 from regress.core.sampling import sample_positions
 from regress.design import refusals
 from regress.design.design import Design
@@ -20,8 +21,11 @@ from regress.inference.estimators.generalized_estimates import Generalized, Word
 from regress.inference.estimators.least_squares import checked_rank, rounding_allowance
 from regress.wording import number, quoted
 
-WARM_START_ROWS = 100_000  # from here on, the steps start at the fit to a sample
-WARM_START_SHARE = 30
+MANY_ROWS = 40_000  # from here on, the steps start at the fit to a sample
+VERY_MANY_ROWS = 500_000
+SAMPLE_SHARE = 16
+RUN = 16
+ROUGH_MOVE = 0.9  # a sample's fit may stop here; under separation, every step moves some η by 1 or more
 
 
 class GeneralizedEstimator(Estimator):
@@ -38,15 +42,17 @@ class GeneralizedEstimator(Estimator):
         penalized = design.spec.method == "firth"
         maximize = newton.firth if penalized else newton.maximize
         likelihood = replace(self._likelihood(design), magnification=np.array(design.layout.magnification()))
-        maximum = maximize(likelihood, self._warm_start(design))
-        solution = maximum.likelihood.solve(maximum.linear)
+        sample = self._fit_to_sample(design, design.n)
+        if sample and design.n >= VERY_MANY_ROWS and not penalized:
+            maximum, solution, roots = from_sample(likelihood, sample)
+        else:
+            maximum, solution, roots = maximize(likelihood, sample.coefficients if sample else None).solved()
         if (
             maximum.likelihood.pinned is None
             and (rounding := rounding_allowance(design, solution)) is not None
         ):
-            maximum = maximize(replace(likelihood, rounding=rounding), None)
-            solution = maximum.likelihood.solve(maximum.linear)
-        return Generalized(design, checked_rank(design, solution), maximum, self.words, penalized)
+            maximum, solution, roots = maximize(replace(likelihood, rounding=rounding), None).solved()
+        return Generalized(design, checked_rank(design, solution), maximum, roots, self.words)
 
     def _check(self, design: Design) -> None:
         if design.spec.method not in ("ls", "firth"):
@@ -68,16 +74,20 @@ class GeneralizedEstimator(Estimator):
             self.family, RowSource(len(response), design.layout.width, fill), response, weights, offset
         )
 
-    def _warm_start(self, design: Design) -> Array | None:
-        """None where a sample would mislead, as when it misses the events of a rare level."""
-        if design.n < WARM_START_ROWS:
+    def _fit_to_sample(self, design: Design, rows: int) -> Maximum | None:
+        """A start for the fit to this many rows. None where it would mislead, as with a rare level."""
+        size = max(rows // SAMPLE_SHARE, 100 * design.layout.width)
+        if rows < max(MANY_ROWS, 3 * size):
             return None
-        size = max(design.n // WARM_START_SHARE, 50 * design.layout.width)
+        # Rows are drawn in runs, because scattered ones would cost as much to fetch as all of them.
+        runs = sample_positions(design.n // RUN, size // RUN)
+        start = self._fit_to_sample(design, size)
         try:
-            sample = newton.maximize(self._likelihood(design, sample_positions(design.n, size)))
+            likelihood = self._likelihood(design, (runs[:, None] * RUN + np.arange(RUN)).ravel())
+            sample = newton.maximize(likelihood, start.coefficients if start else None, ROUGH_MOVE)
         except RegressError:
             return None
-        return sample.coefficients if sample.likelihood.pinned is None else None
+        return sample if sample.likelihood.pinned is None else None
 
     def reference(self, response: Array, columns: Array, weights: Array, intercept: bool) -> Any:
         """Takes the offset as its one argument."""
@@ -96,9 +106,9 @@ class GeneralizedEstimator(Estimator):
 
 
 class Logistic(GeneralizedEstimator):
-    key, family = "binomial", Binomial()
+    key, family, name = "binomial", Binomial(), "logistic regression"
     words = Words(
-        "logistic regression",
+        name,
         mean="probability",
         linear="log odds",
         ratio="odds ratio",
@@ -108,9 +118,9 @@ class Logistic(GeneralizedEstimator):
 
 
 class PoissonRegression(GeneralizedEstimator):
-    key, family = "poisson", Poisson()
+    key, family, name = "poisson", Poisson(), "Poisson regression"
     words = Words(
-        "Poisson regression",
+        name,
         mean="expected count",
         linear="log mean",
         ratio="rate ratio",

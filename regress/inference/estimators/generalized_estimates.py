@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from regress.core import newton
-from regress.core.blocks import Array, runs
+from regress.core.blocks import RUN_ROWS, Array, runs
 from regress.core.influence import Influence
 from regress.core.newton import Maximum
 from regress.core.overdispersion import CountSpread, count_spread
@@ -23,6 +23,7 @@ from regress.inference.estimators.estimator import Estimates
 
 QUANTILE_SEED = 1996  # not 0: data simulated from the same seed would share its random numbers
 ALPHA_DISPERSION = 0.05
+MOST_MAGNIFICATION = 1e3  # of a column whose uncentred squares still give its SD to ten digits
 
 
 class Words(NamedTuple):
@@ -43,11 +44,15 @@ class Generalized(Estimates):
     }
 
     def __init__(
-        self, design: Design, solution: Solution, maximum: Maximum, words: Words, penalized: bool
+        self, design: Design, solution: Solution, maximum: Maximum, roots: Array, words: Words
     ) -> None:
         super().__init__(design, solution)
-        self.family, self.words, self.penalized = maximum.likelihood.family, words, penalized
-        self.linear = maximum.linear  # η, with any offset
+        self.family, self.words, self.penalized = (
+            maximum.likelihood.family,
+            words,
+            design.spec.method == "firth",
+        )
+        self._maximum, self._root_weights = maximum, roots
         self.working = maximum.likelihood
         # Rows that some direction of the coefficients fits ever better, without end.
         self.separated = np.zeros(design.n, bool) if self.working.pinned is None else self.working.pinned
@@ -59,19 +64,22 @@ class Generalized(Estimates):
         return self._root_weights
 
     @cached_property
-    def _root_weights(self) -> Array:
-        return self.working.working(self.linear)[0]
+    def linear(self) -> Array:
+        """η, with any offset."""
+        return self._maximum.linear
 
-    def column_moments(self, position: int) -> tuple[float, float]:
-        """Under the user's weights, where the cross-products have the working ones."""
+    def column_moments(self, position: int) -> tuple[float, float] | None:
+        """In one quick pass, since the cross-products have the working weights and not the user's."""
         design, ((index, _),) = self.design, self.design.layout.columns[position]
-        values, weights, first, second = design.values[index], design.weights, 0.0, 0.0
-        for rows in runs(design.n):
-            x = values[rows] - design.layout.variables[index].centre
-            weighted = x if weights is None else x * weights[rows]
-            first, second = first + float(weighted.sum()), second + float(weighted @ x)
-        total = design.n if weights is None else float(weights.sum())
-        return first / total, second / total
+        values, basis = design.values[index], design.layout.variables[index]
+        if design.weights is not None or basis.magnification > MOST_MAGNIFICATION:
+            return None
+        ones = np.ones(RUN_ROWS)
+        sums = [
+            (values[rows] @ ones[: len(values[rows])], values[rows] @ values[rows]) for rows in runs(design.n)
+        ]
+        mean, square = (np.sum(sums, axis=0) / design.n).tolist()
+        return mean - basis.centre, square - basis.centre * (2 * mean - basis.centre)
 
     @cached_property
     def fitted(self) -> Array:
@@ -117,10 +125,12 @@ class Generalized(Estimates):
             return "HC3"
         if self.binary and self.design.weights is None:
             return "likelihood"
+        if self.family.ceiling > 1 and not self.penalized:
+            return "HC3"
         plausible = special.chdtrc(self.df_residual, self.rss) > ALPHA_DISPERSION
         if self.penalized:  # a level with no events has no residuals, so a sandwich would give it no error
             return "likelihood" if plausible and self.sizes is not None else "classical"
-        of_trials = self.family.ceiling == 1 and not self.binary and self.sizes is not None
+        of_trials = not self.binary and self.sizes is not None
         return "likelihood" if of_trials and plausible else "HC3"
 
     @cached_property
