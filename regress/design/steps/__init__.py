@@ -6,6 +6,7 @@ import pandas as pd
 
 from regress.design.steps.action import Action
 from regress.design.steps.columns import Bin, Compute, FillDown, Recode, Score
+from regress.design.steps.gaps import FillFlag, FillNone
 from regress.design.steps.rows import DropDuplicates, Stack
 from regress.tables import Preparation, cleaned, filtered
 from regress.tables.editing.step import StepKind
@@ -16,6 +17,8 @@ ACTIONS: dict[StepKind, type[Action]] = {
     "score": Score,
     "bin": Bin,
     "fill_down": FillDown,
+    "fill_none": FillNone,
+    "fill_flag": FillFlag,
     "drop_duplicates": DropDuplicates,
     "stack": Stack,
 }

@@ -5,7 +5,9 @@ from typing import Literal
 
 from regress.wording import listed, names, quoted
 
-StepKind = Literal["compute", "recode", "score", "bin", "fill_down", "drop_duplicates", "stack"]
+StepKind = Literal[
+    "compute", "recode", "score", "bin", "fill_down", "fill_none", "fill_flag", "drop_duplicates", "stack"
+]
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,8 @@ class Step:
     columns: tuple[str, ...] = ()  # that it works on
     name: str = ""  # of the column that it makes
     expression: str = ""  # to compute
-    pairs: tuple[tuple[str, str | float | None], ...] = ()  # each level and what it becomes; None is missing
+    # Each level and what it becomes, where None is missing; or each column and what fills its blank cells.
+    pairs: tuple[tuple[str, str | float | None], ...] = ()
     cuts: tuple[float, ...] = ()  # between bins
     key: str = ""  # the column that says which of the stacked columns a row came from
 
@@ -22,6 +25,7 @@ class Step:
         name, columns = quoted(self.name), names(self.columns)
         into = "" if self.columns == (self.name,) else f", as {name}"
         changes = listed((f"{quoted(old)} → {_shown(new)}" for old, new in self.pairs if old != new), 6)
+        fillings = listed((f"{_shown(value)} in {quoted(column)}" for column, value in self.pairs), 6)
         among = f" in {columns}" if self.columns else ""
         return {
             "compute": f"{name} is {quoted(self.expression)}",
@@ -31,6 +35,8 @@ class Step:
             "score": f"{columns} is scored{into}: {changes}",
             "bin": f"{columns} is cut at {listed(f'{cut:g}' for cut in self.cuts)}{into}",
             "fill_down": f"Blank cells of {columns} take the value above",
+            "fill_none": f"A blank cell means none: {fillings}",
+            "fill_flag": f"Blank cells are filled and flagged: {fillings}",
             "drop_duplicates": f"Rows that repeat an earlier row{among} are dropped",
             "stack": f"{columns} are stacked into {name}, by {quoted(self.key)}",
         }[self.kind]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.design.levels import encode_levels
 from regress.design.steps import ACTIONS
+from regress.design.steps.gaps import blank_means_none, fill_and_flag
 from regress.design.steps.offers import Offer, offers, scale_scores
 from regress.errors import RegressError
 from regress.tables import Preparation, Table, column_kind
@@ -24,6 +26,10 @@ from regress.ui.widgets import pick
 from regress.wording import count, quoted
 
 MOST_LEVELS, MOST_OFFERS, PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 3, 8, 12
+FILLING_HELP = (
+    "Where a blank means none, a number becomes 0 and a category gets the level “none”. Where it is unknown, "
+    "filling with the median and a flag suits predictions; for estimates, impute under Diagnostics."
+)
 EXPRESSION_HELP = """The language of formulas. Put backticks around a name with spaces.
 
 | Type | For |
@@ -190,6 +196,12 @@ def _fill_down(frame: pd.DataFrame, key: str) -> Step | None:
     return Step("fill_down", tuple(columns)) if columns else None
 
 
+def _fill(make: Callable[[pd.DataFrame, list[str]], Step], frame: pd.DataFrame, key: str) -> Step | None:
+    gappy = [str(name) for name, cells in frame.items() if cells.hasnans and cells.dtype.kind not in "Mm"]
+    columns = st.multiselect("Columns with blank cells", gappy, key=key, help=FILLING_HELP)
+    return make(frame, columns) if columns else None
+
+
 def _drop_duplicates(frame: pd.DataFrame, key: str) -> Step:
     columns = st.multiselect(
         "Rows that are alike in", list(frame.columns), key=key, placeholder="Every column"
@@ -217,6 +229,8 @@ _FORMS: dict[StepKind, Callable[[pd.DataFrame, str], Step | None]] = {
     "score": _score,
     "bin": _bin,
     "fill_down": _fill_down,
+    "fill_none": partial(_fill, blank_means_none),
+    "fill_flag": partial(_fill, fill_and_flag),
     "drop_duplicates": _drop_duplicates,
     "stack": _stack,
 }
