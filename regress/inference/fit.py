@@ -11,6 +11,7 @@ from regress.design.rows import column
 from regress.design.spec import ErrorType, Scaling, Spec
 from regress.errors import RegressError
 from regress.inference.describing.notes import notes
+from regress.inference.imputing.imputation import IMPUTATIONS, Imputation, imputed
 from regress.inference.model import Model
 from regress.inference.options import BY_KEYWORD, changed
 from regress.inference.predicting.averages import average_effects, ratios
@@ -20,7 +21,7 @@ from regress.inference.question import require_focus
 from regress.inference.testing.anova import anova
 from regress.inference.testing.bootstrap import Bootstrap, Method, bootstrap
 from regress.inference.testing.hypotheses import LinearTest, linear_test
-from regress.inference.testing.pairwise import pairwise
+from regress.inference.testing.pairwise import Adjustment, means, pairwise
 from regress.inference.testing.wild import wild_test
 
 if TYPE_CHECKING:
@@ -47,9 +48,13 @@ class Fit(Model):
         """Linear functions such as "a = b" or "a + 2 * b": `.table` for each, `.f` and `.p_value` for all."""
         return linear_test(self, *hypotheses)
 
-    def pairwise(self, category: str, by: str | None = None) -> pd.DataFrame:
-        """Each difference between two levels, with Holm's adjustment."""
-        return pairwise(self, category, by)
+    def means(self, category: str, by: str | None = None) -> pd.DataFrame:
+        """Each level's adjusted mean, with its interval."""
+        return means(self, category, by)
+
+    def pairwise(self, category: str, by: str | None = None, adjust: Adjustment = "holm") -> pd.DataFrame:
+        """Each difference between two levels, adjusted for their number."""
+        return pairwise(self, category, by, adjust)
 
     def bootstrap(self, replicates: int = 2_000, seed: int = 0, method: Method = "cases") -> Bootstrap:
         """Percentile intervals for the coefficients: `.table`, `.draws`, `.notes`."""
@@ -58,6 +63,10 @@ class Fit(Model):
     def wild_test(self, *hypotheses: str, replicates: int = 9_999, seed: int = 0) -> pd.DataFrame:
         """Each hypothesis, written as for `test`, by the restricted wild cluster bootstrap."""
         return wild_test(self, *hypotheses, replicates=replicates, seed=seed)
+
+    def imputed(self, m: int = IMPUTATIONS, seed: int = 0) -> Imputation:
+        """Multiple imputation of the covariates' gaps: `.table`, `.missing_information`, `.notes`."""
+        return imputed(self, m, seed)
 
     def effect(self, column: str, by: str | None = None) -> Effect:
         """The fitted response along one covariate: `.curve`, `.points`."""
