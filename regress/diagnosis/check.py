@@ -84,6 +84,10 @@ class Plain(Evidence):
         return self.statement
 
 
+# From a check that has nothing to look at, such as the gaps of a complete table. It makes no finding.
+SILENT = Plain("clear", Statement("", ""))
+
+
 @dataclass(frozen=True)
 class Check:
     name: str

@@ -11,9 +11,18 @@ from regress.wording import number, p_equals
 
 Level = Literal["matters", "minor", "clear", "unknown"]
 Plot = Literal[
-    "fitted", "scale", "qq", "leverage", "covariate", "order", "groups", "collinearity", "calibration"
+    "fitted",
+    "scale",
+    "qq",
+    "leverage",
+    "covariate",
+    "order",
+    "groups",
+    "collinearity",
+    "calibration",
+    "missing",
 ]
-Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows"]
+Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows", "data"]
 LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
 
 

@@ -52,6 +52,7 @@ def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
         results = list(_by_stand_in(case, twin))
     else:
         results = [check.run(case) for check in checks_for(fit).values()]
+    results = [result for result in results if result[0].title]  # see `check.SILENT`
     results.sort(key=lambda result: (LEVELS.index(result[0].level), -result[1]))
     doubted = any(finding.doubts for finding, _ in results)
     return [
