@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from regress.design.suggest import suggest
     from regress.diagnosis.mending import mend
     from regress.inference.selection.search import best_subsets, stepwise
-    from regress.library.analyses import compare, diagnose
+    from regress.library.analyses import compare, diagnose, robustness
     from regress.library.dashboard import show
     from regress.library.projects import load
     from regress.library.results import Fit, fit
@@ -27,6 +27,7 @@ _HOMES = {
     "fit": "regress.library.results",
     "load": "regress.library.projects",
     "mend": "regress.diagnosis.mending",
+    "robustness": "regress.library.analyses",
     "show": "regress.library.dashboard",
     "read_table": "regress.tables",
     "stepwise": "regress.inference.selection.search",
@@ -44,6 +45,7 @@ __all__ = [
     "load",
     "mend",
     "read_table",
+    "robustness",
     "show",
     "stepwise",
     "suggest",

@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import regress
 from regress.cli import terminal
 from regress.cli.arguments import add_analysis_arguments, analysis_from
 from regress.cli.opening import names_project
@@ -31,6 +32,7 @@ def run(words: list[str]) -> None:
     parser.add_argument("file", metavar="FILE", help="a table, or a .regress project")
     parser.add_argument("formula", nargs="?", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
     parser.add_argument("--json", action="store_true", help="print JSON, with every digit")
+    parser.add_argument("--mend", action="store_true", help="first apply the shortest chain of remedies")
     parser.add_argument("--crosscheck", action="store_true", help="also fit it in statsmodels and compare")
     parser.add_argument(
         "--wild-test",
@@ -60,6 +62,7 @@ def run(words: list[str]) -> None:
             export.check(kind, path, protect)
 
     from regress.inference.fit import Fit
+    from regress.inference.question import require_focus
 
     analysis = analysis_from(arguments)
     if not analysis.spec.formula:
@@ -70,6 +73,10 @@ def run(words: list[str]) -> None:
     analysis = replace(analysis, write_up=replace(analysis.write_up, reasons=tuple(reasons.items()), **given))
     style = {"intervals": arguments.intervals, "stars": arguments.stars}
     fit = Fit(analysis.table.frame, analysis.spec)
+    if arguments.focus:
+        require_focus(fit.design)
+    if mending := arguments.mend and regress.mend(fit):
+        fit, analysis = mending.fit, replace(analysis, spec=mending.fit.spec)
     wild = fit.wild_test(*arguments.wild_test) if arguments.wild_test else None
     # Write the files before printing, so that standard output stays empty if one is refused.
     written = [
@@ -77,6 +84,8 @@ def run(words: list[str]) -> None:
         for kind, path in wanted
         for file in export.write(analysis, fit, kind, path, protect=protect, **style)
     ]
+    if mending:
+        print(terminal.printable(f"{mending}\n"), file=sys.stderr if arguments.json else sys.stdout)
     if arguments.json:
         from regress.cli.json_output import as_json
 

@@ -152,7 +152,8 @@ def _open_example(name: str) -> None:
 
 def _describe(analysis: Analysis) -> None:
     table, spec = analysis.table, analysis.spec
-    parts, rows = [quoted(table.name)], wording.count(len(table.frame), "row")
+    parts, frame = [quoted(table.name)], table.frame
+    rows = wording.count(len(frame), "row")
     if spec.formula:
         parts.append(quoted(wording.excerpt(spec.formula, LONGEST_FORMULA)))
         try:
@@ -161,12 +162,13 @@ def _describe(analysis: Analysis) -> None:
         except RegressError:
             rows += ", model not fitted"
         else:
-            rows = f"{fit.design.n:,} of {rows} in use"
+            frame = fit.design.unfiltered  # steps can stack or drop rows
+            rows = f"{fit.design.n:,} of {wording.count(len(frame), 'row')} in use"
             parts += fit.settings("excluded", "references")
     st.markdown(message("  ·  ".join([*parts, rows])), width="stretch")
     if spec.excluded:
-        positions = table.frame.index.get_indexer(pd.Index(spec.excluded[:3]))
-        shown = map(quoted, row_names(table.frame, spec.label, positions[positions >= 0]))
+        positions = frame.index.get_indexer(pd.Index(spec.excluded[:3]))
+        shown = map(quoted, row_names(frame, spec.label, positions[positions >= 0]))
         st.markdown(
             f":orange-badge[Excluded] {message(wording.listed(shown, 3, len(spec.excluded)))}",
             width="content",

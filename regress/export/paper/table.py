@@ -14,6 +14,7 @@ from regress.design.syntax import Name
 from regress.diagnosis.finding import Finding
 from regress.export.paper.labels import coefficient_labels, readable, response_label
 from regress.inference.describing import glossary
+from regress.inference.describing.notes import SELECTION_WARNINGS
 from regress.inference.fit import Fit
 
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"))
@@ -46,6 +47,9 @@ def paper_table(
         f"{levels} confidence intervals in brackets." if intervals else "Standard errors in parentheses."
     ]
     notes += [", ".join(f"{mark} p < {level}" for level, mark in reversed(STARS)) + "."] * stars
+    for chooser, warning in SELECTION_WARNINGS.items():
+        chosen = [f"({number})" for number, fit in enumerate(fits, 1) if fit.spec.chosen_by == chooser]
+        notes += [f"{wording.listed(chosen, len(fits))}: {warning}"] * bool(chosen)
     head = [["", *(f"({number})" for number in range(1, len(fits) + 1))], ["", *map(response_label, fits)]]
     return PaperTable(head, body, list(_foot(fits)), notes)
 
