@@ -91,7 +91,7 @@ class ReadOptions:
             )
         change: dict[str, Any] = {option: choice}
         if option in ("member", "sheet"):  # what was chosen for one table says nothing of another
-            return ReadOptions(**{"member": self.member} | change)
+            return replace(ReadOptions(member=self.member), **change)
         if option in ROWS and isinstance(choice, int):  # the latest choice wins over those it contradicts
             place = ROWS.index(option)
             change |= {other: None for other in ROWS[:place] if (getattr(self, other) or 0) >= choice}

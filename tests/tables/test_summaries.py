@@ -63,6 +63,7 @@ def test_subtotals(statistic, above, groups):
         ("t,p,y\n150,10,60\n200,10,70\n150,30,80\n200,30,90\n175,20,75\n", True),  # with a linear response
         ("n,y\n" + "".join(f"{i % 4 * 0.125},{60 + i * 37 % 41}\n" for i in range(24)), False),  # 1 + 2 = 3
         ("a,b,c,d\n" + "".join(f"{i},{i},{i},{i}\n" for i in (10, 50, *range(11, 50))), False),  # copies
+        ("dose,y\n" + "".join(f"{0.125 * 2 ** (i // 4)},{60 + i * 37 % 41}\n" for i in range(24)), False),
         ("g,y\n1,55\n1,53\n1,54\n2,92\n2,100\n2,96\n3,49\n3,51\n3,50\n", False),  # replicates
     ],
 )

@@ -50,7 +50,8 @@ def _as_pandas_meant(table: pa.Table) -> pa.Table:
     """The row labels come first, as columns. Arrow alone would give periods as counts."""
     about: dict[str, Any] = table.schema.pandas_metadata or {}
     described = {column["field_name"]: column for column in about.get("columns", ())}
-    labels, columns = [], []
+    labels: list[tuple[str, Any]] = []
+    columns: list[tuple[str, Any]] = []
     for index in about.get("index_columns", ()):
         if isinstance(index, dict) and index["name"] is not None:  # a named range is stored as its ends
             labels.append((str(index["name"]), index["start"] + index["step"] * np.arange(table.num_rows)))

@@ -151,7 +151,7 @@ def _explain(
         by_rank = min(0.1, 2 / len(above))
         cells = by_rank if name in _ORDER_STATISTICS else _cell_chance(row, mean, spread, tolerances[name])
         twins = np.count_nonzero((above[:, matched] == row[matched]).all(axis=1))
-        chance = np.prod(np.where(matched & telling, cells, 1)) * float(_MISMATCH) ** missed
+        chance = float(np.prod(np.where(matched & telling, cells, 1))) * float(_MISMATCH) ** missed
         chance *= 1 if name in ("sum", "mean", "minimum", "maximum") else _OTHERS_TRIED
         chance = max(chance, 0.1 * bool(twins), 1e-3 * (name not in _COMMON[:3]), 0.1 ** len(above))
         is_striking = not missed and twins < 2 and np.count_nonzero(matched & (spread > 0)) > 1
@@ -173,7 +173,7 @@ def _judged(rows: list[_Row], first: int, is_set_apart: bool) -> tuple[Matches, 
     counted = [row for row in rows if not (others and row.statistic in _ORDER_STATISTICS)]
     chances = {row.statistic: row.chance for row in sorted(counted, key=lambda row: -row.chance)}
     # Most values of a short table are near some quartile, so the three count as one weak match.
-    ranks = np.prod([chances.pop(name, 1.0) for name in _ORDER_STATISTICS[2:]])
+    ranks = float(np.prod([chances.pop(name, 1.0) for name in _ORDER_STATISTICS[2:]]))
     chance = float(np.prod(list(chances.values())) * max(ranks, 0.1)) * (_SET_APART if is_set_apart else 1)
     chance *= 100 if len(rows) > first else 1  # a table is seldom shorter than its summary
     chance *= 100.0 ** min(len(others), 2) * 3.0 ** sum(row.chance >= 1 for row in rows if row.statistic)
@@ -197,7 +197,7 @@ def subtotals(matrix: np.ndarray, units: np.ndarray, name: str) -> Matches:
     if not large or (len(large) == 1 and large[0][1] >= len(matrix) - DEPTH):
         return Matches()
     # Doses of 0, 2, 4 and 6 add up in every block of a design, so equal matches count once.
-    evidence = dict(_group_chance(matrix[first : last + 1], units, name) for first, last in large[:20])
+    evidence = dict(_group_chance(matrix, first, last, units, name) for first, last in large[:20])
     chance = np.prod(list(evidence.values()))
     fills_table = start >= len(matrix) - 3 and len(large) > 1
     if fills_table and chance < CERTAIN:
@@ -205,15 +205,17 @@ def subtotals(matrix: np.ndarray, units: np.ndarray, name: str) -> Matches:
     return Matches(suspect={last: f"group {name}" for _, last in large} if chance < CERTAIN / 100 else {})
 
 
-def _group_chance(group: np.ndarray, units: np.ndarray, name: str) -> tuple[bytes, float]:
-    """The last row's matching cells, and the chance that some row would match by accident."""
-    matched = _group_matches(group, units, name)[-1]
-    rows, row = group[:-1, matched], group[-1, matched]
+def _group_chance(
+    matrix: np.ndarray, first: int, last: int, units: np.ndarray, name: str
+) -> tuple[bytes, float]:
+    """The matching cells of row `last`, and the chance that some row would match by accident."""
+    matched = _group_matches(matrix[first : last + 1], units, name)[-1]
+    rows, row = matrix[first:last, matched], matrix[last, matched]
     spread = np.nanstd(rows, axis=0) if name == "mean" else np.abs(row)
-    cells = np.minimum(units[matched] / spread, 1)
-    return row.tobytes(), len(rows) * (
-        1.0 if (rows == row).all(axis=1).any() else float(np.prod(np.sort(cells)[:3]))
-    )
+    # Doubling doses add up too, but their replicates repeat the value in the rows around it.
+    is_repeated = (matrix[first : last + 3, matched] == row).sum(axis=0) > 1
+    cells = np.where(is_repeated, 1, np.minimum(units[matched] / spread, 1))
+    return row.tobytes(), len(rows) * float(np.prod(np.sort(cells)[:3]))
 
 
 def _group(matrix: np.ndarray, start: int, units: np.ndarray, name: str) -> tuple[int, int] | None:
