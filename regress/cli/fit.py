@@ -1,5 +1,6 @@
 """`regress fit FILE FORMULA`, or `regress fit PROJECT`, prints a model and writes its exports."""
 
+import argparse
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +24,7 @@ _EXPORTS = {
 _WRITE_UP = ("title", "author", "notes")
 
 
-def run(words: list[str]) -> None:
+def _arguments(words: list[str]) -> argparse.Namespace:
     parser = Parser(
         prog="regress fit",
         usage="regress fit FILE FORMULA [options]\n       regress fit PROJECT [FORMULA] [options]",
@@ -53,6 +54,11 @@ def run(words: list[str]) -> None:
     arguments = parser.parse_intermixed_args(words)
     if arguments.formula is None and Path(arguments.file).exists() and not names_project(arguments.file):
         parser.error("Give a FORMULA after the file, such as 'y ~ a + b'. Only a .regress project needs none")
+    return arguments
+
+
+def run(words: list[str]) -> None:
+    arguments = _arguments(words)
     wanted = [(kind, path) for kind in _EXPORTS for path in getattr(arguments, kind)]
     protect = [Path(arguments.file)]
     if wanted:
