@@ -17,6 +17,7 @@ from regress.ui.model import (
     options,
     pickers,
     resampling,
+    trust,
     typed,
     verdict,
 )
@@ -51,6 +52,7 @@ with results:
             icon=":material/arrow_forward:",
             icon_position="right",
         )
+    trust_place = st.container(key="trust")
     with st.container():  # always there, so that the tabs keep their place
         headline.notes(table, fit)
         absorbing.offer(fit)
@@ -70,4 +72,6 @@ with results:
         },
     )
 
+with trust_place:
+    trust.show(fit)
 verdict.deliver(place, fit)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pandas as pd
 
+from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.findings import diagnose
 
 if TYPE_CHECKING:
@@ -16,15 +17,17 @@ _FINDING_FIELDS = ("check", "level", "title", "seen", "consequence", "variables"
 
 
 def as_json(table: "Table", fit: "Fit", wild: pd.DataFrame | None, crosscheck: bool) -> str:
+    findings = diagnose(fit)
+    doubted = Doubts.of(findings).why(fit.coefficients.index)
     document = {
         "data": {"name": table.name, "rows": len(table.frame), "notes": list(table.notes)},
         "spec": fit.spec,
-        "coefficients": _records(fit.coefficients, "term"),
+        "coefficients": _records(fit.coefficients.assign(in_doubt=doubted), "term"),
         "statistics": fit.statistics,
         "vif": _records(fit.vif, "term"),
         "left_out": [{"reason": group.reason, "rows": group.rows.tolist()} for group in fit.design.left_out],
         "notes": fit.notes,
-        "findings": [{name: getattr(finding, name) for name in _FINDING_FIELDS} for finding in diagnose(fit)],
+        "findings": [{name: getattr(finding, name) for name in _FINDING_FIELDS} for finding in findings],
     }
     if wild is not None:
         document["wild_test"] = _records(wild, "function")

@@ -13,6 +13,8 @@ from regress import wording
 from regress.wording import number, p_equals
 
 if TYPE_CHECKING:
+    from regress.diagnosis.doubts import Doubts
+    from regress.diagnosis.finding import Finding
     from regress.inference.estimation.likelihood_statistics import LikelihoodStatistics
     from regress.inference.fit import Fit
     from regress.tables import Table
@@ -31,9 +33,13 @@ def printable(text: str) -> str:
 
 
 def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
+    from regress.diagnosis.doubts import Doubts
+    from regress.diagnosis.findings import diagnose
+
     rows = f"{fit.design.n:,} of {len(fit.design.unfiltered):,} rows in use"
     yield f"{fit.spec.formula}\n{table.name}: {'; '.join([rows, *fit.settings('excluded')])}"
-    yield _coefficients(fit)
+    findings = diagnose(fit)
+    yield _coefficients(fit, Doubts.of(findings))
     yield _statistics(fit)
     if fit.spec.family != "gaussian" and len(averages := fit.average_effects()):
         unit = "probability" if fit.spec.family == "binomial" else "count"
@@ -46,12 +52,12 @@ def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
         )
     if notes := [*table.notes, *fit.notes]:
         yield "Notes\n" + "\n".join(_paragraph(note, "  - ") for note in notes)
-    yield "Findings\n" + "\n".join(_findings(fit))
+    yield "Findings\n" + "\n".join(_findings(fit, findings))
     if crosscheck:
         yield _paragraph(fit.crosscheck().summary, "Cross-check: ")
 
 
-def _coefficients(fit: "Fit") -> str:
+def _coefficients(fit: "Fit", doubts: "Doubts") -> str:
     from regress.inference.describing.glossary import entry
 
     table, level = fit.coefficients, wording.percent(fit.spec.confidence)
@@ -64,12 +70,12 @@ def _coefficients(fit: "Fit") -> str:
             "Estimate": precise["estimate"],
             "Std. error": precise["std_error"],
             entry("t", fit).name: table["t"].map(number),
-            "p": table["p_value"].map(wording.p_value),
+            "p": doubts.marked(table["p_value"].map(wording.p_value), " "),
             **ratios,
             f"Lower {level}": limits.iloc[:, 0].map(number),
             f"Upper {level}": limits.iloc[:, 1].map(number),
         }
-    )
+    ) + (f"\n{_paragraph(doubts.note, '')}" if doubts else "")
 
 
 def _statistics(fit: "Fit") -> str:
@@ -105,10 +111,10 @@ def _of_squares(fit: "Fit") -> list[str]:
     return lines
 
 
-def _findings(fit: "Fit") -> Iterator[str]:
-    from regress.diagnosis.findings import checks_for, diagnose
+def _findings(fit: "Fit", findings: "list[Finding]") -> Iterator[str]:
+    from regress.diagnosis.findings import checks_for
 
-    for finding in diagnose(fit):
+    for finding in findings:
         yield _paragraph(f"{finding.check.title()}: {finding.title}.", f"  {finding.level:<9}")
         if finding.level != "clear":
             yield _paragraph(f"{finding.seen} {finding.consequence}", " " * 11)

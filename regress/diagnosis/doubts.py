@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
+from regress import wording
 from regress.diagnosis.finding import Finding
 from regress.inference.fit import Fit
 from regress.wording import quoted
@@ -24,9 +27,22 @@ class Doubts:
     def marks(self, names: Iterable[str], blank: str = "") -> list[str]:
         return [MARK if name in self.reasons else blank for name in names]
 
+    def marked(self, p_values: pd.Series, blank: str = "") -> pd.Series:
+        """P-values as text, by coefficient, with their marks. `blank` can keep the digits in line."""
+        return p_values + self.marks(p_values.index, blank) if self else p_values
+
+    def why(self, names: Iterable[str]) -> list[str | None]:
+        """For a table that programs read."""
+        return [self.reasons.get(name) for name in names]
+
     @property
     def causes(self) -> str:
         return ". ".join(dict.fromkeys(self.reasons.values())) + "."
+
+    @property
+    def listed(self) -> str:
+        """Where there is no table to mark."""
+        return f"Regress doubts the p-values of {wording.names(self.reasons)}. {self.causes}"
 
     @property
     def note(self) -> str:

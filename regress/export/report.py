@@ -16,6 +16,7 @@ from regress import wording
 from regress.analysis import Analysis, WriteUp
 from regress.design.design import row_names
 from regress.design.rows import EXCLUDED
+from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose, verdict
 from regress.export import provenance, robustness
@@ -37,7 +38,7 @@ MOST_LISTED_ROWS = 200
 
 def model_parts(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any]:
     """What the template needs for its headline, coefficients and findings, which a notebook shows too."""
-    coefficients = coefficients_to_read(fit).dropna(axis=1, how="all")
+    coefficients, doubts = coefficients_to_read(fit).dropna(axis=1, how="all"), Doubts.of(findings)
     statistics = {
         key: (
             *glossary.entry(key, fit),
@@ -51,7 +52,8 @@ def model_parts(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any]:
         "headline": [statistics[key] for key in ("n", *glossary.headline_of(fit)[:3])],
         "statistics": statistics.values(),
         "equation": equation(fit, MOST_SENTENCES),
-        "coefficients": readable(coefficients, fit).map(wording.signed),
+        "coefficients": readable(coefficients, fit, doubts).map(wording.signed),
+        "doubts": doubts.note,
         "sentences": sentences(fit, MOST_SENTENCES).values(),
         "notes": fit.notes,
         "findings": findings,

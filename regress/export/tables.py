@@ -3,15 +3,21 @@
 import numpy as np
 import pandas as pd
 
+from regress.diagnosis.doubts import Doubts
+from regress.diagnosis.finding import Finding
+from regress.diagnosis.findings import diagnose
 from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
 from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 
 
-def coefficients(fit: Fit) -> pd.DataFrame:
+def coefficients(fit: Fit, findings: list[Finding] | None = None) -> pd.DataFrame:
+    """`in_doubt` holds the finding that puts a p-value in doubt, if one does."""
     ratios = [fit.ratios] if isinstance(fit.estimates, Generalized) else []
-    return pd.concat([fit.coefficients, *ratios], axis=1).reset_index(names="term")
+    table = pd.concat([fit.coefficients, *ratios], axis=1)
+    table["in_doubt"] = pd.array(Doubts.of(findings or diagnose(fit)).why(table.index), "str")
+    return table.reset_index(names="term")
 
 
 def statistics(fit: Fit) -> pd.DataFrame:
@@ -52,10 +58,13 @@ def csv_of(table: str, fit: Fit) -> bytes:
     return csv_bytes(TABLES[table](fit))
 
 
-def readable(table: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+def readable(table: pd.DataFrame, fit: Fit, doubts: Doubts | None = None) -> pd.DataFrame:
     """As text with sensible digits, under the headings that the pages use."""
     shown = {
         glossary.entry(str(key), fit).name: [glossary.formatted(str(key), value) for value in values]
         for key, values in table.items()
     }
-    return pd.DataFrame(shown, index=table.index)
+    text = pd.DataFrame(shown, index=table.index)
+    if doubts and (heading := glossary.entry("p_value", fit).name) in text:
+        text[heading] = doubts.marked(text[heading])
+    return text

@@ -5,6 +5,8 @@ import re
 import pandas as pd
 
 from regress import wording
+from regress.diagnosis.doubts import MARK, Doubts
+from regress.diagnosis.findings import diagnose
 from regress.export.paper.labels import coefficient_labels
 from regress.export.tables import readable
 from regress.inference.covariances import ESTIMATE_COLUMNS
@@ -31,6 +33,7 @@ _LATEX = str.maketrans(
         "`": r"\textasciigrave{}",
         '"': "''",
         "–": "--",
+        MARK: r"\dag{}",
     }
     # pdfLaTeX stops at these in text, and they are common in the names of measurements.
     | {letter: f"$\\{name}$" for letter, name in zip(_SYMBOLS, _SYMBOL_NAMES.split(), strict=True)}
@@ -40,21 +43,23 @@ _LATEX = str.maketrans(
 
 
 def markdown(fit: Fit) -> str:
-    table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit)
+    doubts = Doubts.of(diagnose(fit))
+    table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit, doubts)
     rows = [["Term", *table.columns], *([as_markdown(name), *cells] for name, *cells in table.itertuples())]
     first, *widths = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
     rows.insert(1, [":".ljust(first, "-"), *(":".rjust(width, "-") for width in widths)])
     lines = [" | ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
-    return "".join(f"| {line} |\n" for line in lines) + f"\n{as_markdown(_footnote(fit))}\n"
+    return "".join(f"| {line} |\n" for line in lines) + f"\n{as_markdown(_footnote(fit, doubts))}\n"
 
 
 def latex(fit: Fit) -> str:
     """Needs the booktabs package."""
-    table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit)
+    doubts = Doubts.of(diagnose(fit))
+    table = readable(fit.coefficients[ESTIMATE_COLUMNS], fit, doubts)
     heads = [f"${head}$" if len(head) == 1 else as_latex(head) for head in table.columns]
     table.index = pd.Index(coefficient_labels(fit))
     rows = [[as_latex(name), *map(_latex_number, cells)] for name, *cells in table.itertuples()]
-    footnote = as_latex(_footnote(fit))
+    footnote = as_latex(_footnote(fit, doubts))
     lines = [
         r"% Needs \usepackage{booktabs}",
         r"\begin{table}[htbp]",
@@ -72,16 +77,20 @@ def latex(fit: Fit) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _footnote(fit: Fit) -> str:
+def _footnote(fit: Fit, doubts: Doubts) -> str:
     statistics = fit.statistics
     choices = [f"standard errors: {fit.uncertainty.label}", *fit.settings("errors", "excluded", "references")]
     facts = [
         f"Response: {fit.design.response_label}",
         wording.count(statistics.n, "row"),
         *_goodness(statistics),
-        *(wording.CODE_SPAN.sub(lambda match: match[2].strip(), choice) for choice in choices),
+        *map(_unquoted, choices),
     ]
-    return "; ".join(facts) + "."
+    return f"{'; '.join(facts)}. {_unquoted(doubts.note)}".rstrip()
+
+
+def _unquoted(sentence: str) -> str:
+    return wording.CODE_SPAN.sub(lambda match: match[2].strip(), sentence)
 
 
 def _goodness(statistics: Statistics) -> list[str]:
@@ -111,4 +120,4 @@ def _latex_number(text: str) -> str:
     if text == wording.UNDEFINED:
         return "--"
     text = re.sub(r"e([+-]\d+)", lambda match: rf" \times 10^{{{int(match[1])}}}", text)
-    return "$" + text.replace(",", "{,}").replace("∞", r"\infty") + "$"
+    return "$" + text.replace(",", "{,}").replace("∞", r"\infty").replace(MARK, r"^\dagger") + "$"

@@ -28,7 +28,8 @@ def holds_data(fit: Fit) -> bool:
 
 
 def workbook(analysis: Analysis, fit: Fit) -> bytes:
-    findings = [(f.check, f.level, f.title, f"{f.seen} {f.consequence}".strip()) for f in diagnose(fit)]
+    found = diagnose(fit)
+    findings = [(f.check, f.level, f.title, f"{f.seen} {f.consequence}".strip()) for f in found]
     about = [
         *provenance.model_facts(fit).items(),
         *provenance.data_facts(analysis, fit).items(),
@@ -36,7 +37,7 @@ def workbook(analysis: Analysis, fit: Fit) -> bytes:
         ("Versions", provenance.versions()),
     ]
     sheets = {
-        "Coefficients": tables.coefficients(fit),
+        "Coefficients": tables.coefficients(fit, found),
         "Statistics": tables.statistics(fit),
         "VIF": tables.vif(fit),
         "Findings": pd.DataFrame(findings, columns=["check", "level", "finding", "detail"]),

@@ -44,6 +44,6 @@ def test_a_dismissed_preview_changes_nothing_and_the_tests_are_a_click_away(app)
 
 def test_the_order_is_named_at_the_independence_finding(app):
     app.open("/diagnostics?example=trees")
-    app.widget("findings").get_by_text("no order is named").click()
+    app.widget("findings").get_by_text("Independence: nothing seen").click()
     app.choose("findings-order", "diameter")
-    app.shows("neighbours along")
+    app.shows("neighbours along diameter")

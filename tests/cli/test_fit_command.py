@@ -61,7 +61,7 @@ def test_every_model_flag_reaches_the_fit(capsys):
     ]
     assert [row["conf_low"] for row in document["coefficients"]] == expected.coefficients.conf_low.tolist()
     assert document["left_out"] == [{"reason": "excluded by you", "rows": [6, 16]}]
-    assert len(document["findings"]) == 6
+    assert len(document["findings"]) == 7
 
 
 def test_undefined_values_are_null(capsys):

@@ -77,7 +77,9 @@ def test_diagnostics_land_on_their_own_rows():
         (rows.fitted + rows.residual).dropna(), rows.y[fit.design.index], check_names=False
     )
     coefficients = pd.read_csv(io.BytesIO(files["coefficients.csv"]), index_col="term")
-    pd.testing.assert_frame_equal(coefficients, fit.coefficients, check_exact=True, check_names=False)
+    pd.testing.assert_frame_equal(
+        coefficients.drop(columns="in_doubt"), fit.coefficients, check_exact=True, check_names=False
+    )
 
 
 def test_a_column_of_the_users_keeps_its_name_beside_ours():

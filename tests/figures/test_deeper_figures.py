@@ -15,7 +15,7 @@ def test_every_figure_is_valid_and_keeps_markup_as_text():
     _, fit = marked_up()
     figures = [
         *covariates.covariate_plots(fit, (MARKUP[1], "level")).values(),
-        *structure.structure_plots(fit, "type", None).values(),
+        *structure.structure_plots(fit, "level", MARKUP[1]).values(),
         *(
             draw(fit, MARKUP[1])
             for draw in (partial.added_variable_plot, partial.component_plot, partial.dfbetas_plot)

@@ -7,7 +7,7 @@ from scipy import special
 
 from regress.core.blocks import Array
 from regress.diagnosis import needs, policy
-from regress.diagnosis.check import Case, Check, Evidence, Plain
+from regress.diagnosis.check import Case, Check, Evidence
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.named_tests.residuals import jarque_bera, shapiro_wilk
@@ -19,15 +19,6 @@ from regress.wording import number, percent, quoted
 
 def measure(case: Case) -> Evidence:
     subject, causes, bulk = case.subject, case.causes, case.causes.bulk
-    if subject.two_valued:
-        said = Statement(
-            "The response has two values only",
-            f"{quoted(case.fit.design.response_label)} takes 2 values, so its errors cannot be normal.",
-            "Prediction intervals mean nothing here. With robust errors the slopes still estimate changes in "
-            "a proportion; logistic regression is the usual model.",
-            find_remedies=partial(for_shape, case.fit),
-        )
-        return Plain("matters", said)
     if bulk.exact:
         return phrases.NO_RESIDUALS
     if bulk.df >= FEWEST_ROWS:  # with fewer, the design shapes the residuals more than the errors do

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from regress import __version__
 from regress.analysis import Analysis
+from regress.diagnosis.doubts import Doubts
+from regress.diagnosis.findings import diagnose
 from regress.export.script.data import ScriptData, script_data
 from regress.export.script.numerics import numerics
 from regress.export.script.python import Python
@@ -38,5 +40,6 @@ def script(analysis: Analysis, fit: Fit, suffix: str, stem: str, original: str |
         stem=stem,
         source=analysis.table.name,
         version=__version__,
+        doubts=Doubts.of(diagnose(fit)),
     )
     return Script(text, data, path)

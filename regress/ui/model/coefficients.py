@@ -12,6 +12,7 @@ from regress.inference.describing.sentences import scaling_sentences, sentences
 from regress.inference.fit import Fit
 from regress.inference.predicting.averages import coefficients_to_read
 from regress.ui.cache import derived
+from regress.ui.model import trust
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
 from regress.ui.widgets import bound, chart, expander, pick, working
@@ -29,7 +30,7 @@ def show(fit: Fit) -> None:
         table = table.drop(columns="std_estimate", errors="ignore")
     if not vif.empty:
         table["vif"] = _vif_by_coefficient(fit)
-    result_table(table, fit, "coefficients", "Coefficient")
+    result_table(table, fit, "coefficients", "Coefficient", trust.doubts(fit))
     st.container(key="equation").markdown(message(equation(fit, MOST_IN_EQUATION)))
     if said := derived(_scaling, fit):
         st.caption(message(said))

@@ -13,7 +13,7 @@ from tests.export.samples import AWKWARD_FITS, large, marked_up, pitfall
 from tests.support import app_test, faultless
 
 VIEWS = {
-    "Each covariate": ("covariates-view", ["In the model", "Not in the model", "In order"]),
+    "Each covariate": ("covariates-view", ["In the model", "Not in the model", "Groups and time"]),
     "Partial plots": ("partial-view", ["Added variable", "Component plus residual"]),
     "Influence": ("influence-view", ["On each coefficient", "On the whole fit"]),
     "Collinearity": ("collinearity-view", ["About the means", "With the intercept"]),
