@@ -62,7 +62,9 @@ class Bounded(Evidence):
             # With robust errors, a line that stays in range is a fair summary of average effects.
             fair = self.fit.uncertainty.robust and self.fitted_outside < policy.FITTED_OUT_OF_RANGE
             return "minor" if fair else "matters"
-        if self.intervals_outside >= policy.INTERVALS_OUT_OF_RANGE:
+        # The average effect of a focus holds without normal errors, unless the line itself leaves the range.
+        spared = self.fit.question.focus and self.fitted_outside < policy.FITTED_OUT_OF_RANGE
+        if self.intervals_outside >= policy.INTERVALS_OUT_OF_RANGE and not spared:
             return "matters"
         return "minor" if self.intervals_outside >= policy.INTERVALS_NEAR_THE_RANGE else "clear"
 
@@ -109,6 +111,8 @@ class LacksModel(Evidence):
         found = self.found
         if found.kind == "scores":
             return "matters" if found.distinct <= policy.FEW_SCORES else "minor"
+        if found.kind == "floor" and found.low == 0 and self.fit and self.fit.question.focus:
+            return "minor"  # real zeros leave an average effect as it is
         piled = found.at_low if found.kind == "floor" else found.at_high
         return "matters" if found.kind == "survival" or piled >= policy.LARGE_PILE else "minor"
 

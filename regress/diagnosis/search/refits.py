@@ -17,7 +17,7 @@ from regress.core.trial import NO_ROWS
 from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.search.missing_terms import MissingTerm, TermSearch
-from regress.diagnosis.search.subject import Covariate, Subject
+from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.unusual import largest
 from regress.errors import RegressError
 from regress.inference.estimators import Generalized
@@ -32,7 +32,7 @@ _CHANCES = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 
 @dataclass(frozen=True, eq=False)
 class Bend:
-    covariates: tuple[Covariate, ...]
+    term: MissingTerm
     gain: float  # in deviance
     curved: Array  # η with the term
 
@@ -168,11 +168,7 @@ def _bend(subject: Subject, estimates: Generalized, outliers: Positions, rest: M
     )
     straight = newton.maximize(plain) if estimates.penalized else rest
     gain = straight.deviance - curved.deviance
-    return (
-        Bend(term.candidate.covariates, gain, curved.linear)
-        if _confirms(estimates, term, gain, curved)
-        else None
-    )
+    return Bend(term, gain, curved.linear) if _confirms(estimates, term, gain, curved) else None
 
 
 def _confirms(estimates: Generalized, term: MissingTerm, gain: float, curved: Maximum) -> bool:

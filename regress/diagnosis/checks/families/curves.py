@@ -11,6 +11,7 @@ from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.remedies.form import for_missing_terms
 from regress.diagnosis.remedies.offers import without_outliers
 from regress.diagnosis.search.refits import Bend
+from regress.diagnosis.stakes import Curve
 from regress.inference.predicting.averages import generalized
 from regress.wording import number, quoted
 
@@ -37,12 +38,18 @@ class LackOfFit(Evidence):
         # The deviance that the term gains, for each row's worth of information, is a mean squared error in η.
         information = float(np.square(rest.likelihood.working(rest.linear)[0]).sum())
         self.typical = float(np.sqrt(bend.gain / information))
+        self.move = Curve(case.subject, case.subject.trial.without(case.refits.outliers), [bend.term]).move
 
     def judge(self) -> Level:
-        return "matters" if self.typical >= policy.TYPICAL_LINK_BIAS else "minor"
+        question = self.case.fit.question
+        harmed = self.typical >= policy.TYPICAL_LINK_BIAS
+        if question.focus:  # a curve in another covariate harms the answer only by moving it
+            own = {part.factor.expression for term in question.terms for part in term.parts}
+            harmed &= any(one.expression in own for one in self.bend.term.candidate.covariates)
+        return "matters" if harmed or (self.move.matters and not question.predicts) else "minor"
 
     def word(self, level: Level) -> Statement:
-        fit, covariates = self.case.fit, self.bend.covariates
+        fit, covariates = self.case.fit, self.bend.term.candidate.covariates
         first, names = covariates[0], " and ".join(map(phrases.name, covariates))
         if len(covariates) == 2:
             title = f"The effects of {names} depend on each other"
@@ -77,5 +84,7 @@ class LackOfFit(Evidence):
         )
         said = f"{subject} are off by {typical}{' percentage points' * of_odds} on average"
         if level != "matters":
-            return f"{said}: too little to change a conclusion."
-        return f"{said}, and by {worst} or more in the worst 1% of the rows."
+            focus = self.case.fit.question.focus
+            return f"{said}, but {self.move}." if focus else f"{said}: too little to change a conclusion."
+        moved = f" With the term, {self.move}." if self.move.matters else ""
+        return f"{said}, and by {worst} or more in the worst 1% of the rows.{moved}"

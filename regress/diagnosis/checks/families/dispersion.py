@@ -75,7 +75,7 @@ class Dispersion(Evidence):
         wrong = (
             not 1 / policy.ERROR_FACTOR < self.ratios[phrases.most_changed(self.ratios)] < policy.ERROR_FACTOR
         )
-        return "matters" if wrong else "minor"
+        return "matters" if wrong and not self.fit.question.predicts else "minor"
 
     @property
     def consequence(self) -> str:

@@ -30,7 +30,8 @@ class Outliers(Evidence):
         self.case, fit, rest = case, case.fit, case.refits.rest
         estimates, parameters = generalized(fit), fit.parameters
         slopes = phrases.slopes(fit)
-        slopes = slopes[~estimates.unbounded(parameters.basis[slopes])]
+        finite = parameters.kept & ~estimates.unbounded(parameters.basis)
+        slopes = slopes[finite[slopes]] if finite[slopes].any() else np.flatnonzero(finite)
         linear, factors = rest.likelihood.step(rest.coefficients)
         roots, pearson = rest.likelihood.working(linear)
         dispersion = (
