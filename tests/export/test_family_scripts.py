@@ -16,6 +16,12 @@ RATES = "Claims ~ District + Age + offset(log(Holders))"
 CASES = {
     "duncan": ("bacteria", Spec("y ~ trt + week", family="binomial")),  # this name is run to its end
     "clustered": ("bacteria", Spec("y ~ trt + week", family="binomial", cluster="ID")),
+    "HAR": ("menarche", Spec("I(Menarche / Total) ~ Age", family="binomial", weights="Total", errors="HAR")),
+    "weighted clusters": (
+        "bacteria",
+        Spec("y ~ trt", family="binomial", cluster="ID", weights="(week + 1)", weight_type="sampling"),
+    ),
+    "one treated": ("bacteria", Spec('y ~ week + I(ID == "X07")', family="binomial", cluster="ID")),
     "trials": ("menarche", Spec("I(Menarche / Total) ~ Age", family="binomial", weights="Total")),
     "rates": ("insurance", Spec(RATES, family="poisson", scaling="zscore")),
     "aliased rates": ("insurance", Spec(RATES + " + I(2 * District)", family="poisson")),

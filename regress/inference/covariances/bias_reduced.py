@@ -92,9 +92,10 @@ class BiasReduced(SmallSample, Clustered):
         )
 
     def r(self, speller: Speller) -> str:
+        weights = "weights(model)" if self._reweighted else "weights(fit)"
         return (
             f"{script_functions.r('cr2')}{self._r_clusters(speller)}"
-            f"{self._calls('weights(fit)', 'NULL', '<-')}"
+            f"{self._calls(weights, 'NULL', '<-')}"
             f"covariance <- {self._summed(self._inflated('by_{}$covariance'))}"
         )
 

@@ -73,7 +73,13 @@ class SmallSample(Covariance):
             return FTest(math.nan, math.nan, math.nan)
         return FTest.of(f * (1 - (restrictions - 1) / wishart), restrictions, wishart - restrictions + 1)
 
+    @property
+    def _reweighted(self) -> bool:
+        """Then a script's `fit` is the last step of its `model`, on rows multiplied by `roots`."""
+        return self.estimates.root_weights is not self.design.root_weights
+
     def python_results(self, speller: Speller, functions: str, loadings: Array) -> list[str]:
+        roots = "roots" if self._reweighted else "np.sqrt(fit.model.weights)"
         carried, lines = self.examine(loadings).carried, []
         for position, each in carried.items():
             if each.test:
@@ -82,7 +88,7 @@ class SmallSample(Covariance):
                 arguments = f"{name}, {numbers}, {keys}, {list(each.test.common)}, {self.spec.confidence}"
                 lines += [
                     f"row = X.columns[{position}]",
-                    f"spread, *tested = permuted(fit, {functions}[{position}], {arguments})",
+                    f"spread, *tested = permuted(fit, {roots}, {functions}[{position}], {arguments})",
                     'coefficients.loc[row, "p_value":] = tested',
                     *[f'coefficients.loc[row, "std_error":"t"] = spread, estimate[{position}] / spread']
                     * each.unseen,
@@ -94,6 +100,7 @@ class SmallSample(Covariance):
         return lines
 
     def r_results(self, speller: Speller, functions: str, loadings: Array) -> list[str]:
+        roots = "roots" if self._reweighted else "1" if self.design.weights is None else "sqrt(weights(fit))"
         carried, lines = self.examine(loadings).carried, []
         for position, each in carried.items():
             if each.test:
@@ -102,7 +109,7 @@ class SmallSample(Covariance):
                 carriers, common = _r_vector(number + 1 for number in numbers), _r_vector(each.test.common)
                 arguments = f"{name}, {carriers}, {keys}, {common}, {self.spec.confidence}"
                 lines += [
-                    f"tested <- permuted(fit, {functions}[{row}, ], {arguments})",
+                    f"tested <- permuted(fit, {roots}, {functions}[{row}, ], {arguments})",
                     f"coefficients[{row}, 4:6] <- tested[-1]",
                     *[f"coefficients[{row}, 2:3] <- c(tested[1], estimate[{row}] / tested[1])"] * each.unseen,
                 ]

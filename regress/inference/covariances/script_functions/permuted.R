@@ -1,9 +1,9 @@
 # For an estimate that a few clusters carry: its spread, p-value and interval, had others been treated.
 # Rows are matched by `keys`. `common` is the variance that a cluster's rows share, over each one's own.
-permuted <- function(fit, f, clusters, carriers, keys, common, confidence) {
-  roots <- sqrt(if (is.null(fit$weights)) rep(1, length(clusters)) else fit$weights)
+permuted <- function(fit, roots, f, clusters, carriers, keys, common, confidence) {
+  roots <- rep_len(roots, length(clusters))
   shares <- drop(qr.Q(fit$qr) %*% backsolve(qr.R(fit$qr), f, transpose = TRUE))
-  e <- roots * fit$residuals
+  e <- weighted.residuals(fit)
   keys <- numbered(keys)
   count <- length(carriers)
   patterns <- sapply(carriers, function(carrier) {
