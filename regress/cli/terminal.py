@@ -36,7 +36,7 @@ def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
     from regress.diagnosis.doubts import Doubts
     from regress.diagnosis.findings import diagnose
 
-    rows = f"{fit.design.n:,} of {len(fit.design.unfiltered):,} rows in use"
+    rows = f"{fit.design.rows_used:,} of {len(fit.design.unfiltered):,} rows in use"
     yield f"{fit.spec.formula}\n{table.name}: {'; '.join([rows, *fit.settings('excluded')])}"
     findings = diagnose(fit)
     yield _coefficients(fit, Doubts.of(findings))

@@ -163,7 +163,7 @@ def _describe(analysis: Analysis) -> None:
             rows += ", model not fitted"
         else:
             frame = fit.design.unfiltered  # steps can stack or drop rows
-            rows = f"{fit.design.n:,} of {wording.count(len(frame), 'row')} in use"
+            rows = f"{fit.design.rows_used:,} of {wording.count(len(frame), 'row')} in use"
             parts += fit.settings("excluded", "references")
     st.markdown(message("  ·  ".join([*parts, rows])), width="stretch")
     if spec.excluded:
