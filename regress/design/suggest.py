@@ -93,9 +93,11 @@ def _columns(values: pd.Series, factor: Factor) -> Array | None:
 
 def _is_redundant(new: Array, old: list[Array]) -> bool:
     """An exact combination of the earlier covariates, or a power or the log of one."""
-    if any(_unexplained(column, [*old, new[:position]]) < EXACT for position, column in enumerate(new)):
+    spare = new.shape[1] - sum(map(len, old)) - len(new)
+    least = ROUNDED if spare >= ROWS_TO_TELL else EXACT
+    if any(_unexplained(column, [*old, new[:position]]) < least for position, column in enumerate(new)):
         return True
-    return len(new) == 1 and _is_rescaled(new[0], [one[0] for one in old if len(one) == 1], EXACT)
+    return len(new) == 1 and _is_rescaled(new[0], [one[0] for one in old if len(one) == 1], least)
 
 
 def _gives_away(y: Array, new: Array, old: list[Array]) -> bool:
@@ -103,13 +105,13 @@ def _gives_away(y: Array, new: Array, old: list[Array]) -> bool:
     columns = np.vstack([*old, new])
     if len(y) < len(columns) + ROWS_TO_TELL:
         return False
-    if len(new) == 1 and _is_rescaled(y, [new[0]], ROUNDED):
+    if len(new) == 1 and (_is_rescaled(y, [new[0]], ROUNDED) or _ranks_alike(y, new[0])):
         return True
     for scale in (np.asarray, np.log):
         with np.errstate(all="ignore"):
             target, parts = scale(y), scale(columns)
         usable = np.isfinite(parts).all(axis=1)
-        if np.isfinite(target).all() and usable[-1] and _unexplained(target, [parts[usable]]) < 100 * EXACT:
+        if np.isfinite(target).all() and usable[-1] and _unexplained(target, [parts[usable]]) < ROUNDED:
             return True
     return _is_cut_from(y, np.arange(1, len(new) + 1) @ new)
 
@@ -123,6 +125,19 @@ def _is_rescaled(values: Array, others: list[Array], tolerance: float) -> bool:
             (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True) for x in (own, theirs)
         )
         return bool((1 - (own @ theirs.T / len(values)) ** 2 < tolerance).any())
+
+
+def _ranks_alike(y: Array, x: Array) -> bool:
+    """Each rises with the other without exception. Two series that only grow down the file do that too."""
+    steps = np.diff(np.unique([y, x], axis=1), axis=1)
+    one_way = (steps[1] > 0).all() or (steps[1] < 0).all()
+    return bool(
+        steps.shape[1] >= ROWS_TO_TELL
+        and steps[0].all()
+        and one_way
+        and (np.diff(y) < 0).any()
+        and (np.diff(y) > 0).any()
+    )
 
 
 def _is_cut_from(y: Array, classes: Array) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from regress.design.spec import Spec
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding, Remedy
-from regress.diagnosis.remedies.offers import tried
+from regress.diagnosis.remedies.offers import harmless
 from regress.inference.estimators import RobustEstimates
 from regress.inference.fit import Fit
 from regress.wording import count, number, percent
@@ -53,7 +53,7 @@ class KeptRows:
 
 
 def _carried_over(finding: Finding, judged: Spec, fit: Fit) -> tuple[Remedy, ...]:
-    """Each remedy's changes, made to the robust fit's Spec, unless that cannot be fitted."""
+    """Each remedy's changes, made to the robust fit's Spec, where they hold for it."""
     remedies = []
     for remedy in finding.remedies:
         after = {field.name: getattr(remedy.spec, field.name) for field in fields(Spec)}
@@ -62,7 +62,7 @@ def _carried_over(finding: Finding, judged: Spec, fit: Fit) -> tuple[Remedy, ...
             stray = set(judged.excluded) - set(fit.spec.excluded)
             changes["excluded"] = tuple(row for row in changes["excluded"] if row not in stray)
         remedies.append(replace(remedy, spec=replace(fit.spec, **changes)))
-    return tuple(remedy for remedy in remedies if tried(fit, remedy))
+    return harmless(fit, remedies)
 
 
 def _stray_rows(fit: Fit, estimates: RobustEstimates) -> Finding:

@@ -51,7 +51,7 @@ OVERWHELMING_COOKS = 10.0  # an outlier with this Cook's distance is named, what
 HIGH_VIF = 8.0  # times what unrelated covariates reach on average
 TEXTBOOK_VIF = 10.0  # where chance can reach this, a VIF above it is `unknown`
 EFFECTIVE_ROWS = 30  # rows ÷ VIF; with fewer, a coefficient is vague
-CLEAR_T = 6.0  # unless its |t| is this large all the same
+CLEAR_T = 4.0  # unless its |t| is this large all the same
 # The share of one level of the focus that has no like rows in the other.
 POOR_OVERLAP = 0.5
 THIN_OVERLAP = 0.25  # from here on it matters if the estimate moves without those rows

@@ -162,6 +162,38 @@ def overlap(vif, n):
     return level("collinearity", np.cos(np.arange(n) ** 2), a=a, b=a * (vif - 1) ** 0.5 + errors(n, a))
 
 
+def clear_t(t):
+    """The VIF is 100, so the coefficient of `b` is as precise as the mean of 100 rows, and `a` is clearer."""
+    a = unit_residual(np.arange(100))
+    b = a * 99**0.5 + errors(100, a)
+    y = unit_residual(np.cos(np.arange(100) ** 2), a, b) + b * t / 97**0.5 + 99 * a
+    return level("collinearity", y, a=a, b=b)
+
+
+def unequal_slopes_p(p):
+    x, g = np.resize([-1.0, 1], 400), np.repeat([-1.0, 1], 200)
+    y = np.repeat(np.tile(unit_residual(quantiles(100)), 2), 2) + t_for(p, 396) / 396**0.5 * x * g
+    rows = np.random.default_rng(0).permutation(400)
+    return level("linearity", y[rows], "y ~ .", {"focus": "g"}, x=x[rows], g=g[rows])
+
+
+def moved_by_a_curve(share):
+    """The missing square adds 0.1 to the slope of `z`: 4 standard errors, and this share of what is shown."""
+    x = np.linspace(-1, 1, 2_000)
+    bend = unit_residual(x**2, x)
+    z = (bend + errors(2_000, x, bend)) / 2**0.5
+    noise = unit_residual(np.random.default_rng(1).permutation(quantiles(2_000)), z, *np.vander(x, 7).T)
+    return level("linearity", noise + 0.1 * 2**0.5 * bend + (0.1 / share - 0.1) * z, x=x, z=z)
+
+
+def unlike_rows(share):
+    """Each level's `x` is spread evenly, and this share of it lies beyond the other's inner 97.5%."""
+    g = np.repeat([0, 1], 4_000)
+    x = np.tile(np.linspace(0, 1, 4_000), 2)
+    x = x + g * solve(lambda gap: gap + 2 * (0.025 - 0.05 * (1 / 12 + gap**2 / 4) ** 0.5), share, 0, 1)
+    return level("collinearity", x + np.resize([1, -1, -1, 1], 8_000), "y ~ .", {"focus": "g"}, x=x, g=g)
+
+
 def shape_p(p, test, shape, *bounds):
     z = quantiles(500)
     return level("normality", shape(z, solve(lambda size: test(shape(z, size)), p, *bounds)), "y ~ 1")
@@ -196,6 +228,7 @@ PROBES = [
     *structure_probes.PROBES,
     *response_probes.PROBES,
     ("ALPHA_LINEARITY", 0.012, curve_p, SEEN),
+    ("ALPHA_EQUAL_SLOPES", 0.025, unequal_slopes_p, SEEN),
     ("ALPHA_VARIANCE", 0.01, spread_p, SEEN),
     ("ALPHA_OUTLIERS", 0.008, outlier_p, SEEN),
     (
@@ -261,6 +294,10 @@ PROBES = [
     ("HIGH_VIF", 8, lambda vif: overlap(vif, 2_000), ("clear", "minor")),
     ("TEXTBOOK_VIF", 10, lambda vif: overlap(vif, 6), ("clear", "unknown")),
     ("EFFECTIVE_ROWS", 30, lambda rows: overlap(600 / rows, 600), SHRINKS),
+    ("CLEAR_T", 4, clear_t, SHRINKS),
+    ("LEAST_CHANGE", 0.1, moved_by_a_curve, GROWS),
+    ("POOR_OVERLAP", 0.5, unlike_rows, GROWS),
+    ("THIN_OVERLAP", 0.25, unlike_rows, ("clear", "minor")),
     ("WIDTH_FACTOR", 1.5, lambda factor: odd_shape(quantiles(5_000) / factor), GROWS),
     (
         "ROWS_PER_SQUARED_SKEWNESS",

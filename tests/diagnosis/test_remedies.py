@@ -109,7 +109,8 @@ def test_centring_removes_the_overlap_and_keeps_the_fit(name, formula):
 
 
 def test_rows_and_covariates_go_only_as_a_comparison():
-    (rows,) = regress.diagnose(example("duncan"))[0].remedies
+    robust, rows = regress.diagnose(example("duncan"))[0].remedies
+    assert (robust.spec.method, robust.spec.excluded) == ("robust", ())
     assert rows.spec.excluded == (6, 16)
     assert "sensitivity check" in rows.reason
     drops = regress.diagnose(example("cement"))[0].remedies
@@ -138,8 +139,11 @@ def test_a_change_of_slope_is_offered_where_it_happens():
     assert remarks(applied(fit, remedy)) == []
 
 
-def test_a_swapped_value_bends_no_other_remedy():
+@pytest.mark.parametrize(("at", "offered"), [(8, True), (1, False)])
+def test_a_swapped_value_bends_no_other_remedy_and_none_gives_it_more_say(at, offered):
     frame = sound(400).eval("y = b + e * a")
-    frame.loc[5, ["a", "y"]] = 1, 500
+    frame.loc[5, ["a", "y"]] = at, 500
     remedies = by_check(regress.fit(frame, "y ~ a + b"))["variance"].remedies
-    assert ("1 / a^2", ()) in [(remedy.spec.weights, remedy.spec.excluded) for remedy in remedies]
+    assert (
+        ("1 / a^2", ()) in [(remedy.spec.weights, remedy.spec.excluded) for remedy in remedies]
+    ) == offered

@@ -1,4 +1,4 @@
-"""Remedies for the errors: robust standard errors, weights, Newey–West."""
+"""Remedies for an uneven spread: robust standard errors, and weights."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ import numpy as np
 
 from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
-from regress.core.sandwich import default_lags
 from regress.design.build import weights_of
 from regress.design.syntax import ByLevel, write
 from regress.diagnosis.finding import Remedy
@@ -17,7 +16,7 @@ from regress.diagnosis.remedies.form import rescalings, robust_errors
 from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.diagnosis.search.spread import log_sd_curve
 from regress.inference.fit import Fit
-from regress.wording import count, quoted
+from regress.wording import quoted
 
 FEWEST_DF_IN_A_LEVEL = 5
 _ABOUT_WEIGHTS = (
@@ -107,21 +106,3 @@ def _weighted(fit: Fit, choice: str) -> Remedy:
 def _slope(x: Array, sizes: Array) -> float:
     """The slope of the residuals' log SD along x."""
     return float(log_sd_curve((x - x.mean()) / x.std(), sizes, 1)[0] / x.std()) if x.std() > 0 else 0.0
-
-
-def for_autocorrelation(fit: Fit, order: str, lag: int, correlation: float) -> tuple[Remedy, ...]:
-    remedy = newey_west(fit, order, lag, correlation)
-    enough = fit.uncertainty.clusters or (remedy.spec.lags or 0) <= (fit.uncertainty.lags or 0)
-    return () if enough else fitting(fit, [remedy])
-
-
-def newey_west(fit: Fit, order: str, lag: int, correlation: float) -> Remedy:
-    n = fit.design.n
-    # Andrews' (1991) bandwidth for Bartlett weights and AR(1) errors.
-    wanted = lag * 1.1447 * (4 * correlation**2 / (1 - correlation**2) ** 2 * n / lag) ** (1 / 3)
-    lags = min(max(round(wanted), default_lags(n), lag), max(n // 4, 1))
-    label = f"Use Newey–West errors ({count(lags, 'lag')})"
-    reason = (
-        f"Keeps the coefficients, and lets their standard errors allow for neighbours along {quoted(order)}."
-    )
-    return offer(fit, "errors", label, reason, errors="HAC", order=order, lags=lags, cluster=None)

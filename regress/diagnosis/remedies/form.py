@@ -7,11 +7,13 @@ import pandas as pd
 
 from regress import wording
 from regress.design.expression import columns_of, label_of
+from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Name, Node
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.curves import curves, loggable, products, with_logs
-from regress.diagnosis.remedies.offers import Contest, improving, offer
+from regress.diagnosis.remedies.offers import Contest, offer, tried
+from regress.diagnosis.remedies.validation import Validation
 from regress.diagnosis.search.missing_terms import TermSearch
 from regress.diagnosis.search.subject import Subject
 from regress.errors import RegressError
@@ -33,7 +35,8 @@ def for_missing_terms(fit: Fit, terms: Sequence[tuple[str, ...]]) -> tuple[Remed
     candidates = [*rescalings(fit), *(remedy for remedies in singles.values() for remedy in remedies)]
     # Where the finding is that the focus's effect depends on something, the term that says so comes first.
     asked = contest.winners(singles[terms[0]]) if len(first) == 2 and first[0] == fit.question.focus else ()
-    return tuple(dict.fromkeys([*asked, *contest.winners([*candidates, *_together(contest, singles)])]))
+    found = contest.winners([*candidates, *_together(contest, singles)])
+    return tuple(dict.fromkeys([*asked, *found])) or _log_link(fit, contest.validation)
 
 
 def _terms_for(fit: Fit, labels: tuple[str, ...]) -> Iterator[Remedy]:
@@ -66,7 +69,7 @@ def _together(contest: Contest, singles: dict[tuple[str, ...], list[Remedy]]) ->
         fit = Fit(contest.fit.data, steps[-1].spec)
         labels = _underlying(fit, labels)
         if len(labels) == 2 or labels[0] in _numbers(fit):
-            steps += improving(fit, _terms_for(fit, labels))[:1]
+            steps += Contest(fit, like=contest.validation).winners(_terms_for(fit, labels))[:1]
     if len(steps) > 1:
         first, *others = (step.label for step in steps)
         label = "; ".join([first, *(other[0].lower() + other[1:] for other in others)])
@@ -75,7 +78,27 @@ def _together(contest: Contest, singles: dict[tuple[str, ...], list[Remedy]]) ->
 
 
 def for_shape(fit: Fit) -> tuple[Remedy, ...]:
-    return improving(fit, rescalings(fit))
+    contest = Contest(fit)
+    return contest.winners(rescalings(fit)) or _log_link(fit, contest.validation)
+
+
+def _log_link(fit: Fit, validation: Validation) -> tuple[Remedy, ...]:
+    """For a response that is never negative, where no transform holds. It has no AIC to compare."""
+    transform = response_transform(fit.design)
+    if transform is None or isinstance(fit.estimates, Generalized) or original_response(fit.design).min() < 0:
+        return ()
+    reason = (
+        f"Fits the mean of {quoted(transform.column)} as a product of effects, with no transform to undo. It "
+        "need not be a count: the errors allow any spread and shape."
+    )
+    model = replace(fit.design.formula, response=Name(transform.column))
+    remedy = offer(fit, "response", "Use Poisson regression", reason, model=model, family="poisson")
+    after = tried(fit, remedy)
+    return (
+        (remedy,)
+        if after and max(validation.error_ratios(after)) < 1 and validation.stays_tame(after)
+        else ()
+    )
 
 
 def robust_errors(fit: Fit, reason: str = "") -> Remedy:

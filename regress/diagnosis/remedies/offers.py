@@ -64,8 +64,8 @@ def improving(
 class Contest:
     """Changes of form to one fit. Each is fitted once, however often it is entered."""
 
-    def __init__(self, fit: Fit, cures: Callable[[Fit], bool] = bool) -> None:
-        self.fit, self.cures, self.validation = fit, cures, Validation(fit)
+    def __init__(self, fit: Fit, cures: Callable[[Fit], bool] = bool, like: Validation | None = None) -> None:
+        self.fit, self.cures, self.validation = fit, cures, Validation(fit, like)
         self.scores: dict[Spec, _Score | None] = {}
 
     def winners(self, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
@@ -117,5 +117,20 @@ def without_outliers(
     if (rest := tried(fit, Remedy("", "", replace(fit.spec, excluded=excluded), "rows"))) is None:
         return tuple(find(fit, *details))
     found = (replace(one, spec=replace(one.spec, excluded=fit.spec.excluded)) for one in find(rest, *details))
-    tame = Validation(fit).stays_tame
-    return tuple(one for one in found if (after := tried(fit, one)) and (one.kind == "errors" or tame(after)))
+    return harmless(fit, found)
+
+
+def harmless(fit: Fit, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
+    """Of remedies that were chosen on some of the rows, those that also hold on all of them."""
+    validation = Validation(fit)
+    return tuple(
+        one
+        for one in remedies
+        if (after := tried(fit, one)) and (not _is_form(fit, one, after) or validation.does_no_harm(after))
+    )
+
+
+def _is_form(fit: Fit, remedy: Remedy, after: Fit) -> bool:
+    """Whether it predicts the same quantity for the same rows in another way."""
+    same = after.design.formula.response_columns == fit.design.formula.response_columns
+    return same and remedy.kind not in ("errors", "centring", "rows") and after.design.n == fit.design.n

@@ -9,12 +9,11 @@ from regress.design.formula import Formula, Term
 from regress.design.layout import TermColumns, shared_powers
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, offer, tried
-from regress.diagnosis.remedies.validation import Validation
+from regress.diagnosis.remedies.validation import HARM, Validation
 from regress.inference.fit import Fit
 from regress.wording import quoted
 
 MOST_DROPS = 3
-MOST_HARM = 1.05  # the held-out error without a covariate, over that with it
 
 
 def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
@@ -34,9 +33,8 @@ def for_dependency(
     """The members whose loss costs the fit least, if unseen rows are predicted about as well without them."""
     validation, costs = Validation(fit), {}
     for term in [term for term in fit.design.layout.terms if term.label in members][: 2 * MOST_DROPS]:
-        remedy = _leaving_out(fit, [term])
-        if (after := tried(fit, remedy)) and validation.error_ratio(after) < MOST_HARM:
-            costs[remedy] = after.estimates.rss
+        if after := _affordable(validation, [term]):
+            costs[_leaving_out(fit, [term])] = after.estimates.rss
     singles = sorted(costs, key=costs.__getitem__)[:MOST_DROPS]
     return (*_thinned(fit, validation, vague_terms), *singles)
 
@@ -50,13 +48,21 @@ def _thinned(
     while not fit.question.focus and (vague := vague_terms(current)):
         t = current.coefficients["t"].abs().fillna(0).to_numpy()
         for term in sorted(vague, key=lambda term: t[term.columns].max())[:MOST_DROPS]:
-            after = tried(fit, _leaving_out(fit, [*gone, term]))
-            if after and validation.error_ratio(after) < MOST_HARM:
+            if after := _affordable(validation, [*gone, term]):
                 gone, current = [*gone, term], after
                 break
         else:
             break
     return [_leaving_out(fit, gone)] if len(gone) > 1 else []
+
+
+def _affordable(validation: Validation, terms: Sequence[TermColumns]) -> Fit | None:
+    """The fit without these terms. A trend or a season stays: it is there to keep the others honest."""
+    if terms[-1].label.startswith(("trend(", "season(")):
+        return None
+    after = tried(validation.fit, _leaving_out(validation.fit, terms))
+    same_rows = after is not None and after.design.n == validation.fit.design.n
+    return after if after and same_rows and validation.error_ratios(after)[0] < HARM else None
 
 
 def _leaving_out(fit: Fit, terms: Sequence[TermColumns]) -> Remedy:

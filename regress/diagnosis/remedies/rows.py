@@ -16,6 +16,7 @@ from regress.wording import count
 
 FAR_OUT = 3.0  # SDs above a covariate's mean
 WEIGHT_LEFT = 0.5
+MOST_OTHERS = 0.05  # of all rows
 COOKS_LEFT = 0.25  # the share of their Cook's distance that another scale may leave the rows
 
 
@@ -63,7 +64,10 @@ def robust_fit(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
     after = tried(fit, remedy)
     if after is None or not isinstance(after.estimates, RobustEstimates):
         return ()
-    return (remedy,) if np.median(after.estimates.robustness_weights[rows]) < WEIGHT_LEFT else ()
+    sees_them = np.median(after.estimates.robustness_weights[rows]) < WEIGHT_LEFT
+    # Where the errors are skewed or of two kinds, it would also ignore many rows that nothing is wrong with.
+    sparing = len(after.estimates.set_aside) <= 2 * len(rows) + MOST_OTHERS * fit.design.n
+    return (remedy,) if sees_them and sparing else ()
 
 
 def for_overlap(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:

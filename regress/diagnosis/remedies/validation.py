@@ -8,22 +8,24 @@ import pandas as pd
 
 from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions, shuffled
-from regress.core.validation import k_fold, leave_one_out
+from regress.core.validation import k_fold
 from regress.design.design import Design
 from regress.design.levels import is_category
 from regress.design.response import original_response, response_transform
+from regress.diagnosis.structure.search import find_structure
 from regress.diagnosis.unusual import largest
 from regress.inference.covariances.covariance import Folds
-from regress.inference.estimators import Generalized
+from regress.inference.estimators import Generalized, RobustEstimates
 from regress.inference.fit import Fit
-from regress.inference.selection.log_loss import held_out_deviances
+from regress.inference.selection.log_loss import held_out_linear
 from regress.tables.columns import as_numbers
 
 FOLDS = 10
 REFITTED_FOLDS = 5
 MOST_LOST = 0.02  # the share of rows that the change may leave with no prediction
 # On the response's own scale, a change may trade one error for the other, but only so far.
-WORST_RMSE, WORST_MAE = 1.3, 1.02
+WORST_RMSE, WORST_MAE = 1.25, 1.03
+HARM = 1.1  # a rise in the root mean square error that counts as harm
 EDGE_ROWS = 4  # the rows to come may lie as far beyond a column's end as its last few span
 FEW_VALUES = 8  # a column with no more will hardly take new ones
 WILD = 1.0  # a prediction this many times the response's range outside it
@@ -32,63 +34,81 @@ WILD = 1.0  # a prediction this many times the response's range outside it
 class Validation:
     """Of changes to one fit, which keep its rows."""
 
-    def __init__(self, fit: Fit) -> None:
-        self.fit = fit
+    def __init__(self, fit: Fit, like: "Validation | None" = None) -> None:
+        """`like` lends its folds."""
+        self.fit, self.like = fit, like
 
     def wins(self, after: Fit) -> bool:
         """By the likelihood of the held-out rows, and with predictions that are no worse."""
-        before, now = self._losses, self._held_out(after)
-        known = np.isfinite(before).all(axis=0)
-        both = known & ~np.isnan(now).any(axis=0)
-        if not both.any() or both.sum() < (1 - MOST_LOST) * known.sum():
-            return not known.any()
+        if (losses := self._losses(after)) is None:
+            return False
+        before, now = losses[:, 0].sum(axis=1)
         if isinstance(after.estimates, Generalized):
-            return bool(now[0, both].sum() < before[0, both].sum())
+            return bool(now <= before)
         with np.errstate(all="ignore"):
-            optimism = np.log(
-                now[0, both].sum() / before[0, both].sum() * self.fit.estimates.rss / after.estimates.rss
-            )
-            fits_better = (
-                after.estimates.exact or likelihood_gain(self.fit, after) > after.design.n * optimism
-            )
-            rmse = np.linalg.norm(now[1, both]) / np.linalg.norm(before[1, both])
-            mae = now[1, both].sum() / before[1, both].sum()
-        return bool(fits_better and (rmse <= 1 or (rmse < WORST_RMSE and mae < WORST_MAE)))
+            optimism = after.design.n * np.log(now / before * self.fit.estimates.rss / after.estimates.rss)
+        better = after.estimates.exact or not likelihood_gain(self.fit, after) <= optimism
+        rmse, mae = _error_ratios(losses)
+        return better and rmse < WORST_RMSE and mae < WORST_MAE
 
-    def error_ratio(self, after: Fit) -> float:
-        """Its held-out error over the fit's, for a change that keeps the scale and the weights."""
-        before, now = self._losses[0], self._held_out(after)[0]
-        both = np.isfinite(before + now)
-        return math.sqrt(now[both].sum() / before[both].sum()) if before[both].any() else 1.0
+    def error_ratios(self, after: Fit) -> tuple[float, float]:
+        """Its root mean square and absolute errors on held-out rows, over the fit's, in the column's units."""
+        return (math.inf, math.inf) if (losses := self._losses(after)) is None else _error_ratios(losses)
+
+    def does_no_harm(self, after: Fit) -> bool:
+        """For a change that was chosen on some of the rows: how it does on all of them."""
+        rmse, mae = self.error_ratios(after)
+        return (rmse < HARM or mae < WORST_MAE) and rmse < WORST_RMSE**2 and self.stays_tame(after)
+
+    def _losses(self, after: Fit) -> Array | None:
+        """Before and after × the two kinds × the rows that both can predict. None if it loses too many."""
+        losses = np.array([self._before, self._held_out(after)])
+        known = np.isfinite(losses[0]).all(axis=0)
+        both = known & ~np.isnan(losses[1]).any(axis=0)
+        return losses[:, :, both] if both.sum() >= (1 - MOST_LOST) * known.sum() else None
 
     @cached_property
-    def _losses(self) -> Array:
+    def _before(self) -> Array:
         return self._held_out(self.fit)
 
     @cached_property
-    def _folds(self) -> Folds | None:
-        """Whole groups or stretches of time where the errors allow for them. None leaves out single rows."""
-        fit = self.fit
+    def folds(self) -> Folds | None:
+        """Whole groups or stretches of time, if the rows hang together. None leaves out single rows."""
+        if self.like:
+            return self.like.folds
+        fit, random = self.fit, np.random.default_rng(0)
         if fit.uncertainty.dependence:
-            folds = fit.uncertainty.folds(FOLDS, np.random.default_rng(0))[0]
-            # A group that has an effect of its own in the model cannot be predicted from the others.
-            if np.isnan(k_fold(fit.estimates.solution, folds)).mean() < 0.5:
-                return folds
-        if isinstance(fit.estimates, Generalized):
-            return (np.argsort(shuffled(fit.residuals)) % REFITTED_FOLDS).astype(np.uint8)
-        return None
+            folds = fit.uncertainty.folds(FOLDS, random)[0]
+        elif (groups := _unnamed_groups(fit)) is not None:
+            folds = (random.permutation(groups.max() + 1) % FOLDS).astype(np.uint8)[groups]
+        else:
+            return None
+        # A group that has an effect of its own in the model cannot be predicted from the others.
+        return folds if np.isnan(k_fold(fit.estimates.solution, folds)).mean() < 0.5 else None
 
     def _held_out(self, fit: Fit) -> Array:
-        """Each row's loss as the model counts it and, for least squares, its error in the column's units."""
-        design, estimates, folds = fit.design, fit.estimates, self._folds
-        if isinstance(estimates, Generalized) and folds is not None:
-            return held_out_deviances(estimates, folds)[None] * (
+        """Each row's loss as the model counts it, and its absolute error in the column's units."""
+        design, estimates, folds = fit.design, fit.estimates, self.folds
+        if isinstance(estimates, Generalized):
+            if folds is None:
+                folds = (np.argsort(shuffled(self.fit.residuals)) % REFITTED_FOLDS).astype(np.uint8)
+            linear, family = held_out_linear(estimates, folds), estimates.family
+            deviances = family.deviances(design.response, linear) * (
                 1 if design.weights is None else design.weights
             )
-        weighted = leave_one_out(estimates.solution) if folds is None else k_fold(estimates.solution, folds)
-        errors = weighted if design.root_weights is None else weighted / design.root_weights
+            return np.array([deviances, np.abs(design.response - family.mean(linear))])
+        if folds is None or isinstance(
+            estimates, RobustEstimates
+        ):  # whose stray rows have no weight to divide by
+            errors = fit.residuals / np.where(estimates.leverage < 1, estimates.one_minus_leverage(), np.nan)
+        else:
+            errors = k_fold(estimates.solution, folds) / (
+                1 if design.weights is None else design.root_weights
+            )
         observed, predicted = _own_scale(design, design.response, design.response - errors)
-        return np.array([weighted**2, np.abs(observed - predicted)])
+        return np.array(
+            [errors**2 * (1 if design.weights is None else design.weights), np.abs(observed - predicted)]
+        )
 
     def stays_tame(self, after: Fit) -> bool:
         """Whether it makes no wild prediction a little beyond the edges, unless the fit makes it too."""
@@ -116,6 +136,22 @@ class Validation:
         ends = [end for x in (*numbers.values(), self.fit.fitted) for end in (x.argmin(), x.argmax())]
         rows = np.union1d(ends, largest(self.fit.estimates.leverage, EDGE_ROWS))
         return rows, {name: _further_out(x, rows) for name, x in numbers.items()}
+
+
+def _unnamed_groups(fit: Fit) -> Positions | None:
+    """The groups whose rows move together, though the errors do not allow for it yet."""
+    found = find_structure(
+        fit, fit.estimates.orthonormal().T, fit.estimates.weighted_residuals, fit.spec.order
+    )
+    return found.grouped[0].column.codes if found and found.grouped and found.grouped[0].wrong else None
+
+
+def _error_ratios(losses: Array) -> tuple[float, float]:
+    before, now = losses[:, 1]
+    if not before.any():
+        return 1.0, 1.0
+    with np.errstate(over="ignore"):
+        return float(np.linalg.norm(now) / np.linalg.norm(before)), float(now.sum() / before.sum())
 
 
 def likelihood_gain(before: Fit, after: Fit) -> float:
