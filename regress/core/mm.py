@@ -17,7 +17,7 @@ S_TUNING, M_TUNING = 1.54764, 4.685061  # in scales: the residual at which a row
 BREAKDOWN = 0.5
 MOST_STARTS, FEWEST_STARTS, SEARCH_WORK = 600, 20, 4e8  # the work is starts × rows × rank²
 SEARCH_ROWS, SHORTLIST_ROWS, ROWS_A_COLUMN = 400, 2_000, 8
-SHORTLIST, FINALISTS = 8, 2
+SHORTLIST, FEWEST_FINALISTS, FINAL_WORK = 8, 2, 1e6
 TOLERANCE, MOST_STEPS = 1e-10, 500
 NEWTON_RANGE = 0.01  # in scales: after a step this small, Newton's cannot jump to another minimum
 UNSEEN = 1e-9  # the share of the cross-products below which the rows say nothing of a direction
@@ -63,7 +63,8 @@ def s_estimate(columns: Array, response: Array, least_scale: float) -> Point:
     changes = _starts(columns[:, few], left[few])
     changes = _best(columns[:, few], left[few], changes, least_scale, 2, SHORTLIST)
     changes = _best(columns[:, more], left[more], changes, least_scale, 12, SHORTLIST)
-    finalists = _distinct(changes, columns[:, more], left[more], least_scale)
+    most = max(int(FINAL_WORK / (n * rank**2)), FEWEST_FINALISTS)
+    finalists = _distinct(changes, columns[:, more], left[more], least_scale)[:most]
     found = (_descend(columns, response, base + change, least_scale, None) for change in finalists)
     return min(found, key=lambda point: point.scale)
 
@@ -145,12 +146,12 @@ def _best(columns: Array, response: Array, starts: Array, least: float, steps: i
 
 
 def _distinct(starts: Array, columns: Array, response: Array, least: float) -> list[Array]:
-    """The first few whose fitted values differ."""
+    """Those whose fitted values differ from all before them."""
     scale, kept = float(m_scale(response - starts[0] @ columns, len(columns), least)), [starts[0]]
     for start in starts[1:]:
         if all(np.abs((start - other) @ columns).mean() > 0.1 * scale for other in kept):
             kept.append(start)
-    return kept[: FINALISTS if len(response) >= SHORTLIST_ROWS else SHORTLIST]
+    return kept
 
 
 def _descend(columns: Array, response: Array, start: Array, least: float, fixed: float | None) -> Point:
@@ -182,14 +183,19 @@ def _steps(columns: Array, point: Point, tuning: float, newton: bool) -> Iterato
     u = point.residuals / point.scale
     shares = weights(u, tuning)
     gradient = columns @ (shares * point.residuals)
-    if newton:
-        sizes, directions = np.linalg.eigh(weighted_products(columns, slopes(u, tuning)))
-        if sizes[0] > UNSEEN * sizes[-1]:
-            yield directions @ (gradient @ directions / sizes)
-    sizes, directions = np.linalg.eigh(weighted_products(columns, shares))
-    if sizes[0] > UNSEEN * sizes[-1]:
-        yield directions @ (gradient @ directions / sizes)
+    if newton and _is_definite(curvature := weighted_products(columns, slopes(u, tuning))):
+        yield np.linalg.solve(curvature, gradient).astype(float)
+    if _is_definite(products := weighted_products(columns, shares)):
+        yield np.linalg.solve(products, gradient).astype(float)
     else:  # every row of some level has lost its weight, so move that level onto its middle row
-        reach = directions[:, 0] @ columns
+        direction = np.linalg.eigh(products)[1][:, 0]
+        reach = direction @ columns
         own = np.flatnonzero(np.abs(reach) > 0.5 * np.abs(reach).max())
-        yield directions[:, 0] * np.quantile(point.residuals[own] / reach[own], 0.5, method="lower")
+        yield direction * np.quantile(point.residuals[own] / reach[own], 0.5, method="lower")
+
+
+def _is_definite(matrix: Array) -> bool:
+    try:
+        return bool(np.linalg.cholesky(matrix).diagonal().min() ** 2 > UNSEEN * matrix.diagonal().max())
+    except np.linalg.LinAlgError:
+        return False

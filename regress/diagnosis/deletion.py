@@ -7,6 +7,7 @@ import pandas as pd
 
 from regress.core.blocks import Array, runs
 from regress.diagnosis.partial import position_of, row_shares
+from regress.inference.estimators import RobustEstimates
 from regress.inference.fit import Fit
 
 
@@ -18,14 +19,14 @@ def dfbetas(fit: Fit, coefficients: Sequence[str] | None = None) -> pd.DataFrame
         positions = [position_of(fit, name) for name in coefficients]
     loadings = fit.parameters.basis[positions]
     with np.errstate(divide="ignore", invalid="ignore"):
-        factors = fit.influence.student_residual / np.sqrt(fit.estimates.one_minus_leverage())
+        factors = _studentized(fit) / np.sqrt(fit.estimates.one_minus_leverage())
         shifts = row_shares(fit, loadings / np.linalg.norm(loadings, axis=1, keepdims=True), factors)
     return pd.DataFrame(shifts.T, fit.design.index, [fit.design.names[j] for j in positions], copy=False)
 
 
 def covariance_ratio(fit: Fit) -> Array:
     """The determinant of the coefficients' covariance without each row, over that with it."""
-    df, student = fit.estimates.df_residual, fit.influence.student_residual
+    df, student = fit.estimates.df_residual, _studentized(fit)
     ratio = np.empty(fit.design.n)
     with np.errstate(divide="ignore", invalid="ignore"):
         for rows in runs(len(ratio)):
@@ -34,6 +35,14 @@ def covariance_ratio(fit: Fit) -> Array:
                 shrinkage**fit.estimates.whole_rank, fit.estimates.one_minus_leverage(rows), out=ratio[rows]
             )
     return ratio
+
+
+def _studentized(fit: Fit) -> Array:
+    """In a robust fit a row acts only through its weighted residual, however far off it lies."""
+    student, estimates = fit.influence.student_residual, fit.estimates
+    if isinstance(estimates, RobustEstimates):
+        return student * np.sqrt(estimates.robustness_weights) * estimates.inflation
+    return student
 
 
 def deletion_table(fit: Fit) -> pd.DataFrame:

@@ -37,7 +37,9 @@ def sound_residuals(fit: Fit, count: int, seed: int = 0) -> Array:
         return kept * noise + (1 - kept) * estimates.unexplained(noise.copy())
     noise = estimates.unexplained(noise)
     noise[:, estimates.leverage == 1] = 0
-    noise *= np.sqrt(estimates.rss / np.einsum("ij,ij->i", noise, noise))[:, None]
+    noise *= np.sqrt(estimates.variance * estimates.df_residual / np.einsum("ij,ij->i", noise, noise))[
+        :, None
+    ]
     return noise
 
 

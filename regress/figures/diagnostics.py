@@ -15,7 +15,7 @@ from regress.diagnosis.unusual import cutoffs
 from regress.figures.names import short_names
 from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, notes, row_scatter, sentence, straight
 from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, plain
-from regress.inference.estimators import Generalized
+from regress.inference.estimators import Generalized, RobustEstimates
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -150,7 +150,11 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
     widest = float(leverage[leverage < 1].max())
     tallest = max(float(np.nanmax(np.abs(residuals))), 2)
     # Cook's distance is no function of a quantile residual, so it has no contours there.
-    contours = {} if isinstance(fit.estimates, Generalized) else _cook_contours(fit, widest, tallest)
+    contours = (
+        {}
+        if isinstance(fit.estimates, Generalized | RobustEstimates)
+        else _cook_contours(fit, widest, tallest)
+    )
     distances = wording.listed(f"{distance:.2g}" for distance in contours)
     return row_scatter(
         fit,

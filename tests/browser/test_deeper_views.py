@@ -16,12 +16,6 @@ def test_a_row_clicked_in_an_added_variable_plot_lights_up_in_the_four(app):
     four.expect_highlighted(1)
     assert four.highlighted("qq") == [MINISTER]
 
-    app.tab("Fragility")
-    size = int(app.widget("fragility-significance").get_by_test_id("stMetricValue").inner_text().split()[0])
-    app.click("Select in the plots")
-    four.expect_highlighted(size)
-    Plots(app, "fragility-plot").expect_highlighted(size, ["added"])
-
 
 def test_a_lineup_is_picked_by_clicking_and_then_revealed(app):
     app.open("/diagnostics?example=trees").tab("Lineup")

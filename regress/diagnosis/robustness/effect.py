@@ -179,10 +179,11 @@ def effect_named(fit: Model, name: str | None) -> Effect:
     design, choices = fit.design, focus_choices(fit.design)
     wanted = name or fit.question.focus
     if wanted is None or focus_terms(design, wanted):
-        for focus in [wanted] if wanted else choices:
-            if found := effects(fit, focus):
-                return found[0]
-        subject = f"{quoted(wanted)} has no estimate" if wanted else "The model has no covariate"
+        unbounded = fit.estimates.unbounded(fit.parameters.basis)
+        for each in (each for focus in ([wanted] if wanted else choices) for each in effects(fit, focus)):
+            if wanted or each.position is None or not unbounded[each.position]:
+                return each
+        subject = f"{quoted(wanted)} has no estimate" if wanted else "No covariate has a finite estimate"
         raise RegressError(f"{subject}, so there is no conclusion to test.")
     for focus in choices:
         if focus in wanted and (named := [each for each in effects(fit, focus) if each.name == wanted]):

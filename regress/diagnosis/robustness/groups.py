@@ -43,8 +43,8 @@ def each_group_left_out(study: Study) -> Iterator[Variant | Remark]:
             rule = Filter(name, "not in", (float(value) if is_number else text,))
             speaks = len(text) > 3 and not text[0].isdigit()
             yield study.variant(
-                f"Without {quoted(name)} {quoted(text)}",
-                f"without {quoted(text)}" if speaks else f"without {quoted(name)} {quoted(text)}",
+                f"Without {quoted(name)} = {quoted(text)}",
+                f"without {quoted(text)}" if speaks else f"without {quoted(name)} = {quoted(text)}",
                 preparation=replace(preparation, filters=(*preparation.filters, rule)),
             )
 

@@ -9,10 +9,20 @@ from regress.core import mm
 from regress.core.blocks import Array, Positions
 from regress.design.spec import Spec, SpecChanges
 from regress.design.spelling import Speller
-from regress.inference.covariances.covariance import Covariance
+from regress.inference.covariances.covariance import Choice, Covariance
 from regress.inference.estimators import RobustEstimates
 
 ROWS_FOR_ERRORS = 20  # for each coefficient; with fewer, these errors run small
+OWN_ERRORS = Choice("MM sandwich", "The robust fit's own. Allows unequal variance, as in R's `lmrob`.")
+PYTHON = """\
+pull, loss = u * roots**2, 1 - inside(u_first, 1.54764) ** 3
+inverse = np.linalg.inv((Z.T * slopes) @ Z) * scale
+by_scale = inverse @ Z.T @ (slopes * u) / np.mean(6 * (u_first / 1.54764 * inside(u_first, 1.54764)) ** 2)
+mixed = np.outer(by_scale, inverse @ Z.T @ (pull * loss))
+meat = (Z.T * np.where(np.isnan(one_minus_leverage), np.mean(pull**2), pull**2)) @ Z
+of_scale = np.mean(loss**2 - 0.25) * np.outer(by_scale, by_scale)
+covariance = inverse @ meat @ inverse + (of_scale - mixed - mixed.T) / n
+df = fit.df_resid"""
 
 
 class Asymptotic(Covariance):
@@ -21,6 +31,7 @@ class Asymptotic(Covariance):
     choices: ClassVar = {}  # it is what a robust fit brings unless other errors are chosen
     label = "MM sandwich"
     r_package = None
+    corrects_leverage = True  # in that a row of leverage 1 gets the pooled variance
 
     def __init__(self, estimates: RobustEstimates, spec: Spec) -> None:
         super().__init__(estimates, spec)
@@ -54,7 +65,13 @@ class Asymptotic(Covariance):
         return {"cov_type": "HC0"}
 
     def python(self, speller: Speller) -> str:
-        return "covariance, df = fit.mm_covariance, fit.df_resid"
+        return PYTHON
 
     def r(self, speller: Speller) -> str:
-        return "covariance <- fit$mm_covariance\ndf <- df.residual(fit)"
+        alone = (
+            "# lmrob gives a row of leverage 1 no variance, so its errors for that row's level are smaller.\n"
+        )
+        return (
+            alone * bool((self.estimates.leverage == 1).any())
+            + "covariance <- vcov(model)\ndf <- df.residual(fit)"
+        )

@@ -15,10 +15,11 @@ from regress.core.blocks import Array, Positions
 from regress.core.precise import EPSILON
 from regress.core.sampling import sample_positions
 from regress.errors import RegressError
+from regress.inference.crosscheck import robust
 from regress.inference.crosscheck.dummies import affordable_rows, effect_columns
 from regress.inference.crosscheck.generalized import quantities
 from regress.inference.crosscheck.rebuilding import Rebuilt
-from regress.inference.estimators import Generalized
+from regress.inference.estimators import Generalized, RobustEstimates
 from regress.inference.model import Model
 
 MOST_ROWS = 50_000
@@ -49,6 +50,8 @@ def crosscheck(fit: Model) -> Crosscheck:
         remarks.append("It had a dummy for each absorbed level.")
     if fit.estimates.absorbed and not fit.estimates.absorbed.exact:
         remarks.append("The whole fit's iterative solution and approximate leverages are unchecked.")
+    if isinstance(fit.estimates, RobustEstimates):
+        remarks.append(robust.REMARK)
     if checked is not fit:
         remarks.append(f"Both fitted the same random {checked.design.n:,} of the {fit.design.n:,} rows.")
     if checked.uncertainty.corrects_leverage and (checked.estimates.leverage == 1).any():
@@ -109,6 +112,11 @@ def _compare(fit: Model) -> pd.DataFrame:
     columns = np.hstack([matrix / lengths, effect_columns(rebuilt)[order]])
     if isinstance(fit.estimates, Generalized):
         found, tolerance = quantities(fit, fit.estimates, rebuilt, order, response[order], columns, lengths)
+        return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
+    if isinstance(fit.estimates, RobustEstimates):
+        found, tolerance = robust.quantities(
+            fit, fit.estimates, rebuilt, order, response[order], columns, lengths
+        )
         return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
     model = fit.estimator.reference(response[order], columns, weights, design.formula.has_constant)
     theirs = model.fit(use_t=True, **errors.statsmodels(lambda name: rebuilt.groups(name)[order]))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from regress import wording
-from regress.inference.estimators import Generalized
+from regress.inference.estimators import Generalized, RobustEstimates
 from regress.inference.model import Model
 
 
@@ -141,6 +141,13 @@ _WITHOUT_INTERCEPT = {
     ),
 }
 
+_OF_A_ROBUST_FIT = {
+    "sigma": Entry("Robust residual SD", "The typical size of an error, which stray rows hardly inflate."),
+    "r_squared": Entry(
+        "Robust R²", "The share of the variation explained, among the rows as the robust fit weights them."
+    ),
+    "adj_r_squared": Entry("Adjusted R²", "The robust R², lowered for the number of coefficients."),
+}
 _WITH_ABSORBED = {
     "rank": Entry(
         "Coefficients", "How many coefficients and absorbed effects have an estimate: r, the rank."
@@ -211,6 +218,8 @@ def entry(key: str, fit: Model | None = None) -> Entry:
         words |= {name.title(): text.capitalize() for name, text in words.items()}
         t = "z" if math.isinf(fit.uncertainty.df) else "t"
         return Entry(*(text.format(level=level, t=t, **words) for text in special))
+    if fit is not None and isinstance(fit.estimates, RobustEstimates) and key in _OF_A_ROBUST_FIT:
+        return _OF_A_ROBUST_FIT[key]
     if fit is not None and fit.design.formula.absorbed and key in _WITH_ABSORBED:
         return _WITH_ABSORBED[key]
     if fit is not None and not fit.design.formula.has_constant and key in _WITHOUT_INTERCEPT:
@@ -223,6 +232,8 @@ def statistics_of(fit: Model) -> list[str]:
     if isinstance(fit.estimates, Generalized):
         binary = fit.estimates.binary
         return ["n", "rank", *(key for key in _OF_A_LIKELIHOOD if not (binary and key == "dispersion"))]
+    if isinstance(fit.estimates, RobustEstimates):
+        return ["n", "rank", "df_residual", *_OF_A_ROBUST_FIT, "f", "f_p_value"]
     return [key for key in STATISTICS if key != "within_r_squared" or fit.design.formula.absorbed]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from regress.core.solver import Solution
 from regress.design.design import Design
 from regress.design.spec import Spec
 from regress.errors import RegressError
-from regress.inference.estimators.estimator import Estimates, Estimator
-from regress.inference.estimators.least_squares import solve_design
+from regress.inference.estimators.estimator import Estimates
+from regress.inference.estimators.least_squares import LeastSquares, solve_design
 from regress.wording import count, quoted
 
 SET_ASIDE = 0.1  # a row with less of its weight than this, 3.9 scales from the fit, has next to no say
@@ -48,7 +48,12 @@ class RobustEstimates(Estimates):
 
     @property
     def root_weights(self) -> Array:
-        return _roots(self.design, self.robustness_weights)
+        own = self.design.root_weights
+        return _roots(self.standardized) * (1.0 if own is None else own)
+
+    @property
+    def plotted_residuals(self) -> Array:
+        return self.standardized * self.scale
 
     @property
     def variance(self) -> float:
@@ -78,7 +83,11 @@ class RobustEstimates(Estimates):
         return Influence(*table)
 
 
-class Robust(Estimator):
+class Robust(LeastSquares):
+    """In Python and in the cross-check, the reweighting starts from the least-squares model."""
+
+    name = "robust MM regression"
+
     @classmethod
     def suits(cls, spec: Spec) -> bool:
         return spec.method == "robust"
@@ -105,25 +114,18 @@ class Robust(Estimator):
                 "has few values, so the robust fit would ignore all the others. Use least squares."
             )
         last = mm.m_estimate(columns, response, first)
-        roots = np.sqrt(mm.weights(last.residuals / last.scale, mm.M_TUNING))
+        roots = _roots(last.residuals / last.scale)
         return RobustEstimates(design, solve_design(design, _scaled(design.source, roots)), first, last)
 
-    def reference(self, response: Array, columns: Array, weights: Array, intercept: bool) -> Any:
-        from statsmodels.robust.norms import TukeyBiweight
-        from statsmodels.robust.robust_linear_model import RLM
-
-        roots = np.sqrt(weights)
-        return RLM(response * roots, columns * roots[:, None], TukeyBiweight(mm.M_TUNING))
-
-    def python(self, columns: str, weights: str | None) -> str:
-        return f"mm_fit({columns}, {weights or 'np.ones(len(y))'})"
-
     def r(self, arguments: str, weights: str | None) -> str:
-        return f"mm_fit({arguments}, weights = {weights})" if weights else f"mm_fit({arguments})"
+        return (
+            f"robustbase::lmrob({arguments}{f', weights = {weights}' if weights else ''}, control = thorough)"
+        )
 
 
-def _roots(design: Design, weights: Array) -> Array:
-    return np.sqrt(weights if design.weights is None else weights * design.weights)
+def _roots(standardized: Array) -> Array:
+    """Of the robustness weights. Never quite zero, so that a row can be divided by its own again."""
+    return np.maximum(np.sqrt(mm.weights(standardized, mm.M_TUNING)), 1e-30)
 
 
 def _scaled(source: RowSource, factors: Array) -> RowSource:

@@ -13,7 +13,7 @@ from regress.design.expression import columns_of
 from regress.design.response import Transform, original_response, response_transform
 from regress.errors import RegressError
 from regress.inference.describing.glossary import in_a_sentence
-from regress.inference.estimators import Generalized
+from regress.inference.estimators import Generalized, RobustEstimates
 from regress.inference.fit import Fit
 from regress.inference.options import MODEL_NAMES
 from regress.inference.selection.cross_validation import assign_folds, prediction_errors
@@ -217,7 +217,9 @@ def _log_jacobians(
         design, reason = fit.design, None
         jacobian = transforms[name].log_jacobian(original_response(design)) if transforms else 0.0
         weights = weights_of(design.frame, fit.spec)
-        if not np.isfinite(jacobian):
+        if isinstance(fit.estimates, RobustEstimates):
+            reason = "a robust fit has no likelihood"
+        elif not np.isfinite(jacobian):
             reason = f"{quoted(design.response_label)} is flat or infinitely steep at some row's value"
         elif not alike and weights and set(columns_of(weights)) & set(design.formula.response_columns):
             reason = "its weights depend on the response"
@@ -233,7 +235,9 @@ def _why_not_r_squared(fits: Sequence[Fit]) -> str | None:
         "without an intercept it is uncentred, which makes it larger": (
             len({fit.design.formula.has_constant for fit in fits}) > 1
         ),
-        "they weight the rows differently": not all(same_weights(fits[0], fit) for fit in fits),
+        "they weight the rows differently": not all(
+            same_weights(fits[0], fit) and not isinstance(fit.estimates, RobustEstimates) for fit in fits
+        ),
     }
     found = [reason for reason, applies in reasons.items() if applies]
     return wording.listed(found) if found else None

@@ -10,6 +10,7 @@ from regress.core.blocks import Array
 from regress.core.validation import k_fold, leave_one_out
 from regress.design.response import Transform, original_response
 from regress.errors import RegressError
+from regress.inference.estimators import RobustEstimates
 from regress.inference.fit import Fit
 from regress.inference.selection.nesting import same_weights
 from regress.wording import count
@@ -35,6 +36,11 @@ def prediction_errors(
     notes = (
         [] if alike else ["The models differ in their weights, so prediction errors count all rows alike."]
     )
+    if any(isinstance(fit.estimates, RobustEstimates) for fit in fits.values()):
+        notes.append(
+            "A robust fit's prediction errors count the stray rows in full, and keep each row's weight from "
+            "the whole fit, which flatters it a little."
+        )
     columns = {}
     for column, method in (("loo_rmse", "leave-one-out"), ("kfold_rmse", "k-fold")):
         squares, unpredictable = [], np.zeros(first.design.n, dtype=bool)
@@ -45,8 +51,8 @@ def prediction_errors(
                 else k_fold(fit.estimates.solution, folds)
             )
             unpredictable |= np.isnan(errors)
-            if fit.design.root_weights is not None:
-                errors /= fit.design.root_weights
+            if (roots := fit.estimates.root_weights) is not None:
+                errors /= roots
             if name in transforms and transforms[name].steps:
                 predicted = transforms[name].inverse(fit.design.response - errors, clamp=True)
                 errors = original_response(fit.design) - predicted

@@ -10,6 +10,7 @@ from scipy import special
 
 from regress.core.blocks import Array
 from regress.core.solver import Solution
+from regress.inference.estimators import RobustEstimates
 from regress.inference.fit import Fit
 
 COLUMNS = ["smaller", "larger", "df", "sum_sq", "f", "df_residual", "p_value"]
@@ -26,7 +27,10 @@ def nested_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
     for (name, smaller), (larger_name, larger) in itertools.combinations(by_rank, 2):
         if smaller.design.formula.response != larger.design.formula.response:
             continue
-        if not same_weights(smaller, larger):
+        if not same_weights(smaller, larger) or any(
+            isinstance(fit.estimates, RobustEstimates)
+            for fit in (smaller, larger)  # each has its own weights
+        ):
             continue
         if set(smaller.design.formula.absorbed) != set(larger.design.formula.absorbed):
             rows += [(name, larger_name, *test) for test in _of_absorbed_effects(smaller, larger)]

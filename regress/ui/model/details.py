@@ -27,7 +27,7 @@ MOST_CORRELATIONS_LISTED = 300
 
 def statistics(fit: Fit) -> None:
     found = fit.statistics
-    if not isinstance(fit.estimates, Generalized):
+    if "tss" in glossary.statistics_of(fit):
         _decomposition(fit)
     entries = {key: glossary.entry(key, fit) for key in glossary.statistics_of(fit)}
     rows = [

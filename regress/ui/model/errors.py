@@ -9,6 +9,7 @@ import streamlit as st
 from regress import wording
 from regress.design.spec import ErrorType, Spec
 from regress.inference.covariances import CHOICES, choice_of
+from regress.inference.covariances.mm import OWN_ERRORS
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.model.pickers import pair
@@ -29,6 +30,8 @@ def show(columns: list[str], spec: Spec, fit: Fit | None) -> None:
     kind = waiting if waiting_on is spec else in_use
     unsuited = "likelihood" if spec.family == "gaussian" else "classical"
     choices = {key: choice for key, choice in CHOICES.items() if key != unsuited or key == kind}
+    if spec.method == "robust" and "classical" in choices:
+        choices["classical"] = OWN_ERRORS
 
     def choose(chosen: str) -> None:
         waits = spec.cluster is None if chosen in CLUSTERED else chosen == "HAC" and spec.order is None
@@ -46,7 +49,7 @@ def show(columns: list[str], spec: Spec, fit: Fit | None) -> None:
             value=kind,
             change=choose,
             options=list(choices),
-            format_func=lambda key: CHOICES[key].name,
+            format_func=lambda key: choices[key].name,
             help=listing(choices.values()) + "\n\nEvery test, interval and band follows this choice.",
         )
     with right:

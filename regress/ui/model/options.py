@@ -26,6 +26,15 @@ def show(frame: pd.DataFrame, spec: Spec, formula: Formula, fit: Fit | None) -> 
         disabled=bool(formula.absorbed),
         change=lambda on: use(replace(formula, intercept=on)),
     )
+    if spec.family == "gaussian":
+        bound(
+            st.toggle,
+            "Robust fit",
+            key="robust",
+            value=spec.method == "robust",
+            change=lambda on: session.edit(method="robust" if on else "ls"),
+            help="The MM fit gives stray rows little or no weight, and deletes none.",
+        )
     bound(
         st.segmented_control,
         "Scale of the covariates",

@@ -66,7 +66,7 @@ class _Run:
 def show(analysis: Analysis, fit: Fit, effect: Effect) -> Robustness:
     st.html(f"<style>{STYLE}{PAGE_STYLE}</style>")
     run, subject = derived(_Run, fit, effect.name), str(hash((fit.spec, effect.name)))
-    top, plot = st.empty(), st.container(key="forest").empty()
+    top, verdict, plot = st.empty(), st.empty(), st.container(key="forest").empty()
     result, stopped = run.result, st.session_state.get(STOPPED) == subject
     if not stopped and not result.finished:
         run.advance(QUIET_SECONDS if fit.data.size < 1_000_000 else 0)
@@ -80,7 +80,8 @@ def show(analysis: Analysis, fit: Fit, effect: Effect) -> Robustness:
             bar.progress(result.share, f"Fitting the variants: {len(result.variants)} so far")
             plot.html(forest(result))
             run.advance(SLICE_SECONDS)
-    with top.container():
+        top.empty()
+    with verdict.container():
         _verdict(result)
     plot.html(forest(result, clickable=True))
     if result.finished:

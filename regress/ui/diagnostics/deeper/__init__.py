@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from regress.analysis import Analysis
 from regress.inference.fit import Fit
-from regress.ui.diagnostics.deeper import collinearity, covariates, fragility, influence, lineup, partial
+from regress.ui.diagnostics.deeper import collinearity, covariates, influence, lineup, partial
 
 _TAB_OF = {
     "covariate": "Each covariate",
@@ -21,7 +21,6 @@ def panels(analysis: Analysis, fit: Fit) -> dict[str, Callable[[], None]]:
         "Partial plots": lambda: partial.show(fit),
         "Influence": lambda: influence.show(fit),
         "Collinearity": lambda: collinearity.show(fit),
-        "Fragility": lambda: fragility.show(fit),
         "Lineup": lambda: lineup.show(analysis, fit),
     }
 
