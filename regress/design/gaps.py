@@ -14,6 +14,7 @@ from regress.design.design import Design, grouping_columns
 from regress.design.expression import columns_of
 from regress.design.levels import encode_levels, is_category
 from regress.tables.columns import as_numbers
+from regress.wording import quoted
 
 Mask = NDArray[np.bool_]
 NOTHING = ("0", "no", "none", "false", "n")  # what a cell holds to say that there is none of a thing
@@ -81,6 +82,14 @@ class Gaps:
                     found.setdefault(self.covariates[position], (str(other), word))
         # A column such as `income_known` is 0 just where `income` is blank, and means the opposite of none.
         return {name: found[name] for name in self.covariates if name in found and not _flags(found[name][0])}
+
+    @property
+    def sign_of_none(self) -> str:
+        for name, (other, cell) in self.witnesses.items():
+            return (
+                f"{quoted(name)} is blank where {quoted(other)} is {quoted(cell)}, so a blank may mean none."
+            )
+        return ""
 
 
 def _says_nothing(cells: pd.Series) -> dict[str, Mask]:

@@ -22,7 +22,7 @@ Plot = Literal[
     "calibration",
     "missing",
 ]
-Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows", "data"]
+Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows", "data", "filling"]
 LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from regress import wording
 from regress.core.sampling import sample_positions
 from regress.design.factors import Factor
+from regress.design.gaps import gaps_in
 from regress.design.spec import Spec, SpecChanges
 from regress.diagnosis.robustness.confounding import lost_without
 from regress.diagnosis.robustness.effect import Estimate
@@ -18,6 +19,7 @@ from regress.diagnosis.unusual import influential_rows
 from regress.errors import RegressError
 from regress.inference.covariances.mm import ROWS_FOR_ERRORS
 from regress.inference.estimators import Generalized
+from regress.inference.imputing.imputation import imputed_function
 from regress.wording import count, quoted
 
 FEWEST_CLUSTERS = 6
@@ -152,11 +154,28 @@ def flagged_rows(study: Study) -> Iterator[Variant | Remark]:
     yield study.variant(f"Without {which}", f"without {which}", excluded=excluded)
 
 
+def imputed_gaps(study: Study) -> Iterator[Variant | Remark]:
+    fit, gaps = study.fit, gaps_in(study.fit.design)
+    if gaps is None or not gaps.answered.any():
+        return
+
+    def measure() -> Estimate:
+        row, n = imputed_function(fit, gaps, lambda each: study.effect.function(each)[:2])
+        estimate, _, _, p_value, low, high = row.tolist()
+        return Estimate(estimate, low, high, p_value, n)
+
+    if gaps.sign_of_none:
+        yield Remark(f"The gaps were not imputed. {gaps.sign_of_none}")
+    else:
+        yield Variant("With the gaps imputed", "with the gaps imputed", None, measure)
+
+
 def each_remedy(study: Study) -> Iterator[Variant]:
     """Of a minor finding only the first. The effect must stay in the model."""
     for finding in study.findings:
         for remedy in finding.remedies[: None if finding.level == "matters" else 1]:
-            if remedy.kind not in ("rows", "centring", "drop"):  # other kinds cover these, or nothing changes
+            # Other kinds cover these, or nothing changes, or the remedy is not meant for estimates.
+            if remedy.kind not in ("rows", "centring", "drop", "filling"):
                 yield study.fitted(remedy.label, f"with the remedy “{remedy.label}”", remedy.spec)
 
 
@@ -172,4 +191,5 @@ KINDS: tuple[tuple[str, Kind], ...] = (
     ("Groups", within_groups),
     ("Groups", each_group_left_out),
     ("Rows", flagged_rows),
+    ("Rows", imputed_gaps),
 )
