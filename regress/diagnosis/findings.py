@@ -8,6 +8,7 @@ from regress.design.rows import column
 from regress.diagnosis.check import Case, Check
 from regress.diagnosis.checks import (
     collinearity,
+    data,
     independence,
     influence,
     linearity,
@@ -26,6 +27,7 @@ from regress.wording import count
 CHECKS = {
     check.name: check
     for check in (
+        data.CHECK,
         response.CHECK,
         linearity.CHECK,
         variance.CHECK,

@@ -86,18 +86,24 @@ def awkward_fit(seed):
 
 def assert_sensible(fit):
     findings = regress.diagnose(fit)
-    assert sorted(finding.check for finding in findings) == sorted(checks_for(fit))
+    checks = [finding.check for finding in findings]
+    assert sorted(checks) == sorted({*checks_for(fit)} - ({"data", "missing"} - {*checks}))
     ranks = [LEVELS.index(finding.level) for finding in findings]
     assert ranks == sorted(ranks)
     for finding in findings:
         words = " ".join([str(finding), *map(str, finding.tests), *(one.label for one in finding.remedies)])
+        words = words.replace("NA means none", "")
         assert not re.search(r"\bnan\b|\binf\b|\bNone\b|\bnone\b| –|(?<!t = )(?<!t = -)∞", words), words
         assert not finding.is_remark or re.search(r"\d", finding.seen + finding.consequence)
         assert set(finding.rows) <= set(fit.design.index)
         assert not any(test.p_value < 0 or test.p_value > 1 for test in finding.tests)
         for remedy in finding.remedies:
             after = regress.Fit(fit.data, remedy.spec)
-            assert after.design.n == fit.design.n - (len(finding.rows) if remedy.kind == "rows" else 0)
+            gone = len(finding.rows) if remedy.kind in ("rows", "data") else 0
+            if finding.check == "missing":
+                assert after.design.n > fit.design.n
+            else:
+                assert after.design.n == fit.design.n - gone
     return {finding.check: finding for finding in findings}
 
 
@@ -115,13 +121,15 @@ def pitfall(name, formula, **options):
 
 def test_an_exact_fit_gets_no_verdict_on_its_residuals():
     findings = pitfall("perfect_fit.csv", "fahrenheit ~ celsius")
-    for check in set(CHECKS) - {"collinearity", "response"}:
+    for check in set(CHECKS) - {"collinearity", "response", "data", "missing"}:
         assert (findings[check].level, findings[check].rows, findings[check].tests) == ("unknown", (), ())
 
 
 def test_one_residual_degree_of_freedom_tells_nothing():
     findings = pitfall("too_few_rows.csv", "y ~ x1 + x2 + x3 + x4 + x5 + x6")
-    assert {findings[check].level for check in set(CHECKS) - {"collinearity", "response"}} == {"unknown"}
+    assert {
+        findings[check].level for check in set(CHECKS) - {"collinearity", "response", "data", "missing"}
+    } == {"unknown"}
 
 
 def test_the_only_row_of_a_level_is_named():

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.diagnosis.checks import independence
+from regress.diagnosis.checks import data, independence, missing
 from regress.diagnosis.finding import Finding, NamedTest
 from regress.diagnosis.findings import checks_for, diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.cache import derived
-from regress.ui.diagnostics import remedies
+from regress.ui.diagnostics import gaps, readings, remedies
 from regress.ui.diagnostics.levels import MEANING, headline
 from regress.ui.text import message
 from regress.ui.widgets import bound, working
@@ -47,6 +47,10 @@ def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> Non
         _order_picker(fit)
     if not finding.ran:
         return
+    if check == data.CHECK.name:
+        readings.controls(fit, "finding")
+        if not finding.remedies:
+            return
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if finding.is_remark or finding.rows:
             st.button(
@@ -56,8 +60,11 @@ def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> Non
                 on_click=remedies.open_for,
                 args=[fit, check],
             )
-        label = "Show rows" if finding.rows else "Show plot"
-        st.button(label, key=f"look-{check}", type="tertiary", on_click=look, args=[finding])
+        if check != missing.CHECK.name:
+            label = "Show rows" if finding.rows else "Show plot"
+            st.button(label, key=f"look-{check}", type="tertiary", on_click=look, args=[finding])
+        elif st.button("Show pattern", key=f"look-{check}", type="tertiary"):
+            st.dialog(message(finding.title), width="large")(gaps.pattern)(fit)
         if checks_for(fit)[check].tests:
             tests = st.popover("Tests", key=f"tests-{check}", type="tertiary", on_change="rerun")
             if tests.open:

@@ -19,6 +19,7 @@ from regress.inference.fit import Fit
 from regress.tables.columns import as_numbers
 from regress.ui import session
 from regress.ui.cache import derived, fit_of, queued
+from regress.ui.diagnostics import gaps
 from regress.ui.diagnostics.levels import BADGES
 from regress.ui.text import message
 from regress.ui.widgets import chart, number_table, refusals_shown, working
@@ -35,9 +36,9 @@ def open_for(fit: Fit, check: str) -> None:
 
 def show_preview(analysis: Analysis, fit: Fit, findings: Sequence[Finding]) -> None:
     spec, check = st.session_state.get(OPEN, (None, None))
-    if spec != fit.spec:
+    finding = next((finding for finding in findings if finding.check == check), None)
+    if spec != fit.spec or finding is None:
         return _close()
-    finding = next(finding for finding in findings if finding.check == check)
     st.dialog(message(finding.title), width="large", on_dismiss=_close)(_dialog)(analysis, fit, finding)
 
 
@@ -48,19 +49,20 @@ def _close() -> None:
 def _dialog(analysis: Analysis, fit: Fit, finding: Finding) -> None:
     with working("Trying remedies"), queued(fit.data.size):
         remedies = finding.remedies
-    if not remedies:
+    if not (offers := gaps.with_imputing(fit, finding, remedies)):
         st.info(checks_for(fit)[finding.check].no_remedy)
         return
     choices, action = st.columns([5, 1], vertical_alignment="top")
     chosen = choices.radio(
         "Remedy",
-        range(len(remedies)),
-        format_func=lambda position: message(remedies[position].label),
+        range(len(offers)),
+        format_func=lambda position: message(getattr(offers[position], "label", gaps.IMPUTING)),
         key=f"remedy-{finding.check}",
         horizontal=True,
         label_visibility="collapsed",
     )
-    remedy = remedies[chosen]
+    if (remedy := offers[chosen]) is None:
+        return gaps.imputation(fit)
     choices.caption(message(remedy.reason))
     if action.button(
         "Apply", key="apply-remedy", type="primary", width="stretch", help="Undo brings it back."
@@ -96,8 +98,8 @@ def _preview(
     with verdicts:
         levels = [{one.check: BADGES[one.level] for one in found} for found in findings]
         lines = [
-            f"| {CHECKS[check].heading} | {levels[0][check]} | {levels[1].get(check, 'Not assumed')} |"
-            for check in levels[0]
+            f"| {CHECKS[check].heading} | {' | '.join(each.get(check, _absent(check)) for each in levels)} |"
+            for check in levels[0] | levels[1]
         ]
         with st.container(key="preview-findings"):
             st.markdown("\n".join(["| Finding | Before | After |", "|---|---|---|", *lines]))
@@ -107,6 +109,10 @@ def _preview(
             st.caption("The residuals stay as they are. Only standard errors, p-values and intervals change.")
         if profile is not None:
             chart(profile, "box-cox")
+
+
+def _absent(check: str) -> str:
+    return BADGES["clear"] if check in ("data", "missing") else "Not assumed"
 
 
 def _described(fit: Fit) -> str:

@@ -10,6 +10,7 @@ from regress.diagnosis.findings import diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.cache import derived
+from regress.ui.diagnostics import readings
 from regress.ui.diagnostics.levels import BADGES
 from regress.ui.diagnostics.remedies import open_for
 from regress.ui.text import message
@@ -51,7 +52,9 @@ def show(fit: Fit) -> None:
             f"{BADGES['matters']} **{message(first.title)}.** {said}{rest}",
             width="stretch",
         )
-        if _is_quick(fit) and first.remedies and first.remedies[0].kind != "rows":
+        if first.check == "data" and not first.remedies:
+            readings.controls(fit, "verdict")
+        elif _is_quick(fit) and first.remedies and first.remedies[0].kind not in ("rows", "data", "filling"):
             remedy = first.remedies[0]
             st.button(
                 message(remedy.label),
@@ -62,7 +65,9 @@ def show(fit: Fit) -> None:
                 args=[fit, remedy],
             )
         # Rows deserve a look before they are left out, and on large data remedies take a while to try.
-        elif (not _is_quick(fit) or first.remedies) and st.button("Remedies", key="see-remedies"):
+        elif (not _is_quick(fit) or first.remedies or first.check == "missing") and st.button(
+            "Remedies", key="see-remedies"
+        ):
             open_for(fit, first.check)
             st.switch_page("pages/diagnostics.py")
 

@@ -28,6 +28,10 @@ def troubled(check):
         "collinearity": frame["y"],
         "independence": frame["y"] + np.sin(frame["t"] / 5),
     }
+    if check == "data":
+        return analysis_of(frame.assign(a=frame["a"].mask(frame["t"] < 4, -999)), "y ~ a + b + g")
+    if check == "missing":  # for predictions, since imputation has no Apply
+        return analysis_of(frame.assign(a=frame["a"].where(frame["e"] < 0)), "y ~ a + b", purpose="predict")
     formula = "y ~ a + b + g" + " + c" * (check == "collinearity")
     return analysis_of(frame.assign(y=responses[check]), formula, order="t")
 

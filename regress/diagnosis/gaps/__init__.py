@@ -1,0 +1,1 @@
+"""What the `missing` check measures, and its remedies."""
