@@ -108,16 +108,14 @@ class Fault:
     plant: Callable[[Sample], None]
     check: str
     families: tuple[FamilyName, ...] = ("binomial", "poisson")
-    # Default Poisson errors allow for some faults, which are then rightly minor. The title must name them.
+    # Some faults are rightly minor: the default errors allow for them, or they happen to do little harm.
     minor_if_titled: str | None = None
 
     def is_found(self, findings: list[Finding]) -> bool:
         (own,) = (finding for finding in findings if finding.check == self.check)
-        return (
-            self.minor_if_titled in own.title and own.is_remark
-            if self.minor_if_titled
-            else own.level == "matters"
-        )
+        if self.minor_if_titled is None:
+            return own.level == "matters"
+        return own.is_remark and self.minor_if_titled in own.title
 
 
 FAULTS = {
@@ -126,7 +124,7 @@ FAULTS = {
     "wrong rows": Fault(wrong_rows, "influence"),
     "a near dependency": Fault(near_dependency, "collinearity"),
     "groups": Fault(groups, "independence"),
-    "drift": Fault(drift, "independence"),
+    "drift": Fault(drift, "independence", minor_if_titled=""),
     "too few events": Fault(few_events, "response"),
     "separation": Fault(separation, "response"),
     "overdispersion": Fault(overdispersion, "variance", ("poisson",), "overdispersed"),

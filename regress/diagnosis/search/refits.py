@@ -142,7 +142,9 @@ def _chances(estimates: Generalized, rows: Positions, own: Array, variances: Arr
 
 def _spread(estimates: Generalized, rows: Positions, linear: Array) -> CountSpread:
     means = estimates.family.mean(linear) * (1.0 if estimates.sizes is None else estimates.sizes)
-    return count_spread(estimates.counts[rows], means[rows], estimates.rank)
+    spread = count_spread(estimates.counts[rows], means[rows], estimates.rank)
+    # It is estimated, and without the rows that lie farthest out. So take it three standard errors higher.
+    return replace(spread, amount=spread.amount * (1 + 3 * np.sqrt(4 / len(rows))))
 
 
 def _surprising(estimates: Generalized, chances: Array, linear: Array) -> Array:

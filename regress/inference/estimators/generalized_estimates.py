@@ -215,15 +215,28 @@ class Generalized(Estimates):
         """Randomized, as by Dunn and Smyth (1996). Without counts, scaled deviance residuals."""
         if self.sizes is None:
             return np.copysign(np.sqrt(self.deviances / self.variance), self.residuals)
-        # A row keeps its random number when others are left out.
-        chance = np.random.default_rng(QUANTILE_SEED).random(len(self.design.frame))
-        chance = chance if self.design.positions is None else chance[self.design.positions]
+        chance = self._chances
         below, above = self.family.tails(self.counts, self.sizes, self.linear)
         own = np.exp(self.family.log_probabilities(self.counts, self.sizes, self.linear))
         lower, upper = below + chance * own, above + (1 - chance) * own
         far = np.minimum(lower, upper) < 1e-300  # the deviance residual is the limit there
         sizes = np.where(far, np.sqrt(self.deviances), -special.ndtri(np.minimum(lower, upper)))
         return np.copysign(sizes, lower - upper)
+
+    @cached_property
+    def overdispersed_residuals(self) -> Array:
+        """Quantile residuals of a Poisson fit under its negative binomial spread, so that none is huge."""
+        means = np.maximum(self.fitted * (1.0 if self.sizes is None else self.sizes), 1e-12)
+        at_most, at_least = self.spread.tails(self.counts, means)
+        return special.ndtri(
+            (self._chances * at_most + (1 - self._chances) * (1 - at_least)).clip(1e-5, 1 - 1e-5)
+        )
+
+    @property
+    def _chances(self) -> Array:
+        """A random number for each row, which it keeps when others are left out."""
+        chances = np.random.default_rng(QUANTILE_SEED).random(len(self.design.frame))
+        return chances if self.design.positions is None else chances[self.design.positions]
 
     def influence(self, rss_without: Callable[[int], float | None], out: Array | None = None) -> Influence:
         """The standardized residual is the quantile residual. The others take one Newton step, as R's do."""
