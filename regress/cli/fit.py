@@ -34,6 +34,11 @@ def _arguments(words: list[str]) -> argparse.Namespace:
     parser.add_argument("formula", nargs="?", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
     parser.add_argument("--json", action="store_true", help="print JSON, with every digit")
     parser.add_argument("--mend", action="store_true", help="first apply the shortest chain of remedies")
+    parser.add_argument(
+        "--robustness",
+        action="store_true",
+        help="also try whether the effect of --focus survives other analyses",
+    )
     parser.add_argument("--crosscheck", action="store_true", help="also fit it in statsmodels and compare")
     parser.add_argument(
         "--wild-test",
@@ -84,6 +89,7 @@ def run(words: list[str]) -> None:
     if mending := arguments.mend and regress.mend(fit):
         fit, analysis = mending.fit, replace(analysis, spec=mending.fit.spec)
     wild = fit.wild_test(*arguments.wild_test) if arguments.wild_test else None
+    variants = regress.robustness(fit) if arguments.robustness else None
     # Write the files before printing, so that standard output stays empty if one is refused.
     written = [
         file
@@ -95,11 +101,13 @@ def run(words: list[str]) -> None:
     if arguments.json:
         from regress.cli.json_output import as_json
 
-        print(as_json(analysis.table, fit, wild, arguments.crosscheck))
+        print(as_json(analysis.table, fit, wild, variants, arguments.crosscheck))
     else:
         for section in terminal.sections(analysis.table, fit, arguments.crosscheck):
             print(terminal.printable(section), end="\n\n", flush=True)
         if wild is not None:
             print(terminal.printable("\n".join([wild.to_string(), *wild.attrs["notes"]])), end="\n\n")
+        if variants is not None:
+            print(terminal.printable(f"Robustness of {variants!r}"), end="\n\n")
     for file in written:
         print(terminal.printable(f"Wrote {file}"), file=sys.stderr)

@@ -10,13 +10,16 @@ from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.findings import diagnose
 
 if TYPE_CHECKING:
+    from regress.diagnosis.robustness.result import Robustness
     from regress.inference.fit import Fit
     from regress.tables import Table
 
 _FINDING_FIELDS = ("check", "level", "title", "seen", "consequence", "variables", "rows")
 
 
-def as_json(table: "Table", fit: "Fit", wild: pd.DataFrame | None, crosscheck: bool) -> str:
+def as_json(
+    table: "Table", fit: "Fit", wild: pd.DataFrame | None, variants: "Robustness | None", crosscheck: bool
+) -> str:
     findings = diagnose(fit)
     doubted = Doubts.of(findings).why(fit.coefficients.index)
     document = {
@@ -31,6 +34,14 @@ def as_json(table: "Table", fit: "Fit", wild: pd.DataFrame | None, crosscheck: b
     }
     if wild is not None:
         document["wild_test"] = _records(wild, "function")
+    if variants is not None:
+        document["robustness"] = {
+            "effect": variants.effect.name,
+            "verdict": variants.verdict,
+            "table": _records(variants.table, "variant"),
+            "robustness_value": variants.robustness_value,
+            "notes": [variants.caution, *variants.notes, *variants.on_confounding],
+        }
     if crosscheck:
         check = fit.crosscheck()
         document["crosscheck"] = {

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from regress.design.spec import Spec
+from regress.diagnosis import policy
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding, Remedy
 from regress.diagnosis.remedies.offers import harmless
@@ -17,7 +18,6 @@ from regress.inference.estimators import RobustEstimates
 from regress.inference.fit import Fit
 from regress.wording import count, number, percent
 
-TOO_MANY_STRAY_ROWS = 0.35
 UNCONTRADICTED = 0.5  # a leverage
 
 
@@ -43,6 +43,10 @@ class KeptRows:
         return cls(
             fit, estimates, Fit(frame, replace(spec, method="ls", errors="HC3" if plain else spec.errors))
         )
+
+    @property
+    def tested(self) -> Fit:
+        return self.fit
 
     def restored(self, finding: Finding) -> Finding:
         # The robust fit is no help against a row so far out that no other can contradict it.
@@ -80,7 +84,7 @@ def _stray_rows(fit: Fit, estimates: RobustEstimates) -> Finding:
         f"The estimates and predictions describe the other {count(n - len(rows), 'row')}, and the other "
         "checks were made on those."
     )
-    if many := len(rows) / n >= TOO_MANY_STRAY_ROWS:
+    if many := len(rows) / n >= policy.TOO_MANY_STRAY_ROWS:
         consequence += (
             f" But {percent(round(len(rows) / n, 2))} of the rows are too many to be accidents. Look for "
             "what they share, and add it to the model."

@@ -47,6 +47,7 @@ LARGE_SLOPE_SHIFT = 3.0
 SIGMA_INFLATION = 1.2  # σ with the outliers over σ without them
 SOLE_SUPPORT = 0.98  # one row's share of a covariate's variation
 OVERWHELMING_COOKS = 10.0  # an outlier with this Cook's distance is named, whatever else may explain it
+TOO_MANY_STRAY_ROWS = 0.35  # the share of the rows that a robust fit sets aside
 
 HIGH_VIF = 8.0  # times what unrelated covariates reach on average
 TEXTBOOK_VIF = 10.0  # where chance can reach this, a VIF above it is `unknown`

@@ -22,6 +22,11 @@ class StandIn:
     fit: Fit
     term: Term  # the original's, which `fit` absorbs
 
+    @property
+    def tested(self) -> Fit:
+        """What the textbook tests are run on."""
+        return self.original
+
     def restored(self, finding: Finding) -> Finding:
         """With remedies that keep the category in the formula."""
         return replace(finding, find_remedies=partial(self._remedies, finding.find_remedies))

@@ -220,11 +220,19 @@ def few_rows(check):
     return probe
 
 
+def stray_share(share):
+    y, stray = errors(1000), round(1000 * share)
+    y[:stray] += 50 * (-1) ** np.arange(stray)
+    findings = regress.diagnose(regress.fit(pd.DataFrame({"y": y}), "y ~ 1", method="robust"))
+    return next(finding.level for finding in findings if finding.check == "influence")
+
+
 GROWS, SHRINKS = ("minor", "matters"), ("matters", "minor")
 SEEN, FOUND = ("minor", "clear"), (True, False)
 
 # The threshold's name, its documented value, a probe, and what that gives just below and just above.
 PROBES = [
+    ("TOO_MANY_STRAY_ROWS", 0.35, stray_share, GROWS),
     *structure_probes.PROBES,
     *response_probes.PROBES,
     ("ALPHA_LINEARITY", 0.012, curve_p, SEEN),

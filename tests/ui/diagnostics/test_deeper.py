@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regress import Fit, Table
+from regress import Table
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
@@ -17,7 +17,6 @@ VIEWS = {
     "Partial plots": ("partial-view", ["Added variable", "Component plus residual"]),
     "Influence": ("influence-view", ["On each coefficient", "On the whole fit"]),
     "Collinearity": ("collinearity-view", ["About the means", "With the intercept"]),
-    "Fragility": ("", [""]),
     "Lineup": ("lineup-view", ["Residuals against fitted", "Scale-location", "Normal Q-Q"]),
 }
 
@@ -66,16 +65,6 @@ def test_every_view_draws_or_says_why_not(make):
 def test_the_collinear_covariates_are_named():
     test = opened(open_example("cement"), "Collinearity")
     assert any("`disilicate`" in text.value and "nearly determine" in text.value for text in test.markdown)
-
-
-def test_fragile_rows_can_be_selected_and_do_flip_the_result():
-    duncan = open_example("duncan")
-    test = opened(duncan, "Fragility")
-    test.button(key="select-significance").click()
-    rows = run_on(test, "Fragility").session_state["linked"].rows
-    assert f"{len(rows)} rows" in [metric.value for metric in test.metric]
-    without = Fit(duncan.table.frame, replace(duncan.spec, excluded=tuple(rows.tolist())))
-    assert without.coefficients.p_value["income"] > 0.05
 
 
 def test_the_lineup_tells_nothing_until_it_is_revealed():
