@@ -18,6 +18,7 @@ from regress.diagnosis.checks import (
 )
 from regress.diagnosis.checks.families.registry import replacements
 from regress.diagnosis.finding import LEVELS, Finding
+from regress.diagnosis.kept_rows import KeptRows
 from regress.diagnosis.stand_in import StandIn, stand_in
 from regress.errors import RegressError
 from regress.inference.fit import Fit
@@ -65,14 +66,14 @@ def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
     ]
 
 
-def _by_stand_in(own: Case, twin: StandIn) -> Iterator[tuple[Finding, int]]:
+def _by_stand_in(own: Case, twin: StandIn | KeptRows) -> Iterator[tuple[Finding, int]]:
     case = replace(own, fit=twin.fit)
     for check in CHECKS.values():
         if check is collinearity.CHECK and not own.fit.parameters.kept.all():
             yield check.run(own)  # the twin would drop other columns
             continue
         finding, precedence = check.run(case)
-        tests = partial(check.named_tests, own.fit, own.order) if finding.ran else tuple
+        tests = partial(check.named_tests, twin.tested, own.order) if finding.ran else tuple
         yield replace(twin.restored(finding), run_tests=tests), precedence
 
 

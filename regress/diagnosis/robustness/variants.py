@@ -185,11 +185,11 @@ Kind = Callable[[Study], Iterable[Variant | Remark]]
 KINDS: tuple[tuple[str, Kind], ...] = (
     ("Other errors", other_errors),
     ("Another method", other_method),
-    ("Remedies", each_remedy),
     ("Controls", flexible_controls),
     ("Controls", each_control_left_out),
     ("Groups", within_groups),
     ("Groups", each_group_left_out),
     ("Rows", flagged_rows),
+    ("Remedies", each_remedy),
     ("Rows", imputed_gaps),
 )
