@@ -130,7 +130,7 @@ def search_times() -> Iterator[Result]:
         def search(fit=fit, basis=basis):
             return find_structure(fit, basis, fit.estimates.weighted_residuals, None)
 
-        assert search().grouped[0].column.name == "firm"
+        assert search().grouped.column.name == "firm"
         yield Result("the search for structure", f"{n:,} × {columns}", best_time(search), at_most=most)
 
 

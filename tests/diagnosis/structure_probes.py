@@ -30,9 +30,14 @@ def so_many_groups(levels):
     return independence(pd.DataFrame({"x": x, "y": y, "g": [f"g{code}" for code in codes]}), "y ~ x")
 
 
-def pattern(correlation=0.3, factor=1.2, trend=(0.0, 0.9), season=0.0):
+def pattern(correlation=0.3, factor=1.0, trend=(0.0, 0.9), season=0.0):
     series = SimpleNamespace(
-        n=400, correlations=[correlation], has_slow_covariate=True, trend=trend, season=(12, season)
+        n=400,
+        correlations=[correlation],
+        has_slow_covariate=True,
+        covariate_correlation=0.99,
+        trend=trend,
+        season=(12, season),
     )
     inflation, scores = np.array([factor**2]), SimpleNamespace(answers=[0])
     return Serial(
@@ -43,8 +48,8 @@ def pattern(correlation=0.3, factor=1.2, trend=(0.0, 0.9), season=0.0):
 PROBES = [
     ("ALPHA_GROUPS", 0.004, groups_at, ("minor", "clear")),
     ("FEWEST_CLUSTERS", 8, so_many_groups, ("minor", "matters")),
-    ("DRIFT_ROWS", 40, lambda rows: pattern((400 - rows) / (400 + rows)), ("drift", "persistence")),
-    ("DRIFT_FACTOR", 1.8, lambda factor: pattern(factor=factor), ("persistence", "drift")),
+    ("DRIFT_ROWS", 25, lambda rows: pattern((400 - rows) / (400 + rows)), ("drift", "persistence")),
+    ("DRIFT_FACTOR", 1.3, lambda factor: pattern(factor=factor), ("persistence", "drift")),
     ("TREND_SHARE", 0.3, lambda share: pattern(trend=(share, 0)), ("persistence", "trend")),
     ("AFTER_TREND", 0.5, lambda left: pattern(0.95, trend=(0.9, left)), ("trend", "drift")),
     ("SEASON_SHARE", 0.3, lambda share: pattern(season=share), ("persistence", "season")),

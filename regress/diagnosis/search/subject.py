@@ -104,7 +104,7 @@ class Subject:
     def follow(self, structure: Structure) -> None:
         """Takes up the dependence that was found, beside any that the model names."""
         if self.clusters is None and structure.grouped:
-            self.clusters = structure.grouped[0].column.codes
+            self.clusters = structure.grouped.column.codes
         if (serial := structure.serial) and serial.correlation > 0:
             self.order, self.persistent = serial.series.rows, True
             self.order_name = serial.series.time and serial.series.time.name

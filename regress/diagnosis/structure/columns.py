@@ -70,15 +70,24 @@ class Column:
         steps = np.diff(as_numbers(pd.Series(self.values[:FIRST_LOOK])))
         return bool(np.mean(np.abs(steps - np.median(steps)) <= 0.1 * np.median(steps)) >= 0.7)
 
+    @property
+    def named_as_group(self) -> bool:
+        return sounds_like_identifier(self.name)
+
+    @property
+    def is_calendar(self) -> bool:
+        if self.values is None or self.dated or self.values.dtype.kind == "m":
+            return self.dated
+        return bool(YEARS[0] <= self.values[0] and self.values[-1] <= YEARS[1])
+
     @cached_property
     def is_time(self) -> bool:
         """Dates, or evenly filled periods. Years of birth and hours worked fill theirs unevenly."""
         if self.values is None or self.dated:
             return self.dated
-        years = YEARS[0] <= self.values[0] and self.values[-1] <= YEARS[1]
         sizes = self.sizes[: self.levels]
         even = sizes.std() <= EVEN_SIZES * sizes.mean()
-        return bool((years or _TIME_NAME.search(self.name)) and even and self.on_grid)
+        return bool((self.is_calendar or _TIME_NAME.search(self.name)) and even and self.on_grid)
 
     @cached_property
     def periods(self) -> Positions:
@@ -158,16 +167,12 @@ def _promising(name: str, cells: pd.Series, sample: Positions) -> bool:
     return np.count_nonzero(steps == 0) >= (FEWEST_REPEATS if whole else len(sample) ** 2 / len(cells) / 3)
 
 
-def named_as_group(column: Column) -> bool:
-    return sounds_like_identifier(column.name)
-
-
 def distinct(columns: Iterable[Column]) -> list[Column]:
     """Of columns that form the same groups, such as a school and its mean income, the likeliest name."""
 
     def likelihood(column: Column) -> tuple[bool, ...]:
         whole = column.values is None or not (as_numbers(pd.Series(column.values)) % 1).any()
-        return column.is_time, column.values is None, named_as_group(column), whole
+        return column.is_time, column.values is None, column.named_as_group, whole
 
     alike: dict[tuple[int, int], list[Column]] = {}
     for column in columns:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from scipy import fft, linalg, special
 
-from regress.core.blocks import Array, Positions
+from regress.core.blocks import Array
 from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.structure.columns import Column
@@ -19,7 +19,6 @@ LONGEST = 2**16  # periods whose spectrum is taken
 SEASONS = (4, 7, 12, 24)
 ALPHA_SEASON = 0.001
 SLOW_COVARIATE = 0.5  # its correlation between neighbours
-LEAST_LEFT = 0.2  # the correlation that must remain once the columns that sort the file are taken out
 
 Pattern = Literal["drift", "trend", "season", "persistence"]
 
@@ -78,9 +77,14 @@ class Series:
         return found.clip(-0.99, 0.99)
 
     @cached_property
-    def has_slow_covariate(self) -> bool:
+    def covariate_correlation(self) -> float:
+        """Between neighbours, in the answer's direction that moves most slowly."""
         asked = self.directions[:, self.scores.answers]
-        return bool(((asked[1:] * asked[:-1]).sum(axis=0) > SLOW_COVARIATE * (asked**2).sum(axis=0)).any())
+        return float(((asked[1:] * asked[:-1]).sum(axis=0) / (asked**2).sum(axis=0).clip(1e-9)).max())
+
+    @property
+    def has_slow_covariate(self) -> bool:
+        return self.covariate_correlation > SLOW_COVARIATE
 
     def strongest_lag(self, alpha: float) -> tuple[int, float]:
         """The lag with the strongest evidence, and its margin."""
@@ -99,26 +103,6 @@ class Series:
         z = np.abs(self.correlations) * np.sqrt((df + 2) / uneven)
         margins = np.log(alpha * shares / 2) - special.log_ndtr(-z)
         return int(lags[np.argmax(margins)]), float(margins.max())
-
-    def is_only_sorted(self, numbers: list[Array], blocks: list[Positions]) -> bool:
-        """Whether the runs in the residuals are those of the columns by which the rows are sorted."""
-        rows = self.rows[:LONGEST]
-        changes = np.any([np.diff(codes[rows]) != 0 for codes in blocks] or [np.zeros(len(rows) - 1)], axis=0)
-        runs = np.append(0, np.cumsum(changes))
-        sizes = np.bincount(runs)
-        curves = [powers(values[rows], 2)[:, 1:] for values in numbers]
-        curves += [powers(np.arange(len(rows)), 3)[:, 1:]] * bool(numbers)
-        table = np.column_stack([self.residuals[:LONGEST], *curves])
-        table -= (group_sums(runs, table) / sizes[:, None])[runs]
-        left = without_curve(table[:, 0], np.ones(len(rows)), table[:, 1:])
-        df = len(rows) - len(sizes) - table.shape[1] + 1
-        if df < 3 or left @ left < 1e-12 * len(rows):
-            return True
-        fitted = (
-            (1 - 1 / sizes).sum() + table.shape[1] - 1
-        )  # each slow column takes 1 / df off the correlation
-        correlation = (left[1:] * left[:-1]) @ ~changes / (left @ left) + fitted / df
-        return bool(correlation < max(LEAST_LEFT, 2.5 / np.sqrt(df)))
 
     def inflation(self) -> Array:
         """Of each direction's variance, under the autoregression that BIC prefers."""
@@ -187,10 +171,15 @@ class Serial(Dependence):
 
     @property
     def _drifts(self) -> bool:
-        """Whether the residuals hold so little, or share so much with a covariate, that no error is safe."""
-        worth = self.series.n * (1 - self.series.correlations[0]) / (1 + self.series.correlations[0])
-        shared = np.sqrt(self.inflation[self.scores.answers].max())
-        return bool(worth < min(policy.DRIFT_ROWS, self.series.n / 3) or shared >= policy.DRIFT_FACTOR)
+        """The residuals drift; or a covariate does, and has taken up some of their drift in fitting."""
+        series = self.series
+        own, covariate = (
+            series.n * (1 - r) / (1 + r) for r in (series.correlations[0], series.covariate_correlation)
+        )
+        shared = np.sqrt(self.inflation[self.scores.answers].max()) >= policy.DRIFT_FACTOR
+        return bool(
+            own < min(policy.DRIFT_ROWS, series.n / 3) or (shared and covariate < policy.DRIFT_ROWS / 2)
+        )
 
 
 def measure(series: Series, alpha: float) -> Serial | None:

@@ -22,10 +22,11 @@ def measure(case: Case) -> Evidence:
         return Plain("unknown", Statement("The order column orders nothing", seen))
     if (structure := _structure(case)) is None:
         return phrases.NO_RESIDUALS
-    seen: list[Evidence] = [groups.Together(each) for each in structure.grouped[:1]]
+    grouped = structure.grouped
+    seen: list[Evidence] = [groups.Together(grouped)] if grouped else []
     if serial := structure.serial:
         # A series of periods does not replace the units of a panel unless it does more harm.
-        first = not serial.series.tied or all(serial.factor > each.factor for each in structure.grouped[:1])
+        first = not serial.series.tied or not grouped or serial.factor > grouped.factor
         seen.insert(0 if first else len(seen), Autocorrelation(serial))
     seen += clusters.shortfalls(structure.scores)
     seen += [groups.omitted(structure.omitted)] if structure.omitted else []
@@ -51,13 +52,13 @@ def _nothing(case: Case, structure: Structure) -> Plain:
     fit = case.fit
     if fit.estimates.df_residual < policy.INDEPENDENCE_DF:
         return phrases.too_few(fit.estimates.df_residual, "the errors' independence")
-    along = quoted(structure.times[0]) if structure.times else "the file"
+    along = quoted(structure.time) if structure.time else "the file"
     beyond = "Apart from the clusters in use, no" if fit.spec.groupings else "No"
     seen = (
         f"{beyond} column forms groups whose residuals move together, and neighbours along {along} are no "
         "more alike than chance allows. Groups that the table does not record cannot be checked."
     )
-    return Plain("clear", Statement("Nothing seen", seen, order=next(iter(structure.times), None)))
+    return Plain("clear", Statement("Nothing seen", seen, order=structure.time))
 
 
 def _usable(case: Case) -> Statement | None:

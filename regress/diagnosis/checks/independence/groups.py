@@ -37,8 +37,11 @@ class Together(Harm):
         else:
             seen += f"the slope of {self.scores.names[found.worst]} differs from one to the next."
         consequence = self.consequence()
+        mean = f"The mean prediction's standard error is {phrases.of_shown(found.factors[LEVEL])}."
         if self.fit.question.predicts:
-            consequence = f"The mean prediction's standard error is {phrases.of_shown(found.factors[LEVEL])}."
+            consequence = mean
+        elif level == "minor" and not self.fit.question.focus and found.excess[LEVEL] >= 1:
+            consequence += f" {mean}"
         # Shared periods bias a covariate that changes over time, and shared levels blur a comparison within
         # groups. Effects cure both.
         cure_first = column.is_time or found.factor < 1

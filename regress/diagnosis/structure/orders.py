@@ -1,0 +1,115 @@
+"""The orders along which rows may be a series, and the sorted files that only look like one."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+
+from regress.core.blocks import Array, Positions
+from regress.diagnosis import policy
+from regress.diagnosis.structure.columns import Column
+from regress.diagnosis.structure.layout import Layout
+from regress.diagnosis.structure.scores import Scores, group_sums, powers, without_curve
+from regress.diagnosis.structure.series import LONGEST, Serial, Series, measure
+from regress.tables.columns import as_numbers
+
+FEWEST_PERIODS = 10  # of a series whose periods have several rows
+LONG_UNIT = 15  # rows; a few units this long are series, not clusters
+LEAST_LEFT = 0.2  # the correlation that must remain once the columns that sort the file are taken out
+MOSTLY = 0.9  # of the steps go one way where a file is sorted by groups, and within them by the response
+MOST_SORTERS = 3
+
+
+def find_serial(scores: Scores, layout: Layout) -> Serial | None:
+    orders, found = [each for each in _orders(scores, layout) if each.has_residuals], []
+    for series in orders:
+        timed = series.time is not None and layout.is_time(series.time)
+        numbers, blocks = ([], []) if timed else _sorters(layout, series.rows[:LONGEST])
+        sorted_by_others = bool(numbers or blocks)
+        by_design = series.has_slow_covariate and not sorted_by_others
+        serial = measure(series, (policy.ALPHA_SERIES + policy.ALPHA_BY_DESIGN * by_design) / len(orders))
+        if serial and not (sorted_by_others and _only_sorted(series, numbers, blocks)):
+            found.append(serial)
+    return max(found, key=lambda each: (each.wrong, not each.series.tied, each.margin), default=None)
+
+
+def _orders(scores: Scores, layout: Layout) -> Iterator[Series]:
+    times, panels = layout.times, layout.panels
+    if single := next((time for time in times if not layout.repeats(time)), None):
+        yield Series(scores, single)
+        return
+    if (
+        len(times) > 1
+        and any(time.sorted for time in times)
+        and not layout.repeats(reduce(Column.crossed, times))
+    ):
+        yield Series(scores, None)  # a date in parts, such as year and month
+        return
+    # Days of the month and hours of the day come round again, so they are no series.
+    running = (
+        time for time in times if time.is_calendar or time.sorted or time in (*panels.values(), layout.order)
+    )
+    if (time := next(running, None)) and time.levels >= FEWEST_PERIODS:
+        yield Series(
+            scores, time, panel_unit=next((unit.name for unit in panels if panels[unit] is time), None)
+        )
+    long = [unit for unit in panels if unit.levels < min(policy.FEWEST_CLUSTERS, layout.n / LONG_UNIT)]
+    if unit := next((unit for unit in long if panels[unit] in times), None):
+        yield Series(scores, panels[unit], unit)
+    elif layout.file_order_counts and not any(unit.contiguous and unit not in long for unit in panels):
+        yield Series(scores, None)
+    counters = (each for each in layout.columns if not each.repeats and each.on_grid and not each.sorted)
+    if layout.order is None and (counter := next(counters, None)):
+        yield Series(scores, counter)
+
+
+def _sorters(layout: Layout, rows: Positions) -> tuple[list[Array], list[Array]]:
+    """Along these rows: the numbers that are sorted, and the groupings whose values come in blocks."""
+    design = layout.design
+    grouped = [each for each in layout.repeating if not each.is_time and in_blocks(each.codes[rows])]
+    # One such covariate, as for a law from some date on, has its blocks' levels in the model already.
+    fitted = len(grouped) == 1 and grouped[0].name in layout.in_model
+    blocks: list[Array] = [] if fitted else [each.codes[rows] for each in grouped]
+    if _one_way(response := design.response[rows]) >= MOSTLY:
+        return [response], blocks + [response] * in_blocks(np.unique(response, return_inverse=True)[1])
+    others = (name for name in design.frame.select_dtypes("number") if name not in layout.in_model)
+    numbers = (as_numbers(design.column(str(name)))[rows] for name in others if isinstance(name, str))
+    # Numbers that rise in even steps count the rows, and sort nothing.
+    sorting = [
+        each
+        for each in numbers
+        if _one_way(each) == 1 and np.ptp(np.diff(each)) > np.ptp(each) / len(each) / 2
+    ]
+    return sorting[:MOST_SORTERS], blocks
+
+
+def _only_sorted(series: Series, numbers: list[Array], blocks: list[Array]) -> bool:
+    """Whether the runs in the residuals go once the sorting columns are taken out. A series keeps them."""
+    n = min(series.n, LONGEST)
+    changes = np.any([np.zeros(n - 1, bool), *(np.diff(codes) != 0 for codes in blocks)], axis=0)
+    runs = np.append(0, np.cumsum(changes))
+    sizes = np.bincount(runs)
+    curves = [powers(values, 2)[:, 1:] for values in numbers] + [powers(np.arange(n), 3)[:, 1:]] * bool(
+        numbers
+    )
+    table = np.column_stack([series.residuals[:n], *curves])
+    table -= (group_sums(runs, table) / sizes[:, None])[runs]
+    left, df = without_curve(table[:, 0], np.ones(n), table[:, 1:]), n - len(sizes) - table.shape[1] + 1
+    if df < 3 or left @ left < 1e-12 * n:
+        return True
+    fitted = (1 - 1 / sizes).sum() + table.shape[1] - 1  # each slow column takes 1 / df off the correlation
+    correlation = (left[1:] * left[:-1]) @ ~changes / (left @ left) + fitted / df
+    return bool(correlation < max(LEAST_LEFT, 2.5 / np.sqrt(df)))
+
+
+def in_blocks(codes: Positions) -> bool:
+    """Whether the value changes at most a third as often from row to row as in a shuffled file."""
+    shares = np.bincount(codes) / len(codes)
+    return bool(np.mean(np.diff(codes) != 0) < 0.34 * (1 - shares @ shares))
+
+
+def _one_way(values: Array) -> float:
+    """The share of the steps that do not go against the others; 0 if values are missing or never change."""
+    steps = np.diff(values)
+    known = np.isfinite(values).all() and steps.any()
+    return float(max(np.mean(steps >= 0), np.mean(steps <= 0))) if known else 0.0
