@@ -84,8 +84,8 @@ EXCESS_ZEROS = 0.05
 
 FEWEST_CLUSTERS = 8  # a column with fewer levels is a missing covariate, unless a covariate is given to them
 # What kind of dependence in time it is.
-DRIFT_ROWS = 40  # a drift leaves fewer independent rows' worth of residuals
-DRIFT_FACTOR = 1.8  # or multiplies a standard error by this much
+DRIFT_ROWS = 25  # drifting residuals are worth fewer independent rows, and a drifting covariate half as many
+DRIFT_FACTOR = 1.3  # what persistence does to the standard error of such a covariate, if it is a shared drift
 TREND_SHARE = 0.3  # of the residuals, that a straight trend explains
 AFTER_TREND = 0.5  # the correlation of neighbours that a trend may leave; with more it is a drift
 SEASON_SHARE = 0.3  # of the residuals' changes, that a cycle explains

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,7 @@ FEWEST_PERIODS = 10  # of a series whose periods have several rows
 LONG_UNIT = 15  # rows; a few units this long are series, not clusters
 LEAST_LEFT = 0.2  # the correlation that must remain once the columns that sort the file are taken out
 MOSTLY = 0.9  # of the steps go one way where a file is sorted by groups, and within them by the response
+NEARLY_ALWAYS = 0.97  # the same for other columns, many of which rise in a series too
 MOST_SORTERS = 3
 
 
@@ -74,13 +76,14 @@ def _sorters(layout: Layout, rows: Positions) -> tuple[list[Array], list[Array]]
         return [response], blocks + [response] * in_blocks(np.unique(response, return_inverse=True)[1])
     others = (name for name in design.frame.select_dtypes("number") if name not in layout.in_model)
     numbers = (as_numbers(design.column(str(name)))[rows] for name in others if isinstance(name, str))
-    # Numbers that rise in even steps count the rows, and sort nothing.
-    sorting = [
-        each
-        for each in numbers
-        if _one_way(each) == 1 and np.ptp(np.diff(each)) > np.ptp(each) / len(each) / 2
-    ]
-    return sorting[:MOST_SORTERS], blocks
+    return list(islice(filter(_sorts, numbers), MOST_SORTERS)), blocks
+
+
+def _sorts(values: Array) -> bool:
+    """Numbers that rise in even steps only count the rows, and those that seldom change make blocks."""
+    steps = np.diff(values)
+    uneven = _one_way(values) >= NEARLY_ALWAYS and np.ptp(steps) > np.abs(steps).mean() / 2
+    return bool(uneven and np.mean(steps != 0) > 0.2)
 
 
 def _only_sorted(series: Series, numbers: list[Array], blocks: list[Array]) -> bool:

@@ -141,7 +141,7 @@ def _is_omitted(layout: Layout, column: Column) -> bool:
 
 
 def _best(layout: Layout, found: list[Grouped]) -> Grouped | None:
-    """Of groupings that do about as much harm: the coarsest to which the covariate is given, or the surest."""
+    """Of those that do about equal harm: the coarsest to which the covariate is given, or the surest."""
     single = max((each.factor for each in found if not each.column.parents), default=0)
     found = [
         each
