@@ -78,10 +78,15 @@ def _error_ratios(before, after, unseen):
         return np.nan, np.nan
     truth = as_numbers(unseen[column])
     try:
-        errors = np.abs([fit.predict(unseen, scale="original").iloc[:, 0] - truth for fit in (before, after)])
+        errors = np.abs([_predictions(fit, unseen) - truth for fit in (before, after)])
     except regress.RegressError:  # a trend along the file has no value for other rows
         return np.nan, np.nan
     first, last = errors[:, ~np.isnan(errors).any(axis=0)]
     if not first.any():
         return np.nan, np.nan
     return np.linalg.norm(last) / np.linalg.norm(first), last.sum() / first.sum()
+
+
+def _predictions(fit, frame):
+    """In the column's units."""
+    return response_transform(fit.design).inverse(fit.predict(frame).iloc[:, 0].to_numpy(), clamp=True)

@@ -17,7 +17,7 @@ def control(fit: Fit) -> None:
     bound(
         st.selectbox,
         "What do you want to know?",
-        key="question",
+        key="asking",
         value=EFFECT_OF + question.focus
         if question.focus
         else PREDICTIONS

@@ -18,6 +18,7 @@ from regress.diagnosis.dependencies import VISIBLE_VIF, dependencies, exact_depe
 from regress.diagnosis.finding import LEVELS, Level, Statement
 from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products
 from regress.inference.fit import Fit
+from regress.inference.question import focus_terms
 from regress.wording import count, number, quoted
 
 
@@ -92,14 +93,15 @@ def vague_terms(fit: Fit) -> list[TermColumns]:
     """Those that the user asks about, and that the others leave too few rows to tell."""
     plain, t = _plain_terms(_estimated_terms(fit)), fit.coefficients["t"].abs().fillna(0).to_numpy()
     least = max(high_vif(fit), fit.design.n / policy.EFFECTIVE_ROWS)
-    return [
-        term
-        for term, vif in zip(plain, _vifs(fit, plain), strict=True)
-        if vif >= least
-        and term in fit.question.terms
-        and t[term.columns].max() < policy.CLEAR_T
-        and not fit.question.predicts
-    ]
+    asked = () if fit.question.predicts else fit.question.terms
+
+    def is_clear(term: TermColumns) -> bool:
+        """By its own t, or that of a power or product of its column."""
+        own = focus_terms(fit.design, term.term[0].columns[0]) or (term,)
+        return bool(max(t[one.columns].max() for one in own) >= policy.CLEAR_T)
+
+    vifs = zip(plain, _vifs(fit, plain), strict=True)
+    return [term for term, vif in vifs if vif >= least and term in asked and not is_clear(term)]
 
 
 def _estimated_terms(fit: Fit) -> list[TermColumns]:

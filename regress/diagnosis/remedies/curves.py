@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regress import wording
+from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
 from regress.design.expression import label_of
 from regress.design.factors import Factor
@@ -20,6 +21,7 @@ from regress.inference.fit import Fit
 from regress.wording import quoted
 
 MOST_LEVELS = 8
+FAR_OUT = 3.0  # SDs above a covariate's mean
 MOST_CODES = 30
 HIGHEST_POWER = 3
 SPLINE_DF = (4, 6, 9, 12)
@@ -61,12 +63,18 @@ def curves(fit: Fit, label: str) -> Iterator[Remedy]:
 
 def logs(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:
     for label in labels:
-        if loggable(fit, label, 2):
+        if loggable(fit, label, 2) or long_tailed(fit, label):
             reason = (
                 f"Each doubling of {quoted(label)} then has the same effect, and its large values weigh less."
             )
-            formula = with_logs(fit.design.formula, [label])
-            yield offer(fit, "term", f"Take the log of {quoted(label)}", reason, model=formula)
+            formula = with_logs(fit, [label], fit.design.formula)
+            yield offer(
+                fit,
+                "term",
+                f"Take the log of {'' if loggable(fit, label, 1) else '1 + '}{quoted(label)}",
+                reason,
+                model=formula,
+            )
 
 
 def products(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:
@@ -81,18 +89,37 @@ def products(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:
 
 
 def loggable(fit: Fit, label: str, least_ratio: float) -> bool:
-    index, factor = _variable(fit, label)
-    values, variable = fit.design.values[index], fit.design.layout.variables[index]
-    others = [one for one in fit.design.formula.factors if one != factor and label in one.columns]
-    plain = (
-        factor.function is None and isinstance(factor.expression, Name) and not others and not variable.levels
-    )
-    is_date = plain and fit.design.frame[label].dtype.kind == "M"
-    return plain and not is_date and bool(0 < least_ratio * values.min() < values.max())
+    values = _plain_values(fit, label)
+    return values is not None and bool(0 < least_ratio * values.min() < values.max())
 
 
-def with_logs(formula: Formula, columns: Sequence[str]) -> Formula:
-    swaps = {Factor(Name(name)): Factor(Call("log", (Name(name),))) for name in columns}
+def long_tailed(fit: Fit, label: str) -> bool:
+    """And never negative, so that a log can draw its far values in."""
+    if (
+        (values := _plain_values(fit, label)) is None
+        or values.min() < 0
+        or len(pd.unique(values)) <= MOST_LEVELS
+    ):
+        return False
+    return bool(values.max() > values.mean() + FAR_OUT * values.std())
+
+
+def _plain_values(fit: Fit, label: str) -> Array | None:
+    """Of a column of numbers that is in the model as it is, and in no other form."""
+    index = _variable(fit, label)[0]
+    forms = [one for one in fit.design.formula.factors if label in one.columns]
+    if forms != [Factor(Name(label))] or fit.design.layout.variables[index].levels:
+        return None
+    return None if fit.design.frame[label].dtype.kind == "M" else fit.design.values[index]
+
+
+def with_logs(fit: Fit, columns: Sequence[str], formula: Formula) -> Formula:
+    """A column that has zeros gets the log of 1 more."""
+    has_zeros = {name: fit.design.values[_variable(fit, name)[0]].min() == 0 for name in columns}
+    swaps = {
+        Factor(Name(name)): Factor(Call("log1p" if has_zeros[name] else "log", (Name(name),)))
+        for name in columns
+    }
     return replace(formula, terms=tuple(tuple(swaps.get(one, one) for one in term) for term in formula.terms))
 
 

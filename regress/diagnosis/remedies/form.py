@@ -6,13 +6,14 @@ from dataclasses import replace
 import pandas as pd
 
 from regress import wording
+from regress.design.build import formula_of
 from regress.design.expression import columns_of, label_of
 from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Name, Node
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.curves import curves, loggable, products, with_logs
-from regress.diagnosis.remedies.offers import Contest, offer, tried
+from regress.diagnosis.remedies.curves import curves, loggable, long_tailed, products, with_logs
+from regress.diagnosis.remedies.offers import Contest, harmless, offer, tried
 from regress.diagnosis.remedies.validation import Validation
 from regress.diagnosis.search.missing_terms import TermSearch
 from regress.diagnosis.search.subject import Subject
@@ -93,12 +94,32 @@ def _log_link(fit: Fit, validation: Validation) -> tuple[Remedy, ...]:
     )
     model = replace(fit.design.formula, response=Name(transform.column))
     remedy = offer(fit, "response", "Use Poisson regression", reason, model=model, family="poisson")
-    after = tried(fit, remedy)
-    return (
-        (remedy,)
-        if after and max(validation.error_ratios(after)) < 1 and validation.stays_tame(after)
-        else ()
+    found = (
+        one
+        for one in tamed(fit, [remedy])
+        if (after := tried(fit, one)) and max(validation.error_ratios(after)) < 1
     )
+    return tuple(found)
+
+
+def tamed(fit: Fit, remedies: Sequence[Remedy]) -> tuple[Remedy, ...]:
+    """Changes of family that do no harm, if need be with logs of the covariates that have far values."""
+    if found := harmless(fit, remedies):
+        return found
+    if not (skewed := [label for label in _numbers(fit) if long_tailed(fit, label)]):
+        return ()
+    logged = [
+        replace(
+            remedy,
+            label=f"{remedy.label}, with logs of {wording.names(skewed, 3)}",
+            reason=f"{remedy.reason} The logs keep far values from making wild predictions.",
+            spec=replace(
+                remedy.spec, formula=with_logs(fit, skewed, formula_of(fit.design.table, remedy.spec)).text
+            ),
+        )
+        for remedy in remedies
+    ]
+    return harmless(fit, logged)
 
 
 def robust_errors(fit: Fit, reason: str = "") -> Remedy:
@@ -134,7 +155,7 @@ def rescalings(fit: Fit) -> Iterator[Remedy]:
             f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. "
             "Each of their slopes is then the percent change for a 1% change in the covariate."
         )
-        both = replace(with_logs(formula, logged), response=power_of(profile.column, 0))
+        both = with_logs(fit, logged, replace(formula, response=power_of(profile.column, 0)))
         yield offer(fit, "term", "Take logs of both sides", reason, model=both)
 
 

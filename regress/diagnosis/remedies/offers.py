@@ -13,6 +13,7 @@ from regress.errors import RegressError
 from regress.inference.fit import Fit
 
 MOST_FORMS = 5
+MANY_OUTLIERS = 0.1
 LEAST_GAIN = 2.0  # in AIC
 COEFFICIENT_PENALTY = 2.0  # on top of the AIC's own 2
 LEAST_SHARE_OF_BEST = 0.35
@@ -38,7 +39,7 @@ def offer(
 
 def tried(fit: Fit, remedy: Remedy) -> Fit | None:
     """None where the model is refused, or loses the focus, or rows or coefficients that it should keep."""
-    if remedy.spec == fit.spec or (remedy.kind == "rows" and not fit.design.index.is_unique):
+    if remedy.spec == fit.spec or (remedy.kind == "rows" and not fit.design.frame.index.is_unique):
         return None
     try:
         after = type(fit)(fit.data, remedy.spec)
@@ -114,10 +115,21 @@ def without_outliers(
 ) -> tuple[Remedy, ...]:
     """Remedies chosen on the other rows, so that none is fitted to an outlier, and offered for all rows."""
     excluded = (*fit.spec.excluded, *fit.design.index[outliers].tolist())
-    if (rest := tried(fit, Remedy("", "", replace(fit.spec, excluded=excluded), "rows"))) is None:
+    rest = tried(fit, Remedy("", "", replace(fit.spec, excluded=excluded), "rows"))
+    if rest is None:
         return tuple(find(fit, *details))
-    found = (replace(one, spec=replace(one.spec, excluded=fit.spec.excluded)) for one in find(rest, *details))
-    return harmless(fit, found)
+
+    def on_the_rest() -> tuple[Remedy, ...]:
+        found = find(rest, *details)
+        return harmless(
+            fit, (replace(one, spec=replace(one.spec, excluded=fit.spec.excluded)) for one in found)
+        )
+
+    # So many rows may be outliers only because the model is on the wrong scale.
+    if len(outliers) > MANY_OUTLIERS * fit.design.n:
+        rescaled = [one for one in find(fit, *details) if one.kind in ("response", "errors")]
+        return tuple({one.spec: one for one in [*rescaled, *on_the_rest()]}.values())
+    return on_the_rest()
 
 
 def harmless(fit: Fit, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:

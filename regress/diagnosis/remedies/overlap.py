@@ -36,13 +36,13 @@ def for_dependency(
         if after := _affordable(validation, [term]):
             costs[_leaving_out(fit, [term])] = after.estimates.rss
     singles = sorted(costs, key=costs.__getitem__)[:MOST_DROPS]
-    return (*_thinned(fit, validation, vague_terms), *singles)
+    return tuple(dict.fromkeys([*_thinned(fit, validation, vague_terms), *singles]))
 
 
 def _thinned(
     fit: Fit, validation: Validation, vague_terms: Callable[[Fit], list[TermColumns]]
 ) -> list[Remedy]:
-    """Where one is not enough: the weakest of the vague terms goes, again and again."""
+    """The weakest of the vague terms goes, again and again."""
     gone: list[TermColumns] = []
     current = fit
     while not fit.question.focus and (vague := vague_terms(current)):
@@ -53,7 +53,7 @@ def _thinned(
                 break
         else:
             break
-    return [_leaving_out(fit, gone)] if len(gone) > 1 else []
+    return [_leaving_out(fit, gone)] if gone else []
 
 
 def _affordable(validation: Validation, terms: Sequence[TermColumns]) -> Fit | None:

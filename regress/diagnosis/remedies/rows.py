@@ -1,11 +1,14 @@
 """Remedies for rows that stand apart."""
 
+from collections.abc import Iterator
+
 import numpy as np
+import pandas as pd
 
 from regress.core.blocks import Positions
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.curves import logs
+from regress.diagnosis.remedies.curves import FAR_OUT, MOST_LEVELS, curves, logs
 from regress.diagnosis.remedies.form import rescalings
 from regress.diagnosis.remedies.offers import fitting, improving, offer, tried
 from regress.diagnosis.search.outliers import bonferroni_cutoff
@@ -14,7 +17,6 @@ from regress.inference.estimators.robust import RobustEstimates
 from regress.inference.fit import Fit
 from regress.wording import count
 
-FAR_OUT = 3.0  # SDs above a covariate's mean
 WEIGHT_LEFT = 0.5
 MOST_OTHERS = 0.05  # of all rows
 COOKS_LEFT = 0.25  # the share of their Cook's distance that another scale may leave the rows
@@ -37,13 +39,21 @@ def for_rows(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
         return bool(others and (after.influence.cooks_distance[rows] < COOKS_LEFT * worst).all())
 
     worst = min(np.nan_to_num(fit.influence.cooks_distance[rows], nan=np.inf).max(), 4.0)
-    scales = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2])], makes_ordinary)
+    scales = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2]), *_through(fit, rows)], makes_ordinary)
     named = phrases.rows(fit, rows) if len(rows) <= 2 else f"these {count(len(rows), 'row')}"
     reason = (
         "A sensitivity check, not a cure. Look the values up first: unless they are mistakes, keep them and "
         "report both fits."
     )
     return scales + robust_fit(fit, rows) + _without(fit, rows, f"Compare without {named}", reason)
+
+
+def _through(fit: Fit, rows: Positions) -> Iterator[Remedy]:
+    """Where the rows are all those at one setting of an experiment, it is the line that misses them."""
+    for variable, values in fit.design.measurements:
+        whole = len(rows) > 2 and np.isin(values, values[rows]).sum() == len(rows)
+        if whole and len(pd.unique(values)) <= MOST_LEVELS:
+            yield from curves(fit, variable.label)
 
 
 def robust_fit(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:

@@ -21,12 +21,12 @@ from regress.inference.selection.log_loss import held_out_linear
 from regress.tables.columns import as_numbers
 
 FOLDS = 10
-REFITTED_FOLDS = 5
 MOST_LOST = 0.02  # the share of rows that the change may leave with no prediction
 # On the response's own scale, a change may trade one error for the other, but only so far.
 WORST_RMSE, WORST_MAE = 1.25, 1.03
 HARM = 1.1  # a rise in the root mean square error that counts as harm
 EDGE_ROWS = 4  # the rows to come may lie as far beyond a column's end as its last few span
+MOST_GROWTH = 4.0  # a positive column goes on by their ratio, up to this
 FEW_VALUES = 8  # a column with no more will hardly take new ones
 WILD = 1.0  # a prediction this many times the response's range outside it
 
@@ -52,7 +52,7 @@ class Validation:
         return better and rmse < WORST_RMSE and mae < WORST_MAE
 
     def error_ratios(self, after: Fit) -> tuple[float, float]:
-        """Its root mean square and absolute errors on held-out rows, over the fit's, in the column's units."""
+        """Its root mean square and absolute errors on held-out rows, over the fit's."""
         return (math.inf, math.inf) if (losses := self._losses(after)) is None else _error_ratios(losses)
 
     def does_no_harm(self, after: Fit) -> bool:
@@ -62,14 +62,26 @@ class Validation:
 
     def _losses(self, after: Fit) -> Array | None:
         """Before and after × the two kinds × the rows that both can predict. None if it loses too many."""
-        losses = np.array([self._before, self._held_out(after)])
+        if self.folds is None and isinstance(after.estimates, Generalized):  # which has no closed form
+            losses = np.array([self._before_in_folds, self._held_out(after, self._random_folds)])
+        else:
+            losses = np.array([self._before, self._held_out(after, self.folds)])
         known = np.isfinite(losses[0]).all(axis=0)
         both = known & ~np.isnan(losses[1]).any(axis=0)
         return losses[:, :, both] if both.sum() >= (1 - MOST_LOST) * known.sum() else None
 
     @cached_property
     def _before(self) -> Array:
-        return self._held_out(self.fit)
+        return self._held_out(self.fit, self.folds)
+
+    @cached_property
+    def _before_in_folds(self) -> Array:
+        return self._held_out(self.fit, self._random_folds)
+
+    @cached_property
+    def _random_folds(self) -> Folds:
+        k = FOLDS if self.fit.design.n < 500 else FOLDS // 2
+        return (np.argsort(shuffled(self.fit.residuals)) % k).astype(np.uint8)
 
     @cached_property
     def folds(self) -> Folds | None:
@@ -86,17 +98,17 @@ class Validation:
         # A group that has an effect of its own in the model cannot be predicted from the others.
         return folds if np.isnan(k_fold(fit.estimates.solution, folds)).mean() < 0.5 else None
 
-    def _held_out(self, fit: Fit) -> Array:
+    def _held_out(self, fit: Fit, folds: Folds | None) -> Array:
         """Each row's loss as the model counts it, and its absolute error in the column's units."""
-        design, estimates, folds = fit.design, fit.estimates, self.folds
+        design, estimates = fit.design, fit.estimates
         if isinstance(estimates, Generalized):
-            if folds is None:
-                folds = (np.argsort(shuffled(self.fit.residuals)) % REFITTED_FOLDS).astype(np.uint8)
+            folds = self._random_folds if folds is None else folds
             linear, family = held_out_linear(estimates, folds), estimates.family
             deviances = family.deviances(design.response, linear) * (
                 1 if design.weights is None else design.weights
             )
-            return np.array([deviances, np.abs(design.response - family.mean(linear))])
+            observed, predicted = _own_scale(design, design.response, family.mean(linear))
+            return np.array([deviances, np.abs(observed - predicted)])
         if folds is None or isinstance(
             estimates, RobustEstimates
         ):  # whose stray rows have no weight to divide by
@@ -115,7 +127,8 @@ class Validation:
         if (edges := self._edges) is None:
             return True
         (observed, before), (_, now) = self._predictions, _pushed(after, *edges)
-        low, high = np.fmin(before, observed.min()), np.fmax(before, observed.max())
+        ends = _further_out(observed, np.array([observed.argmin(), observed.argmax()]))
+        low, high = np.fmin(before, ends[0]), np.fmax(before, ends[1])
         return not (np.maximum(now - high, low - now) > WILD * np.ptp(observed)).any()
 
     @cached_property
@@ -180,7 +193,8 @@ def _further_out(x: Array, rows: Positions) -> Array:
     places = [0, EDGE_ROWS - 1, len(x) // 2, len(x) - EDGE_ROWS, len(x) - 1]
     least, low, middle, high, most = np.partition(x, places)[places]
     bottom = 2 * least - low if least < 0 else max(2 * least - low, least / 2)
-    return np.interp(x[rows], [least, middle, most], [bottom, middle, 2 * most - high])
+    top = most * min(most / high, MOST_GROWTH) if least >= 0 and high > 0 else 2 * most - high
+    return np.interp(x[rows], [least, middle, most], [bottom, middle, top])
 
 
 def _pushed(fit: Fit, rows: Positions, values: dict[str, Array]) -> list[Array]:
@@ -192,5 +206,5 @@ def _pushed(fit: Fit, rows: Positions, values: dict[str, Array]) -> list[Array]:
         design.replay(design.only(rows)[0].assign(**values), ())[0].fill(slice(None), columns[1])
         change = estimates.solution.coefficients @ (columns[1] - columns[0])
         if isinstance(estimates, Generalized):
-            return [design.response, estimates.family.mean(estimates.linear[rows] + change)]
+            return _own_scale(design, design.response, estimates.family.mean(estimates.linear[rows] + change))
         return _own_scale(design, design.response, fit.fitted[rows] + change)

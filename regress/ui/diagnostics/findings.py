@@ -25,7 +25,10 @@ def show(analysis: Analysis, fit: Fit, look: Callable[[Finding], None]) -> None:
     with working("Checking the model"):
         findings = derived(diagnose, fit)
     with place:
-        st.markdown(f"**{verdict(findings)}**", help=MEANING)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{verdict(findings)}**", help=MEANING, width="stretch")
+            if findings[0].level == "matters":
+                mending.button(fit)
         for rank, finding in enumerate(findings):
             # Once the user names an order, its finding stays open to give the answer.
             named = _takes_order(finding) and st.session_state.get("order-named") == fit.spec
