@@ -11,7 +11,7 @@ from regress.diagnosis.findings import checks_for, diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.cache import derived
-from regress.ui.diagnostics import gaps, readings, remedies
+from regress.ui.diagnostics import gaps, mending, readings, remedies
 from regress.ui.diagnostics.levels import MEANING, headline
 from regress.ui.text import message
 from regress.ui.widgets import bound, working
