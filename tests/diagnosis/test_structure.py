@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 
 import regress
+from regress.analysis import Analysis
 from regress.diagnosis.doubts import Doubts
+from regress.export import files
+from regress.export.paper.table import paper_table
 from tests.diagnosis.cases import by_check
 from tooling.simulated import autoregressive
 
@@ -193,3 +196,30 @@ def test_no_finding_vouches_for_errors_that_another_doubts():
     assert "hardly affected" in mended["normality"].consequence
     assert "hardly affected" not in doubted["normality"].consequence
     assert not Doubts.of(list(mended.values()))
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "mark"),
+    [
+        ("report", "r.html", "† This p-value"),
+        ("table", "t.md", "†"),
+        ("table", "t.tex", r"\dagger"),
+        ("table", "t.csv", "move together"),
+        ("script", "s.py", "Regress doubts the p-values of `Intercept` and `trt`"),
+        ("script", "s.R", "Regress doubts the p-values of `Intercept` and `trt`"),
+    ],
+)
+def test_exports_mark_the_p_values_in_doubt_and_only_those(kind, name, mark):
+    table = regress.read_table(schools(30, 10, 0.5).to_csv(index=False).encode(), name="schools.csv")
+    for cluster in (None, "k"):
+        fit = regress.fit(table.frame, "y ~ trt + x", cluster=cluster)
+        text = files.build(Analysis(table, fit.spec), fit, kind, name)[name].decode()
+        assert (mark in text) == (cluster is None)
+
+
+def test_the_terminal_and_a_papers_table_mark_them_too():
+    fit = regress.fit(schools(30, 10, 0.5), "y ~ trt + x")
+    rows = {line.split()[0]: "†" in line for line in str(fit.summary()).split("\n\n")[1].splitlines()[1:4]}
+    assert rows == {"Intercept": True, "trt": True, "x": False}
+    table = paper_table([fit], [regress.diagnose(fit)])
+    assert [row[1].endswith("†") for row in table.body[1::2]] == [True, False, True]

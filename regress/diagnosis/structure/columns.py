@@ -130,8 +130,8 @@ def column_of(name: str, cells: pd.Series) -> Column:
 def _is_dated(cells: pd.Series) -> bool:
     if not is_category(cells):
         return cells.dtype.kind == "M"
-    first = cells.iloc[:20].dropna()
-    return len(first) > 0 and all(_PERIOD.match(str(cell)) for cell in first)
+    first = [cell for cell in cells.array[:20].tolist() if isinstance(cell, str)]
+    return bool(first) and all(map(_PERIOD.match, first))
 
 
 def candidates(fit: Fit) -> Iterator[Column]:
@@ -156,10 +156,14 @@ def candidates(fit: Fit) -> Iterator[Column]:
 
 def _promising(name: str, cells: pd.Series, sample: Positions) -> bool:
     """Spares most measurements and row names the cost of being numbered."""
-    if _is_dated(cells) or (cells.dtype.kind in "fiu" and _TIME_NAME.search(name)):
+    if cells.dtype.kind == "M" or (cells.dtype.kind in "fiu" and _TIME_NAME.search(name)):
         return True
     if cells.dtype.kind not in "fiu":
-        return not cells.iloc[sample].is_unique
+        return (
+            isinstance(cells.dtype, pd.CategoricalDtype)
+            or _is_dated(cells)
+            or not cells.iloc[sample].is_unique
+        )
     steps = np.diff(values := np.sort(as_numbers(cells)[sample]))
     if len(sample) == len(cells) and np.mean(steps == steps[0]) > 0.7:  # it counts the rows
         return True

@@ -14,15 +14,19 @@ from scipy import fft, special
 from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions
 from regress.design.design import cells_of
+from regress.diagnosis.search import p_values
 from regress.diagnosis.structure.columns import Column
 from regress.diagnosis.structure.scores import LEVEL, Dependence, Scores, group_sums
+from regress.inference.estimators import Generalized
 
 EXACT_WORK = 6e6  # rows × coefficients × directions, up to which the fit's share of each group is exact
+MANY_GROUPS = 10  # for each coefficient
 MEASURED_CELLS = 100_000  # rows × directions; past that, only the directions that look worst are measured
 FEWEST_MEASURED = 3
 LEVEL_SHARE = 0.6  # of the false alarms
 MODEL_DF = 15  # how many clusters' worth of weight a model of the correlation gets beside the sandwich
 PANEL_CELLS = 200_000
+MOST_COUNTS = 20_000  # rows; with more, the test of the scores has power enough
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,7 +61,9 @@ class Sums:
         self.squares = group_sums(codes, directions**2)
         self.weights = group_sums(codes, directions, scores.roots)
         estimates, squares = scores.fit.estimates, np.maximum(self.squares, 1e-30)
-        if scores.basis.size * directions.shape[1] <= EXACT_WORK:
+        # Among many groups the fit takes little from each, unless they have dummies of their own.
+        few = len(squares) < MANY_GROUPS * estimates.rank
+        if few and scores.basis.size * directions.shape[1] <= EXACT_WORK:
             columns = np.ascontiguousarray(scores.basis.T)
             fitted = np.column_stack([(group_sums(codes, columns, a) ** 2).sum(axis=1) for a in directions.T])
             left = 1 - fitted / squares
@@ -98,6 +104,8 @@ def measure(
         base if scores.fit.spec.groupings else scores.n * scores.variance
     )
     margin, serial = margins.max(), panel is not None and panel.log_p < np.log(alpha / 2)
+    if whole.left[:, 0].mean() > 0.5:  # else the groups have effects of their own
+        margin = max(margin, np.log(alpha / 2) - _counts_log_p(scores, column))
     if panel and serial:
         margin = max(margin, np.log(alpha / 2) - panel.log_p)
         modelled = np.maximum(modelled, panel.inflation(directions))
@@ -124,6 +132,19 @@ def measure(
         correlation=shared / scores.variance,
         panel=panel if serial else None,
     )
+
+
+def _counts_log_p(scores: Scores, column: Column) -> float:
+    """An F test on quantile residuals. A few huge counts swamp the scores, and leave their test no power."""
+    estimates = scores.fit.estimates
+    if not isinstance(estimates, Generalized) or scores.fit.spec.groupings or scores.n > MOST_COUNTS:
+        return 0.0
+    if estimates.family.ceiling == 1 or estimates.sizes is None:
+        return 0.0
+    residuals = estimates.overdispersed_residuals - estimates.overdispersed_residuals.mean()
+    between = float(np.sum(np.bincount(column.codes, residuals) ** 2 / np.maximum(column.sizes, 1)))
+    df, within = len(column.sizes) - 1, max(residuals @ residuals - between, 1e-12)
+    return p_values.log_p(between / max(df, 1) / within * (scores.n - df - 1), df, scores.n - df - 1)
 
 
 class Parts(NamedTuple):

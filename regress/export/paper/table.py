@@ -11,6 +11,7 @@ from regress import wording
 from regress.design.layout import INTERCEPT
 from regress.design.scaling import SCALING_WORDS
 from regress.design.syntax import Name
+from regress.diagnosis.doubts import MARK, Doubts
 from regress.diagnosis.finding import Finding
 from regress.export.paper.labels import coefficient_labels, readable, response_label
 from regress.inference.describing import glossary
@@ -35,7 +36,8 @@ class PaperTable:
 def paper_table(
     fits: Sequence[Fit], findings: Sequence[Sequence[Finding]], intervals: bool = False, stars: bool = False
 ) -> PaperTable:
-    tables = [_coefficients(fit) for fit in fits]
+    doubts = [Doubts.of(found) for found in findings]
+    tables = [_coefficients(fit, doubted) for fit, doubted in zip(fits, doubts, strict=True)]
     terms = dict.fromkeys(term for table in tables for term in table.index)
     body = []
     for term in sorted(terms, key=lambda term: term == (INTERCEPT, 0)):
@@ -47,6 +49,8 @@ def paper_table(
         f"{levels} confidence intervals in brackets." if intervals else "Standard errors in parentheses."
     ]
     notes += [", ".join(f"{mark} p < {level}" for level, mark in reversed(STARS)) + "."] * stars
+    for number, doubted in enumerate(doubts, 1):
+        notes += [f"{MARK} In doubt in ({number}): {unfenced(doubted.causes)}"] * bool(doubted)
     for chooser, warning in SELECTION_WARNINGS.items():
         chosen = [f"({number})" for number, fit in enumerate(fits, 1) if fit.spec.chosen_by == chooser]
         notes += [f"{wording.listed(chosen, len(fits))}: {warning}"] * bool(chosen)
@@ -67,10 +71,10 @@ def _large_categories(fit: Fit) -> dict[str, range]:
     }
 
 
-def _coefficients(fit: Fit) -> pd.DataFrame:
+def _coefficients(fit: Fit, doubts: Doubts) -> pd.DataFrame:
     """By label, so that a square typed in two ways is one row; and by repeat, since labels may clash."""
     labels = pd.Series(coefficient_labels(fit))
-    table = fit.coefficients.assign(mark="")
+    table = fit.coefficients.assign(mark=doubts.marks(fit.coefficients.index))
     table.index = pd.MultiIndex.from_arrays([labels, labels.groupby(labels).cumcount()])
     hidden = [column for columns in _large_categories(fit).values() for column in columns]
     return table.iloc[np.delete(np.arange(len(table)), hidden)]
