@@ -11,7 +11,6 @@ from regress.design.derived import inner_columns
 from regress.design.design import Design
 from regress.design.steps.replay import steps_behind
 from regress.design.syntax import derivation
-from regress.tables.columns import as_numbers
 
 SAMPLE_ROWS, FEWEST_VALUES = 200, 10
 UNEXPLAINED = 1e-4  # the most of the response's variation that rounding is taken to leave
@@ -52,7 +51,9 @@ def equal_to_response(design: Design) -> list[str]:
     rows = rows if design.positions is None else design.positions[rows]
     columns = {name: design.frame[name] for name in [*formula.response_columns, *formula.covariate_columns]}
     values = {
-        name: as_numbers(cells.iloc[rows]) for name, cells in columns.items() if cells.dtype.kind in "fiu"
+        name: cells.array[rows].to_numpy(float, na_value=np.nan)
+        for name, cells in columns.items()
+        if cells.dtype.kind in "fiu"
     }
     response = values.pop(formula.response_columns[0], np.zeros(0))
     if not values or len(np.unique(response)) < FEWEST_VALUES:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from regress.core.sampling import sample_positions
 from regress.tables.columns import as_numbers, column_kind, sounds_like_identifier
 from regress.wording import count, quoted
 
@@ -18,15 +19,18 @@ def likely_missing_codes(
     frame: pd.DataFrame, columns: Iterable[str] | None = None
 ) -> list[tuple[str, float]]:
     """Pairs of a column and a value such as -999, as `Preparation.missing_codes` takes them."""
-    numeric = (
-        name for name in (frame if columns is None else columns) if column_kind(frame[name]) == "number"
-    )
-    return [(name, code) for name in numeric for sign in (-1, 1) for code in _codes(frame[name], sign)]
+    found = []
+    for name in frame if columns is None else columns:
+        if column_kind(cells := frame[name]) == "number" and len(values := as_numbers(cells)):
+            for sign, end in ((-1, np.fmin.reduce(values)), (1, np.fmax.reduce(values))):
+                if _CODE.fullmatch(f"{end:.10g}"):
+                    found += [(name, code) for code in _codes(values, sign)]
+    return found
 
 
-def _codes(column: pd.Series, sign: int) -> list[float]:
+def _codes(values: np.ndarray, sign: int) -> list[float]:
     """The values at the top (`sign` 1) or bottom (-1) that look like codes and lie far from the rest."""
-    rest, codes = sign * as_numbers(column), []
+    rest, codes = sign * values, []
     while len(codes) < _MOST_CODES and _CODE.fullmatch(
         f"{sign * np.fmax.reduce(rest, initial=-np.inf):.10g}"
     ):
@@ -46,21 +50,50 @@ def _codes(column: pd.Series, sign: int) -> list[float]:
 
 def duplicated_rows(frame: pd.DataFrame) -> pd.Index:
     """The labels of the rows that copy an earlier row in every column; none if chance can explain them."""
-    candidates = frame
-    for name in sorted(frame, key=lambda name: frame[name].dtype.kind != "f")[:3]:  # spares most hashing
-        candidates = candidates[candidates[name].duplicated(keep=False)]
-    candidates = candidates.dropna(how="all")
-    if not len(copies := candidates.index[candidates.duplicated()]):
-        return copies
-    distinct = frame.drop(index=copies) if frame.index.is_unique else frame.drop_duplicates()
-    # For each column, the chance that two different rows agree in it.
-    counts = (cells.value_counts(dropna=False) for _, cells in distinct.items())
-    agree = [((amounts * (amounts - 1)).sum() + 1) / len(distinct) ** 2 for amounts in counts]
+    if frame.shape[1] < 2 or not len(rows := _copies(frame)):
+        return frame.index[:0]
+    copies, distinct = frame.index[rows], frame.iloc[np.delete(np.arange(len(frame)), rows)]
     if any(sounds_like_identifier(str(name)) and distinct[name].is_unique for name in distinct):
         return copies
-    # Columns depend on each other, so only the three most varied count as independent.
-    expected = len(frame) ** 2 / 2 * np.prod(sorted(agree)[:3])
-    return copies if len(copies) > max(10 * expected, 0.02 * len(frame), 1) else copies[:0]
+    is_many = len(copies) > max(0.02 * len(frame), 1)
+    return copies if is_many and len(copies) > 10 * _chance_pairs(distinct) * len(frame) ** 2 else copies[:0]
+
+
+def _copies(frame: pd.DataFrame) -> np.ndarray:
+    """Their positions. Sorting one mix of a few numbers rules out nearly all rows, and spares the hashing."""
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    numbers = [at for wanted in ("f", "iu") for at, kind in enumerate(kinds) if kind in wanted]
+    key = np.zeros(len(frame))
+    with np.errstate(all="ignore"):
+        for at in numbers[:3]:
+            key = key * np.pi + as_numbers(frame.iloc[:, at])
+    ranked = np.sort(key)
+    repeated = np.unique(ranked[1:][ranked[1:] == ranked[:-1]])
+    if not len(repeated) and not np.isnan(ranked[-2:]).all():
+        return np.zeros(0, dtype=int)
+    rows = np.flatnonzero(pd.Series(key).isin(repeated).to_numpy() | np.isnan(key))
+    candidates = frame.iloc[rows]
+    try:
+        return rows[(candidates.duplicated() & candidates.notna().any(axis=1)).to_numpy()]
+    except (TypeError, NotImplementedError):  # cells that hold lists cannot be compared
+        return rows[:0]
+
+
+def _chance_pairs(distinct: pd.DataFrame) -> float:
+    """How many pairs of different rows would agree in every column, over the square of their number."""
+    distinct = distinct.iloc[sample_positions(len(distinct), 20_000)]
+
+    def agreeing(cells: pd.Series | pd.DataFrame) -> float:
+        amounts = cells.value_counts(dropna=False, sort=False)
+        return float((amounts * (amounts - 1)).sum() / len(distinct) ** 2)
+
+    agree = {name: agreeing(cells) + 1 / len(distinct) ** 2 for name, cells in distinct.items()}
+    varied = sorted(agree, key=agree.__getitem__)[:3]
+    # Columns depend on each other. So only three count as independent; and where rows often agree in all
+    # columns but one, they will sometimes agree in that one too.
+    codes = distinct.apply(lambda cells: pd.factorize(cells)[0])
+    near = (agreeing(codes.drop(columns=name)) * agree[name] for name in varied)
+    return max(float(np.prod([agree[name] for name in varied])), *near) / 2
 
 
 def suspicions(frame: pd.DataFrame) -> list[str]:
