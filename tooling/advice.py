@@ -1,7 +1,7 @@
 """What the advice does to real tables, for a trusting user who has the first guess and 70% of the rows."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,19 @@ import pandas as pd
 import regress
 from regress.design.response import response_transform
 from regress.tables.columns import as_numbers
-from tooling.trusting import MOST_STEPS, Journey, real_table, trusting_user
+from tooling.trusting import (
+    MOST_STEPS,
+    PLACEBO,
+    Journey,
+    by_row,
+    real_table,
+    trusting_user,
+    verdict_on,
+    with_placebo,
+)
 
 TRAINING_SHARE = 0.7
+LACKING = "which Regress does not have"  # in a finding that names such a model
 
 
 def table_names(tuning=False):
@@ -56,6 +66,14 @@ class Outcome:
     def harmed(self):
         return self.rmse > 1.25 and self.mae > 1.1
 
+    @property
+    def lacks_model(self):
+        return any(LACKING in finding.consequence for finding in self.remaining)
+
+    @property
+    def unmended(self):
+        return any(LACKING not in finding.consequence for finding in self.remaining)
+
 
 def outcome(name):
     frame = real_table(name)
@@ -70,6 +88,19 @@ def outcome(name):
     last = regress.diagnose(journey.last) if len(journey.remedies) == MOST_STEPS else journey.findings[-1]
     remaining = [finding for finding in last if finding.level == "matters"]
     return Outcome(name, journey, remaining, *_error_ratios(fit, journey.last, frame[~seen]))
+
+
+def placebo_p_values(name, draw=0):
+    """Of a treatment given to random rows, for a user who asks about all terms and one who asks about it."""
+    frame = real_table(name)
+    if not isinstance(frame, pd.DataFrame) or PLACEBO in frame or (first := first_guess(frame)) is None:
+        return None
+    frame = with_placebo(np.random.default_rng([zlib.crc32(name.encode()), draw]), frame, by_row)
+    spec = replace(first.spec, formula=f"{first.spec.formula} + {PLACEBO}")
+    return [
+        verdict_on(trusting_user(regress.Fit(frame, replace(spec, focus=focus))).last)[0]
+        for focus in (None, PLACEBO)
+    ]
 
 
 def _error_ratios(before, after, unseen):

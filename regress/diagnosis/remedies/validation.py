@@ -123,12 +123,12 @@ class Validation:
         )
 
     def stays_tame(self, after: Fit) -> bool:
-        """Whether it makes no wild prediction a little beyond the edges, unless the fit makes it too."""
+        """Whether it makes no wild prediction a little beyond the edges, unless the fit makes one too."""
         if (edges := self._edges) is None:
             return True
         (observed, before), (_, now) = self._predictions, _pushed(after, *edges)
         ends = _further_out(observed, np.array([observed.argmin(), observed.argmax()]))
-        low, high = np.fmin(before, ends[0]), np.fmax(before, ends[1])
+        low, high = np.nanmin([*before, *ends]), np.nanmax([*before, *ends])
         return not (np.maximum(now - high, low - now) > WILD * np.ptp(observed)).any()
 
     @cached_property

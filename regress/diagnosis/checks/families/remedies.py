@@ -5,8 +5,8 @@ from dataclasses import replace
 from regress.design.spec import FamilyName
 from regress.design.syntax import Call, Chain, Name, Node, Number
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.form import robust_errors, tamed
-from regress.diagnosis.remedies.offers import fitting, offer
+from regress.diagnosis.remedies.form import rescalings, robust_errors, tamed
+from regress.diagnosis.remedies.offers import fitting, improving, offer
 from regress.diagnosis.search.response_kinds import Response
 from regress.inference.fit import Fit
 from regress.wording import quoted
@@ -34,7 +34,9 @@ def for_response(fit: Fit, found: Response) -> tuple[Remedy, ...]:
     if found.kind == "two values" and not fit.uncertainty.robust:
         reason = "Keeps the straight line, whose slopes are average changes in the probability."
         remedies.append(robust_errors(fit, reason))
-    return fitting(fit, remedies) if found.kind == "two values" else tamed(fit, remedies)
+    if found.kind == "two values" or not remedies:
+        return fitting(fit, remedies)
+    return tamed(fit, remedies) or improving(fit, rescalings(fit))
 
 
 def _family(fit: Fit, family: FamilyName, response: Node, title: str, reason: str) -> Remedy:

@@ -1,0 +1,43 @@
+"""Whether the advice does harm on real tables, and whether it comes to an end. See docs/findings.md."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from benchmarks.harness import Result
+from tooling.advice import outcome, placebo_p_values, table_names
+
+TABLES = 400
+PLACEBO_TABLES = 300
+
+
+def run() -> Iterator[Result]:
+    outcomes = list(islice(filter(None, map(outcome, table_names())), TABLES))
+    changed = [one for one in outcomes if one.changed]
+    scored = [one for one in changed if not np.isnan(one.rmse)]
+    shape, all_changed = f"{len(scored)} changed models that predict levels", f"{len(changed)} changed models"
+    yield Result(
+        "unseen error clearly worse", shape, _percent(one.harmed for one in scored), unit="%", at_most=1.5
+    )
+    yield Result("unseen RMSE, worst", shape, max(one.rmse for one in scored), unit="x", at_most=3)
+    yield Result(
+        "unseen RMSE, geometric mean", shape, np.exp(np.mean(np.log([one.rmse for one in scored]))), unit="x"
+    )
+    for shape, among in ((all_changed, changed), (f"{len(outcomes)} tables", outcomes)):
+        yield Result(
+            "something still matters", shape, _percent(one.unmended for one in among), unit="%", at_most=8
+        )
+    yield Result(
+        "a model that Regress lacks is named", shape, _percent(one.lacks_model for one in outcomes), unit="%"
+    )
+    p_values = np.array(list(islice(filter(None, map(placebo_p_values, table_names())), PLACEBO_TABLES)))
+    for question, found in zip(("all terms", "the placebo as focus"), p_values.T, strict=True):
+        shape = f"{len(found)} tables, {question}"
+        yield Result(
+            "false discoveries on independent rows", shape, _percent(found < 0.05), unit="%", at_most=6
+        )
+
+
+def _percent(flags):
+    return 100 * np.mean(list(flags))
