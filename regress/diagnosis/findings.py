@@ -12,6 +12,7 @@ from regress.diagnosis.checks import (
     independence,
     influence,
     linearity,
+    missing,
     normality,
     response,
     variance,
@@ -29,6 +30,7 @@ CHECKS = {
     check.name: check
     for check in (
         data.CHECK,
+        missing.CHECK,
         response.CHECK,
         linearity.CHECK,
         variance.CHECK,

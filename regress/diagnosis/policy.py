@@ -64,6 +64,11 @@ ALPHA_CERTAIN_SKEWNESS = 0.001  # Cochran's rule needs this, as a skewness that 
 LEFTOVER_SKEWNESS = 0.3
 LEFTOVER_KURTOSIS = 0.8
 
+# Rows lost to missing values.
+ALPHA_MISSING = 0.01  # that the loss seems to go with the response when it does not
+NOTABLE_LOSS = 0.1  # as a share of the rows; from here on it is remarked, and matters to predictions
+HEAVY_LOSS = 0.5  # of the rows that have a response; it matters whichever rows they are
+
 # The kind of response.
 MOST_SCORES = 11  # evenly spaced values, as on a scale from 0 to 10
 FEW_SCORES = 7  # with more, least squares is a fair approximation

@@ -230,8 +230,30 @@ def stray_share(share):
 GROWS, SHRINKS = ("minor", "matters"), ("matters", "minor")
 SEEN, FOUND = ("minor", "clear"), (True, False)
 
+
 # The threshold's name, its documented value, a probe, and what that gives just below and just above.
+def loss(share):
+    """Rows are lost in pairs with opposite errors, evenly over the errors' range."""
+    y, lost = quantiles(2_000), np.diff(np.floor(share * np.arange(1_001) + 0.5)) > 0
+    x = np.where(np.append(lost, lost[::-1]), np.nan, errors(2_000, y))
+    return level("missing", y, x=x)
+
+
+def loss_p(p):
+    """20 of 1,000 rows are lost. The test of their mean rank has half of the false alarms."""
+    shift = stats.norm.isf(p / 4) * 980 * (1 / 12 * (1 / 20 + 1 / 980)) ** 0.5
+    total, ranks = round(20 * (499.5 + shift)), np.linspace(400, 940, 20).astype(int)
+    ranks += (total - ranks.sum()) // 20
+    ranks[: total - ranks.sum()] += 1
+    x = errors(1_000, quantiles(1_000))
+    x[ranks] = np.nan
+    return level("missing", quantiles(1_000), x=x)
+
+
 PROBES = [
+    ("ALPHA_MISSING", 0.01, loss_p, SEEN),
+    ("NOTABLE_LOSS", 0.1, loss, ("clear", "minor")),
+    ("HEAVY_LOSS", 0.5, loss, GROWS),
     ("TOO_MANY_STRAY_ROWS", 0.35, stray_share, GROWS),
     *structure_probes.PROBES,
     *response_probes.PROBES,
