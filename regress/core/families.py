@@ -83,7 +83,8 @@ class Binomial(Family):
         return special.logit((weights * response + 0.5) / (weights + 1))
 
     def firth(self, response: Array, weights: Array, leverage: Array) -> tuple[Array, Array]:
-        return (weights * response + leverage / 2) / (weights + leverage), weights + leverage
+        totals = weights + leverage
+        return (weights * response + leverage / 2) / np.where(totals > 0, totals, 1), totals
 
     def log_probabilities(self, counts: Array, sizes: Array | float, linear: Array) -> Array:
         ways = -np.log1p(sizes) - special.betaln(counts + 1, sizes - counts + 1)
@@ -123,7 +124,7 @@ class Poisson(Family):
         return np.log(response + 0.1 * min(1.0, float(response.mean())))
 
     def firth(self, response: Array, weights: Array, leverage: Array) -> tuple[Array, Array]:
-        return response + leverage / (2 * weights), weights
+        return response + leverage / (2 * np.where(weights > 0, weights, 1)), weights
 
     def log_probabilities(self, counts: Array, sizes: Array | float, linear: Array) -> Array:
         return counts * (linear + np.log(sizes)) - sizes * self.mean(linear) - special.gammaln(counts + 1)

@@ -243,6 +243,8 @@ def firth(likelihood: Likelihood, start: Array | None = None) -> Maximum:
         if move < 1e-10:
             # The weights go back to the user's, for the covariance; the score stays the adjusted one.
             mean = likelihood.family.mean(linear)
-            shifted = replace(likelihood, response=mean + (response - mean) * totals / weights)
+            shifted = replace(
+                likelihood, response=mean + (response - mean) * totals / np.where(weights > 0, weights, 1)
+            )
             return Maximum(shifted, coefficients, solution.rank)
     raise RegressError(NO_CONVERGENCE)

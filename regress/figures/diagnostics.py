@@ -110,7 +110,7 @@ def scale_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEI
         f"√|{residual_title(fit, STANDARDIZED).lower()}|",
         title=TITLES["scale"],
         smooth=curves.spread_trend(),
-        extremeness=roots,
+        extremeness=_surprise(fit, roots),
         height=height,
         include=((), [0]),
         note=_undefined_note(fit),
@@ -135,7 +135,7 @@ def qq_plot(fit: "Fit", envelopes: bool | Envelopes = True, height: int = HEIGHT
         residual_title(fit, STANDARDIZED),
         title=TITLES["qq"],
         guides=[*band(curve), straight(0, 1, curve.x)],
-        extremeness=np.abs(residuals),
+        extremeness=_surprise(fit, residuals),
         height=height,
         include=((), curve.x[[0, -1]].tolist()),
         thinned=ascending[spread_ranks(n, QQ_POINTS)] if n > MOST_POINTS else None,
@@ -221,7 +221,7 @@ def _residuals(
         title=title,
         smooth=False if exact else curve,
         guides=[straight(0, 0, x if levels is None else np.array([-0.4, len(levels) - 0.6]))],
-        extremeness=np.abs(residuals),
+        extremeness=_surprise(fit, residuals),
         labels=0 if exact else 3,
         levels=levels,
         height=height,
@@ -242,6 +242,11 @@ def _cook_contours(fit: "Fit", widest: float, tallest: float) -> dict[float, Tra
             x, y = np.concatenate([leverage, [np.nan], leverage]), np.concatenate([size, [np.nan], -size])
             contours[distance] = guide(x, y, color=VERMILION, dash="dot", width=1.8) | {"meta": "contour"}
     return contours
+
+
+def _surprise(fit: "Fit", residuals: Array) -> Array:
+    """What picks the rows to label. A quantile residual is partly a random number, so it does not."""
+    return np.abs(fit.influence.student_residual if isinstance(fit.estimates, Generalized) else residuals)
 
 
 def _envelopes(fit: "Fit", envelopes: bool | Envelopes) -> Envelopes:

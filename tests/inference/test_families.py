@@ -205,3 +205,27 @@ def test_prediction_intervals_cover_overdispersed_counts():
 def test_refusals_name_the_cause(formula, options, message):
     with pytest.raises(regress.RegressError, match=message):
         regress.fit(table("birthwt"), formula, **options)
+
+
+def test_a_percentage_is_predicted_on_its_own_scale():
+    frame = table("birthwt")
+    fit = regress.fit(frame, "I(lwt / 250) ~ age", family="binomial")
+    close(fit.predict(frame, scale="original").iloc[:, :3], 250 * fit.predict(frame).iloc[:, :3])
+
+
+def test_compare_ranks_by_held_out_log_loss_and_only_within_one_likelihood():
+    import statsmodels.formula.api as smf
+
+    frame = table("birthwt")[:60].assign(low=np.arange(60) % 3 == 0).astype(float)
+    small, large = (
+        regress.fit(frame, f, family="binomial") for f in ("low ~ lwt", "low ~ poly(lwt, 2) + age")
+    )
+    found = regress.compare(small, large, regress.fit(frame, "low ~ lwt"), folds=60)
+    chances = [smf.logit("low ~ lwt", frame.drop(i)).fit(disp=0).predict(frame.loc[[i]]) for i in frame.index]
+    loss = -stats.bernoulli.logpmf(frame["low"], pd.concat(chances)).mean()
+    close(found.table.loc["A", "kfold_log_loss"], loss)
+    assert (
+        found.table.loc["C", ["aic", "kfold_log_loss"]].isna().all() and "C is not ranked" in found.notes[0]
+    )
+    drop = small.statistics.deviance - large.statistics.deviance
+    close(found.tests[["df", "p_value"]], [[2, stats.chi2.sf(drop, 2)]])

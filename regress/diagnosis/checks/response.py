@@ -161,5 +161,6 @@ CHECK = Check(
     0.0,
     measure,
     "fitted",
-    "Regress has no model that mends this. The finding names what is needed.",
+    "Regress lacks the model that the finding names, or could not fit it here: it cannot absorb effects in a "
+    "logistic or Poisson fit, and offers none that predicts unseen rows worse.",
 )

@@ -60,6 +60,8 @@ def classify(design: Design) -> Response:
     status = _status(design, label) if low >= 0 else None
     if at_low + at_high == design.n:
         kind: Kind = "two values"
+    elif getattr(design.derived.get(label), "function", "") == "diff":  # changes have no limits
+        kind = "measurement"
     elif status:
         kind = "survival"
     else:

@@ -79,4 +79,4 @@ class RatioReader(Reader):
         if len(pieces) > 1 or part.variable in self.curved or not self.average(part, piece):
             return said
         ratio = math.exp(min(estimate * self.step(part, piece).size, 700))
-        return f"The {self.estimates.words.ratio} is {number(ratio, 3)}"
+        return f"The {self.estimates.words.ratio} for that change is {number(ratio, 3)}"

@@ -130,7 +130,7 @@ def prediction(
     if transform is None or not transform.steps:
         return Prediction(_table(values, extrapolates, frame.index), None, None, leverage, remarks)
     original = np.array(
-        [transform.inverse(fitted), *transform.interval(*values[1:3]), *transform.interval(*values[3:])]
+        [transform.inverse(values[0]), *transform.interval(*values[1:3]), *transform.interval(*values[3:])]
     )
     if (beyond := np.isnan(original[0]) & ~unusable).any():
         original[:, beyond] = np.nan

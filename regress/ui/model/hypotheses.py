@@ -3,6 +3,7 @@
 import streamlit as st
 
 from regress.figures.coefficients import difference_plot
+from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 from regress.inference.testing.functions import FunctionReader
 from regress.inference.testing.hypotheses import linear_test
@@ -101,13 +102,16 @@ def levels(fit: Fit) -> None:
             format_func=ADJUSTMENTS.get,
             width=300,
         )
-    result_table(
-        derived(means, fit, category, by).rename(columns={"estimate": "mean"}), fit, "means", "Level"
-    )
+    adjusted, scale = derived(means, fit, category, by).rename(columns={"estimate": "mean"}), ""
+    if isinstance(fit.estimates, Generalized):
+        adjusted = adjusted.drop(columns="std_error").apply(fit.estimates.family.mean)
+        words = fit.estimates.words
+        scale = f"Each mean is a fitted {words.mean}, and each difference the log of the {words.ratio}. "
+    result_table(adjusted, fit, "means", "Level")
     table = derived(pairwise, fit, category, by, adjust)
     result_table(table, fit, "pairwise", "Difference")
     st.caption(
-        "Numbers are held at their means, and the levels of other categories count equally. "
+        f"{scale}Numbers are held at their means, and the levels of other categories count equally. "
         + (
             "Holm's p allows for making all these comparisons; the intervals do not."
             if adjust == "holm"

@@ -21,10 +21,6 @@ from regress.wording import number
 
 def measure(case: Case) -> Evidence:
     fit, estimates = case.fit, generalized(case.fit)
-    if estimates.binary:
-        return phrases.nothing_seen(
-            "A 0/1 response has no variance but the one that its probability gives it."
-        )
     if estimates.sizes is None and fit.uncertainty.robust:
         return phrases.nothing_seen("The errors in use assume nothing of the spread.")
     refits = case.refits
@@ -137,7 +133,7 @@ class Zeros(Evidence):
 
 def pearson_test(fit: Fit) -> NamedTest | None:
     estimates = generalized(fit)
-    if estimates.binary or estimates.sizes is None:
+    if estimates.sizes is None:
         return None
     df, asks = (
         estimates.df_residual,

@@ -35,6 +35,7 @@ REPLACEMENTS: dict[str, Check | None] = {
 def replacements(fit: Fit) -> dict[str, Check | None]:
     """By name. None drops a check."""
     if isinstance(fit.estimates, Generalized):
-        return REPLACEMENTS
+        # A 0/1 response has no variance but the one that its probability gives it.
+        return REPLACEMENTS | {"variance": None} if fit.estimates.binary else REPLACEMENTS
     # Two values always have an uneven spread and no normal shape, and the response check has said so.
     return {"variance": None, "normality": None} if has_two_values(fit.design.response) else {}

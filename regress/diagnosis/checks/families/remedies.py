@@ -41,7 +41,12 @@ def for_response(fit: Fit, found: Response) -> tuple[Remedy, ...]:
 
 def _family(fit: Fit, family: FamilyName, response: Node, title: str, reason: str) -> Remedy:
     model = replace(fit.design.formula, response=response)
-    return offer(fit, "response", title, reason, model=model, family=family, method="ls")
+    return _unsearched(fit, offer(fit, "response", title, reason, model=model, family=family, method="ls"))
+
+
+def _unsearched(fit: Fit, remedy: Remedy) -> Remedy:
+    """The kind of response decides this change, not any p-value, so it casts no doubt on them."""
+    return replace(remedy, spec=replace(remedy.spec, chosen_by=fit.spec.chosen_by))
 
 
 def firth(fit: Fit) -> tuple[Remedy, ...]:
@@ -49,7 +54,7 @@ def firth(fit: Fit) -> tuple[Remedy, ...]:
         "A slight penalty keeps every estimate finite, and removes most of the bias that few events cause. "
         "It draws probabilities a little towards one half."
     )
-    return fitting(fit, [offer(fit, "response", "Use Firth's fit", reason, method="firth")])
+    return fitting(fit, [_unsearched(fit, offer(fit, "response", "Use Firth's fit", reason, method="firth"))])
 
 
 def any_at_all(fit: Fit) -> tuple[Remedy, ...]:
