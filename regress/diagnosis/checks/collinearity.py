@@ -16,7 +16,7 @@ from regress.diagnosis.checks.absorbed_overlap import absorbed_overlap
 from regress.diagnosis.checks.overlap import overlap
 from regress.diagnosis.dependencies import VISIBLE_VIF, dependencies, exact_dependencies
 from regress.diagnosis.finding import LEVELS, Level, Statement
-from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products
+from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products, is_calendar
 from regress.inference.fit import Fit
 from regress.inference.question import focus_terms
 from regress.wording import count, number, quoted
@@ -91,9 +91,11 @@ def _near(fit: Fit) -> Evidence:
 
 def vague_terms(fit: Fit) -> list[TermColumns]:
     """Those that the user asks about, and that the others leave too few rows to tell."""
+    if fit.question.predicts:
+        return []
     plain, t = _plain_terms(_estimated_terms(fit)), fit.coefficients["t"].abs().fillna(0).to_numpy()
     least = max(high_vif(fit), fit.design.n / policy.EFFECTIVE_ROWS)
-    asked = () if fit.question.predicts else fit.question.terms
+    asked = [term for term in fit.question.terms if fit.question.focus or not is_calendar(term)]
 
     def is_clear(term: TermColumns) -> bool:
         """By its own t, or that of a power or product of its column."""

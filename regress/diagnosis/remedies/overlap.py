@@ -9,11 +9,12 @@ from regress.design.formula import Formula, Term
 from regress.design.layout import TermColumns, shared_powers
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import fitting, offer, tried
-from regress.diagnosis.remedies.validation import HARM, Validation
+from regress.diagnosis.remedies.validation import Validation
 from regress.inference.fit import Fit
 from regress.wording import quoted
 
 MOST_DROPS = 3
+MOST_HARM = 1.2  # the held-out error without the covariates, over that with them
 
 
 def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
@@ -56,13 +57,18 @@ def _thinned(
     return [_leaving_out(fit, gone)] if gone else []
 
 
+def is_calendar(term: TermColumns) -> bool:
+    """A trend or a season is there to keep the others honest, not to be read."""
+    return term.term[0].columns[0].startswith(("trend(", "season("))
+
+
 def _affordable(validation: Validation, terms: Sequence[TermColumns]) -> Fit | None:
-    """The fit without these terms. A trend or a season stays: it is there to keep the others honest."""
-    if terms[-1].label.startswith(("trend(", "season(")):
+    """The fit without these terms, if it predicts about as well."""
+    if is_calendar(terms[-1]):
         return None
     after = tried(validation.fit, _leaving_out(validation.fit, terms))
     same_rows = after is not None and after.design.n == validation.fit.design.n
-    return after if after and same_rows and validation.error_ratios(after)[0] < HARM else None
+    return after if after and same_rows and validation.error_ratios(after)[0] < MOST_HARM else None
 
 
 def _leaving_out(fit: Fit, terms: Sequence[TermColumns]) -> Remedy:

@@ -156,7 +156,7 @@ def _unnamed_groups(fit: Fit) -> Positions | None:
     found = find_structure(
         fit, fit.estimates.orthonormal().T, fit.estimates.weighted_residuals, fit.spec.order
     )
-    return found.grouped[0].column.codes if found and found.grouped and found.grouped[0].wrong else None
+    return found.grouped.column.codes if found and found.grouped and found.grouped.wrong else None
 
 
 def _error_ratios(losses: Array) -> tuple[float, float]:
