@@ -23,7 +23,7 @@ ROWS = 5_000
 # The run has ended, and every plot and table that it sent is drawn.
 UNDRAWN = """[data-testid=stApp]:not([data-test-script-state=notRunning]), [data-testid=stSkeleton],
     :is(.linked, .lab-stage, .chart):not([data-ready]), [data-testid=stDataFrame]:not(:has(canvas)),
-    [data-testid=stBidiComponentRegular]:not([class*=linked-marks] *, :has([data-ready]))"""
+    [data-testid=stBidiComponentRegular]:not([class*=linked-marks] *, [data-ready], :has([data-ready]))"""
 DRAWN = "document.querySelector('[data-run]')?.dataset.run > {run} && !document.querySelector(`{undrawn}`)"
 # When the bar comes up by the compositor's clock, which runs on while the page's scripts are busy.
 WATCH_PROGRESS = """() => {
@@ -95,7 +95,7 @@ def tour(app: Dashboard) -> dict[str, list[Timing]]:
     times = defaultdict(list)
     app.page.wait_for_function("window.regressLinked?.preloaded?.then(() => true)")  # a second's reading
     app.page.evaluate(WATCH_PROGRESS)
-    for page in ("Model", "Diagnostics", "Compare", "Predict", "Learn", "Share", "Data"):
+    for page in ("Model", "Diagnostics", "Robustness", "Compare", "Predict", "Learn", "Share", "Data"):
         link = app.page.get_by_test_id("stTopNavLink").filter(has_text=page, visible=True).first
         times[page].append(_timed(app, "open", link))
         for name, target in _clicks(app, page):
@@ -135,6 +135,7 @@ def _clicks(app: Dashboard, page: str) -> Iterator[Click]:
         yield "next lab", app.widget("lab-heading").get_by_role("link", name="Next")
     elif page == "Share":
         yield "copy", app.widget("export-copy").locator("summary")
+    yield from (("adopt a variant", line) for line in app.page.locator(".forest button").all()[:1])
     for tab in app.page.locator("[role=tab]").all()[1:]:
         yield tab.inner_text(), tab
 

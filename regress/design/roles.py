@@ -25,6 +25,10 @@ _NAMES_THINGS = re.compile(
 _TIME = re.compile(r"t|yr|year|quarter|qtr|month|week|day|date|period|wave|trend|time")
 
 
+def names_things(name: str) -> bool:
+    return _NAMES_THINGS.fullmatch(name.lower()) is not None
+
+
 def role(name: str, values: pd.Series) -> Role:
     """A `code` only names things. A `category` does too, but has few enough values to be a covariate."""
     words = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)).lower().strip("_")

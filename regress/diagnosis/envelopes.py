@@ -13,7 +13,7 @@ from scipy.special import ndtr, ndtri
 
 from regress.core.blocks import Array
 from regress.diagnosis.smoother import Curve, Smoother
-from regress.inference.estimators import Generalized
+from regress.inference.estimators import Generalized, RobustEstimates
 from regress.inference.fit import Fit
 
 COVERAGE = 0.95
@@ -91,11 +91,18 @@ class Envelopes:
         self._shrinkage = fit.estimates.shrinkage if isinstance(fit.estimates, Generalized) else 1.0
         self._defined = _rows_where(fit.estimates.leverage < 1)
 
+    def _tamed(self, values: Array, usual: float) -> Array:
+        """The rows that a robust fit sets aside do not bend its trends."""
+        if isinstance(estimates := self._fit.estimates, RobustEstimates):
+            values = values.copy()
+            values[estimates.set_aside] = usual
+        return values
+
     def residual_trend(self, x: Array | None = None, groups: bool = False) -> Curve:
         """The smoother of the plotted residuals against x, or against the fitted values."""
         rows = slice(None) if x is None else _rows_where(np.isfinite(x))
         smoother = self._along_fitted if x is None else Smoother(x[rows], groups)
-        trend = smoother(self._fit.estimates.plotted_residuals[rows])
+        trend = smoother(self._tamed(self._fit.estimates.plotted_residuals, 0)[rows])
         if not (self._banded and len(trend)):
             return Curve(smoother.grid, trend)
         if not self._many_rows:
@@ -110,7 +117,7 @@ class Envelopes:
         """The smoother of √|standardized residual| against the fitted values."""
         rows = self._defined
         smoother = self._along_fitted if isinstance(rows, slice) else Smoother(self.fitted[rows])
-        trend = smoother(np.sqrt(np.abs(self._fit.influence.std_residual[rows])))
+        trend = smoother(self._tamed(np.sqrt(np.abs(self._fit.influence.std_residual)), ROOT_MEAN)[rows])
         if not (self._banded and len(trend)):
             return Curve(smoother.grid, trend)
         if self._many_rows:

@@ -23,7 +23,8 @@ from regress.wording import number, p_equals, quoted
 
 Goal = Literal["significance", "sign"]
 GOALS: tuple[Goal, ...] = ("significance", "sign")
-SMALL_CELLS = 100_000  # up to here there is time for short steps and a second search
+SMALL_CELLS = 100_000  # up to here there is time for short steps
+SECOND_SEARCH_ROWS = 1_000  # and up to here for a second search, which follows several sets at once
 MOST_STEPS = 120
 BEAM_ROWS, BEAM_WIDTH = 10, 5
 
@@ -95,7 +96,7 @@ class _Search:
         if start is None or self.most < 1:
             return None
         found = self._greedy(start)
-        if self.small:
+        if self.small and len(start.residuals) <= SECOND_SEARCH_ROWS:
             found = self._beam(start, min(BEAM_ROWS, len(found.removed) - 1 if found else self.most)) or found
         # A refit centres and scales afresh, which can leave it just short of the goal.
         for extra in (1, 1, 1, 2, 4, 8, 16, 64, 256):

@@ -6,17 +6,16 @@ from functools import cached_property
 from itertools import chain
 from typing import Unpack
 
-import pandas as pd
-
 from regress.design.derived import source_columns
 from regress.design.formula import Formula, Term
+from regress.design.roles import names_things
 from regress.design.spec import Spec, SpecChanges
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose
 from regress.diagnosis.robustness.effect import Effect, Estimate
+from regress.diagnosis.structure.columns import candidates, named_as_group
 from regress.inference.fit import Fit
 from regress.inference.question import NUISANCE_LEVELS, focus_terms
-from regress.tables.columns import sounds_like_identifier
 
 MOST_GROUPINGS = 2
 FEWEST_GROUPS = 3
@@ -101,11 +100,12 @@ class Study:
 
     def _labels(self) -> Iterator[str]:
         """A category with few levels that the model lacks may as well be an outcome, so it is passed over."""
-        design = self.fit.design
-        response = source_columns(design.formula.response_columns, design.table.columns)
-        names = [name for name in design.table.columns if isinstance(name, str) and name not in response]
-        yield from (name for name in names if sounds_like_identifier(name) and name not in self.controls)
-        yield from (basis.label for basis, _ in design.categories)
-        for name in names:
-            if isinstance(design.table[name].dtype, pd.CategoricalDtype | pd.StringDtype):
-                yield from [name] if design.groups(name).max() + 1 >= NUISANCE_LEVELS else []
+        columns = list(candidates(self.fit))
+        named = (each for each in columns if named_as_group(each) or names_things(each.name))
+        yield from (
+            each.name
+            for each in sorted(named, key=lambda each: -each.levels)
+            if each.name not in self.controls
+        )
+        yield from (basis.label for basis, _ in self.fit.design.categories)
+        yield from (each.name for each in columns if each.values is None and each.levels >= NUISANCE_LEVELS)

@@ -1,5 +1,5 @@
 // Reports a click on a line of the forest plot, which is plain HTML elsewhere on the page.
-export default function ({ data: { subject }, setTriggerValue }) {
+export default function ({ data: { subject }, parentElement, setTriggerValue }) {
   const clicked = (event) => {
     const line = event.target.closest(".forest [data-variant]");
     // The second click of a double click would land on the variants of the model that the first adopted.
@@ -7,4 +7,5 @@ export default function ({ data: { subject }, setTriggerValue }) {
   };
   document.removeEventListener("click", shared.adopting);
   document.addEventListener("click", (shared.adopting = clicked));
+  parentElement.dataset.ready = "";
 }
