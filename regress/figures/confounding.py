@@ -12,40 +12,53 @@ from regress.wording import number, signed
 
 READING = (
     "Each curve joins the confounders that would leave the same estimate. Those in the shaded corner would "
-    "reverse it. Both axes are shares of what the controls leave unexplained."
+    "reverse it. The axes show how much a confounder explains of what the controls leave."
 )
-LEFT_OVER = (0.75, 0.5, 0.25, -0.5)  # the contours, as shares of the estimate
+LEGEND = {
+    "orientation": "h",
+    "x": 0,
+    "y": 1.03,
+    "yanchor": "bottom",
+    "itemclick": False,
+    "itemdoubleclick": False,
+}
+LEFT_OVER = (0.5, -0.5, -1.0)  # the contours, as shares of the estimate
 
 
-def contour_plot(found: Confounding, height: int = 380) -> Plot:
+def contour_plot(found: Confounding, height: int = 400) -> Plot:
     marks = found.benchmarks
     across = min(max([2.2 * found.robustness_value, *(1.25 * each.of_focus for each in marks)]), 0.99) or 0.01
     up = min(max([2.2 * found.robustness_value, *(1.25 * each.of_response for each in marks)]), 1.0) or 0.01
     size, traces, labels = abs(found.estimate), [], []
 
-    def contour(bias: float, text: str, colour: str, **style: Any) -> None:
+    def contour(bias: float, name: str | None, **line: Any) -> None:
+        """One with no name for the legend is labelled with its estimate, where it crosses the diagonal."""
         x, y = _curve(bias / found.reach, across, up)
-        if len(x):
-            line = {"color": colour, "width": 1.2} | style
-            traces.append(
-                {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": line, "hoverinfo": "skip"}
+        if not len(x):
+            return
+        look = {"line": line, "name": name or "", "showlegend": bool(name), "hoverinfo": "skip"}
+        traces.append({"type": "scatter", "mode": "lines", "x": x, "y": y, **look})
+        if not name:
+            at, left = int(np.argmin(np.abs(x / across - y / up))), found.estimate * (1 - bias / size)
+            side = (
+                {"xanchor": "right", "yanchor": "top"}
+                if bias < size
+                else {"xanchor": "left", "yanchor": "bottom"}
             )
-            at = int(np.argmin(np.abs(x / across - y / up))) if style else -1
-            side = {"xanchor": "left" if style else "right", "yanchor": "bottom"}
-            font = {"color": colour, "size": 13}
-            labels.append({"x": x[at], "y": y[at], "text": text, "showarrow": False, "font": font, **side})
+            text = {"text": signed(number(left, 2)), "font": {"color": GREY, "size": 13}}
+            labels.append({"x": x[at], "y": y[at], "showarrow": False, **side, **text})
 
     for share in LEFT_OVER:
-        contour(size * (1 - share), signed(number(found.estimate * share, 2)), GREY)
+        contour(size * (1 - share), None, color=GREY, width=1.2)
+    contour(size, "Estimate is 0", color=VERMILION, width=2.5)
     if found.to_lose_significance:
-        contour(size - found.margin, "not significant", ORANGE, width=2, dash="dash")
-    contour(size, "estimate 0", VERMILION, width=2.5)
+        contour(size - found.margin, "Significance ends", color=ORANGE, width=2, dash="dash")
     x, y = _curve(size / found.reach, across, up)
     corner = {"x": [*x, across], "y": [*y, up], "fill": "toself", "fillcolor": faded(VERMILION, 0.1)}
-    traces.insert(0, {"type": "scatter", "mode": "none", "hoverinfo": "skip", **corner})
+    traces.insert(0, {"type": "scatter", "mode": "none", "hoverinfo": "skip", "showlegend": False, **corner})
     axes = (
         axis(
-            f"Share of {plain(name, 22)} that it explains",
+            f"Share explained of {plain(name, 26)}",
             range=[0, end],
             tickformat="~%",
             showgrid=False,
@@ -54,7 +67,14 @@ def contour_plot(found: Confounding, height: int = 380) -> Plot:
         )
         for name, end in ((found.name, across), (found.response, up))
     )
-    return figure([*traces, _benchmarks(found)], *axes, annotations=labels, height=height)
+    return figure(
+        [*traces, _benchmarks(found)],
+        *axes,
+        annotations=labels,
+        showlegend=True,
+        legend=LEGEND,
+        height=height,
+    )
 
 
 def _curve(bias: float, across: float, up: float) -> tuple[Array, Array]:
@@ -73,10 +93,9 @@ def _benchmarks(found: Confounding) -> Trace:
         "mode": "markers+text",
         "x": [each.of_focus for each in marks],
         "y": [each.of_response for each in marks],
-        "text": [
-            f" {each.times}× {plain(each.control, 18)}" if each is marks[-1] else f" {each.times}×"
-            for each in marks
-        ],
+        "name": f"As strong as {plain(found.strongest, 26)}",
+        "showlegend": bool(marks),
+        "text": [f"{each.times}×" for each in marks],
         "textposition": "middle right",
         "marker": {"color": BLUE, "size": 11, "symbol": "diamond"},
         "cliponaxis": False,

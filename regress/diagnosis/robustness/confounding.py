@@ -175,4 +175,5 @@ def _bound(of_focus: float, of_response: float, times: int) -> tuple[float, floa
         return None
     shared = times * of_focus**2 / ((1 - times * of_focus) * (1 - of_focus))
     factor = (math.sqrt(times) + math.sqrt(shared)) ** 2 / (1 - shared)
-    return times * of_focus / (1 - of_focus), min(factor * of_response / (1 - of_response), 1.0)
+    explained = factor * of_response / (1 - of_response)
+    return None if times > 1 and explained > 1 else (times * of_focus / (1 - of_focus), min(explained, 1.0))

@@ -62,7 +62,12 @@ class Robustness:
             self._remarks.append(each.sentence)
         elif each.spec is None or _model(each.spec) not in self._seen:
             try:
-                self.variants.append(Row(heading, each.label, each.phrase, each.spec, each.measure()))
+                found = each.measure()
+                # Specs that differ only in what changes no number, such as a panel's order, are one variant.
+                if not any(
+                    np.allclose(found[:3], row.found[:3], rtol=1e-10, atol=0) for row in self.variants
+                ):
+                    self.variants.append(Row(heading, each.label, each.phrase, each.spec, found))
             except RegressError as error:
                 self._remarks.append(f"No estimate {each.phrase}. {error}")
             if each.spec is not None:

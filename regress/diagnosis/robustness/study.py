@@ -13,9 +13,10 @@ from regress.design.spec import Spec, SpecChanges
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose
 from regress.diagnosis.robustness.effect import Effect, Estimate
-from regress.diagnosis.structure.columns import candidates, named_as_group
+from regress.diagnosis.structure.columns import candidates
 from regress.inference.fit import Fit
 from regress.inference.question import NUISANCE_LEVELS, focus_terms
+from regress.tables.columns import sounds_like_identifier
 
 MOST_GROUPINGS = 2
 FEWEST_GROUPS = 3
@@ -101,7 +102,7 @@ class Study:
     def _labels(self) -> Iterator[str]:
         """A category with few levels that the model lacks may as well be an outcome, so it is passed over."""
         columns = list(candidates(self.fit))
-        named = (each for each in columns if named_as_group(each) or names_things(each.name))
+        named = (each for each in columns if sounds_like_identifier(each.name) or names_things(each.name))
         yield from (
             each.name
             for each in sorted(named, key=lambda each: -each.levels)
