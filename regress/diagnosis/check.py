@@ -105,7 +105,7 @@ class Check:
         evidence = Plain("unknown", obstacle) if obstacle else self.measure(case)
         level = evidence.judge()
         said = evidence.word(level)
-        tests = tuple if obstacle else partial(self.named_tests, case.fit, case.order)
+        tests = tuple if obstacle else partial(self.named_tests, case.fit, case.order or said.order)
         words: dict[str, Any] = vars(said) | {"plot": said.plot or self.plot}
         return Finding(
             check=self.name, level=level, ran=not obstacle, run_tests=tests, **words

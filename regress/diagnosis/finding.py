@@ -70,6 +70,7 @@ class Statement:
     find_remedies: Callable[[], tuple[Remedy, ...]] = field(default=tuple, repr=False, compare=False)
     doubts: tuple[str, ...] = ()  # the coefficients whose p-values and intervals it puts in doubt
     vouches: str = ""  # for the standard errors; it joins `consequence` only if no finding doubts them
+    blunts: bool = False  # it leaves the checks of the residuals' form unable to clear anything
     grouping: str | None = None  # the groups and the time order that the plots should follow
     order: str | None = None
 

@@ -58,6 +58,8 @@ def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
     else:
         results = [check.run(case) for check in checks_for(fit).values()]
     results = [result for result in results if result[0].title]  # see `check.SILENT`
+    if any(finding.blunts for finding, _ in results):
+        results = [(_blunted(finding), precedence) for finding, precedence in results]
     results.sort(key=lambda result: (LEVELS.index(result[0].level), -result[1]))
     doubted = any(finding.doubts for finding, _ in results)
     return [
@@ -66,6 +68,14 @@ def diagnose(fit: Fit, order: str | None = None) -> list[Finding]:
         else finding
         for finding, _ in results
     ]
+
+
+def _blunted(finding: Finding) -> Finding:
+    """A drift leaves the tests of the residuals' form so little power that their silence is no comfort."""
+    if finding.level != "clear" or finding.check not in ("linearity", "variance", "normality"):
+        return finding
+    seen = "A drift can both fake and hide such a fault. This can be judged once it is taken out."
+    return replace(finding, level="unknown", title="Hidden by the drift", seen=seen)
 
 
 def _by_stand_in(own: Case, twin: StandIn | KeptRows) -> Iterator[tuple[Finding, int]]:
@@ -86,4 +96,4 @@ def verdict(findings: Sequence[Finding]) -> str:
         return count(serious, "finding matters", "findings matter")
     if "minor" in levels:
         return "Nothing seen that changes the answer"
-    return "No fault seen" if levels.count("unknown") <= 1 else "No fault seen, but not all could be checked"
+    return "No fault seen" if "unknown" not in levels else "No fault seen, but not all could be checked"

@@ -62,15 +62,17 @@ def _against(fit: "Fit", name: str, envelopes: Envelopes) -> Plot:
     return plot
 
 
-def column_axis(fit: "Fit", name: str) -> tuple[Array, list[str] | None, dict[str, Any]]:
+def column_axis(
+    fit: "Fit", name: str, as_covariate: bool = True
+) -> tuple[Array, list[str] | None, dict[str, Any]]:
     """Each row's place, the levels of a category, and the ticks of a date."""
-    (x, levels), frame = _values(fit, name), fit.design.frame
+    (x, levels), frame = _values(fit, name, as_covariate), fit.design.frame
     dated = not levels and name in frame and frame[name].dtype.kind == "M" and np.isfinite(x).any()
     return x, levels, _date_ticks(float(np.nanmin(x)), float(np.nanmax(x))) if dated else {}
 
 
-def _values(fit: "Fit", name: str) -> tuple[Array, list[str] | None]:
-    for variable, values in fit.design.covariates:
+def _values(fit: "Fit", name: str, as_covariate: bool) -> tuple[Array, list[str] | None]:
+    for variable, values in fit.design.covariates if as_covariate else ():
         if variable.label == name:
             return values, list(variable.levels) or None
     cells = fit.design.column(name)

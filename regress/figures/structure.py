@@ -37,12 +37,20 @@ MOST_LAGS = 26
 
 def structure_plots(fit: "Fit", grouping: str | None, order: str | None) -> dict[str, Plot]:
     """Without `order`, the rows stand as they do in the file."""
-    plots = {"groups": group_plot(fit, grouping)} if grouping else {}
+    plots = {"groups": group_plot(fit, grouping)} if grouping and _has_own_levels(fit, grouping) else {}
     unit = None if grouping == order else grouping
     return plots | {
         "order": order_plot(fit, unit, order),
         "autocorrelation": autocorrelation_plot(fit, unit, order),
     }
+
+
+def _has_own_levels(fit: "Fit", grouping: str) -> bool:
+    """False where the model has an effect for each group, which leaves every mean residual at zero."""
+    residuals = fit.estimates.plotted_residuals
+    return bool(
+        np.abs(np.bincount(fit.design.groups(grouping) + 1, residuals)).max() > 1e-6 * residuals.std()
+    )
 
 
 def group_plot(fit: "Fit", grouping: str, height: int = HEIGHT) -> Plot:
@@ -80,7 +88,7 @@ def _labels(fit: "Fit", grouping: str, groups: Positions, ranked: Positions) -> 
 def order_plot(fit: "Fit", unit: str | None, order: str | None, height: int = HEIGHT) -> Plot:
     """In a panel, lines join the residuals of a few units."""
     residuals, name = fit.estimates.plotted_residuals, plain(order, 30) if order else "Row number"
-    x, levels, ticks = column_axis(fit, order) if order else (row_numbers(fit), None, {})
+    x, levels, ticks = column_axis(fit, order, as_covariate=False) if order else (row_numbers(fit), None, {})
     rows, units, tied = _in_order(fit, unit, order)
     traced = [] if tied or (unit and not order) else sample_positions(int(units.max()) + 1, MOST_TRACED)
     lines = [

@@ -223,3 +223,16 @@ def test_the_terminal_and_a_papers_table_mark_them_too():
     assert rows == {"Intercept": True, "trt": True, "x": False}
     table = paper_table([fit], [regress.diagnose(fit)])
     assert [row[1].endswith("†") for row in table.body[1::2]] == [True, False, True]
+
+
+def test_an_experiment_that_is_listed_cell_by_cell_is_no_series():
+    rng, (block, rest) = np.random.default_rng(0), np.divmod(np.arange(120), 20)
+    frame = pd.DataFrame({"block": block, "variety": rest // 5, "dose": rest % 5}).map("level {}".format)
+    frame["y"] = rng.normal(size=24).repeat(5) + rng.normal(size=120) / 2
+    assert set(found(frame, "y ~ block + variety + dose").grouping.split(":")) == {"block", "variety"}
+
+
+def test_a_drift_lets_no_check_of_the_residuals_form_say_that_all_is_clear():
+    findings = by_check(regress.fit(series(walk, walk), "y ~ x"))
+    assert "clear" not in {findings[check].level for check in ("linearity", "variance", "normality")}
+    assert [test.name for test in findings["independence"].tests] == ["Durbin–Watson", "Breusch–Godfrey"]

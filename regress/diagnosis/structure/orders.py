@@ -37,32 +37,47 @@ def find_serial(scores: Scores, layout: Layout) -> Serial | None:
 
 def _orders(scores: Scores, layout: Layout) -> Iterator[Series]:
     times, panels = layout.times, layout.panels
+    # Days of the month and hours of the day come round again, so they alone put nothing in order.
+    named = (*panels.values(), layout.order)
+    running = [time for time in times if time.is_calendar or time.sorted or time in named]
     if single := next((time for time in times if not layout.repeats(time)), None):
         yield Series(scores, single)
+        if single not in running and layout.file_order_counts:
+            yield Series(scores, None)
         return
-    if (
-        len(times) > 1
-        and any(time.sorted for time in times)
-        and not layout.repeats(reduce(Column.crossed, times))
-    ):
-        yield Series(scores, None)  # a date in parts, such as year and month
+    in_parts = len(times) > 1 and not layout.repeats(reduce(Column.crossed, times))  # such as year and month
+    if in_parts and any(time.sorted for time in times):
+        yield Series(scores, None)
         return
-    # Days of the month and hours of the day come round again, so they are no series.
-    running = (
-        time for time in times if time.is_calendar or time.sorted or time in (*panels.values(), layout.order)
-    )
-    if (time := next(running, None)) and time.levels >= FEWEST_PERIODS:
-        yield Series(
-            scores, time, panel_unit=next((unit.name for unit in panels if panels[unit] is time), None)
-        )
+    if running and (time := running[0]).levels >= FEWEST_PERIODS:
+        units = (unit.name for unit in panels if panels[unit] is time)
+        yield Series(scores, time, panel_unit=next(units, None))
     long = [unit for unit in panels if unit.levels < min(policy.FEWEST_CLUSTERS, layout.n / LONG_UNIT)]
     if unit := next((unit for unit in long if panels[unit] in times), None):
         yield Series(scores, panels[unit], unit)
-    elif layout.file_order_counts and not any(unit.contiguous and unit not in long for unit in panels):
+    elif layout.file_order_counts and not _is_laid_out(layout, long):
         yield Series(scores, None)
     counters = (each for each in layout.columns if not each.repeats and each.on_grid and not each.sorted)
     if layout.order is None and (counter := next(counters, None)):
         yield Series(scores, counter)
+
+
+def _is_laid_out(layout: Layout, long: list[Column]) -> bool:
+    """Whether the file goes through a panel or the cells of an experiment, and not through time."""
+    for unit, time in layout.panels.items():
+        if unit not in long and (unit.contiguous or time in layout.times):
+            return True
+    categories = {variable.label for variable, _ in layout.design.categories}
+    factors = [
+        each
+        for each in layout.repeating
+        if not each.is_time and (each.values is None or {each.name, f"factor({each.name})"} & categories)
+    ]
+    blocks = [each for each in factors if in_blocks(each.codes)]
+    if not any(each.levels > 2 for each in blocks):
+        return False
+    runs = 1 + np.any([np.diff(each.codes) != 0 for each in blocks], axis=0).sum()
+    return layout.n / runs < LONG_UNIT or sum(each.balanced for each in factors) > 2
 
 
 def _sorters(layout: Layout, rows: Positions) -> tuple[list[Array], list[Array]]:

@@ -153,6 +153,7 @@ def _best(layout: Layout, found: list[Grouped]) -> Grouped | None:
     def rank(each: Grouped) -> tuple[float, ...]:
         near = each.wrong and each.factor >= max(NEARLY * largest, 1)
         given = near and any(name in each.scores.names[each.worst] for name in layout.assigned(each.column))
-        return each.wrong, near, given, -each.column.levels * given, each.evidence, each.margin
+        proper = each.column.name not in layout.measurements or layout.is_time(each.column)
+        return each.wrong, near, proper, given, -each.column.levels * given, each.evidence, each.margin
 
     return max(found, key=rank, default=None)

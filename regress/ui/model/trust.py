@@ -46,7 +46,7 @@ def show(fit: Fit) -> None:
         return
     more = sum(each.level == "matters" for each in others)
     said = message(first.consequence or first.seen)
-    rest = f" {more} more under Diagnostics." if more else ""
+    rest = f" Diagnostics lists {more} more." if more else ""
     with st.container(key="trust-line", horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"{BADGES['matters']} **{message(first.title)}.** {said}{rest}",

@@ -73,6 +73,8 @@ def _tests(fit: Fit, order: str | None) -> list[NamedTest | None]:
     """They are for one series of least-squares residuals."""
     if order is None or fit.spec.unit or "residual_checks" in fit.estimates.unsupported:
         return []
+    if fit.design.column(order).nunique() < fit.design.n / 2:  # a panel
+        return []
     rows = fit.design.row_order(order)
     return [durbin_watson(fit, rows), breusch_godfrey(fit, rows)]
 

@@ -50,7 +50,7 @@ class Together(Harm):
             seen,
             consequence,
             tuple(each.name for each in column.parents or [column]) + ((time,) if time else ()),
-            plot="groups",
+            plot="order" if panel else "groups",
             find_remedies=partial(remedies.for_groups, self.fit, column.name, time, cure_first),
             doubts=self.doubts(level),
             grouping=column.name,

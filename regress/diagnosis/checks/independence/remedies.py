@@ -171,15 +171,20 @@ def _season(fit: Fit, time: Time) -> Iterator[Remedy]:
         yield offer(fit, "term", label, reason, formula=_with(fit.design.formula, term), **_in_time(time))
 
 
+def models_changes(fit: Fit) -> bool:
+    calls = (fit.design.derived.get(name) for name in fit.design.formula.response_columns)
+    return any(call and call.function == "diff" for call in calls)
+
+
 def _changes(fit: Fit, time: Time) -> Iterator[Remedy]:
     """Both sides as changes from the period before, so that each coefficient keeps its meaning."""
     formula, unsupported = fit.design.formula, fit.estimates.unsupported
-    done = any(
-        call.function == "diff"
-        for name, call in fit.design.derived.items()
-        if name in formula.response_columns
-    )
-    if done or formula.offsets or "residual_checks" in unsupported or (time.tied and not time.unit):
+    if (
+        models_changes(fit)
+        or formula.offsets
+        or "residual_checks" in unsupported
+        or (time.tied and not time.unit)
+    ):
         return
     terms = [_changed(fit, term, time) for term in formula.terms]
     if None in terms:

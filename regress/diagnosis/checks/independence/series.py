@@ -28,7 +28,9 @@ class Autocorrelation(Harm):
         self.beyond_errors = found.pattern != "persistence" and self.unmended[self.scores.answers].max() >= 1
         # Errors that adapt to the persistence vary too much for their size to be held against them.
         self.adapts = errors.dependence == 1 and errors.lags is None
-        self.wrong = self.beyond_errors or (found.wrong and not self.adapts)
+        # Changes of a series that had little drift alternate. Their errors then run large, which is safe.
+        cautious = found.factor < 1 and remedies.models_changes(self.fit)
+        self.wrong = self.beyond_errors or (found.wrong and not self.adapts and not cautious)
         self.precedence = 4 if self.wrong else 2
 
     def judge(self) -> Level:
@@ -61,6 +63,7 @@ class Autocorrelation(Harm):
             doubts=self.doubts(level, self.unmended if self.beyond_errors else None) if self.wrong else (),
             grouping=self.unit,
             order=self.time,
+            blunts=level == "matters" and found.pattern == "drift",
         )
 
     def _pattern(self) -> tuple[str, str]:
