@@ -42,7 +42,8 @@ def show(fit: Fit) -> None:
             st.rerun()  # the table was drawn without its marks
     first, *others = findings
     if first.level != "matters":
-        st.markdown(f"{BADGES['clear' if not first.is_remark else 'minor']} {verdict(findings)}.")
+        unsure = any(each.level == "unknown" for each in findings) and not first.is_remark
+        st.markdown(f"{BADGES['unknown' if unsure else first.level]} {verdict(findings)}.")
         return
     more = sum(each.level == "matters" for each in others)
     said = message(first.consequence or first.seen)
