@@ -90,8 +90,11 @@ class Layout:
         return column.balanced or any(map(_jumbled, self.assigned(column).values()))
 
     def is_covered(self, column: Column) -> bool:
-        """Whether each group lies within one of the clusters in use."""
-        return any(column.constant(self.design.groups(name)) is not None for name in self.fit.spec.groupings)
+        """Whether each group lies within one of the clusters, periods or units that the errors allow for."""
+        names = (
+            self.fit.uncertainty.columns if self.fit.uncertainty.dependence == 1 else self.fit.spec.groupings
+        )
+        return any(column.constant(self.design.groups(name)) is not None for name in names)
 
     def follows_response(self, column: Column) -> bool:
         """Whether it is a rounding, a grade or another copy of the response."""

@@ -54,7 +54,8 @@ def _orders(scores: Scores, layout: Layout) -> Iterator[Series]:
         yield Series(scores, time, panel_unit=next(units, None))
     long = [unit for unit in panels if unit.levels < min(policy.FEWEST_CLUSTERS, layout.n / LONG_UNIT)]
     if unit := next((unit for unit in long if panels[unit] in times), None):
-        yield Series(scores, panels[unit], unit)
+        if not (layout.fit.spec.groupings and layout.is_covered(unit)):
+            yield Series(scores, panels[unit], unit)
     elif layout.file_order_counts and not _is_laid_out(layout, long):
         yield Series(scores, None)
     counters = (each for each in layout.columns if not each.repeats and each.on_grid and not each.sorted)

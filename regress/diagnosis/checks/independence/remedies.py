@@ -200,7 +200,7 @@ def _changes(fit: Fit, time: Time) -> Iterator[Remedy]:
         "The slopes keep their units."
     )
     errors: SpecChanges = {"errors": "HC3", "cluster": None, "lags": None}
-    if time.tied:
+    if time.unit:  # the units of a panel share each period's shock
         errors = {"errors": "classical", "cluster": time.order, "lags": None}
     yield offer(fit, "response", "Model the changes", reason, formula=text, **_in_time(time) | errors)
 
