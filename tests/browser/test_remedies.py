@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.diagnosis.test_structure import schools
+
 LOGS = "log(volume) ~ log(diameter) + log(height)"
 
 
@@ -47,3 +49,16 @@ def test_the_order_is_named_at_the_independence_finding(app):
     app.widget("findings").get_by_text("Independence: nothing seen").click()
     app.choose("findings-order", "diameter")
     app.shows("neighbours along diameter")
+
+
+def test_the_verdict_beside_the_coefficients_marks_them_and_mends_them_in_one_click(app, tmp_path):
+    frame = schools(30, 10, 0.5)[["y", "trt", "k"]]
+    frame.assign(k=frame["k"].map("school {}".format)).to_csv(tmp_path / "schools.csv", index=False)
+    app.open().upload(tmp_path / "schools.csv")
+    app.go("Model")
+    app.type("formula", "y ~ trt")
+    expect(app.widget("trust")).to_contain_text("Rows of one k move together")
+    assert all("†" in row for row in app.table("coefficients"))
+    app.click("Cluster by k")
+    expect(app.widget("status")).to_contain_text("clustered by k")
+    expect(app.widget("table-coefficients")).not_to_contain_text("†")
