@@ -58,8 +58,8 @@ class Likelihood:
 
     def linear(self, coefficients: Array) -> Array:
         """η, with the offset."""
-        linear = np.empty(self.columns.n)
-        for rows, block in self.columns.blocks():
+        linear = np.zeros(self.columns.n)
+        for rows, block in self.columns.blocks() if len(coefficients) else ():
             np.matmul(coefficients, block, out=linear[rows])
         return np.clip(linear if self.offset is None else linear + self.offset, -FARTHEST, FARTHEST)
 

@@ -97,7 +97,7 @@ def _suspects(subject: Subject, estimates: Generalized) -> Positions:
     """Rows that one step calls surprising; and rows far out in a covariate, which can mask each other."""
     influence, leverage = subject.fit.influence, estimates.leverage
     sizes = np.abs(influence.student_residual), influence.cooks_distance
-    rows = np.union1d(*(largest(np.nan_to_num(size), SUSPECTS) for size in sizes))
+    rows = np.union1d(*(largest(np.nan_to_num(size), min(SUSPECTS, subject.n // 10 + 1)) for size in sizes))
     rows = rows[(leverage[rows] < 1) & ~estimates.separated[rows]]
     odds, roots = leverage[rows] / estimates.one_minus_leverage()[rows], estimates.root_weights[rows]
     left_out = estimates.linear[rows] - odds * estimates.weighted_residuals[rows] / roots

@@ -14,6 +14,9 @@ from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 
 MOST_FIRTH_ROUNDS = 500
+CLIPPED = 30.0  # beyond about this η, statsmodels cuts off the mean
+UNCHECKED = {"Fitted values": (0.0, 1.0, 1.0)}, 1.0
+START_OFF = 0.5  # in η, at most
 CONVERGED = 1e-7  # the relative error that two iterative fits may leave between them
 
 
@@ -36,7 +39,15 @@ def quantities(
     ]
     weights, offset = rebuilt.weights[order], response - less_offset
     model = fit.estimator.reference(response, columns, weights, True)(offset=offset)
-    theirs = _firth(model, offset) if estimates.penalized else _fitted(model)
+    # statsmodels never shortens a step, so it can run off. From near our answer it must come back to it.
+    start = fit.parameters.estimates[kept] * lengths
+    start = start * (1 - START_OFF / max(np.abs(columns @ start).max(), 1))
+    try:
+        theirs = _firth(model, offset, start) if estimates.penalized else _fitted(model, start)
+    except ValueError:  # a mean has overflowed
+        return UNCHECKED
+    if np.abs(estimates.linear).max() > CLIPPED and not np.allclose(theirs.mu, estimates.fitted[order]):
+        return UNCHECKED
     # Rows that are fitted ever better are held at a slight weight, or the sandwich would divide by zero.
     variance, pinned = weights * model.family.variance(theirs.mu), estimates.separated[order]
     variance = np.where(pinned, PINNED * weights.mean() * max(response.mean(), 1), variance)
@@ -54,26 +65,33 @@ def quantities(
         errors = np.sqrt(np.abs(np.diag(last.cov_params())))
         found["Standard errors"] = table["std_error"][finite], errors[finite], usual[finite] / 10
     condition = float(step.wexog_singular_values[0] / step.wexog_singular_values[-1])
-    return found, CONVERGED + 100 * EPSILON * condition ** (2 if fit.uncertainty.robust else 1)
+    rounding = 100 * EPSILON * condition ** (2 if fit.uncertainty.robust else 1)
+    if fit.uncertainty.corrects_leverage:  # it takes 1 − h by subtraction
+        rounding = max(rounding, CONVERGED / 100) / max(estimates.one_minus_leverage().min(), EPSILON)
+    return found, CONVERGED + rounding
 
 
-def _firth(model: Any, offset: Array) -> Any:
+def _firth(model: Any, offset: Array, start: Array) -> Any:
     """statsmodels lacks Firth's fit, which is the ordinary one to responses moved by half their leverage."""
-    response, weights, rank = model.endog, model.var_weights, model.exog.shape[1]
-    leverage, theirs = np.full(len(response), rank / len(response)), None
+    response, weights = model.endog, model.var_weights
+
+    def leverage_at(coefficients: Array) -> Array:
+        roots = np.sqrt(weights * model.family.variance(model.predict(coefficients)))
+        return np.square(np.linalg.qr(model.exog * roots[:, None])[0]).sum(axis=1)
+
+    leverage, theirs = leverage_at(start), None
     for _ in range(MOST_FIRTH_ROUNDS):
         totals = weights + leverage * (type(model.family).__name__ == "Binomial")
         adjusted = type(model)(
             (weights * response + leverage / 2) / totals, model.exog, model.family, offset, var_weights=totals
         )
-        theirs, before = _fitted(adjusted, None if theirs is None else theirs.params), leverage
-        roots = np.sqrt(weights * model.family.variance(theirs.mu))
-        leverage = np.square(np.linalg.qr(model.exog * roots[:, None])[0]).sum(axis=1)
+        theirs, before = _fitted(adjusted, start if theirs is None else theirs.params), leverage
+        leverage = leverage_at(theirs.params)
         if np.abs(leverage - before).max() < 1e-11:
             break
     return theirs
 
 
-def _fitted(model: Any, start: Array | None = None) -> Any:
+def _fitted(model: Any, start: Array) -> Any:
     with warnings.catch_warnings(action="ignore"):  # of separation, which we have named already
         return model.fit(start, maxiter=40, tol=1e-9, tol_criterion="params", rtol=1e-11)

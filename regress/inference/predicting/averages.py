@@ -42,6 +42,7 @@ def coefficients_to_read(fit: Model) -> pd.DataFrame:
     return fit.coefficients.loc[:, :"p_value"].join(ratios(fit))
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a level far from its own rows may have an infinite mean
 def average_effects(fit: Model, most: int | None = None) -> pd.DataFrame:
     """By covariate: the mean over the rows of the fitted value's slope, or of its change between levels.
 

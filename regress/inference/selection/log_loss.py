@@ -42,6 +42,10 @@ def held_out_deviances(estimates: Generalized, folds: NDArray[np.uint8]) -> Arra
 def log_losses(estimates: Generalized, folds: NDArray[np.uint8]) -> Array:
     """−log of the chance that each held-out row is given. Without counts, half its deviance."""
     linear = held_out_linear(estimates, folds)
+    unknown, linear = np.where(np.isnan(linear), np.nan, 0), np.nan_to_num(linear)
     if estimates.sizes is None:
-        return estimates.family.deviances(estimates.design.response, linear) / 2
-    return -estimates.family.log_probabilities(estimates.counts, estimates.sizes, linear) / estimates.sizes
+        return estimates.family.deviances(estimates.design.response, linear) / 2 + unknown
+    return (
+        unknown
+        - estimates.family.log_probabilities(estimates.counts, estimates.sizes, linear) / estimates.sizes
+    )

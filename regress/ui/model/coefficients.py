@@ -60,8 +60,8 @@ def _standardized(fit: Fit) -> bool:
         key="standardized",
         value=value,
         change=lambda on: st.session_state.update({"standardized-chosen": on}),
-        help=f"{'In SDs of the response per' if fit.spec.family == 'gaussian' else 'Per'} SD of the covariate, "
-        "so that any units compare. "
+        help=f"{'In SDs of the response per' if fit.spec.family == 'gaussian' else 'Per'} SD of the "
+        "covariate, so that any units compare. "
         "It starts on where the units would hide an interval, unless that would change what a term means.",
     )
     return value
