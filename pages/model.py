@@ -32,10 +32,11 @@ with results:
     fit = shell.fit_or_explain(analysis)
 
 with controls, st.container(key="model-controls", gap="xsmall"):
-    frame = fit.design.frame if fit else prepare(table.frame, spec.preparation)
-    if formula := pickers.show(frame, spec, fit):
+    with st.container():  # always there, so that the pickers keep their place
         if fit:
             question.control(fit)
+    frame = fit.design.frame if fit else prepare(table.frame, spec.preparation)
+    if formula := pickers.show(frame, spec, fit):
         options.show(frame, spec, formula, fit)
 
 if fit is None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 import regress
 from regress.design.response import response_transform
+from regress.inference.covariances import ESTIMATE_COLUMNS
 from regress.tables.columns import as_numbers
 from tooling.trusting import (
     MOST_STEPS,
@@ -97,10 +98,11 @@ def placebo_p_values(name, draw=0):
         return None
     frame = with_placebo(np.random.default_rng([zlib.crc32(name.encode()), draw]), frame, by_row)
     spec = replace(first.spec, formula=f"{first.spec.formula} + {PLACEBO}")
-    return [
-        verdict_on(trusting_user(regress.Fit(frame, replace(spec, focus=focus))).last)[0]
-        for focus in (None, PLACEBO)
-    ]
+    general, focused = (
+        trusting_user(regress.Fit(frame, replace(spec, focus=one))).last for one in (None, PLACEBO)
+    )
+    answer = focused.uncertainty.t_table(focused.question.estimates, focused.question.loadings)
+    return verdict_on(general)[0], answer[0, ESTIMATE_COLUMNS.index("p_value")]
 
 
 def _error_ratios(before, after, unseen):

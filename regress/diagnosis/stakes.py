@@ -32,6 +32,7 @@ class Move:
         grave = visible & (sizes >= policy.SLOPE_SHIFT)
         worst = int(np.argmax(sizes * grave if grave.any() else sizes))
         self.matters, self.in_errors = bool(grave.any()), float(sizes[worst])
+        self.grave = [name for name, moved in zip(fit.question.names, grave, strict=True) if moved]
         self.clause = goes(fit, worst, changes[worst])
 
     def __str__(self) -> str:

@@ -10,6 +10,7 @@ from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
 from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
+from regress.inference.options import CHOSEN_BY
 
 
 def coefficients(fit: Fit, findings: list[Finding] | None = None) -> pd.DataFrame:
@@ -17,6 +18,8 @@ def coefficients(fit: Fit, findings: list[Finding] | None = None) -> pd.DataFram
     ratios = [fit.ratios] if isinstance(fit.estimates, Generalized) else []
     table = pd.concat([fit.coefficients, *ratios], axis=1)
     table["in_doubt"] = pd.array(Doubts.of(findings or diagnose(fit)).why(table.index), "str")
+    if fit.spec.chosen_by:
+        table["model"] = CHOSEN_BY[fit.spec.chosen_by]
     return table.reset_index(names="term")
 
 

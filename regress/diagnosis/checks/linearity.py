@@ -7,6 +7,7 @@ import numpy as np
 from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
+from regress.diagnosis.doubts import coefficients_behind
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.named_tests.auxiliary import reset
 from regress.diagnosis.remedies.form import for_missing_terms
@@ -73,7 +74,7 @@ class LackOfFit(Evidence):
         else:
             title = f"The relation with {names} is curved" if first.expression else "The residuals are curved"
             seen = f"Along {names} the residuals bend instead of staying level."
-        if others := named[len(covariates) :]:
+        if others := list(dict.fromkeys(one for term in involved[1:] if term != covariates for one in term)):
             seen += f" They also bend along {listed(map(phrases.name, others))}."
         explained = phrases.share(self.explained, 0 if self.explained > 0.02 else 2)
         labels = [tuple(one.label for one in term if one.expression) for term in involved]
@@ -88,6 +89,7 @@ class LackOfFit(Evidence):
             find_remedies=partial(
                 without_outliers, causes.outliers, for_missing_terms, self.case.fit, labels
             ),
+            doubts=coefficients_behind(self.case.fit, self.curve.move.grave) if level == "matters" else (),
         )
 
     def _consequence(self, level: Level, along: Covariate) -> str:
@@ -130,6 +132,7 @@ CHECK = Check(
     policy.ALPHA_LINEARITY,
     measure,
     "fitted",
-    "No square, log or product that was tried fits clearly better. A covariate may be missing.",
+    "No curve, product or scale that was tried predicts held-out rows better. A covariate may be missing, or "
+    "the relation may need a nonlinear model, which Regress does not have.",
     lambda fit, order: [reset(fit)],
 )

@@ -39,7 +39,8 @@ def for_rows(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
         return bool(others and (after.influence.cooks_distance[rows] < COOKS_LEFT * worst).all())
 
     worst = min(np.nan_to_num(fit.influence.cooks_distance[rows], nan=np.inf).max(), 4.0)
-    scales = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2]), *_through(fit, rows)], makes_ordinary)
+    scales = improving(fit, [*rescalings(fit), *logs(fit, skewed[:2])], makes_ordinary)
+    scales += improving(fit, _through(fit, rows))
     named = phrases.rows(fit, rows) if len(rows) <= 2 else f"these {count(len(rows), 'row')}"
     reason = (
         "A sensitivity check, not a cure. Look the values up first: unless they are mistakes, keep them and "

@@ -95,8 +95,9 @@ class Validation:
             folds = (random.permutation(groups.max() + 1) % FOLDS).astype(np.uint8)[groups]
         else:
             return None
-        # A group that has an effect of its own in the model cannot be predicted from the others.
-        return folds if np.isnan(k_fold(fit.estimates.solution, folds)).mean() < 0.5 else None
+        # A group cannot be predicted from a handful of others, or at all if it has an effect of its own.
+        enough = folds.max() >= FOLDS // 2 and np.isnan(k_fold(fit.estimates.solution, folds)).mean() < 0.5
+        return folds if enough else None
 
     def _held_out(self, fit: Fit, folds: Folds | None) -> Array:
         """Each row's loss as the model counts it, and its absolute error in the column's units."""

@@ -15,6 +15,8 @@ from regress.diagnosis.search.subject import Covariate, Subject
 
 SHORTLIST = 2  # how many candidates go on to the full test
 CLOSE_MARGIN = 5.0
+# A small experiment measures its spread badly, so for unequal slopes the deflated p may be this much larger.
+LENIENCE = 4.0
 DECISIVE_MARGIN = 25.0  # a margin that uneven spread could hardly fake
 
 
@@ -122,13 +124,10 @@ class TermSearch:
         scores = curve * (trial.residuals - curve) / np.sqrt(np.maximum(one_minus_leverage, 1e-6))
         variance = max(trial.rss - gain, trial.rounding**2, 1e-15 * trial.rss) / (trial.df - df)
         inflation = self.subject.dependence(scores) * max(1.0, robust * (scores @ scores) / (gain * variance))
-        return MissingTerm(
-            candidate,
-            columns,
-            gain,
-            int(df),
-            p_values.log_p(_f(trial, gain, df) / inflation, df, trial.df - df),
-        )
+        plain, log_p = (p_values.log_p(_f(trial, gain, df) / by, df, trial.df - df) for by in (1, inflation))
+        if candidate.asked:
+            log_p = max(plain, log_p - np.log(LENIENCE))
+        return MissingTerm(candidate, columns, gain, int(df), log_p)
 
 
 def _f(trial: Trial, gain: float, df: int) -> float:
