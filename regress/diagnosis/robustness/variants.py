@@ -39,10 +39,9 @@ def other_errors(study: Study) -> Iterator[Variant]:
             wider = (spec.cluster, name) if isinstance(spec.cluster, str) else name
             label = wording.names(wider) if isinstance(wider, tuple) else quoted(name)
             choices[f"errors clustered by {label}"] = {"errors": "classical", "cluster": wider}
-    if spec.groupings:
-        other, kind = ("classical", "CR2") if spec.errors == "HC1" else ("HC1", "CR1")
-        choices[f"{kind} errors, on the same clusters"] = {"errors": other}  # type: ignore[typeddict-item]
-    elif spec.order and spec.errors != "HAR" and fit.design.column(spec.order).notna().all():
+    if spec.groupings and spec.errors == "HC1":
+        choices["CR2 errors, on the same clusters"] = {"errors": "classical"}
+    if spec.order and not spec.groupings and spec.errors != "HAR" and fit.design.column(spec.order).notna().all():
         choices["errors for a persistent series (HAR)"] = {"errors": "HAR"}
     for words, changes in choices.items():
         changed = replace(spec, lags=None, **changes)
