@@ -90,7 +90,7 @@ def order_plot(fit: "Fit", unit: str | None, order: str | None, height: int = HE
     residuals, name = fit.estimates.plotted_residuals, plain(order, 30) if order else "Row number"
     x, levels, ticks = column_axis(fit, order, as_covariate=False) if order else (row_numbers(fit), None, {})
     rows, units, tied = _in_order(fit, unit, order)
-    traced = [] if tied or (unit and not order) else sample_positions(int(units.max()) + 1, MOST_TRACED)
+    traced = sample_positions(int(units.max()) + 1, 0 if tied or (unit and not order) else MOST_TRACED)
     lines = [
         guide(
             x[own],
@@ -124,11 +124,13 @@ def autocorrelation_plot(fit: "Fit", unit: str | None, order: str | None) -> Plo
     rows, units, tied = _in_order(fit, unit, order)
     series = fit.estimates.plotted_residuals[rows]
     if tied and order:
-        series = pd.Series(series).groupby(fit.design.groups(order)[rows], sort=False).mean().to_numpy()
+        series = np.asarray(
+            pd.Series(series).groupby(fit.design.groups(order)[rows], sort=False).mean(), float
+        )
         units = np.zeros(len(series), np.intp)
     longest = int(np.bincount(units).max())
     lags = np.arange(1, max(min(MOST_LAGS, longest // 2 if unit else longest // 4), 1) + 1)
-    correlations, pairs = np.array([_correlation(series, units, lag) for lag in lags]).T
+    correlations, pairs = np.array([_correlation(series, units, lag) for lag in lags.tolist()]).T
     chance, edges = 2 / np.sqrt(pairs.clip(4)), np.r_[0.5, lags, lags[-1] + 0.5]
     chance = np.r_[chance[0], chance, chance[-1]]
     band = {

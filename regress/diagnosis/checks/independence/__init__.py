@@ -18,8 +18,8 @@ MOST_ROWS_TWICE, SLIGHT_CAUSES = 20_000, 0.05  # on more rows, so small a share 
 def measure(case: Case) -> Evidence:
     fit = case.fit
     if case.order is not None and fit.design.column(case.order).nunique() < 2:
-        seen = f"{quoted(case.order)} has too few values to put the rows in order."
-        return Plain("unknown", Statement("The order column orders nothing", seen))
+        why = f"{quoted(case.order)} has too few values to put the rows in order."
+        return Plain("unknown", Statement("The order column orders nothing", why))
     if (structure := _structure(case)) is None:
         return phrases.NO_RESIDUALS
     grouped = structure.grouped

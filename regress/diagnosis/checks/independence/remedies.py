@@ -141,8 +141,8 @@ def _written(formula: Formula, response: str, terms: list[str]) -> str:
     return f"{response} ~ {' + '.join(parts) or '1'}{effects}"
 
 
-def _in_time(time: Time) -> SpecChanges:
-    return {"order": time.order, "unit": time.unit}
+def _in_time(time: Time, formula: str) -> SpecChanges:
+    return {"formula": formula, "order": time.order, "unit": time.unit}
 
 
 def _is_date(fit: Fit, time: Time) -> bool:
@@ -153,9 +153,7 @@ def _trend(fit: Fit, time: Time) -> Iterator[Remedy]:
     term = f"trend({quote_name(time.order)})" if time.order and _is_date(fit, time) else "trend()"
     reason = "Compares the series apart from their steady rise or fall, which would pass for an effect."
     if term not in fit.design.derived:
-        yield offer(
-            fit, "term", "Add a trend", reason, formula=_with(fit.design.formula, term), **_in_time(time)
-        )
+        yield offer(fit, "term", "Add a trend", reason, **_in_time(time, _with(fit.design.formula, term)))
 
 
 def _season(fit: Fit, time: Time) -> Iterator[Remedy]:
@@ -168,7 +166,7 @@ def _season(fit: Fit, time: Time) -> Iterator[Remedy]:
         term = f"season({time.season})"
     reason = "Gives each part of the cycle its own level, which takes the cycle out of the errors."
     if term not in fit.design.derived:
-        yield offer(fit, "term", label, reason, formula=_with(fit.design.formula, term), **_in_time(time))
+        yield offer(fit, "term", label, reason, **_in_time(time, _with(fit.design.formula, term)))
 
 
 def models_changes(fit: Fit) -> bool:
@@ -202,7 +200,7 @@ def _changes(fit: Fit, time: Time) -> Iterator[Remedy]:
     errors: SpecChanges = {"errors": "HC3", "cluster": None, "lags": None}
     if time.unit:  # the units of a panel share each period's shock
         errors = {"errors": "classical", "cluster": time.order, "lags": None}
-    yield offer(fit, "response", "Model the changes", reason, formula=text, **_in_time(time) | errors)
+    yield offer(fit, "response", "Model the changes", reason, **_in_time(time, text) | errors)
 
 
 def _changed(fit: Fit, term: Term, time: Time) -> list[str] | None:
@@ -238,5 +236,5 @@ def _changed_category(fit: Fit, factor: Factor, time: Time, columns: set[str]) -
 def _robust(fit: Fit, time: Time) -> Iterator[Remedy]:
     along = f"along {quoted(time.order)}" if time.order else "in the file"
     reason = f"Keeps the coefficients, and lets their standard errors allow for neighbours {along}."
-    changes: SpecChanges = _in_time(time) | {"errors": "HAR", "cluster": None, "lags": None}
+    changes: SpecChanges = _in_time(time, fit.spec.formula) | {"errors": "HAR", "cluster": None, "lags": None}
     yield offer(fit, "errors", "Use time-series errors (HAR)", reason, **changes)

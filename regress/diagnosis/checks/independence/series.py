@@ -20,7 +20,7 @@ class Autocorrelation(Harm):
     def __init__(self, found: Serial) -> None:
         super().__init__(found)
         series, errors = found.series, self.fit.uncertainty
-        self.time, self.unit = (each and each.name for each in (series.time, series.unit))
+        self.time, self.unit = (each.name if each else None for each in (series.time, series.unit))
         self.along = quoted(self.time) if self.time else "the file"
         self.mean_factor = float(np.sqrt(max(found.inflation[LEVEL], 1e-4)))
         # What the errors would be out by if they took the rows for independent, in the units of `excess`.
