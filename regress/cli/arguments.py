@@ -11,9 +11,12 @@ from regress import wording
 from regress.analysis import Analysis
 from regress.cli.opening import open_file
 from regress.cli.parser import Parser
+from regress.design.steps import prepare
+from regress.design.steps.gaps import blank_means_none, fill_and_flag
 from regress.errors import RegressError
 from regress.inference.options import BY_FIELD, BY_KEYWORD, changed
 from regress.tables.editing.preparation import ColumnType, Preparation, missing_code
+from regress.tables.editing.step import Step
 from regress.tables.options import CHOICES, ROWS
 
 _READING_HELP = {
@@ -60,8 +63,11 @@ def add_analysis_arguments(parser: Parser) -> None:
     for flag, metavar, about in (
         ("--type", "COLUMN=TYPE", "number, category, date or ignore"),
         ("--missing", "COLUMN=CODE", "a value that means missing, such as -999"),
+        ("--none", "COLUMN", "its blank cells mean none: 0, or a level"),
+        ("--fill", "COLUMN", "fill its blank cells, and flag a number's in COLUMN_missing"),
     ):
         model.add_argument(flag, action="append", default=[], metavar=metavar, help=about)
+    model.add_argument("--drop-duplicates", action="store_true", help="rows that copy an earlier row")
     reading = parser.add_argument_group("reading the file (each is worked out unless given)")
     reading.add_argument("--sheet", metavar="NAME")
     reading.add_argument("--encoding", metavar="NAME")
@@ -106,7 +112,11 @@ def _preparation(before: Preparation, frame: pd.DataFrame, arguments: argparse.N
         raise RegressError(wording.no_such("type", kind, get_args(ColumnType)))
     typed = (_pair(text, frame, "--missing age=-999") for text in arguments.missing)
     codes = [(name, missing_code(frame[name], text)) for name, text in typed]
-    return replace(before, types=tuple(types.items()), missing_codes=(*before.missing_codes, *codes))
+    after = replace(before, types=tuple(types.items()), missing_codes=(*before.missing_codes, *codes))
+    steps = [Step("drop_duplicates")] * arguments.drop_duplicates
+    for make, names in ((blank_means_none, arguments.none), (fill_and_flag, arguments.fill)):
+        steps += [make(prepare(frame, after), dict.fromkeys(names))] if names else []
+    return replace(after, steps=(*after.steps, *steps))
 
 
 def _pair(text: str, frame: pd.DataFrame, example: str) -> tuple[str, str]:

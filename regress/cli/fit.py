@@ -39,6 +39,7 @@ def _arguments(words: list[str]) -> argparse.Namespace:
         action="store_true",
         help="also try whether the effect of --focus survives other analyses",
     )
+    parser.add_argument("--impute", action="store_true", help="also fit it with the gaps imputed 20 times")
     parser.add_argument("--crosscheck", action="store_true", help="also fit it in statsmodels and compare")
     parser.add_argument(
         "--wild-test",
@@ -90,6 +91,7 @@ def run(words: list[str]) -> None:
         fit, analysis = mending.fit, replace(analysis, spec=mending.fit.spec)
     wild = fit.wild_test(*arguments.wild_test) if arguments.wild_test else None
     variants = regress.robustness(fit) if arguments.robustness else None
+    imputation = fit.imputed() if arguments.impute else None
     # Write the files before printing, so that standard output stays empty if one is refused.
     written = [
         file
@@ -101,9 +103,9 @@ def run(words: list[str]) -> None:
     if arguments.json:
         from regress.cli.json_output import as_json
 
-        print(as_json(analysis.table, fit, wild, variants, arguments.crosscheck))
+        print(as_json(analysis.table, fit, wild, variants, imputation, arguments.crosscheck))
     else:
-        for section in terminal.sections(analysis.table, fit, arguments.crosscheck):
+        for section in terminal.sections(analysis.table, fit, arguments.crosscheck, imputation):
             print(terminal.printable(section), end="\n\n", flush=True)
         if wild is not None:
             print(terminal.printable("\n".join([wild.to_string(), *wild.attrs["notes"]])), end="\n\n")

@@ -12,13 +12,19 @@ from regress.diagnosis.findings import diagnose
 if TYPE_CHECKING:
     from regress.diagnosis.robustness.result import Robustness
     from regress.inference.fit import Fit
+    from regress.inference.imputing.imputation import Imputation
     from regress.tables import Table
 
 _FINDING_FIELDS = ("check", "level", "title", "seen", "consequence", "variables", "rows")
 
 
 def as_json(
-    table: "Table", fit: "Fit", wild: pd.DataFrame | None, variants: "Robustness | None", crosscheck: bool
+    table: "Table",
+    fit: "Fit",
+    wild: pd.DataFrame | None,
+    variants: "Robustness | None",
+    imputation: "Imputation | None",
+    crosscheck: bool,
 ) -> str:
     findings = diagnose(fit)
     doubted = Doubts.of(findings).why(fit.coefficients.index)
@@ -34,6 +40,13 @@ def as_json(
     }
     if wild is not None:
         document["wild_test"] = _records(wild, "function")
+    if imputation is not None:
+        pooled = imputation.table.assign(missing_information=imputation.missing_information)
+        document["imputed"] = {
+            "table": _records(pooled, "term"),
+            "n": imputation.n,
+            "notes": imputation.notes,
+        }
     if variants is not None:
         document["robustness"] = {
             "effect": variants.effect.name,

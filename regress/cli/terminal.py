@@ -17,8 +17,13 @@ if TYPE_CHECKING:
     from regress.diagnosis.finding import Finding
     from regress.inference.estimation.likelihood_statistics import LikelihoodStatistics
     from regress.inference.fit import Fit
+    from regress.inference.imputing.imputation import Imputation
     from regress.tables import Table
 
+_FLAGS = {
+    "data": "--missing COLUMN=CODE, --drop-duplicates, and those for reading the file.",
+    "missing": "--impute, --none COLUMN, --fill COLUMN.",
+}
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -32,7 +37,9 @@ def printable(text: str) -> str:
     )
 
 
-def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
+def sections(
+    table: "Table", fit: "Fit", crosscheck: bool, imputation: "Imputation | None" = None
+) -> Iterator[str]:
     from regress.diagnosis.doubts import Doubts
     from regress.diagnosis.findings import diagnose
 
@@ -53,6 +60,8 @@ def sections(table: "Table", fit: "Fit", crosscheck: bool) -> Iterator[str]:
     if notes := [*table.notes, *fit.notes]:
         yield "Notes\n" + "\n".join(_paragraph(note, "  - ") for note in notes)
     yield "Findings\n" + "\n".join(_findings(fit, findings))
+    if imputation is not None:
+        yield _imputed(fit, imputation)
     if crosscheck:
         yield _paragraph(fit.crosscheck().summary, "Cross-check: ")
 
@@ -76,6 +85,19 @@ def _coefficients(fit: "Fit", doubts: "Doubts") -> str:
             f"Upper {level}": limits.iloc[:, 1].map(number),
         }
     ) + (f"\n{_paragraph(doubts.note, '')}" if doubts else "")
+
+
+def _imputed(fit: "Fit", imputation: "Imputation") -> str:
+    table, level = imputation.table, wording.percent(fit.spec.confidence)
+    columns = {
+        "Estimate": table["estimate"].map(number, digits=6),
+        "Std. error": table["std_error"].map(number, digits=6),
+        "p": table["p_value"].map(wording.p_value),
+        f"Lower {level}": table["conf_low"].map(number),
+        f"Upper {level}": table["conf_high"].map(number),
+    }
+    notes = (_paragraph(note, "  - ") for note in imputation.notes)
+    return "\n".join(["With the gaps imputed", _aligned(columns), *notes])
 
 
 def _statistics(fit: "Fit") -> str:
@@ -122,6 +144,8 @@ def _findings(fit: "Fit", findings: "list[Finding]") -> Iterator[str]:
             yield _paragraph("; ".join(remedy.label for remedy in finding.remedies) + ".", " " * 11 + "Try: ")
         elif finding.level == "matters":
             yield _paragraph(checks_for(fit)[finding.check].no_remedy, " " * 11)
+        if finding.level == "matters" and finding.check in _FLAGS:
+            yield _paragraph(_FLAGS[finding.check], " " * 11 + "Flags: ")
 
 
 def _aligned(columns: "dict[str, pd.Series | Sequence[str]]") -> str:

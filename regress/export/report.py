@@ -19,7 +19,7 @@ from regress.design.rows import EXCLUDED
 from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose, verdict
-from regress.export import provenance, robustness
+from regress.export import gaps, provenance, robustness
 from regress.export.tables import readable
 from regress.export.templating import prose, render
 from regress.figures import calibration
@@ -66,11 +66,11 @@ def report(analysis: Analysis, fit: Fit) -> str:
     plots = diagnostic_plots(fit, height=360) | calibration.calibration_plots(fit, height=360)
     reading = readings(fit) | calibration.READING
     drawn = [plot.points.drawn for plot in plots.values() if plot.points]
-    crosscheck = fit.crosscheck()
+    crosscheck, findings = fit.crosscheck(), diagnose(fit)
     data_notes = provenance.data_notes(analysis, fit)
     return render(
         "report.html",
-        **model_parts(fit, diagnose(fit)) | {"notes": [note for note in fit.notes if note not in data_notes]},
+        **model_parts(fit, findings) | {"notes": [note for note in fit.notes if note not in data_notes]},
         number=wording.number,
         source=analysis.table.name,
         size=len(fit.design.unfiltered),
@@ -79,6 +79,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
             provenance.PLOT_FILES.get(key, key): (json.loads(as_json(plot.to_plotly_json())), reading[key])
             for key, plot in plots.items()
         },
+        gaps=gaps.section(fit, findings),
         robustness=robustness.section(fit),
         config=CONFIG,
         libraries=_libraries(),

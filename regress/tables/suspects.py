@@ -83,17 +83,18 @@ def _chance_pairs(distinct: pd.DataFrame) -> float:
     """How many pairs of different rows would agree in every column, over the square of their number."""
     distinct = distinct.iloc[sample_positions(len(distinct), 20_000)]
 
-    def agreeing(cells: pd.Series | pd.DataFrame) -> float:
-        amounts = cells.value_counts(dropna=False, sort=False)
+    def agreeing(keys: np.ndarray) -> float:
+        amounts = np.unique(keys, return_counts=True)[1]
         return float((amounts * (amounts - 1)).sum() / len(distinct) ** 2)
 
-    agree = {name: agreeing(cells) + 1 / len(distinct) ** 2 for name, cells in distinct.items()}
-    varied = sorted(agree, key=agree.__getitem__)[:3]
+    # A random number for each value, so that a sum of them stands for a combination of values.
+    random, columns = np.random.default_rng(0), (pd.factorize(cells)[0] for _, cells in distinct.items())
+    keys = np.array([random.integers(2**48, size=codes.max() + 2)[codes] for codes in columns])
+    agree, whole = np.array([agreeing(own) for own in keys]) + 1 / len(distinct) ** 2, keys.sum(axis=0)
     # Columns depend on each other. So only three count as independent; and where rows often agree in all
     # columns but one, they will sometimes agree in that one too.
-    codes = distinct.apply(lambda cells: pd.factorize(cells)[0])
-    near = (agreeing(codes.drop(columns=name)) * agree[name] for name in varied)
-    return max(float(np.prod([agree[name] for name in varied])), *near) / 2
+    near = agree * [agreeing(whole - own) for own in keys]
+    return float(max(np.sort(agree)[:3].prod(), near.max())) / 2
 
 
 def suspicions(frame: pd.DataFrame) -> list[str]:

@@ -113,6 +113,17 @@ PLAIN = {
             ),
         ),
     ),
+    "filled": Spec(
+        "y ~ gappy + gappy_missing + code + g + k",
+        preparation=Preparation(
+            missing_codes=(("code", -99.0), ("g", "west"), ("k", 8.0)),
+            types=(("k", "category"),),
+            steps=(
+                Step("fill_none", pairs=(("code", 0.0), ("g", "none"), ("k", "none"))),
+                Step("fill_flag", ("gappy",), pairs=(("gappy", 4.5),)),
+            ),
+        ),
+    ),
     "stacked": Spec(
         "value ~ which + g",
         errors="HC1",

@@ -4,7 +4,7 @@ import regress
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
-from tests.support import PITFALLS, app_test, faultless
+from tests.support import DATA, PITFALLS, app_test, faultless
 
 
 def run(page):
@@ -56,3 +56,11 @@ def test_a_worded_scale_is_scored_in_one_click():
     table = regress.read_table(PITFALLS / "more" / "likert_text.csv")
     page = press(run(app_test("data", Analysis(table, Spec("satisfied ~ age")))), "Score it 1 to 5")
     assert regress.Fit(table.frame, spec(page)).design.n == 40
+
+
+def test_blank_cells_of_several_columns_become_none_in_one_step():
+    ames = Analysis(regress.read_table(DATA / "ames.csv"), Spec("price ~ garage_type"))
+    page = fill(run(app_test("data", ames)), "selectbox", "Add a step", "fill_none")
+    page = fill(page, "multiselect", "Columns with blank cells", ["garage_type", "lot_frontage"])
+    (step,) = spec(press(page, "Add this step")).preparation.steps
+    assert step.pairs == (("garage_type", "none"), ("lot_frontage", 0))

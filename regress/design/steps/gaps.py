@@ -9,7 +9,7 @@ import pandas as pd
 
 from regress.design.expression import Problem
 from regress.design.levels import encode_levels, is_category
-from regress.design.rows import Cells
+from regress.design.rows import Cells, column
 from regress.design.spelling import ScriptSpeller
 from regress.design.steps.action import Action, check_name, report, with_column
 from regress.errors import RegressError
@@ -24,7 +24,7 @@ def blank_means_none(frame: pd.DataFrame, columns: Iterable[str]) -> Step:
     def none(cells: pd.Series) -> str:
         return next((label for label in encode_levels(cells)[1] if label.casefold() == "none"), "none")
 
-    pairs = ((name, none(frame[name]) if is_category(frame[name]) else 0.0) for name in columns)
+    pairs = ((name, none(frame[name]) if is_category(column(frame, name)) else 0.0) for name in columns)
     return Step("fill_none", pairs=tuple(pairs))
 
 
@@ -36,7 +36,9 @@ def fill_and_flag(frame: pd.DataFrame, columns: Iterable[str]) -> Step:
             raise RegressError(f"{quoted(cells.name)} has no values to take the median of.")
         return float(np.nanquantile(as_numbers(cells), 0.5, method="lower"))
 
-    pairs = tuple((name, "missing" if is_category(frame[name]) else median(frame[name])) for name in columns)
+    pairs = tuple(
+        (name, "missing" if is_category(column(frame, name)) else median(frame[name])) for name in columns
+    )
     return Step("fill_flag", tuple(name for name, value in pairs if isinstance(value, float)), pairs=pairs)
 
 

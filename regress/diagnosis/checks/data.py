@@ -213,5 +213,5 @@ CHECK = Check(
     0.0,  # it makes no statistical test
     measure,
     "fitted",
-    "Choose the reading under the finding, or among the notes on the Data page.",
+    "Only you can tell which reading is right. Choose it, and the file is read again.",
 )

@@ -124,5 +124,5 @@ CHECK = Check(
     0.0,  # on a complete table it says nothing
     measure,
     "missing",
-    "No change of model brings these rows back without harm. Find the values, or report what was left out.",
+    "No change of model brings these rows back without harm. Impute the gaps, or report the loss.",
 )
