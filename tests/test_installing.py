@@ -56,7 +56,7 @@ def test_an_installed_regress_fits_and_serves(source, tmp_path):
     assert "0.5987328" in json.dumps(json.loads(printed))  # R's slope of income
 
     with running_server(tmp_path / "data", command=[regress], cwd=tmp_path) as server:
-        for page in ("", "model", "diagnostics", "compare", "predict", "learn", "share"):
+        for page in ("", "model", "diagnostics", "robustness", "compare", "predict", "learn", "share"):
             with closing(Visitor(server.url, page, "example=duncan")) as visitor:
                 assert "data-run" in visitor.text() and "a fault of its own" not in visitor.text()
                 assert not visitor.config.gather_usage_stats  # so the bundled settings were found

@@ -56,7 +56,7 @@ def contour_plot(found: Confounding, height: int = 400) -> Plot:
     x, y = _curve(size / found.reach, across, up)
     corner = {"x": [*x, across], "y": [*y, up], "fill": "toself", "fillcolor": faded(VERMILION, 0.1)}
     traces.insert(0, {"type": "scatter", "mode": "none", "hoverinfo": "skip", "showlegend": False, **corner})
-    axes = (
+    x_axis, y_axis = (
         axis(
             f"Share explained of {plain(name, 26)}",
             range=[0, end],
@@ -69,7 +69,8 @@ def contour_plot(found: Confounding, height: int = 400) -> Plot:
     )
     return figure(
         [*traces, _benchmarks(found)],
-        *axes,
+        x_axis,
+        y_axis,
         annotations=labels,
         showlegend=True,
         legend=LEGEND,

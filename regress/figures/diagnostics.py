@@ -49,6 +49,11 @@ _OF_QUANTILES = {
     "leverage": "Rows far to the right have unusual covariates, and rows far up or down a surprising "
     "response. The labelled rows have the largest Cook's distances.",
 }
+_OF_A_ROBUST_FIT = {
+    "qq": "Stray rows stand far off the line at its ends, and do no harm. Look for a bend in the others.",
+    "leverage": "Rows far to the right have the most say. Those that the robust fit sets aside have none, so "
+    "they stand at the left edge, far up or down.",
+}
 EXACT = "The fit is exact:<br>there are no residuals to judge."
 STANDARDIZED = "Standardized residual"
 MOST_STEMS = 500
@@ -57,6 +62,8 @@ QQ_POINTS = 1_500
 
 def readings(fit: "Fit") -> dict[str, str]:
     """How to read each plot of this fit."""
+    if isinstance(fit.estimates, RobustEstimates):
+        return READING | _OF_A_ROBUST_FIT
     return READING | _OF_QUANTILES if isinstance(fit.estimates, Generalized) else READING
 
 

@@ -183,7 +183,9 @@ def effect_named(fit: Model, name: str | None) -> Effect:
         for each in (each for focus in ([wanted] if wanted else choices) for each in effects(fit, focus)):
             if wanted or each.position is None or not unbounded[each.position]:
                 return each
-        subject = f"{quoted(wanted)} has no estimate" if wanted else "No covariate has a finite estimate"
+        subject = (
+            f"{quoted(wanted)} has no estimate" if wanted else "The model has no slope with a finite estimate"
+        )
         raise RegressError(f"{subject}, so there is no conclusion to test.")
     for focus in choices:
         if focus in wanted and (named := [each for each in effects(fit, focus) if each.name == wanted]):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions
 from regress.design.factors import Factor
@@ -73,8 +74,8 @@ def _most_telling(study: Study, codes: Positions) -> Positions:
     return np.unique(np.concatenate([*chosen, largest(-strength if significant else strength, WEAKEST)]))
 
 
-def _parts(totals: Array) -> Array:
-    return np.minimum(totals / (totals.sum() or 1), 1 - 1e-9)
+def _parts(totals: NDArray[np.number]) -> Array:
+    return np.asarray(np.minimum(totals / (totals.sum() or 1), 1 - 1e-9))
 
 
 def within_groups(study: Study) -> Iterator[Variant | Remark]:

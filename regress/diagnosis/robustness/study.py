@@ -16,7 +16,6 @@ from regress.diagnosis.robustness.effect import Effect, Estimate
 from regress.diagnosis.structure.columns import candidates
 from regress.inference.fit import Fit
 from regress.inference.question import NUISANCE_LEVELS, focus_terms
-from regress.tables.columns import sounds_like_identifier
 
 MOST_GROUPINGS = 2
 FEWEST_GROUPS = 3
@@ -45,13 +44,13 @@ class Study:
     diagnose: Callable[[Fit], Sequence[Finding]] = diagnose  # a page gives its cached one
 
     def variant(
-        self, label: str, phrase: str, model: Formula | None = None, **changes: Unpack[SpecChanges]
+        self, title: str, phrase: str, model: Formula | None = None, **changes: Unpack[SpecChanges]
     ) -> Variant:
         """One that is fitted afresh. Its Spec records that whoever adopts it had the results in view."""
         if model is not None:
             changes["formula"] = model.text
         spec = replace(self.fit.spec, chosen_by=self.fit.spec.chosen_by or "search")
-        return self.fitted(label, phrase, replace(spec, **changes))
+        return self.fitted(title, phrase, replace(spec, **changes))
 
     def fitted(self, label: str, phrase: str, spec: Spec) -> Variant:
         return Variant(label, phrase, spec, lambda: self.effect.of(Fit(self.fit.data, spec)))
@@ -102,7 +101,7 @@ class Study:
     def _labels(self) -> Iterator[str]:
         """A category with few levels that the model lacks may as well be an outcome, so it is passed over."""
         columns = list(candidates(self.fit))
-        named = (each for each in columns if sounds_like_identifier(each.name) or names_things(each.name))
+        named = (each for each in columns if each.named_as_group or names_things(each.name))
         yield from (
             each.name
             for each in sorted(named, key=lambda each: -each.levels)

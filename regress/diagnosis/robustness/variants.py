@@ -8,6 +8,7 @@ import numpy as np
 
 from regress import wording
 from regress.core.sampling import sample_positions
+from regress.design.bases import Values
 from regress.design.factors import Factor
 from regress.design.gaps import gaps_in
 from regress.design.spec import Spec, SpecChanges
@@ -41,10 +42,15 @@ def other_errors(study: Study) -> Iterator[Variant]:
             choices[f"errors clustered by {label}"] = {"errors": "classical", "cluster": wider}
     if spec.groupings and spec.errors == "HC1":
         choices["CR2 errors, on the same clusters"] = {"errors": "classical"}
-    if spec.order and not spec.groupings and spec.errors != "HAR" and fit.design.column(spec.order).notna().all():
+    if (
+        spec.order
+        and not spec.groupings
+        and spec.errors != "HAR"
+        and fit.design.column(spec.order).notna().all()
+    ):
         choices["errors for a persistent series (HAR)"] = {"errors": "HAR"}
     for words, changes in choices.items():
-        changed = replace(spec, lags=None, **changes)
+        changed = replace(replace(spec, lags=None), **changes)
         yield Variant(words[0].upper() + words[1:], f"with {words}", changed, partial(_under, study, changed))
 
 
@@ -74,9 +80,7 @@ def other_method(study: Study) -> Iterator[Variant | Remark]:
 def flexible_controls(study: Study) -> Iterator[Variant | Remark]:
     design, formula = study.fit.design, study.fit.design.formula
     rows = sample_positions(design.n, 5_000)
-    varied = {
-        basis.label for basis, values in design.measurements if len(np.unique(values[rows])) >= FEWEST_VALUES
-    }
+    varied = {basis.label for basis, values in design.measurements if _can_curve(values[rows])}
     # A control that is in several terms has been given a form already.
     straight = [
         term
@@ -99,6 +103,12 @@ def flexible_controls(study: Study) -> Iterator[Variant | Remark]:
         )
     elif straight:
         yield Remark("There are too few rows to let the controls curve.")
+
+
+def _can_curve(values: Values) -> bool:
+    """Whether the spline's knots, at the thirds, would be apart from each other and from the ends."""
+    steps = np.diff(np.quantile(values, [0, 0.3, 0.37, 0.63, 0.7, 1]))
+    return len(np.unique(values)) >= FEWEST_VALUES and bool(steps[::2].all())
 
 
 def each_control_left_out(study: Study) -> Iterator[Variant | Remark]:
