@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from regress.core.blocks import RUN_ROWS, Array, Positions
+from regress.core.checkpoints import checkpoint
 from regress.core.cores import across_cores
 from regress.core.level_systems import DirectSystem, IterativeSystem
 
@@ -179,9 +180,11 @@ class Absorption:
             return variances
         inverse = self._system.inverse(self.rank - np.count_nonzero(self._inverse))
         for a, b in itertools.product(others, repeat=2):
+            checkpoint()
             variances += inverse[a, b]
         step = max(CHUNK_CELLS // inverse.shape[0], 1) if self.exact else self._first
         for start in range(0, self._first, step):
+            checkpoint()
             shares = self._shares[start : start + step]
             solved = shares @ inverse
             rows = np.flatnonzero((first >= start) & (first < start + step))

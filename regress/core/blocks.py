@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from regress.core.checkpoints import checkpoint
 from regress.core.cores import across_cores
 
 Array = NDArray[np.float64]
@@ -66,6 +67,7 @@ class RowSource:
         batches = self._batches(start, self.n if stop is None else stop)
         for first, filled in batches if self.whole is None else [(start, self.whole[:, start:stop])]:
             for offset in range(0, filled.shape[1], step):
+                checkpoint()
                 block = filled[:, offset : offset + step]
                 yield slice(first + offset, first + offset + block.shape[1]), block
 

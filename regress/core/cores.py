@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
+from regress.core.checkpoints import checkpoint
+
 Item = TypeVar("Item")
 
 CORES = min(os.cpu_count() or 1, 4)
@@ -17,6 +19,7 @@ CORES = min(os.cpu_count() or 1, 4)
 
 def across_cores(work: Callable[[Item], object], items: Sequence[Item]) -> None:
     """Under the caller's `np.errstate`."""
+    checkpoint()
     if len(items) == 1:
         work(items[0])
         return

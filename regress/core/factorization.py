@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from regress.core import blocks
 from regress.core.blocks import Array, RowSource
+from regress.core.checkpoints import checkpoint
 from regress.core.precise import EPSILON, product, product_parts, slices_for, two_sum
 from regress.errors import RegressError
 
@@ -100,6 +101,7 @@ def factorize(
 
     transform, kept, slices = np.eye(width), np.ones(width, dtype=bool), 0
     for attempt in range(MOST_PASSES):
+        checkpoint()
         vanishing = kept & (np.sqrt(gram.diagonal()[:width]) <= allowance(transform))
         # A column built from another vanishing column may vanish only for that reason, so it is reset.
         leaning = kept & (np.triu(transform, 1)[vanishing] != 0).any(axis=0) if vanishing.any() else vanishing
@@ -107,12 +109,14 @@ def factorize(
         live = (kept & ~leaning).nonzero()[0]
         live_gram = gram[np.ix_(live, live)] if len(live) < width else gram[:width, :width]
         step, resolved = _inverse_cholesky(live_gram)
+        checkpoint()
         measured = transform[:, live]
         if attempt:
             transform[:, live] = measured @ step
             transform[:, leaning] = np.eye(width)[:, leaning]
         else:
             transform[live[:, None], live] = step
+        checkpoint()
         lengths = np.abs(transform[:, live[resolved]])
         cancellation = float((sizes @ lengths).max(initial=1))
         inflation = live_gram.diagonal() * np.einsum("ij,ij->i", step, step)
@@ -164,6 +168,7 @@ def _inverse_cholesky(gram: Array) -> tuple[Array, NDArray[np.bool_]]:
         pass
     factor = np.zeros_like(gram)
     for j in range(len(gram)):
+        checkpoint()
         remainder = gram[j, j:] - factor[:j, j] @ factor[:j, j:]
         resolved[j] = remainder[0] > floor[j]
         if resolved[j]:

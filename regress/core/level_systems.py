@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.linalg import lapack
 
 from regress.core.blocks import Array
+from regress.core.checkpoints import checkpoint
 from regress.core.factorization import SMALLEST_PIVOT, triangular_inverse
 from regress.errors import RegressError
 
@@ -54,6 +55,7 @@ class IterativeSystem:
         solutions, direction, size = np.zeros_like(left), left.copy(), _dots(left, left)
         goal = TOLERANCE**2 * (size + np.einsum("ij,ij->i", columns, columns))
         for _ in range(10 * len(left)):
+            checkpoint()
             if not (active := size > goal).any():
                 return solutions.T * self._scales
             product = self._scaled @ direction

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import linalg, sparse, spatial
 
 from regress.core.blocks import Array, Positions
+from regress.core.checkpoints import checkpoint
 
 DONORS = 5  # a gap takes its value from one of this many nearest rows, as in mice
 ROUNDS = 5
@@ -62,6 +63,7 @@ class Chain:
             matrix[target.features, gaps] = matrix[target.features, donors]
         for _ in range(rounds if len(self.targets) > 1 or self.groupings else 1):
             for position, (target, (seen, gaps)) in enumerate(zip(self.targets, self.rows, strict=True)):
+                checkpoint()
                 own = matrix[target.features]
                 if target.within is None:
                     predictors = self._predictors(matrix, target, len(seen))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regress.core.blocks import Array, cross_products, runs
+from regress.core.checkpoints import checkpoint
 from regress.core.sampling import sample_positions
 
 S_TUNING, M_TUNING = 1.54764, 4.685061  # in scales: the residual at which a row's weight reaches zero
@@ -81,6 +82,7 @@ def m_scale(residuals: Array, rank: int, least: float, start: Array | None = Non
         start = np.partition(np.abs(residuals), beyond, axis=-1)[..., beyond] / 0.6745
     scale = np.maximum(start, least)
     for step in range(steps):
+        checkpoint()
         inside = _inside(residuals / scale[..., None], S_TUNING)
         squares = np.square(inside)
         cubes = np.einsum("...i,...i->...", squares, inside)
@@ -137,6 +139,7 @@ def _best(columns: Array, response: Array, starts: Array, least: float, steps: i
     residuals = response - starts @ columns
     scales = m_scale(residuals, rank, least, steps=1)
     for _ in range(steps):
+        checkpoint()
         shares = weights(residuals / scales[:, None], S_TUNING)
         products = np.stack([(columns * each) @ columns.T for each in shares])
         starts = starts + _damped(products, (shares * residuals) @ columns.T, n)
@@ -167,6 +170,7 @@ def _descend(columns: Array, response: Array, start: Array, least: float, fixed:
 
     (point, value), moved = at(start), np.inf
     for _ in range(MOST_STEPS):
+        checkpoint()
         if moved < TOLERANCE or point.scale <= least:
             break
         for step in _steps(columns, point, tuning, newton=moved < NEWTON_RANGE):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.core.checkpoints import checkpoint
 from regress.core.downdate import Remainder
 from regress.core.sandwich import add_by_group, corrected_residuals, cr1_factor
 from regress.core.solver import Solution
@@ -36,6 +37,7 @@ def resampled(
             _add_by_unit(totals[place], products, rows, units)
     first, second = (index[:-1] for index in np.triu_indices(rank + 1))
     for batch in _batches(replicates, max(size * (1 if totals is None else 8), 32 * rank * rank)):
+        checkpoint()
         counts = np.empty((batch, size), dtype=np.uint8)  # no unit is ever drawn 256 times
         for row in counts:
             row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
@@ -65,6 +67,7 @@ def wild(
         _add_by_unit(scores, block * spread[rows], rows, units)
     total = scores.sum(axis=1)
     for batch in _batches(replicates, size):
+        checkpoint()
         random = (
             rng.integers(2**64, size=(batch, -(-size // 64)), dtype=np.uint64).astype("<u8").view(np.uint8)
         )

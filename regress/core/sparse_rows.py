@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from regress.core.blocks import Array, Positions, RowSource
+from regress.core.checkpoints import checkpoint
 
 BLOCK_ROWS = 4_096
 
@@ -64,6 +65,7 @@ class SparseRows:
     def _blocks(self) -> Iterator[sparse.csr_array]:
         placing = sparse.eye_array(self.width, format="csr")[self.full]
         for start in range(0, self.places.shape[1], BLOCK_ROWS):
+            checkpoint()
             rows = slice(start, start + BLOCK_ROWS)
             yield self._others[rows] + sparse.csr_array(self.full_values[:, rows].T) @ placing
 
@@ -73,6 +75,7 @@ class SparseRows:
 
     def leverage(self, whitener: Array) -> Array:
         """x'TT'x for each row."""
+        checkpoint()
         inverse, full, values = whitener @ whitener.T, self.full[:-1], self.full_values[:-1]
         mixed = (self._others[:, :-1] @ np.ascontiguousarray(inverse[:, full])).T
         leverage = np.einsum("ij,ij->j", inverse[np.ix_(full, full)] @ values + 2 * mixed, values)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions, block_rows, cross_products
+from regress.core.checkpoints import checkpoint
 from regress.core.downdate import LOST, Remainder
 
 Rows = Positions | slice
@@ -81,6 +82,7 @@ class Trial:
         return values if self.scale is None else values * self.scale[rows]
 
     def columns(self, rows: Rows) -> Array:
+        checkpoint()
         basis = self.basis[:, rows]
         return np.vstack([basis, self.added[:, rows]]) if len(self.added) else basis
 

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from regress.core.blocks import Array, Positions
+from regress.core.checkpoints import checkpoint
 from regress.core.sandwich import add_by_group
 
 FEWEST_FOR_SIGNS = 10  # clusters. Fewer have too few patterns of signs, and get Webb's six values.
@@ -73,6 +74,7 @@ def _by_group(values: Array, groups: Positions) -> Array:
 def _draws(clusters: int, count: int, step: int, random: np.random.Generator) -> Iterator[Array]:
     """Batches, clusters × draws."""
     for start in range(0, count, step):
+        checkpoint()
         numbers = np.arange(start, min(start + step, count))
         if clusters < FEWEST_FOR_SIGNS:
             yield random.choice(WEBB, (clusters, len(numbers)))

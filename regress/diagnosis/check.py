@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+from regress.core.checkpoints import checkpoint
 from regress.diagnosis.finding import Finding, Level, NamedTest, Plot, Statement
 from regress.diagnosis.search.causes import Causes, find_causes
 from regress.diagnosis.search.refits import Refits, find_refits
@@ -101,6 +102,7 @@ class Check:
 
     def run(self, case: Case) -> tuple[Finding, int]:
         """The finding and its precedence."""
+        checkpoint()
         obstacle = next(filter(None, (need(case) for need in self.needs)), None)
         evidence = Plain("unknown", obstacle) if obstacle else self.measure(case)
         level = evidence.judge()

@@ -64,6 +64,7 @@ def _plotly_js_path() -> Path:
 @asynccontextmanager
 async def _lifespan(modules: warm_up.Modules, _app: st.App) -> AsyncIterator[None]:
     internals.name_downloads_safely()
+    internals.unlock_cached_properties()
     if address.is_shared():
         logs.withhold_messages()
     welcome = _welcome()

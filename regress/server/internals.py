@@ -1,19 +1,25 @@
-"""Every use of Streamlit's private interfaces. Each has a test that fails if Streamlit changes it."""
+"""Every use of a private interface, nearly all Streamlit's. Each has a test that fails if it changes."""
 
+import functools
 import hmac
 import secrets
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from streamlit import file_util, runtime
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import memory_media_file_storage
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import StopException, get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_requests import ScriptRequestType
 from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 from streamlit.runtime.state import SessionState
 from streamlit.web.server.server_util import AUTH_COOKIE_NAME, get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
+
+Abandoned = StopException  # ends a run of the page quietly
 
 _DOWNLOAD_KEY = secrets.token_bytes(32)
 
@@ -56,6 +62,28 @@ def drop_uploads() -> None:
     """Frees this visitor's uploaded files, which Streamlit would keep until the visit ends."""
     if (context := get_script_run_ctx()) is not None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def watch_run() -> Callable[[], bool] | None:
+    """Tells any thread if this run of the page is still wanted, as it is until a click or a closed tab."""
+    context = get_script_run_ctx(suppress_warning=True)
+    if context is None or (requests := context.script_requests) is None:
+        return None
+    return lambda: requests._state != ScriptRequestType.STOP
+
+
+def watch_tab() -> Callable[[], bool]:
+    """Tells any thread if this visitor's tab is still open."""
+    context = get_script_run_ctx()
+    if context is None or not runtime.exists():
+        return lambda: True
+    return functools.partial(runtime.get_instance().is_active_session, context.session_id)
+
+
+def unlock_cached_properties() -> None:
+    """As Python 3.12 does. In 3.11 all objects share a property's lock, so one slow fit holds up the rest."""
+    if sys.version_info < (3, 12):
+        functools.cached_property.lock = property(lambda _: nullcontext(), lambda *_: None)  # type: ignore[attr-defined]
 
 
 def came_by_history() -> bool:

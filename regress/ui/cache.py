@@ -1,34 +1,28 @@
 """Fits and what is derived from them, shared by all visitors and keyed on content. Never mutate a result."""
 
 import copy
-import os
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+from weakref import WeakKeyDictionary, WeakSet
 
 from regress.design.spec import Spec
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.limits import limit
 from regress.server import housekeeping
+from regress.server.jobs import alone
 from regress.tables import Table
 from regress.ui.memory import BoundedCache, size_in_bytes
 
 T = TypeVar("T")
 
-HEAVY_CELLS = 1_000_000
 ROW_TABLE_BYTES = 120  # per row, for the residuals and influence measures that a fit computes later
 
 _results = BoundedCache(limit("REGRESS_MAX_CACHE_BYTES"), most_items=1000, grace=5)
 _lock = threading.Lock()
 _origins: WeakKeyDictionary[Fit | Table, tuple[str | None, Hashable]] = WeakKeyDictionary()
 _tables: WeakSet[Table] = WeakSet()
-_computing: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
-# Two at least, so that a cross-check in the background never makes its own page wait.
-_heavy_slots = threading.Semaphore(max(2, (os.cpu_count() or 1) // 2))
-_thread = threading.local()
 
 
 def fit_of(table: Table, spec: Spec) -> Fit:
@@ -44,7 +38,7 @@ def fit_of(table: Table, spec: Spec) -> Fit:
         return fit, size_in_bytes(fit, [table.frame, fit.data]) + ROW_TABLE_BYTES * fit.design.n
 
     hold_once(table)
-    outcome = _once((table.digest, spec), table.digest, table.frame.size, fit_or_refusal)
+    outcome = _once((table.digest, spec), table.digest, 0, fit_or_refusal)
     if isinstance(outcome, RegressError):
         raise _without_traceback(outcome)
     return outcome
@@ -63,7 +57,7 @@ def derived(function: Callable[..., T], subject: Fit | Table, *arguments: Hashab
         result = function(subject, *arguments)
         return result, size_in_bytes(result, [subject, frame, *(() if is_table else vars(subject).values())])
 
-    return _once((origin, function, arguments), origin[0], frame.size, measured)
+    return _once((origin, function, arguments), origin[0], frame.size if is_table else 0, measured)
 
 
 def hold_once(table: Table) -> None:
@@ -75,20 +69,6 @@ def hold_once(table: Table) -> None:
                 source = twin.source if twin.source == table.source else table.source
                 vars(table).update(frame=twin.frame, source=source)  # Table is frozen; the values are equal
             _tables.add(table)
-
-
-@contextmanager
-def queued(cells: int) -> Iterator[None]:
-    """Only a few jobs on large tables run at once, which leaves memory and cores for other visitors."""
-    if cells < HEAVY_CELLS or getattr(_thread, "has_turn", False):
-        yield
-        return
-    with _heavy_slots:
-        _thread.has_turn = True
-        try:
-            yield
-        finally:
-            _thread.has_turn = False
 
 
 def release_unused() -> None:
@@ -104,9 +84,7 @@ housekeeping.chores.append(release_unused)
 def _once(key: Hashable, digest: str | None, cells: int, compute: Callable[[], tuple[T, int]]) -> T:
     """The cached result. If several threads miss it together, one computes it and the others wait."""
     if (kept := _results.get(key)) is None:
-        with _lock:
-            computing = _computing.setdefault(key, threading.RLock())
-        with queued(cells), computing:
+        with alone(key, cells):
             kept = _results.get(key) or _results.put(key, *compute(), digest)
     return kept.value
 

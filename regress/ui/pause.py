@@ -7,7 +7,8 @@ import streamlit as st
 from regress.limits import limit
 from regress.server import address, internals
 from regress.ui import bookmark, keeping, session
-from regress.ui.cache import HEAVY_CELLS
+
+LARGE_CELLS = 1_000_000
 
 
 def watch() -> None:
@@ -30,7 +31,7 @@ def _pause_after(deadline: float) -> None:
         return
     bookmark.update()  # an open tab's work does not expire
     analysis = session.current()
-    is_large = analysis is not None and analysis.table.frame.size >= HEAVY_CELLS
+    is_large = analysis is not None and analysis.table.frame.size >= LARGE_CELLS
     if is_large and address.is_shared() and keeping.is_safe():
         st.session_state.clear()
         st.session_state.update(paused=True, paused_at=st.query_params.to_dict())

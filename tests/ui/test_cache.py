@@ -81,17 +81,3 @@ def test_a_class_that_asks_at_once_computes_once():
 
     with ThreadPoolExecutor(8) as pool:
         assert len(set(pool.map(ask, range(8)))) == len(calls) == 1
-
-
-def test_heavy_work_waits_its_turn_and_light_work_does_not(monkeypatch):
-    monkeypatch.setattr(cache, "_heavy_slots", threading.Semaphore(1))
-
-    def work(cells):
-        with cache.queued(cells):
-            return cells
-
-    with ThreadPoolExecutor(2) as pool:
-        with cache.queued(cache.HEAVY_CELLS), cache.queued(cache.HEAVY_CELLS):  # a job's parts share its turn
-            heavy, light = pool.submit(work, cache.HEAVY_CELLS), pool.submit(work, 10)
-            assert light.result(30) == 10 and not heavy.done()
-        assert heavy.result(30) == cache.HEAVY_CELLS

@@ -12,6 +12,7 @@ from statsmodels.stats.outliers_influence import OLSInfluence
 from statsmodels.tools.sm_exceptions import SingularMatrixWarning
 
 from regress.core.blocks import Array, Positions
+from regress.core.checkpoints import checkpoint
 from regress.core.precise import EPSILON
 from regress.core.sampling import sample_positions
 from regress.errors import RegressError
@@ -100,6 +101,7 @@ def _compare(fit: Model) -> pd.DataFrame:
     if not rebuilt.frame.index.equals(design.index):
         return _table({"Rows in use": (np.inf, 0)})
     response, matrix = rebuilt.matrices()
+    checkpoint()
     if matrix.shape[1] != len(kept):
         return _table({"Columns": (np.inf, 0)})
     errors = fit.uncertainty
@@ -120,6 +122,7 @@ def _compare(fit: Model) -> pd.DataFrame:
         return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
     model = fit.estimator.reference(response[order], columns, weights, design.formula.has_constant)
     theirs = model.fit(use_t=True, **errors.statsmodels(lambda name: rebuilt.groups(name)[order]))
+    checkpoint()
     return _table(_differences(fit, theirs, order, fit.coefficients[kept].mul(lengths, axis=0)))
 
 

@@ -8,8 +8,9 @@ import streamlit as st
 
 from regress.design.spec import Spec
 from regress.inference.selection.search import Found, Search
+from regress.server.jobs import queued
 from regress.tables import Table
-from regress.ui.cache import HEAVY_CELLS, fit_of, queued
+from regress.ui.cache import fit_of
 from regress.ui.widgets import working
 
 QUIET_SECONDS = 0.4  # a search that ends within this shows no progress
@@ -39,7 +40,7 @@ class Run:
     def result(self) -> Found:
         with self.lock:
             if self.search is not None and (self.found is None or self.search.done):
-                with queued(self.search.fit.data.size):
+                with queued():
                     self.found = self.search.result()
                 if self.search.done:
                     self.search, self.stopped = None, False
@@ -66,7 +67,7 @@ def searched(table: Table, spec: Spec) -> Found:
             st.button("Stop the search", key="stop-search", icon=":material/stop:", on_click=run.stop)
         more, start = True, time.monotonic()
         while more:
-            with queued(HEAVY_CELLS):
+            with queued():
                 more = run.advance(SLICE_SECONDS)
             seconds = time.monotonic() - start
             # Streamlit can interrupt the run here, which is how a click stops the search.

@@ -18,13 +18,14 @@ from regress.design.steps import ACTIONS, prepare
 from regress.design.suggest import suggest_spec
 from regress.errors import RegressError
 from regress.inference.covariances import covariance_for
+from regress.server.jobs import queued
 from regress.tables import ReadOptions, Table, column_kind, read_table
 from regress.tables.editing.conversion import value_text
 from regress.tables.editing.preparation import ColumnType, Filter, Preparation, missing_code
 from regress.tables.editing.step import Step
 from regress.tables.options import Choice
 from regress.ui import session
-from regress.ui.cache import derived, queued
+from regress.ui.cache import derived
 from regress.wording import quoted
 
 _SLOW_BYTES = 500_000  # a larger file gets a progress bar

@@ -7,8 +7,9 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.diagnosis.mending import Mending, mend
 from regress.inference.fit import Fit
+from regress.server.jobs import queued
 from regress.ui import session
-from regress.ui.cache import derived, queued
+from regress.ui.cache import derived
 from regress.ui.diagnostics.levels import BADGES
 from regress.ui.diagnostics.remedies import OPEN as REMEDIES_OPEN
 from regress.ui.text import message
@@ -47,7 +48,7 @@ def _close() -> None:
 
 def _dialog(analysis: Analysis, fit: Fit) -> None:
     with refusals_shown():
-        with working("Trying chains of remedies"), queued(fit.data.size):
+        with working("Trying chains of remedies"), queued():
             mending = derived(mend, fit)
         _describe(mending)
         label = f"Apply {count(len(mending.steps), 'step')}"

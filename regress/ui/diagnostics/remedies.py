@@ -16,9 +16,10 @@ from regress.figures.boxcox import box_cox_plot
 from regress.figures.calibration import calibration_plots
 from regress.figures.theme import Plot, plain
 from regress.inference.fit import Fit
+from regress.server.jobs import queued
 from regress.tables.columns import as_numbers
 from regress.ui import session
-from regress.ui.cache import derived, fit_of, queued
+from regress.ui.cache import derived, fit_of
 from regress.ui.diagnostics import gaps
 from regress.ui.diagnostics.levels import BADGES
 from regress.ui.text import message
@@ -47,7 +48,7 @@ def _close() -> None:
 
 
 def _dialog(analysis: Analysis, fit: Fit, finding: Finding) -> None:
-    with working("Trying remedies"), queued(fit.data.size):
+    with working("Trying remedies"), queued():
         remedies = finding.remedies
     if not (offers := gaps.with_imputing(fit, finding, remedies)):
         st.info(checks_for(fit)[finding.check].no_remedy)

@@ -7,7 +7,8 @@ import streamlit as st
 from regress.figures.coefficients import coefficient_plot
 from regress.inference.fit import Fit
 from regress.inference.testing.bootstrap import Bootstrap, Method, bootstrap, work
-from regress.ui.cache import derived, queued
+from regress.server.jobs import queued
+from regress.ui.cache import derived
 from regress.ui.model.tables import result_table
 from regress.ui.text import message
 from regress.ui.widgets import chart
@@ -79,7 +80,7 @@ def _on_request(fit: Fit, replicates: int, seed: int, method: Method) -> Bootstr
 
     progress(0)
     try:
-        with queued(fit.design.n * fit.design.layout.width):
+        with queued():
             result = bootstrap(fit, replicates, seed, method, progress)
     finally:
         place.empty()

@@ -1,7 +1,9 @@
 """The cross-check. It runs beside the page, and its verdict arrives by itself."""
 
 import logging
+import threading
 import weakref
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING
 
@@ -9,7 +11,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from regress.inference.fit import Fit
-from regress.server.internals import stop_polling
+from regress.server.internals import stop_polling, watch_tab
+from regress.server.jobs import queued
 from regress.ui.cache import derived
 from regress.ui.text import message
 from regress.ui.widgets import number_table, working
@@ -39,8 +42,10 @@ def deliver(place: DeltaGenerator, fit: Fit) -> None:
     if (check := _started(fit)) is None:
         if earlier := st.session_state.get("crosscheck"):
             earlier[1].cancel()
-        check = _workers.submit(_checked, fit)
-        st.session_state["crosscheck"] = weakref.ref(fit), check
+            earlier[2].set()
+        replaced, tab_is_open = threading.Event(), watch_tab()
+        check = _workers.submit(_checked, fit, lambda: tab_is_open() and not replaced.is_set())
+        st.session_state["crosscheck"] = weakref.ref(fit), check, replaced
     if wait([check], PATIENCE_SECONDS).done:
         place.markdown(_line(check))
     else:
@@ -69,13 +74,16 @@ def details(fit: Fit) -> None:
 
 
 def _started(fit: Fit) -> "Future[Crosscheck | None] | None":
-    subject, check = st.session_state.get("crosscheck", (lambda: None, None))
-    return check if subject() is fit else None
+    subject, check, _ = st.session_state.get("crosscheck", (lambda: None, None, None))
+    if subject() is not fit or check.cancelled() or (check.done() and check.exception()):
+        return None  # or it was abandoned while the connection was down
+    return check
 
 
-def _checked(fit: Fit) -> "Crosscheck | None":
+def _checked(fit: Fit, is_wanted: Callable[[], bool] | None = None) -> "Crosscheck | None":
     try:
-        return derived(Fit.crosscheck, fit)
+        with queued(is_wanted=is_wanted):
+            return derived(Fit.crosscheck, fit)
     except Exception:  # the other engine's failure is no reason to lose our own results
         logging.getLogger("regress").exception("The cross-check failed")
         return None

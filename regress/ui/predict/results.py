@@ -16,10 +16,10 @@ from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
 from regress.inference.predicting.ranges import has_prediction_interval
+from regress.server.jobs import queued
 from regress.tables import Table
 from regress.tables.source_view import original_cells
 from regress.ui import table_layout
-from regress.ui.cache import queued
 from regress.ui.text import bullets, message
 from regress.ui.widgets import download_button, pick, working
 from regress.wording import count, quoted

@@ -1,6 +1,5 @@
 """The verdict and the forest plot, which fills in as the variants are fitted."""
 
-import threading
 import time
 from dataclasses import replace
 from functools import partial
@@ -17,8 +16,9 @@ from regress.diagnosis.robustness.verdict import outcome
 from regress.export.forest import STYLE, forest
 from regress.inference.fit import Fit
 from regress.inference.question import focus_choices
+from regress.server.jobs import alone
 from regress.ui import session
-from regress.ui.cache import derived, queued
+from regress.ui.cache import derived
 from regress.ui.components import component
 from regress.ui.text import bullets, message
 from regress.ui.widgets import bound, pick
@@ -54,11 +54,10 @@ class _Run:
 
     def __init__(self, fit: Fit, name: str) -> None:
         self.result = Robustness(Study(fit, effect_named(fit, name), partial(derived, diagnose)))
-        self.lock = threading.Lock()
 
     def advance(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        with queued(self.result.study.fit.data.size), self.lock:
+        with alone(self):
             while self.result.step() and time.monotonic() < deadline:
                 pass
 

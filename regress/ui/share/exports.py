@@ -14,8 +14,9 @@ from regress.export import tables, typeset
 from regress.export.script import script
 from regress.export.workbook import TOO_LARGE, holds_data
 from regress.inference.fit import Fit
+from regress.server.jobs import queued
 from regress.tables import Table
-from regress.ui.cache import derived, fit_of, queued
+from regress.ui.cache import derived, fit_of
 from regress.ui.share import write_up
 from regress.ui.widgets import download_button, expander, tabs, working
 

@@ -10,10 +10,10 @@ from regress import wording
 from regress.analysis import Analysis
 from regress.server import access, address, keeper, settings, stores
 from regress.server.cookies import DAY
+from regress.server.jobs import queued
 from regress.store import Entry
 from regress.store.query import to_query
 from regress.ui import identity
-from regress.ui.cache import queued
 from regress.ui.share.entries import moment, row
 from regress.ui.text import message
 from regress.ui.widgets import pick, refusals_shown, working

@@ -8,10 +8,10 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.errors import RegressError
 from regress.server import internals
+from regress.server.jobs import queued
 from regress.store import PROJECT_SUFFIX, project_bytes, read_project
 from regress.store.reuse import applied_to
 from regress.ui import session
-from regress.ui.cache import queued
 from regress.ui.text import bullets, message
 from regress.ui.widgets import download_button, working
 from regress.wording import quoted

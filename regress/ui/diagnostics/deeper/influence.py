@@ -7,8 +7,9 @@ from regress.diagnosis.partial import estimated
 from regress.export.spreadsheet import csv_bytes
 from regress.figures.partial import READING, covariance_ratio_plot, dfbetas_plot, dffits_plot
 from regress.inference.fit import Fit
+from regress.server.jobs import queued
 from regress.ui import linked
-from regress.ui.cache import derived, queued
+from regress.ui.cache import derived
 from regress.ui.diagnostics.deeper.choosing import a_few, view
 from regress.ui.widgets import download_button, working
 
@@ -21,7 +22,7 @@ def show(fit: Fit) -> None:
         return
 
     def table() -> bytes:
-        with queued(fit.data.size):
+        with queued():
             return csv_bytes(deletion_table(fit), index="row")
 
     with st.container(horizontal=True):
