@@ -44,7 +44,9 @@ def keep(place: Place, analysis: "Analysis") -> Future[None]:
         if _waiting.get(key) is not analysis:
             return  # a later change is already in the queue
         try:
-            stores.visits().save(analysis, place.owner, place.lifetime, key, cells, place.work, place.link)
+            stores.visits().save(
+                analysis, place.owner, place.lifetime, key, cells, place.work, place.link, place.is_guest
+            )
         finally:
             with _lock:
                 if _waiting.get(key) is analysis:

@@ -21,9 +21,13 @@ from regress.store.files import content_name, read_verified, write_atomically
 from regress.store.frames import from_parquet, to_parquet
 from regress.store.index import FILES, INDEX, transaction
 from regress.store.record import Reading, Record
+from regress.store.spare import set_aside, with_spare_room
 from regress.tables import Table
 
 LIVE = "(expires IS NULL OR expires > ?)"
+OWNED = "(?1 IS NULL OR owner = ?1)"
+GUEST_SHARE = 0.02  # of the quota, for each guest
+OPEN_TO_GUESTS = 0.8  # of the quota; the rest is the members', however many guests come
 FileNames = tuple[str | None, str | None]  # of the frame, and of the file that it was read from
 
 
@@ -64,6 +68,7 @@ class Store:
         cells: bool = True,
         work: str | None = None,
         link: str | None = None,
+        is_guest: bool = False,
     ) -> Entry:
         """Returns once the entry is safe on disk. Without `cells`, `load` must be given the table."""
         table, record = analysis.table, msgspec.json.encode(Record.of(analysis))
@@ -82,7 +87,8 @@ class Store:
         )
         row = vars(entry) | {"owner": owner, "source_file": names[1]}
         row |= {"checksum": content_name(record), "record": record}
-        self.sweep()
+        if contents:
+            self.sweep()  # to make room
         with transaction(self.folder, writing=True) as index:
             places = ", ".join("?" * len(row))
             index.execute(
@@ -91,9 +97,11 @@ class Store:
             sizes = {path.name: path.stat().st_size for path in (self.folder / FILES).iterdir()}
             if any(name and name not in sizes and name not in contents for name in names):
                 _, contents = self._files_of(table, afresh=True)  # swept since they were last saved
-            self._check_quota(index, sizes | {name: len(content) for name, content in contents.items()})
+            sizes |= {name: len(content) for name, content in contents.items()}
+            self._check_quota(index, sizes, owner if is_guest else None, adds_data=bool(contents))
             for name, content in contents.items():
                 write_atomically(self.folder / FILES / name, content)
+        set_aside(self.folder)
         return entry
 
     def load(self, key: str, table: Table | None = None) -> Analysis | None:
@@ -152,10 +160,17 @@ class Store:
 
     def sweep(self) -> None:
         """Removes expired entries, then every file that no entry names."""
-        if not (self.folder / INDEX).exists():
-            return
+        if (self.folder / INDEX).exists():
+            self._change("")
+
+    def _change(self, statement: str, *values: object) -> None:
+        """Then sweeps."""
+        with_spare_room(self.folder, lambda: self._change_and_sweep(statement, values))
+
+    def _change_and_sweep(self, statement: str, values: tuple[object, ...]) -> None:
         with transaction(self.folder, writing=True) as index:
             now = self.clock()
+            index.execute(statement, values)
             index.execute("INSERT OR IGNORE INTO expired SELECT key FROM entries WHERE expires <= ?", (now,))
             index.execute("DELETE FROM entries WHERE expires <= ?", (now,))
         with transaction(self.folder, writing=True) as index:
@@ -176,11 +191,6 @@ class Store:
         with transaction(self.folder) as index:
             return index.execute(query, values).fetchall()
 
-    def _change(self, statement: str, *values: object) -> None:
-        with transaction(self.folder, writing=True) as index:
-            index.execute(statement, values)
-        self.sweep()
-
     def _files_of(self, table: Table, afresh: bool) -> tuple[FileNames, dict[str, bytes]]:
         """The files' names, and the contents to write. A new link rewrites them, in case one is damaged."""
         if not afresh and table in self._names:
@@ -194,12 +204,27 @@ class Store:
         self._names[table] = frame_file, source_file
         return self._names[table], contents
 
-    def _check_quota(self, index: sqlite3.Connection, sizes: dict[str, int]) -> None:
-        records = index.execute("SELECT total(length(record)) FROM entries").fetchone()[0]
-        if records + sum(sizes.get(name, 0) for name in _named_files(index)) > self.quota:
+    def _check_quota(
+        self, index: sqlite3.Connection, sizes: dict[str, int], guest: str | None, adds_data: bool
+    ) -> None:
+        def used(owner: str | None = None) -> float:
+            query = f"SELECT total(length(record)) FROM entries WHERE {OWNED}"
+            records = float(index.execute(query, [owner]).fetchone()[0])
+            return records + sum(sizes.get(name, 0) for name in _named_files(index, owner))
+
+        if guest and used(guest) > GUEST_SHARE * self.quota:
+            raise RegressError(
+                f"A guest may keep {GUEST_SHARE * self.quota / 1e6:,.6g} MB here, so nothing was saved. "
+                "Download the project file instead."
+            )
+        if (total := used()) > self.quota:
             raise RegressError(
                 f"This would take the saved analyses past their limit of {self.quota / 1e6:,.6g} MB, "
                 "so nothing was saved. Delete a link or recent work, or download the project file instead."
+            )
+        if guest and adds_data and total > OPEN_TO_GUESTS * self.quota:
+            raise RegressError(
+                "The server has no more room for guests' data. Download the project file instead."
             )
 
     def _table(self, names: FileNames, reading: Reading) -> Table:
@@ -216,6 +241,6 @@ def _among(field: str, values: tuple[str, ...]) -> str:
     return f"{field} IN ({', '.join('?' * len(values))})"
 
 
-def _named_files(index: sqlite3.Connection) -> set[str]:
-    rows = index.execute("SELECT DISTINCT frame_file, source_file FROM entries")
+def _named_files(index: sqlite3.Connection, owner: str | None = None) -> set[str]:
+    rows = index.execute(f"SELECT DISTINCT frame_file, source_file FROM entries WHERE {OWNED}", [owner])
     return {name for row in rows for name in row if name}
