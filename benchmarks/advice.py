@@ -8,11 +8,16 @@ import numpy as np
 from benchmarks.harness import Result
 from tooling.advice import outcome, placebo_p_values, table_names
 
-TABLES = 400
-PLACEBO_TABLES = 300
+TABLES = 320
+PLACEBO_TABLES = 400  # small ones, where choosing a model flatters it most
 
 
 def run() -> Iterator[Result]:
+    yield from on_unseen_rows()
+    yield from with_placebos()
+
+
+def on_unseen_rows() -> Iterator[Result]:
     outcomes = list(islice(filter(None, map(outcome, table_names())), TABLES))
     changed = [one for one in outcomes if one.changed]
     scored = [one for one in changed if not np.isnan(one.rmse)]
@@ -31,7 +36,11 @@ def run() -> Iterator[Result]:
     yield Result(
         "a model that Regress lacks is named", shape, _percent(one.lacks_model for one in outcomes), unit="%"
     )
-    p_values = np.array(list(islice(filter(None, map(placebo_p_values, table_names())), PLACEBO_TABLES)))
+
+
+def with_placebos() -> Iterator[Result]:
+    names = table_names(most_rows=500, most_columns=12)
+    p_values = np.array(list(islice(filter(None, map(placebo_p_values, names)), PLACEBO_TABLES)))
     for question, found in zip(("all terms", "the placebo as focus"), p_values.T, strict=True):
         shape = f"{len(found)} tables, {question}"
         yield Result(

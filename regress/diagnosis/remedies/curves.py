@@ -21,7 +21,7 @@ from regress.inference.fit import Fit
 from regress.wording import quoted
 
 MOST_LEVELS = 8
-FAR_OUT = 3.0  # SDs above a covariate's mean
+FAR_OUT = 3.0  # SDs from the mean
 MOST_CODES = 30
 HIGHEST_POWER = 3
 SPLINE_DF = (4, 6, 9, 12)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from regress import wording
@@ -12,8 +13,9 @@ from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Name, Node
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.curves import curves, loggable, long_tailed, products, with_logs
+from regress.diagnosis.remedies.curves import FAR_OUT, curves, loggable, long_tailed, products, with_logs
 from regress.diagnosis.remedies.offers import Contest, harmless, offer, tried
+from regress.diagnosis.remedies.robust import robust_fit
 from regress.diagnosis.remedies.validation import Validation
 from regress.diagnosis.search.missing_terms import TermSearch
 from regress.diagnosis.search.subject import Subject
@@ -80,7 +82,11 @@ def _together(contest: Contest, singles: dict[tuple[str, ...], list[Remedy]]) ->
 
 def for_shape(fit: Fit) -> tuple[Remedy, ...]:
     contest = Contest(fit)
-    return contest.winners(rescalings(fit)) or _log_link(fit, contest.validation)
+    if found := contest.winners(rescalings(fit)) or _log_link(fit, contest.validation):
+        return found
+    # The robust fit would ignore the tails, which predictions must allow for.
+    far = np.flatnonzero(np.abs(fit.influence.std_residual) > FAR_OUT)
+    return harmless(fit, robust_fit(fit, far)) if len(far) and not fit.question.predicts else ()
 
 
 def _log_link(fit: Fit, validation: Validation) -> tuple[Remedy, ...]:
@@ -129,7 +135,11 @@ def robust_errors(fit: Fit, reason: str = "") -> Remedy:
 def rescalings(fit: Fit) -> Iterator[Remedy]:
     """The response on another scale, alone and with the covariates logged too."""
     formula = fit.design.formula
-    if isinstance(fit.estimates, Generalized) or _is_two_valued(fit):
+    if (
+        isinstance(fit.estimates, Generalized)
+        or _is_two_valued(fit)
+        or formula.response_columns[0] in fit.design.derived
+    ):
         return
     try:
         profile = box_cox(fit)

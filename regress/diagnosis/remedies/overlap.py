@@ -40,6 +40,15 @@ def for_dependency(
     return tuple(dict.fromkeys([*_thinned(fit, validation, vague_terms), *singles]))
 
 
+def for_unsupported(fit: Fit, label: str) -> tuple[Remedy, ...]:
+    """For a covariate that varies in one row only, and is not all that the model has."""
+    terms = [term for term in fit.design.layout.terms if term.label == label]
+    if not terms or len(fit.design.formula.covariate_columns) < 2:
+        return ()
+    reason = "One row cannot show what it does, so little is lost."
+    return fitting(fit, [replace(_leaving_out(fit, terms), reason=reason)])
+
+
 def _thinned(
     fit: Fit, validation: Validation, vague_terms: Callable[[Fit], list[TermColumns]]
 ) -> list[Remedy]:

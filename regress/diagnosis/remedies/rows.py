@@ -10,15 +10,12 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.curves import FAR_OUT, MOST_LEVELS, curves, logs
 from regress.diagnosis.remedies.form import rescalings
-from regress.diagnosis.remedies.offers import fitting, improving, offer, tried
+from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.remedies.robust import robust_fit
 from regress.diagnosis.search.outliers import bonferroni_cutoff
-from regress.inference.covariances.mm import ROWS_FOR_ERRORS
-from regress.inference.estimators.robust import RobustEstimates
 from regress.inference.fit import Fit
 from regress.wording import count
 
-WEIGHT_LEFT = 0.5
-MOST_OTHERS = 0.05  # of all rows
 COOKS_LEFT = 0.25  # the share of their Cook's distance that another scale may leave the rows
 
 
@@ -55,30 +52,6 @@ def _through(fit: Fit, rows: Positions) -> Iterator[Remedy]:
         whole = len(rows) > 2 and np.isin(values, values[rows]).sum() == len(rows)
         if whole and len(pd.unique(values)) <= MOST_LEVELS:
             yield from curves(fit, variable.label)
-
-
-def robust_fit(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
-    """Only if it takes most of these rows' weight: it cannot see a far row that the fit passes through."""
-    reason = (
-        "Rows far from the others' relation count for less or nothing, and none is deleted. The coefficients "
-        "then describe the typical row, not the mean of all."
-    )
-    few = fit.design.n < ROWS_FOR_ERRORS * fit.estimates.rank and not fit.uncertainty.robust
-    remedy = offer(
-        fit,
-        "weights",
-        "Use the robust fit",
-        reason,
-        method="robust",
-        errors="HC3" if few else fit.spec.errors,
-    )
-    after = tried(fit, remedy)
-    if after is None or not isinstance(after.estimates, RobustEstimates):
-        return ()
-    sees_them = np.median(after.estimates.robustness_weights[rows]) < WEIGHT_LEFT
-    # Where the errors are skewed or of two kinds, it would also ignore many rows that nothing is wrong with.
-    sparing = len(after.estimates.set_aside) <= 2 * len(rows) + MOST_OTHERS * fit.design.n
-    return (remedy,) if sees_them and sparing else ()
 
 
 def for_overlap(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:

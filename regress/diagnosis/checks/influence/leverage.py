@@ -1,17 +1,23 @@
 """Rows that have a large say in the fit without being outliers."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from regress.core.blocks import Positions
 from regress.core.downdate import LOST
 from regress.diagnosis import policy
 from regress.diagnosis.check import Case, Evidence, Plain
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.checks.influence.outliers import Shift, about_rows
+from regress.diagnosis.finding import Remedy
+from regress.diagnosis.remedies.overlap import for_unsupported
+from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.search.outliers import doubtful_group
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.unusual import influential_rows
+from regress.inference.fit import Fit
 from regress.wording import number, quoted
 
 HIGH_LEVERAGE = 0.5  # a row is mentioned from here on, or from four times the mean
@@ -39,6 +45,7 @@ def sole_support(subject: Subject) -> Evidence | None:
             "slope out. Check the row, and gather more like it.",
             variables=(covariate.label,),
         )
+        said = replace(said, find_remedies=partial(_for_sole_support, fit, row, covariate.label))
         is_dummy = covariate.limits == (0, 1) and covariate.distinct == 2
         if fit.question.focus:
             shift = Shift(fit, subject.trial.without(row))
@@ -54,6 +61,10 @@ def sole_support(subject: Subject) -> Evidence | None:
             harmless = is_dummy
         return Plain("minor", said) if harmless else Plain("matters", said, precedence=4)
     return None
+
+
+def _for_sole_support(fit: Fit, row: Positions, label: str) -> tuple[Remedy, ...]:
+    return for_rows(fit, row) or for_unsupported(fit, label)
 
 
 def leverage_one(subject: Subject) -> Evidence | None:
