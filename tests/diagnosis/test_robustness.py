@@ -177,6 +177,11 @@ def test_a_logistic_fit_says_what_it_cannot_support():
             "Of either sign in the 3 variants, from -1.0 to 2.0; it is not significant as fitted, "
             "but becomes so only without 1.",
         ),
+        (
+            (1, np.nan),
+            [(2, 0.5)],
+            "Positive in its one variant, from 1.0 to 2.0. The fit itself gives it no test.",
+        ),
     ],
 )
 def test_the_verdict(own, others, sentence):

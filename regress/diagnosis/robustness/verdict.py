@@ -46,6 +46,8 @@ def verdict(own: Estimate, variants: Sequence[Row], alpha: float) -> str:
     changed = [row for row in variants if (row.found.p_value < alpha) != (own.p_value < alpha)]
     if not own.p_value < alpha:
         signs = "Of either sign in the " + count(total, "variant") if opposed else f"{sign} in {everywhere}"
+        if math.isnan(own.p_value):
+            return f"{signs}, {span}. The fit itself gives it no test."
         if not changed:
             return f"{signs}, {span}, and never significant, which does not show that there is no effect."
         return f"{signs}, {span}; it is not significant as fitted, but becomes so {_where(changed, total)}."
