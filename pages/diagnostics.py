@@ -1,6 +1,7 @@
 import streamlit as st
 
 from regress.ui import question
+from regress.ui.classroom import guessing, modes
 from regress.ui.diagnostics import deeper, excluded, findings, mending, plots, selected, toolbar, unusual
 from regress.ui.shell import require_fit
 from regress.ui.widgets import refusals_shown, tabs
@@ -18,10 +19,14 @@ with workbench:
         excluded.show(analysis, fit)
     plots.show_calibration(fit)
 with verdicts, refusals_shown():
-    question.control(fit)
-    findings.show(analysis, fit, plots.look)
-    mending.show_preview(analysis, fit)
+    if modes.withholds_findings():
+        guessing.ask(analysis, fit)
+    else:
+        guessing.mark(analysis, fit)
+        question.control(fit)
+        findings.show(analysis, fit, plots.look)
+        mending.show_preview(analysis, fit)
 
 with st.container(key=plots.BELOW):
     own = {"Unusual rows": lambda: unusual.show(fit), "Cook's distance": lambda: plots.show_cooks(fit)}
-    tabs(plots.TABS, own | deeper.panels(analysis, fit))
+    tabs(plots.TABS, own | deeper.panels(fit))

@@ -4,7 +4,7 @@ If the model holds, the panels are exchangeable, so the real one is picked by lu
 that true, every panel goes through the same steps, whichever it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -79,6 +79,14 @@ def lineup(fit: Fit, kind: Kind = "fitted", seed: int = 0) -> Lineup:
     panels = [panel(residuals) for residuals in _decoys(fit, random)]
     panels.insert(real, panel(fit.estimates.plotted_residuals))
     return Lineup(kind, tuple(panels), real, thinned)
+
+
+def rank_by_votes(votes: Sequence[int], real: int) -> int:
+    """Ties count against the real panel. Over PANELS this is a p-value, however the voters sway each other.
+
+    A binomial test would not be: all vote on the same panels, so one odd panel draws them all.
+    """
+    return sum(count >= votes[real] for count in votes)
 
 
 def _decoys(fit: Fit, random: np.random.Generator) -> Iterator[Array]:

@@ -8,7 +8,7 @@ from regress.diagnosis.lineup import Lineup
 from regress.figures.rows import guide
 from regress.figures.theme import BLUE, CLEAR, GREEN, GREY, VERMILION, Plot, Trace, axis, faded, figure
 
-ACROSS = 5
+WIDE, NARROW = (5, 165), (3, 120)  # panels across, and their height in pixels
 GAP = 0.04  # of a cell
 TITLES = {
     "fitted": ("Fitted value", "Residual"),
@@ -17,14 +17,17 @@ TITLES = {
 }
 
 
-def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = False) -> Plot:
+def lineup_figure(
+    lineup: Lineup, picked: int | None = None, revealed: bool = False, narrow: bool = False
+) -> Plot:
     """All panels share one pair of axes, each in a unit cell, which draws far faster than twenty pairs."""
-    panels, down = lineup.panels, -(-len(lineup.panels) // ACROSS)
+    across, height = NARROW if narrow else WIDE
+    panels, down = lineup.panels, -(-len(lineup.panels) // across)
     x_range = _extent([values for panel in panels for values in (panel.x, panel.trend.x)])
     y_range = _extent([values for panel in panels for values in (panel.y, panel.trend.y)])
     points, trends, shapes, numbers = [], [], [], []
     for place, panel in enumerate(panels):
-        left, bottom = place % ACROSS, down - 1 - place // ACROSS
+        left, bottom = place % across, down - 1 - place // across
         points.append([left + _within(panel.x, x_range), bottom + _within(panel.y, y_range)])
         trend = [left + _within(panel.trend.x, x_range), bottom + _within(panel.trend.y, y_range)]
         trends.append(np.column_stack([np.array(trend), [np.nan, np.nan]]))
@@ -39,12 +42,12 @@ def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = Fa
         }
         shapes.append({"type": "rect", "line": outline, **corners})
         words = (
-            f"<b>{place + 1}</b>" + " your data" * is_real + " your pick" * (place == picked and not is_real)
+            f"<b>{place + 1}</b>" + " real data" * is_real + " your pick" * (place == picked and not is_real)
         )
         anchor = {"x": left + GAP, "y": bottom + 1 - GAP / 2, "xanchor": "left", "yanchor": "top"}
         numbers.append({"text": words, "showarrow": False, **anchor})
     x, y = np.concatenate(points, axis=1).astype(np.float32)
-    size = float(np.interp(len(panels[0].x), [30, 250], [5.5, 3]))
+    size = float(np.interp(len(panels[0].x), [30, 250], [5.5, 3])) * (0.75 if narrow else 1)
     marker = {"color": BLUE, "size": size, "opacity": 0.7}
     traces: list[Trace] = [
         {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker, "hoverinfo": "skip"},
@@ -52,16 +55,16 @@ def lineup_figure(lineup: Lineup, picked: int | None = None, revealed: bool = Fa
     ]
     if not revealed:  # a click anywhere goes to the nearest of these, one in the middle of each panel
         places = np.arange(len(panels))
-        middles = {"x": places % ACROSS + 0.5, "y": down - places // ACROSS - 0.5}
+        middles = {"x": places % across + 0.5, "y": down - places // across - 0.5}
         traces.append(
             {"type": "scatter", "mode": "markers", "marker": {"color": CLEAR}, "hoverinfo": "none", **middles}
         )
     x_title, y_title = TITLES[lineup.kind]
     return figure(
         traces,
-        _bare(x_title, ACROSS),
+        _bare(x_title, across),
         _bare(y_title, down),
-        height=165 * down,
+        height=height * down,
         hoverdistance=-1,
         shapes=shapes,
         annotations=numbers,

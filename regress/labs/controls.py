@@ -109,7 +109,6 @@ FOCUS = Slider("row", "Row in focus", 0, MOST_PLACES, 1, 0, shown=False)  # the 
 ORIGINS = Integers("origins", "Origins of the points", shown=False)
 COVARIATE = Slider("covariate", "Covariate", 1, 999, 1, 1)  # of the user's own model
 OWN = Switch("own", "My model", help="Run this on the data and model of the other pages.")
-PRESENT = Switch("present", "Present", help="Hide everything else, and enlarge the text and the marks.")
 
 
 def next_seed(seed: int) -> int:

@@ -77,13 +77,13 @@ def guest_pass(lifetime: float) -> str:
 
 
 def is_invitation(text: str) -> bool:
-    """Whether `text` is a guest pass or a link's key that has not expired."""
+    """Whether `text` is a guest pass, or the key of a link or a room, that has not expired."""
     expiry, is_pass, _ = text.partition(".")
     if is_pass:
         return hmac.compare_digest(text.encode(), _signed(expiry).encode()) and int(expiry) > time.time()
     if text:
         warm_up.wait()  # the store imports pandas, which may still be loading
-    return bool(text) and stores.links().is_live(text)
+    return bool(text) and (stores.links().is_live(text) or stores.rooms().by_key(text) is not None)
 
 
 def _signed(expiry: str) -> str:

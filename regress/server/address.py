@@ -4,6 +4,7 @@ import socket
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+import ifaddr
 import streamlit as st
 
 from regress.server import settings
@@ -26,6 +27,22 @@ def url(*, for_others: bool = False) -> str:
     host = st.get_option("server.address") or "0.0.0.0"
     if host in ("0.0.0.0", "::"):
         host = socket.gethostname() if for_others else "127.0.0.1"
+    return _url_at(host)
+
+
+def numeric_urls() -> list[str]:
+    """By each IPv4 address that the machine has on a network, if the server listens on all of them."""
+    if settings.current.public_url or (st.get_option("server.address") or "0.0.0.0") != "0.0.0.0":
+        return []
+    found = [
+        ip_address(each.ip) for card in ifaddr.get_adapters() for each in card.ips if isinstance(each.ip, str)
+    ]
+    usable = [str(each) for each in found if not (each.is_loopback or each.is_link_local)]
+    # Containers and virtual machines usually take their addresses from 172.
+    return [_url_at(host) for host in sorted(usable, key=lambda host: host.startswith("172."))]
+
+
+def _url_at(host: str) -> str:
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     return f"{scheme}://{f'[{host}]' if ':' in host else host}:{st.get_option('server.port')}{base_path()}"
 

@@ -2,6 +2,7 @@
 
 import html
 import time
+from collections.abc import Mapping
 from urllib.parse import quote, urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -10,7 +11,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from regress.errors import RegressError
-from regress.server import access, address
+from regress.server import access, address, join
 from regress.server.cookies import DAY, Header, adding, cookie_header
 from regress.server.guard import refuse
 
@@ -57,12 +58,21 @@ def _admit(connection: HTTPConnection) -> Response | str | None:
         return _redirect(connection)
     if not address.is_shared():
         return None
+    if connection.scope["type"] == "http" and join.is_asked(connection):
+        return join.answer(connection)
+    return _admit_guest(connection, query)
+
+
+def _admit_guest(connection: HTTPConnection, query: Mapping[str, str]) -> Response | str | None:
     if "guest" in query and access.is_invitation(query["guest"]):
         return _redirect(connection, cookie_header(access.cookie_name("guest"), query["guest"]))
-    if "link" in query and access.is_invitation(query["link"]):
-        return query["link"]
+    for name in ("room", "link"):
+        if name in query and access.is_invitation(query[name]):
+            return query[name]
     if access.is_admitted(connection.cookies):
         return None
+    if "room" in query:
+        return join.form(join.ENDED, 403)
     if "link" in query or "guest" in query or access.cookie_name("guest") in connection.cookies:
         return _refusal(connection, access.LINK_GONE)
     return _refusal(

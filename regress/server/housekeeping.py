@@ -40,7 +40,8 @@ def _collect() -> None:
 
 def _tidy() -> None:
     gc.collect()
-    for chore in (stores.links().sweep, keeper.drop_deleted_links, stores.visits().sweep, *chores):
+    sweeps = stores.rooms().sweep, stores.links().sweep, keeper.drop_deleted_links, stores.visits().sweep
+    for chore in (*sweeps, *chores):
         try:
             chore()
         except RegressError as error:

@@ -9,10 +9,17 @@ from regress.server import settings
 
 if TYPE_CHECKING:
     from regress.store import Store
+    from regress.store.votes import Rooms
 
 
 def links() -> "Store":
     return _store(settings.current.data_dir / "links", keeps_sources=False)
+
+
+def rooms() -> "Rooms":
+    from regress.store.votes import Rooms
+
+    return Rooms(links())
 
 
 def visits() -> "Store":

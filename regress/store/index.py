@@ -32,6 +32,15 @@ MIGRATIONS = (
         "ALTER TABLE entries ADD COLUMN upload TEXT",
         "UPDATE entries SET work = key, upload = source_file",
         "CREATE TABLE expired (key TEXT PRIMARY KEY)",  # a key that is in neither table was deleted
+        # The classroom's three tables are described in votes.py.
+        """CREATE TABLE rooms (
+            key TEXT PRIMARY KEY, code TEXT NOT NULL UNIQUE, owner TEXT NOT NULL UNIQUE,
+            subject TEXT NOT NULL, page TEXT NOT NULL, query TEXT NOT NULL, link TEXT,
+            revealed INTEGER NOT NULL, expires REAL NOT NULL
+        )""",
+        # No row numbers, which would tell in what order the votes came.
+        "CREATE TABLE votes (room TEXT, voter TEXT, choice TEXT, PRIMARY KEY (room, voter)) WITHOUT ROWID",
+        "CREATE TABLE wrong_tries (moment REAL NOT NULL)",
     ),
 )
 FORMAT = len(MIGRATIONS)

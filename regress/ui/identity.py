@@ -37,6 +37,12 @@ def work_owners() -> list[str]:
     return owners() + ([hashed(*cookie, *account())] if cookie else [])
 
 
+def voter(room: str) -> str | None:
+    """Another name in each room, so that no vote can be traced to a person or to their work."""
+    holder = account() or _cookie(access.OWNER_COOKIE)
+    return hashed(*holder, room) if holder else None
+
+
 def account() -> tuple[object, ...]:
     """Empty without sign-in."""
     signed_in = settings.current.sign_in and st.user.get("is_logged_in")

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
@@ -18,6 +18,7 @@ from regress.examples import EXAMPLES, open_example
 from regress.inference.fit import Fit
 from regress.ui import bookmark, components, identity, pause, session
 from regress.ui.cache import fit_of
+from regress.ui.classroom import modes
 from regress.ui.text import message
 from regress.ui.widgets import receipt, working
 from regress.wording import quoted
@@ -28,7 +29,7 @@ LONGEST_FORMULA = 80
 
 
 @contextmanager
-def surrounding() -> Iterator[None]:
+def surrounding(page: str) -> Iterator[None]:
     """Runs around each page. No traceback reaches the screen."""
     st.html(STYLE)
     st.logo(LOGO, size="large")
@@ -36,10 +37,11 @@ def surrounding() -> Iterator[None]:
     pause.stop_if_paused()
     bookmark.arrive()
     bookmark.update()
+    modes.begin(page)
     try:
-        yield
-    except _PageEnded:
-        pass
+        with suppress(_PageEnded):
+            yield
+        modes.finish()
     except RegressError as error:
         st.warning(message(str(error)))
     except MemoryError:
@@ -94,6 +96,8 @@ def status() -> None:
                 on_click=session.redo,
                 disabled=not state.future,
             )
+            if modes.page() in modes.ON_A_MODEL:
+                modes.controls()
     # Draw a placeholder when there is no refusal, or the widgets below would move and lose their state.
     with st.container(key="refusal") if state.refusal else st.empty():
         if state.refusal is not None:

@@ -19,6 +19,7 @@ def test_a_row_clicked_in_an_added_variable_plot_lights_up_in_the_four(app):
 
 def test_a_lineup_is_picked_by_clicking_and_then_revealed(app):
     app.open("/diagnostics?example=trees").tab("Lineup")
+    app.click("Open the lineup", role="link")
     grid = app.widget("lineup").locator(".nsewdrag")
     for across, down, number in ((0.32, 0.4, 7), (0.95, 0.8, 20)):
         expect(app.widget("lineup").locator(".annotation-text")).to_have_count(20)
@@ -27,4 +28,4 @@ def test_a_lineup_is_picked_by_clicking_and_then_revealed(app):
             grid.click(position={"x": across * box["width"], "y": down * box["height"]}, force=True)
         app.shows(f"{number} your pick")
     app.click("Reveal")
-    app.shows("Your data is plot")
+    app.shows("The real data is plot")

@@ -9,11 +9,11 @@ from typing import Any
 import streamlit as st
 
 from regress.labs.catalogue import LABS
-from regress.labs.controls import COVARIATE, FOCUS, ORIGINS, OWN, PRESENT, Control, Dragged
+from regress.labs.controls import COVARIATE, FOCUS, ORIGINS, OWN, Control, Dragged
 from regress.labs.lab import Lab, Scene
 from regress.ui import session
 
-FRAME = (OWN, COVARIATE, PRESENT)
+FRAME = (OWN, COVARIATE)
 LAST, HELD, OWN_DRAGS, DRAGGED_ON = "lab-address", "lab-held", "lab-own-drags", "lab-dragged-on"
 
 

@@ -10,31 +10,34 @@ import streamlit as st
 from regress.errors import RegressError
 from regress.figures.labs import picture
 from regress.labs.catalogue import LABS
-from regress.labs.controls import COVARIATE, OWN, PRESENT
+from regress.labs.controls import COVARIATE, OWN
 from regress.labs.lab import Lab, Lesson, Scene
 from regress.labs.own import OwnModel, own_model
 from regress.labs.theory import STATEMENTS
 from regress.ui import session, shell
 from regress.ui.cache import derived, fit_of
+from regress.ui.classroom import modes
 from regress.ui.labs import address, controls, index, stage, tools
 from regress.ui.text import bullets, message
 from regress.ui.widgets import bound, number_table, refusals_shown
 from regress.wording import no_such, quoted
 
-LOOK, PRESENTATION = (
-    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("labs.css", "present.css")
-)
+LOOK = f"<style>{Path(__file__).with_name('labs.css').read_text(encoding='utf-8')}</style>"
 
 
 def show() -> None:
     name = st.query_params.get("lab")
-    presenting = name in LABS and PRESENT.read(st.query_params.get(PRESENT.key))
-    st.html(f"<style>{LOOK}{PRESENTATION if presenting else ''}</style>")
+    presenting = modes.is_on(modes.PRESENT)
+    st.html(LOOK)
     if name in LABS:
         with st.container(key="lab"):
             _lab(LABS[name], presenting)
         return
-    shell.status()
+    if presenting:
+        with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+            modes.controls()
+    else:
+        shell.status()
     if name is not None:
         st.warning(message(no_such("lab", name[:40], LABS)))
     index.show()
@@ -43,7 +46,7 @@ def show() -> None:
 def _lab(lab: Lab, presenting: bool) -> None:
     here = address.read(lab)
     scene = lab.scene(here.get("scene"))
-    toolbar = _heading(lab, presenting)
+    toolbar = _heading(lab)
     _scenes(lab, scene, here)
     left, right = st.columns([1, 3.6])
     panel, main = left.container(key="lab-controls"), right.container(key="lab-main")
@@ -78,7 +81,7 @@ def _lab(lab: Lab, presenting: bool) -> None:
         shell.status()
 
 
-def _heading(lab: Lab, presenting: bool) -> Any:
+def _heading(lab: Lab) -> Any:
     """Returns the toolbar, which is filled once the lesson has been computed."""
     names = list(LABS)
     following = LABS[names[(names.index(lab.name) + 1) % len(names)]]
@@ -86,7 +89,7 @@ def _heading(lab: Lab, presenting: bool) -> Any:
         st.header(lab.question, anchor=False)
         toolbar = st.container(key="lab-tools", horizontal=True, width="content", vertical_alignment="center")
         st.page_link(index.PAGE, label="All labs", icon=":material/apps:")
-        query = {"lab": following.name} | ({PRESENT.key: "1"} if presenting else {})
+        query = {"lab": following.name}
         st.page_link(
             index.PAGE,
             label="Next",
@@ -94,7 +97,7 @@ def _heading(lab: Lab, presenting: bool) -> Any:
             query_params=query,
             help=following.question,
         )
-        controls.widget(PRESENT, presenting)
+        modes.controls()
     return toolbar
 
 

@@ -10,6 +10,7 @@ from regress.diagnosis.findings import diagnose, verdict
 from regress.inference.fit import Fit
 from regress.ui import session
 from regress.ui.cache import derived
+from regress.ui.classroom import modes
 from regress.ui.diagnostics import readings
 from regress.ui.diagnostics.levels import BADGES
 from regress.ui.diagnostics.remedies import open_for
@@ -28,11 +29,14 @@ def _ready(fit: Fit) -> bool:
 
 
 def doubts(fit: Fit) -> Doubts:
-    return Doubts.of(derived(diagnose, fit) if _ready(fit) else [])
+    return Doubts.of(derived(diagnose, fit) if _ready(fit) and not modes.withholds_findings() else [])
 
 
 def show(fit: Fit) -> None:
     """Last on the page, in a place kept above the tabs, so that the coefficients never wait for a remedy."""
+    if modes.withholds_findings():
+        st.markdown(f"{BADGES['unknown']} Plots first: the findings wait for your guess on Diagnostics.")
+        return
     marked = _ready(fit)
     with working("Checking the model"):
         findings = derived(diagnose, fit)

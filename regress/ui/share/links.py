@@ -14,6 +14,7 @@ from regress.server.jobs import queued
 from regress.store import Entry
 from regress.store.query import to_query
 from regress.ui import identity
+from regress.ui.classroom import lineup, modes
 from regress.ui.share.entries import moment, row
 from regress.ui.text import message
 from regress.ui.widgets import pick, refusals_shown, working
@@ -21,10 +22,13 @@ from regress.wording import quoted
 
 LIFETIMES = {"1 hour": 3600, "1 day": DAY, "7 days": 7 * DAY, "30 days": 30 * DAY, "1 year": 365 * DAY}
 USUAL_LIFETIME, NEVER = "30 days", "Never"
+PLOTS_FIRST = "Diagnostics, plots first"
 PAGES = {
     "Data": "",
     "Model": "model",
     "Diagnostics": "diagnostics",
+    PLOTS_FIRST: "diagnostics",
+    "Lineup": "lineup",
     "Robustness": "robustness",
     "Compare": "compare",
     "Predict": "predict",
@@ -91,11 +95,11 @@ def _offer_address(analysis: Analysis) -> None:
     st.markdown("This is a built-in example, so the address holds the whole analysis and nothing is saved.")
     query = to_query(analysis)
     with st.container(horizontal=True):
-        page = _choose_page(analysis)
+        page, extras = _choose_page(analysis)
         if address.is_shared():
             query["guest"] = _guest_pass(LIFETIMES[_choose_lifetime(list(LIFETIMES))])
     with st.container(key="address"):
-        st.code(_address(page, query), language=None, wrap_lines=True)
+        st.code(_address(page, query | extras), language=None, wrap_lines=True)
 
 
 def _offer_saving(analysis: Analysis) -> None:
@@ -106,7 +110,7 @@ def _offer_saving(analysis: Analysis) -> None:
         "those that the model leaves out. Anyone who opens it can download them, and works on their own copy."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        page = _choose_page(analysis)
+        page, extras = _choose_page(analysis)
         lifetime = LIFETIMES.get(_choose_lifetime([*LIFETIMES, NEVER]))
         clicked = st.button("Share", key="share", type="primary", icon=":material/link:", disabled=not owners)
     last: LastLink = st.session_state.setdefault("last-link", LastLink())
@@ -117,7 +121,7 @@ def _offer_saving(analysis: Analysis) -> None:
             last.make(analysis, owners[0], lifetime)
     if entry := last.of(analysis):
         with st.container(key="address"):
-            st.code(_address(page, {"link": entry.key}), language=None, wrap_lines=True)
+            st.code(_address(page, {"link": entry.key} | extras), language=None, wrap_lines=True)
         st.caption(f"Saved as it is now: your later changes do not reach it. {_expiry(entry)}")
 
 
@@ -125,9 +129,12 @@ def _subject(analysis: Analysis) -> tuple[object, ...]:
     return analysis.table.digest, analysis.table.name, analysis.spec, analysis.pinned
 
 
-def _choose_page(analysis: Analysis) -> str:
+def _choose_page(analysis: Analysis) -> tuple[str, dict[str, str]]:
+    """The page, and what its address says besides the analysis."""
     usual = "Model" if analysis.spec.formula else "Data"
-    return PAGES[pick(st.selectbox, "Opens on", list(PAGES), key="link-page", default=usual, width=150)]
+    chosen = pick(st.selectbox, "Opens on", list(PAGES), key="link-page", default=usual, width=210)
+    extras = {PLOTS_FIRST: {modes.PLOTS_FIRST: "1"}, "Lineup": lineup.current().query}
+    return PAGES[chosen], extras.get(chosen, {})
 
 
 def _choose_lifetime(choices: list[str]) -> str:
@@ -169,13 +176,17 @@ def _delete(entry: Entry, with_own_work: bool) -> None:
 
 
 def _address(page: str, query: dict[str, str]) -> str:
+    return f"{base_address()}/{page}?{urlencode(query)}"
+
+
+def base_address() -> str:
     """Uses the host name in the sharer's address bar, unless that is loopback and the link is for others."""
     seen = urlsplit(st.context.url or "")
     base = f"{seen.scheme}://{seen.netloc}{address.base_path()}"
     only_here = address.is_shared() and address.is_loopback(seen.hostname or "")
     if settings.current.public_url or only_here or not seen.netloc:
-        base = address.url(for_others=True)
-    return f"{base}/{page}?{urlencode(query)}"
+        return address.url(for_others=True)
+    return base
 
 
 def _expiry(entry: Entry) -> str:

@@ -17,7 +17,6 @@ VIEWS = {
     "Partial plots": ("partial-view", ["Added variable", "Component plus residual"]),
     "Influence": ("influence-view", ["On each coefficient", "On the whole fit"]),
     "Collinearity": ("collinearity-view", ["About the means", "With the intercept"]),
-    "Lineup": ("lineup-view", ["Residuals against fitted", "Scale-location", "Normal Q-Q"]),
 }
 
 
@@ -60,21 +59,14 @@ def test_every_view_draws_or_says_why_not(make):
             test.session_state["deeper-choices"] = {key: view}
             (panel,) = (panel for panel in run_on(test, tab).tabs if panel.label == tab)
             assert any(panel.get(kind) for kind in ("bidi_component", "info", "warning")), view
+    for kind in ("fitted", "scale", "qq"):
+        test.switch_page("pages/lineup.py").query_params.update(kind=kind, seed="1")
+        assert faultless(test.run()).get("bidi_component") or test.warning, kind
 
 
 def test_the_collinear_covariates_are_named():
     test = opened(open_example("cement"), "Collinearity")
     assert any("`disilicate`" in text.value and "nearly determine" in text.value for text in test.markdown)
-
-
-def test_the_lineup_tells_nothing_until_it_is_revealed():
-    test = opened(open_example("trees"), "Lineup")
-    assert b"your data" not in test.get_by_key("lineup").proto.bytes
-    first = test.session_state["lineup-round"]
-    next(button for button in test.button if button.label == "Reveal").click()
-    assert b"your data" in run_on(test, "Lineup").get_by_key("lineup").proto.bytes
-    next(button for button in test.button if button.label == "New lineup").click()
-    assert not run_on(test, "Lineup").session_state["lineup-round"].revealed and first.revealed
 
 
 def test_a_findings_link_turns_to_its_covariate():

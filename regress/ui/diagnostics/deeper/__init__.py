@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from regress.analysis import Analysis
+import streamlit as st
+
 from regress.inference.fit import Fit
-from regress.ui.diagnostics.deeper import collinearity, covariates, influence, lineup, partial
+from regress.ui.diagnostics.deeper import collinearity, covariates, influence, partial
 
 _TAB_OF = {
     "covariate": "Each covariate",
@@ -15,14 +16,22 @@ _TAB_OF = {
 }
 
 
-def panels(analysis: Analysis, fit: Fit) -> dict[str, Callable[[], None]]:
+def panels(fit: Fit) -> dict[str, Callable[[], None]]:
     return {
         "Each covariate": lambda: covariates.show(fit),
         "Partial plots": lambda: partial.show(fit),
         "Influence": lambda: influence.show(fit),
         "Collinearity": lambda: collinearity.show(fit),
-        "Lineup": lambda: lineup.show(analysis, fit),
+        "Lineup": _lead_to_lineup,
     }
+
+
+def _lead_to_lineup() -> None:
+    st.markdown(
+        "Is the pattern more than chance? A lineup hides the real plot among simulated sound ones. It has a "
+        "page of its own, so that you can pass it to someone who has not seen the plots above."
+    )
+    st.page_link("pages/lineup.py", label="Open the lineup", icon=":material/grid_view:")
 
 
 def point_at(plot: str, variable: str | None = None) -> str:

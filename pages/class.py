@@ -1,0 +1,3 @@
+from regress.ui.classroom import student
+
+student.show()
