@@ -27,7 +27,8 @@ def _with_analysis(words: list[str]) -> tuple[argparse.Namespace, "Analysis | No
 
     parser = Parser(
         prog="regress",
-        usage="regress [FILE [FORMULA]] [options]\n       regress fit FILE FORMULA [options]",
+        usage="regress [FILE [FORMULA]] [options]\n       regress fit FILE FORMULA [options]\n"
+        "       regress check PROJECT FILE",
         description="Start the dashboard, on that data and model if given. See also `regress fit --help`.",
     )
     parser.add_argument(

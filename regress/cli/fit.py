@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import regress
-from regress.cli import terminal
+from regress.cli import MATTERS, terminal
 from regress.cli.arguments import add_analysis_arguments, analysis_from
 from regress.cli.opening import names_project
 from regress.cli.parser import Parser
@@ -40,6 +40,7 @@ def _arguments(words: list[str]) -> argparse.Namespace:
         help="also try whether the effect of --focus survives other analyses",
     )
     parser.add_argument("--impute", action="store_true", help="also fit it with the gaps imputed 20 times")
+    parser.add_argument("--strict", action="store_true", help=f"exit with {MATTERS} if a finding matters")
     parser.add_argument("--crosscheck", action="store_true", help="also fit it in statsmodels and compare")
     parser.add_argument(
         "--wild-test",
@@ -63,7 +64,7 @@ def _arguments(words: list[str]) -> argparse.Namespace:
     return arguments
 
 
-def run(words: list[str]) -> None:
+def run(words: list[str]) -> int:
     arguments = _arguments(words)
     wanted = [(kind, path) for kind in _EXPORTS for path in getattr(arguments, kind)]
     protect = [Path(arguments.file)]
@@ -73,6 +74,7 @@ def run(words: list[str]) -> None:
         for kind, path in wanted:
             export.check(kind, path, protect)
 
+    from regress.diagnosis.findings import diagnose
     from regress.inference.fit import Fit
     from regress.inference.question import require_focus
 
@@ -113,3 +115,4 @@ def run(words: list[str]) -> None:
             print(terminal.printable(f"Robustness of {variants!r}"), end="\n\n")
     for file in written:
         print(terminal.printable(f"Wrote {file}"), file=sys.stderr)
+    return MATTERS * (arguments.strict and any(one.level == "matters" for one in diagnose(fit)))

@@ -10,6 +10,7 @@ from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.findings import diagnose
 
 if TYPE_CHECKING:
+    from regress.diagnosis.monitoring.result import Checked
     from regress.diagnosis.robustness.result import Robustness
     from regress.inference.fit import Fit
     from regress.inference.imputing.imputation import Imputation
@@ -62,6 +63,18 @@ def as_json(
             "summary": check.summary,
             "table": _records(check.table, "quantity"),
         }
+    return _encoded(document)
+
+
+def checked_json(table: "Table", checked: "Checked") -> str:
+    figures = ("n", "bias", "rmse", "expected_rmse", "coverage", "verdict", "notes")
+    document = {"data": {"name": table.name, "rows": len(table.frame), "notes": list(table.notes)}}
+    document |= {name: getattr(checked, name) for name in figures}
+    findings = [{name: getattr(finding, name) for name in _FINDING_FIELDS} for finding in checked.findings]
+    return _encoded({**document, "findings": findings})
+
+
+def _encoded(document: dict[str, Any]) -> str:
     # msgspec knows dataclasses and writes NaN as null; json then escapes to ASCII, which any pipe carries.
     return json.dumps(
         json.loads(msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())), indent=2

@@ -15,6 +15,7 @@ from regress.wording import number, p_equals
 if TYPE_CHECKING:
     from regress.diagnosis.doubts import Doubts
     from regress.diagnosis.finding import Finding
+    from regress.diagnosis.monitoring.result import Checked
     from regress.inference.estimation.likelihood_statistics import LikelihoodStatistics
     from regress.inference.fit import Fit
     from regress.inference.imputing.imputation import Imputation
@@ -64,6 +65,14 @@ def sections(
         yield _imputed(fit, imputation)
     if crosscheck:
         yield _paragraph(fit.crosscheck().summary, "Cross-check: ")
+
+
+def checked_text(table: "Table", checked: "Checked") -> str:
+    lines = [checked.fit.spec.formula, f"{table.name}: {checked.verdict}.", ""]
+    lines.append("; ".join(f"{name} {value}" for name, _, value in checked.figures))
+    if notes := [*table.notes, *checked.notes]:
+        lines += ["", "Notes", *(_paragraph(note, "  - ") for note in notes)]
+    return "\n".join([*lines, "", "Findings", *(line for one in checked.findings for line in _finding(one))])
 
 
 def _coefficients(fit: "Fit", doubts: "Doubts") -> str:
@@ -137,15 +146,19 @@ def _findings(fit: "Fit", findings: "list[Finding]") -> Iterator[str]:
     from regress.diagnosis.findings import checks_for
 
     for finding in findings:
-        yield _paragraph(f"{finding.check.title()}: {finding.title}.", f"  {finding.level:<9}")
-        if finding.level != "clear":
-            yield _paragraph(f"{finding.seen} {finding.consequence}", " " * 11)
+        yield from _finding(finding)
         if finding.level == "matters" and finding.remedies:
             yield _paragraph("; ".join(remedy.label for remedy in finding.remedies) + ".", " " * 11 + "Try: ")
         elif finding.level == "matters":
             yield _paragraph(checks_for(fit)[finding.check].no_remedy, " " * 11)
         if finding.level == "matters" and finding.check in _FLAGS:
             yield _paragraph(_FLAGS[finding.check], " " * 11 + "Flags: ")
+
+
+def _finding(finding: "Finding") -> Iterator[str]:
+    yield _paragraph(f"{finding.check.title()}: {finding.title}.", f"  {finding.level:<9}")
+    if finding.level != "clear":
+        yield _paragraph(f"{finding.seen} {finding.consequence}", " " * 11)
 
 
 def _aligned(columns: "dict[str, pd.Series | Sequence[str]]") -> str:

@@ -60,10 +60,13 @@ def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table
     return read_like(source, like, options, name)
 
 
-def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Problem]]:
-    """The columns that the model reads, and the rows in which a cell is not of its column's type."""
+def conform(
+    design: Design, frame: pd.DataFrame, wanted: Sequence[str] | None = None
+) -> tuple[pd.DataFrame, list[Problem]]:
+    """The columns `wanted`, or else those that the model reads, and the rows with a mistyped cell."""
     frame = with_fitted_names(design, checked_frame(frame))
-    needed = asked_columns(design, frame.columns)
+    wanted = design.formula.input_columns if wanted is None else wanted
+    needed = source_columns(wanted, {*design.table.columns, *frame.columns}, through_time=False)
     in_time = [name for name in needed if name not in frame.columns and name not in design.table.columns]
     needed = [name for name in needed if name not in in_time]
     needed += [name for name in (design.spec.order, design.spec.unit) if name and in_time]
@@ -84,7 +87,7 @@ def conform(design: Design, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Pro
     for step in steps:
         frame = step.apply(frame, problems)
     problems = [problem for problem in problems if problem.rows.any()]
-    return _with_derived(design, frame, problems), problems
+    return _with_derived(design, frame, wanted, problems), problems
 
 
 def with_fitted_names(design: Design, frame: pd.DataFrame) -> pd.DataFrame:
@@ -129,9 +132,11 @@ def _like(
     return cleaned(typed.to_frame(name), codes)[name] if codes.missing_codes else typed
 
 
-def _with_derived(design: Design, frame: pd.DataFrame, problems: list[Problem]) -> pd.DataFrame:
+def _with_derived(
+    design: Design, frame: pd.DataFrame, wanted: Sequence[str], problems: list[Problem]
+) -> pd.DataFrame:
     """The fitted rows go first, because a lag can reach back into them and `scale` learnt from them."""
-    wanted = [name for name in design.formula.input_columns if name not in frame.columns]
+    wanted = [name for name in wanted if name not in frame.columns]
     if not wanted:
         return frame
     sources = dict.fromkeys([*source_columns(wanted, design.table.columns), *frame.columns])

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from regress import wording
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import diagnose
+from regress.diagnosis.monitoring.result import Checked
 from regress.diagnosis.robustness.result import Robustness
 from regress.export.forest import forest
 from regress.export.report import model_parts
 from regress.export.tables import readable
-from regress.export.templating import render
+from regress.export.templating import prose, render
 from regress.inference.fit import Fit
 from regress.inference.selection.comparison import Comparison
 
@@ -23,6 +24,12 @@ def fit_html(fit: Fit) -> str:
 
 def findings_html(fit: Fit, findings: Sequence[Finding]) -> str:
     return render("notebook.html", shown="findings", **model_parts(fit, findings))
+
+
+def checked_html(checked: Checked) -> str:
+    parts = {"fit": checked.fit, "findings": checked.findings, "verdict": checked.verdict, "prose": prose}
+    figures = [(name, meaning, wording.signed(value)) for name, meaning, value in checked.figures]
+    return render("notebook.html", shown="checked", headline=figures, notes=checked.notes, **parts)
 
 
 def comparison_html(comparison: Comparison) -> str:

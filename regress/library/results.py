@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, ParamSpec, TypeVar
 from regress.inference import fit as fitting
 
 if TYPE_CHECKING:
+    import pandas as pd
     import plotly.graph_objects as go
+
+    from regress.library.checking import Checked
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -40,6 +43,13 @@ class Fit(fitting.Fit):
         from regress.figures.grid import in_a_grid
 
         return in_a_grid(list(diagnostic_plots(self).values())).to_plotly()
+
+    def check(self, frame: "pd.DataFrame") -> "Checked":
+        """The model on new rows with known responses: `.bias`, `.rmse`, `.coverage`, `.findings`."""
+        from regress.diagnosis.monitoring.result import check
+        from regress.library.checking import Checked
+
+        return returning(Checked, check)(self, frame)
 
     def save(self, path: str | Path) -> None:
         """As a project file, with every column of the data. `regress.load` and the dashboard open it."""

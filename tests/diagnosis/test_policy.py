@@ -13,7 +13,7 @@ from regress.diagnosis.checks.influence.outliers import _overwhelming
 from regress.diagnosis.findings import CHECKS
 from regress.diagnosis.search.groups import high_leverage_rows, tight_group
 from regress.diagnosis.search.tails import Tails, tails
-from tests.diagnosis import response_probes, structure_probes
+from tests.diagnosis import prediction_probes, response_probes, structure_probes
 
 
 def quantiles(n):
@@ -257,6 +257,7 @@ PROBES = [
     ("TOO_MANY_STRAY_ROWS", 0.35, stray_share, GROWS),
     *structure_probes.PROBES,
     *response_probes.PROBES,
+    *prediction_probes.PROBES,
     ("ALPHA_LINEARITY", 0.012, curve_p, SEEN),
     ("ALPHA_EQUAL_SLOPES", 0.025, unequal_slopes_p, SEEN),
     ("ALPHA_VARIANCE", 0.01, spread_p, SEEN),

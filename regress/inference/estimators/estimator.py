@@ -72,6 +72,11 @@ class Estimates:
         roots = self.design.root_weights
         return self.weighted_residuals if roots is None else self.weighted_residuals / roots
 
+    @property
+    def held_out_residuals(self) -> Array:
+        """Each row's error when it is left out, or NaN. For a reweighted fit, at the final weights."""
+        return self.residuals / np.where(self.leverage < 1, self.one_minus_leverage(), np.nan)
+
     @cached_property
     def fitted(self) -> Array:
         return self.design.response - self.residuals

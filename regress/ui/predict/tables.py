@@ -16,7 +16,7 @@ from regress.server.internals import drop_uploads
 from regress.tables import Decision, Table, read_table
 from regress.ui import session
 from regress.ui.cache import queued
-from regress.ui.predict import results
+from regress.ui.predict import checking, results
 from regress.ui.text import bullets, message
 from regress.ui.widgets import bound, working
 from regress.wording import quoted
@@ -48,7 +48,10 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
         max_upload_size=max(1, -(-limit("REGRESS_MAX_FILE_BYTES") // 1_000_000)),
     )
     if (table := state["new-rows"]) is None:
-        st.caption("It is read like your data, with the same types and missing codes. Filters do not apply.")
+        st.caption(
+            "It is read like your data, with the same types and missing codes. Filters do not apply. If it "
+            "has the response too, the predictions are checked against it."
+        )
         return
     to_check = [
         decision for decision in table.decisions if decision.doubtful or decision.option in WHICH_TABLE
@@ -59,6 +62,7 @@ def uploaded(analysis: Analysis, fit: Fit) -> None:
     st.caption(message(f"From {quoted(table.name)}."))
     for position, decision in enumerate(before):
         _doubt(table, decision, position)
+    checking.show(fit, table)
     results.show(fit, table.frame, table)
     for position, decision in enumerate(after, len(before)):
         _doubt(table, decision, position)

@@ -1,0 +1,122 @@
+"""Bias, error and coverage on new rows, each against what the fitted rows gave reason to expect."""
+
+import numpy as np
+from scipy import special
+
+from regress.core.blocks import Array
+from regress.diagnosis import policy
+from regress.diagnosis.checks import phrases
+from regress.diagnosis.finding import Finding, Level
+from regress.diagnosis.monitoring.scoring import Scored
+from regress.inference.estimators import Generalized
+from regress.wording import count, number, percent, quoted
+
+FEWEST_ROWS = 10  # with fewer, to see nothing means little
+
+
+def root_mean_square(errors: Array) -> float:
+    return float(np.sqrt(np.nanmean(np.square(errors))))
+
+
+def level_of(p_value: float, harms: bool) -> Level:
+    return "clear" if p_value >= policy.ALPHA_NEW_ROWS else "matters" if harms else "minor"
+
+
+def nothing_seen(scored: Scored, check: str, title: str, seen: str) -> Finding:
+    if len(scored.rows) >= FEWEST_ROWS:
+        return Finding(title, seen, check=check, level="clear", plot="fitted")
+    few = f"With {count(len(scored.rows), 'row')}, only a gross change would show."
+    return Finding("Too few rows to tell", seen, few, check=check, level="unknown", plot="fitted")
+
+
+def bias(scored: Scored) -> Finding:
+    fit, (old, new) = scored.fit, scored.comparable
+    mean, name = float(scored.errors.mean()), quoted(fit.design.response_label)
+    seen = f"On average {name} is {number(abs(mean), 3)} {'above' if mean > 0 else 'below'} its prediction."
+    size = abs(new.mean() - np.nanmean(old)) / (root_mean_square(old) or 1e-300)
+    harms = size >= policy.TYPICAL_BIAS
+    if isinstance(fit.estimates, Generalized):  # a rare event can double and still be small beside the noise
+        means = scored.table[["observed", "fitted"]].mean().to_numpy()
+        with np.errstate(divide="ignore"):
+            harms = np.ptp(fit.estimates.family.link(means)) >= policy.TYPICAL_LINK_BIAS
+        seen = f"The mean of {name} is {number(means[0], 3)}, where {number(means[1], 3)} was predicted."
+    if (level := level_of(scored.p_different(old, new), harms)) == "clear":
+        return nothing_seen(scored, "bias", "No shift seen", f"{seen} Chance can explain that.")
+    advice = "Look for a change of units or of definition. If the shift is real, refit on recent rows."
+    return Finding(
+        f"The predictions are too {'low' if mean > 0 else 'high'}",
+        seen,
+        advice if harms else "That is more than chance, but small beside the usual error.",
+        check="bias",
+        level=level,
+        plot="fitted",
+    )
+
+
+def error(scored: Scored, shifted: bool) -> Finding:
+    """A shift that has its own finding is taken out first."""
+    old, new = scored.comparable
+    if shifted:
+        old, new = old - np.nanmean(old), new - new.mean()
+    ratio = root_mean_square(new) / (root_mean_square(old) or 1e-300)
+    seen = (
+        f"The root mean squared error is {number(root_mean_square(scored.errors), 3)}, against "
+        f"{number(root_mean_square(scored.old_errors), 3)} for fitted rows that are left out in turn."
+    )
+    # Sizes catch a general rise, and squares a few wild rows.
+    p_value = 2 * min(scored.p_larger(np.abs(old), np.abs(new)), scored.p_larger(old**2, new**2))
+    if (level := level_of(p_value, ratio >= policy.ERROR_GROWTH)) == "clear":
+        if shifted:
+            return nothing_seen(scored, "error", "No rise seen beyond the shift", seen)
+        return nothing_seen(scored, "error", "No rise beyond chance", seen)
+    worst = scored.table.index[np.argsort(-np.abs(new), kind="stable")[:5]]
+    advice = "Look at the rows that are missed most. If they are right, the relation has changed: refit."
+    return Finding(
+        "The errors have grown",
+        f"{seen} {'Apart from the shift' if shifted else 'Row for row'}, they are "
+        f"{phrases.times(min(ratio, 1e6))} as large.",
+        advice if level == "matters" else "That is more than chance, but changes little.",
+        rows=tuple(dict.fromkeys(worst.tolist())),
+        check="error",
+        level=level,
+        plot="fitted",
+    )
+
+
+def missed(scored: Scored) -> Array:
+    """1 for a row outside its prediction interval, 0 for one inside, and NaN for one that has none."""
+    low, high, observed = scored.table[["pred_low", "pred_high", "observed"]].to_numpy().T
+    slack = 1e-12 * np.abs(observed)  # an exact fit's intervals have no width
+    return np.where(np.isnan(low), np.nan, (observed < low - slack) | (observed > high + slack))
+
+
+def coverage(scored: Scored) -> Finding | None:
+    fit, outside = scored.fit, missed(scored)
+    if not (among := int(np.isfinite(outside).sum())):
+        return None
+    promised, misses = fit.spec.confidence, int(np.nansum(outside))
+    old = _old_misses(scored)
+    usual = max(float(old.mean()), 1 - promised)
+    covered = 1 - misses / among
+    seen = (
+        f"The {percent(promised)} prediction intervals cover {phrases.share(covered)} of the rows "
+        f"({among - misses:,} of {among:,})."
+    )
+    harms = promised - covered >= policy.COVERAGE_SHORTFALL
+    level = level_of(scored.p_commoner(misses, among, usual, old), harms)
+    advice = "Do not rely on them for rows like these." if harms else "That is a little short of the promise."
+    if level == "clear":
+        if level_of(scored.p_commoner(misses, among, 1 - promised, old), harms) != "matters":
+            return nothing_seen(scored, "coverage", "No shortfall beyond chance", seen)
+        level, advice = "minor", "They fall short on the fitted rows too. See the model's own findings."
+    rows = tuple(dict.fromkeys(scored.table.index[outside == 1].tolist()))
+    title = "The prediction intervals miss too often"
+    return Finding(title, seen, advice, rows=rows, check="coverage", level=level, plot="fitted")
+
+
+def _old_misses(scored: Scored) -> Array:
+    """Which fitted rows would fall outside a normal interval from the others."""
+    fit = scored.fit
+    bound = special.stdtrit(fit.estimates.df_residual, (1 + fit.spec.confidence) / 2)
+    with np.errstate(invalid="ignore"):
+        return (np.abs(fit.influence.student_residual) > bound).astype(float)
