@@ -83,6 +83,8 @@ def _coefficients(fit: "Fit", doubts: "Doubts") -> str:
     ratios = {}
     if fit.spec.family != "gaussian":  # the limits shown are then the ratio's
         ratios, limits = {entry("ratio", fit).name: fit.ratios["ratio"].map(number)}, fit.ratios.iloc[:, 1:]
+    if "tests" in fit.estimates.unsupported:
+        return _aligned({"Estimate": precise["estimate"]})
     return _aligned(
         {
             "Estimate": precise["estimate"],
@@ -129,7 +131,11 @@ def _of_a_likelihood(s: "LikelihoodStatistics") -> list[str]:
 
 
 def _of_squares(fit: "Fit") -> list[str]:
+    from regress.inference.describing.glossary import entry, headline_of
+
     s = fit.statistics
+    if "tests" in fit.estimates.unsupported:
+        return [f"{entry(key, fit).name} {number(getattr(s, key))}" for key in headline_of(fit)]
     r_squared = "R-squared" if s.centred else "Uncentred R-squared"
     lines = [
         f"{r_squared} {number(s.r_squared)}, adjusted {number(s.adj_r_squared)}"

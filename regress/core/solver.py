@@ -40,6 +40,7 @@ class Solution:
     column_far: dict[int, float]
     absorbed: "Absorption | None" = None  # effects that were taken out of the source's columns beforehand
     sparse: "SparseRows | None" = None  # the source again, where it is nearly all zeros
+    shrinkage: Array | None = None  # of a penalized fit: the diagonal by which Q'Q falls short of I
 
     @property
     def rank(self) -> int:

@@ -33,9 +33,11 @@ def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
             scores[fold] += block[:, start:end] @ residuals[start:end]
 
     others = [np.arange(k) != fold for fold in range(k)]
-    remainders = [Remainder.of(products[rest].sum(axis=0)) for rest in others]
+    shrinkage = np.zeros(rank) if solution.shrinkage is None else solution.shrinkage  # every fold keeps it
+    remainders = [Remainder.of(products[rest].sum(axis=0) + np.diag(shrinkage)) for rest in others]
+    pull = shrinkage * solution.effects
     moves = np.array(
-        [one.solve(scores[rest].sum(axis=0)) for one, rest in zip(remainders, others, strict=True)]
+        [one.solve(scores[rest].sum(axis=0) - pull) for one, rest in zip(remainders, others, strict=True)]
     )
     errors = solution.residuals.copy()
     for rows, block in solution.orthonormal_blocks():

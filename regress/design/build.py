@@ -112,7 +112,7 @@ def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) 
 
     learnt = {factor: kind.learn(factor, values, sample) for factor, (kind, values) in read.items()}
     layout = lay_out(formula, {factor: basis for factor, (basis, _) in learnt.items()}, powers)
-    refusals.check_size(layout, len(response), left_out)
+    refusals.check_size(layout, len(response), left_out, spec.method == "ridge")
     measured = (basis.expression for basis in layout.variables if not basis.levels)
     notes.extend(_date_notes(cells, [formula.response, *measured]))
     fixed = unshiftable(layout)

@@ -31,11 +31,11 @@ def check_response(label: str, location: Location) -> None:
         )
 
 
-def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
+def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut], penalized: bool) -> None:
     width = layout.width
     if layout.formula.absorbed and not layout.terms:
         raise RegressError("Absorbed effects leave no coefficient to show. Add a covariate before the `|`.")
-    if width >= n and not _may_be_aliased(layout, n):
+    if width >= n and not penalized and not _may_be_aliased(layout, n):
         raise too_few_rows(layout, n, left_out)
     if width > (most := limit(variable := "REGRESS_MAX_MODEL_COLUMNS")):
         problem = f"The model has {width:,} columns, past the limit of {most:,} ({variable})."
@@ -52,7 +52,10 @@ def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> None:
 def too_few_rows(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> RegressError:
     size = f"{_rows_in_use(n, left_out)} for {layout.width:,} coefficients"
     return _too_large(
-        layout, n, f"{size}, so the error cannot be estimated.", "More rows or fewer covariates are needed."
+        layout,
+        n,
+        f"{size}, so the error cannot be estimated.",
+        "More rows or fewer covariates are needed, or ridge.",
     )
 
 

@@ -11,12 +11,14 @@ from regress.wording import no_such
 Scaling = Literal["none", "center", "zscore", "unit"]
 ErrorType = Literal["classical", "HC0", "HC1", "HC2", "HC3", "HAC", "HAR", "likelihood"]
 FamilyName = Literal["gaussian", "binomial", "poisson"]
-Method = Literal["ls", "firth", "robust"]
+Method = Literal["ls", "firth", "robust", "ridge"]
+Intervals = Literal["normal", "empirical"]
 WeightType = Literal["precision", "sampling", "frequency"]
 Purpose = Literal["explain", "predict"]
 Chooser = Literal["search", "remedy"]
 PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
 CHOOSERS: tuple[Chooser, ...] = get_args(Chooser)
+INTERVALS: tuple[Intervals, ...] = get_args(Intervals)
 SCALINGS: tuple[Scaling, ...] = get_args(Scaling)
 ERROR_TYPES: tuple[ErrorType, ...] = get_args(ErrorType)
 WEIGHT_TYPES: tuple[WeightType, ...] = get_args(WeightType)
@@ -45,6 +47,8 @@ class Spec:
     focus: str | None = None  # the column or term that the user asks about; ignored if not in the model
     purpose: Purpose = "explain"
     chosen_by: Chooser | None = None  # what let the data choose the model, which flatters its p-values
+    chosen_from: str | None = None  # the formula with every candidate of that search
+    prediction_intervals: Intervals = "normal"
 
     def __post_init__(self) -> None:
         if not isinstance(self.formula, str):
@@ -54,6 +58,7 @@ class Spec:
             ("error type", self.errors, ERROR_TYPES),
             ("family", self.family, FAMILIES),
             ("method", self.method, METHODS),
+            ("kind of prediction interval", self.prediction_intervals, INTERVALS),
             ("purpose", self.purpose, PURPOSES),
             ("way to choose a model", self.chosen_by or "search", CHOOSERS),
         ):
@@ -66,6 +71,8 @@ class Spec:
         for role in ("weights", "order", "unit", "label", "focus"):
             if not isinstance(getattr(self, role), str | None):
                 raise RegressError(f"Give `{role}` as the name of a column.")
+        if not isinstance(self.chosen_from, str | None):
+            raise RegressError("Give `chosen_from` as the formula that was searched, such as `y ~ .`.")
         if self.focus is not None and self.purpose == "predict":
             raise RegressError("Ask about one thing: a `focus`, or predictions.")
         if not isinstance(self.confidence, Real) or not 0 < self.confidence < 1:
@@ -111,3 +118,5 @@ class SpecChanges(TypedDict, total=False):
     focus: str | None
     purpose: Purpose
     chosen_by: Chooser | None
+    chosen_from: str | None
+    prediction_intervals: Intervals

@@ -53,6 +53,7 @@ class Profile:
 def box_cox(fit: Fit) -> Profile:
     """The profile likelihood for the response's column, whatever the formula does to it at present."""
     design, estimates = fit.design, fit.estimates
+    estimates.require("projection")
     if (transform := response_transform(design)) is None or not design.formula.has_constant:
         raise RegressError("A Box–Cox transform needs an intercept, and a response made from one column.")
     if (response := original_response(design)).min() <= 0:

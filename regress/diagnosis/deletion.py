@@ -13,6 +13,7 @@ from regress.inference.fit import Fit
 
 def dfbetas(fit: Fit, coefficients: Sequence[str] | None = None) -> pd.DataFrame:
     """By how many standard errors each row raises each coefficient. NaN where the studentized residual is."""
+    fit.estimates.require("tests")
     if coefficients is None:
         positions = np.flatnonzero(fit.parameters.kept).tolist()
     else:

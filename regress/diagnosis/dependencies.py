@@ -80,6 +80,7 @@ class Dependencies:
 
 def dependencies(fit: Fit, centred: bool = True) -> Dependencies:
     """`centred=False` makes the intercept a column of the arrays. The dependencies stay those of the VIFs."""
+    fit.estimates.require("vif")
     layout, intercept = fit.design.layout, int(fit.design.formula.intercept)
     names, inverse = _inverse_factor(fit, intercept)
     vifs = np.square(inverse).sum(axis=1)

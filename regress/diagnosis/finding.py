@@ -22,7 +22,19 @@ Plot = Literal[
     "calibration",
     "missing",
 ]
-Kind = Literal["term", "response", "errors", "weights", "centring", "drop", "rows", "data", "filling"]
+Kind = Literal[
+    "term",
+    "response",
+    "errors",
+    "weights",
+    "centring",
+    "drop",
+    "rows",
+    "data",
+    "filling",
+    "shrinkage",
+    "intervals",
+]
 LEVELS: tuple[Level, ...] = get_args(Level)  # most serious first
 
 

@@ -14,6 +14,7 @@ from regress.diagnosis.checks import (
     linearity,
     missing,
     normality,
+    overfit,
     response,
     variance,
 )
@@ -21,6 +22,7 @@ from regress.diagnosis.checks.families.registry import replacements
 from regress.diagnosis.finding import LEVELS, Finding
 from regress.diagnosis.kept_rows import KeptRows
 from regress.diagnosis.stand_in import StandIn, stand_in
+from regress.diagnosis.unshrunk import Unshrunk
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.wording import count
@@ -38,6 +40,7 @@ CHECKS = {
         independence.CHECK,
         collinearity.CHECK,
         normality.CHECK,
+        overfit.CHECK,
     )
 }
 
@@ -78,7 +81,7 @@ def _blunted(finding: Finding) -> Finding:
     return replace(finding, level="unknown", title="Hidden by the drift", seen=seen)
 
 
-def _by_stand_in(own: Case, twin: StandIn | KeptRows) -> Iterator[tuple[Finding, int]]:
+def _by_stand_in(own: Case, twin: StandIn | KeptRows | Unshrunk) -> Iterator[tuple[Finding, int]]:
     case = replace(own, fit=twin.fit)
     for check in CHECKS.values():
         if check is collinearity.CHECK and not own.fit.parameters.kept.all():

@@ -53,11 +53,11 @@ class KeptRows:
         alone = self.fit.estimates.leverage[self.fit.design.index.isin(finding.rows)] > UNCONTRADICTED
         if finding.check == "influence" and not (finding.level == "matters" and alone.any()):
             return _stray_rows(self.original, self.estimates)
-        return replace(finding, find_remedies=partial(_carried_over, finding, self.fit.spec, self.original))
+        return replace(finding, find_remedies=partial(carried_over, finding, self.fit.spec, self.original))
 
 
-def _carried_over(finding: Finding, judged: Spec, fit: Fit) -> tuple[Remedy, ...]:
-    """Each remedy's changes, made to the robust fit's Spec, where they hold for it."""
+def carried_over(finding: Finding, judged: Spec, fit: Fit) -> tuple[Remedy, ...]:
+    """Each remedy's changes, made to the Spec of the fit that was not `judged`, where they hold for it."""
     remedies = []
     for remedy in finding.remedies:
         after = {field.name: getattr(remedy.spec, field.name) for field in fields(Spec)}

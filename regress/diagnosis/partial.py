@@ -72,6 +72,7 @@ def row_shares(fit: Fit, loadings: Array, factors: Array | None = None) -> Array
 
 def added_variable(fit: Fit, coefficient: str) -> AddedVariable:
     """Frisch, Waugh and Lovell: a coefficient's row shares are its column's residuals over their squares."""
+    fit.estimates.require("projection")
     position = position_of(fit, coefficient)
     loading, slope = fit.parameters.basis[position], float(fit.parameters.estimates[position])
     x = row_shares(fit, loading[None] / (loading @ loading))[0]

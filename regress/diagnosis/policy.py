@@ -5,7 +5,7 @@
 
 # Is it there? The chance that each test speaks up on sound data. Within a test, Bonferroni shares it out.
 ALPHA_LINEARITY = 0.012
-ALPHA_EQUAL_SLOPES = 0.025  # only where the focus is a category
+ALPHA_EQUAL_SLOPES = 0.0125  # only where the focus is a category
 ALPHA_VARIANCE = 0.010
 ALPHA_OUTLIERS = 0.008
 ALPHA_HIGH_LEVERAGE = 0.008
@@ -101,3 +101,7 @@ ERROR_GROWTH = 1.25  # an error on unseen rows over the one that was shown or ex
 COVERAGE_SHORTFALL = 0.05
 DRIFT_SIZE = 0.25  # in SDs of a covariate's ranks
 UNPREDICTED_SHARE = 0.1
+
+# Overfitting: the error on unseen rows over the one shown. A search's matters from ERROR_GROWTH on.
+FLATTERED_SEARCH = 1.1
+FLATTERED_FIT = 1.2

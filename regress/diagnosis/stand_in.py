@@ -10,8 +10,9 @@ from regress.design.refusals import worth_absorbing
 from regress.design.sparse_columns import sparse_terms
 from regress.diagnosis.finding import Finding, Remedy
 from regress.diagnosis.kept_rows import KeptRows
+from regress.diagnosis.unshrunk import Unshrunk
 from regress.errors import RegressError
-from regress.inference.estimators import RobustEstimates
+from regress.inference.estimators import RidgeEstimates, RobustEstimates
 from regress.inference.fit import Fit
 from regress.inference.question import focus_terms
 
@@ -42,10 +43,12 @@ class StandIn:
         return replace(formula, terms=(*formula.terms, self.term)).text
 
 
-def stand_in(fit: Fit) -> StandIn | KeptRows | None:
+def stand_in(fit: Fit) -> StandIn | KeptRows | Unshrunk | None:
     """None where the model is small, cannot absorb, or is about the category's own coefficients."""
     if isinstance(fit.estimates, RobustEstimates):
         return KeptRows.of(fit, fit.estimates)
+    if isinstance(fit.estimates, RidgeEstimates):
+        return Unshrunk.of(fit)
     design, formula = fit.design, fit.design.formula
     category = worth_absorbing(design.layout, design.n)
     for term in sparse_terms(design) if formula.has_constant else ():

@@ -22,7 +22,7 @@ from regress.diagnosis.findings import diagnose, verdict
 from regress.export import gaps, provenance, robustness
 from regress.export.tables import readable
 from regress.export.templating import prose, render
-from regress.figures import calibration
+from regress.figures import calibration, ridge
 from regress.figures.diagnostics import diagnostic_plots, readings
 from regress.figures.sending import as_json
 from regress.figures.theme import CONFIG
@@ -64,7 +64,8 @@ def model_parts(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any]:
 
 def report(analysis: Analysis, fit: Fit) -> str:
     plots = diagnostic_plots(fit, height=360) | calibration.calibration_plots(fit, height=360)
-    reading = readings(fit) | calibration.READING
+    plots |= ridge.trace_plots(fit, height=360)
+    reading = readings(fit) | calibration.READING | ridge.READING
     drawn = [plot.points.drawn for plot in plots.values() if plot.points]
     crosscheck, findings = fit.crosscheck(), diagnose(fit)
     data_notes = provenance.data_notes(analysis, fit)

@@ -15,7 +15,7 @@ from regress.diagnosis.unusual import cutoffs
 from regress.figures.names import short_names
 from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, notes, row_scatter, sentence, straight
 from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, plain
-from regress.inference.estimators import Generalized, RobustEstimates
+from regress.inference.estimators import Generalized, RidgeEstimates, RobustEstimates
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -159,7 +159,7 @@ def leverage_plot(fit: "Fit", height: int = HEIGHT) -> Plot:
     # Cook's distance is no function of a quantile residual, so it has no contours there.
     contours = (
         {}
-        if isinstance(fit.estimates, Generalized | RobustEstimates)
+        if isinstance(fit.estimates, Generalized | RobustEstimates | RidgeEstimates)
         else _cook_contours(fit, widest, tallest)
     )
     distances = wording.listed(f"{distance:.2g}" for distance in contours)

@@ -11,6 +11,7 @@ from regress.design.rows import column
 from regress.design.spec import ErrorType, Scaling, Spec
 from regress.errors import RegressError
 from regress.inference.describing.notes import notes
+from regress.inference.estimators import RidgeEstimates
 from regress.inference.imputing.imputation import IMPUTATIONS, Imputation, imputed
 from regress.inference.model import Model
 from regress.inference.options import BY_KEYWORD, changed
@@ -37,8 +38,15 @@ class Fit(Model):
         return notes(self)
 
     def predict(self, frame: pd.DataFrame | None = None, **options: Any) -> pd.DataFrame:
-        """For new rows, or else for those that lack a response. Options: `weights`, `scale`, `details`."""
+        """For new rows, or those that lack a response. Options: `weights`, `scale`, `mean`, `details`."""
         return predict(self, frame, **options)
+
+    @property
+    def trace(self) -> pd.DataFrame:
+        """Of a ridge fit, by penalty: `loo_rmse`, `df`, and the `slopes` for one SD of each column."""
+        if not isinstance(self.estimates, RidgeEstimates):
+            raise RegressError('Only a ridge fit has a trace. Fit with `method="ridge"`.')
+        return self.estimates.trace
 
     def anova(self, type: int | str = 2) -> pd.DataFrame:
         """Sums of squares of type 1, 2 or 3: a row per term, then `Residuals`."""

@@ -15,12 +15,14 @@ from regress.errors import RegressError
 from regress.inference import options
 from regress.inference.covariances import Covariance, covariance_for
 from regress.inference.covariances.mm import Asymptotic
+from regress.inference.covariances.shrunken import Shrunken
 from regress.inference.estimation import tables
 from regress.inference.estimation.likelihood_statistics import likelihood_statistics
 from regress.inference.estimation.parameters import Parameters, parameters
+from regress.inference.estimation.ridge import ridge_statistics
 from regress.inference.estimation.robust import robust_statistics
 from regress.inference.estimation.statistics import Statistics, statistics
-from regress.inference.estimators import Generalized, RobustEstimates, estimator_for
+from regress.inference.estimators import Generalized, RidgeEstimates, RobustEstimates, estimator_for
 from regress.inference.question import Question, question
 from regress.tables import Preparation
 
@@ -50,6 +52,8 @@ class Model:
 
     def uncertainty_under(self, spec: Spec) -> Covariance:
         """The same estimates with another Spec's errors, whose columns must be complete in these rows."""
+        if isinstance(self.estimates, RidgeEstimates):
+            return Shrunken(self.estimates, spec)
         if spec.errors == "classical" and spec.cluster is None:  # the Spec's default
             if isinstance(self.estimates, RobustEstimates):
                 return Asymptotic(self.estimates, spec)
@@ -95,11 +99,14 @@ class Model:
             return likelihood_statistics(self.estimates, self.uncertainty)
         if isinstance(self.estimates, RobustEstimates):
             return robust_statistics(self.estimates, self.uncertainty)
+        if isinstance(self.estimates, RidgeEstimates):
+            return ridge_statistics(self.estimates)
         return statistics(self.estimates, self.uncertainty)
 
     @cached_property
     def covariance(self) -> Array:
         """Of the coefficients, under the chosen errors. An aliased column has zeros."""
+        self.estimates.require("tests")
         return self.uncertainty.covariance_of(self.parameters.basis)
 
     @cached_property
@@ -112,6 +119,8 @@ class Model:
 
     @cached_property
     def vif(self) -> pd.DataFrame:
+        if "vif" in self.estimates.unsupported:
+            return pd.DataFrame(columns=["vif", "df", "se_inflation"], dtype=float)
         return tables.vif_table(self.design.layout, self.parameters, self.standardized)
 
     @cached_property

@@ -10,7 +10,16 @@ import pandas as pd
 from regress import wording
 from regress.design.levels import level_label
 from regress.design.scaling import SCALING_WORDS
-from regress.design.spec import ERROR_TYPES, FAMILIES, METHODS, PURPOSES, SCALINGS, WEIGHT_TYPES, Spec
+from regress.design.spec import (
+    ERROR_TYPES,
+    FAMILIES,
+    INTERVALS,
+    METHODS,
+    PURPOSES,
+    SCALINGS,
+    WEIGHT_TYPES,
+    Spec,
+)
 from regress.errors import RegressError
 from regress.inference.covariances import covariance_for
 from regress.wording import quoted
@@ -21,7 +30,12 @@ MODEL_NAMES = {
     "binomial": "logistic regression",
     "poisson": "Poisson regression",
 }
-METHOD_NAMES = {"ls": "the ordinary fit", "firth": "Firth's fit", "robust": "the robust fit"}
+METHOD_NAMES = {
+    "ls": "the ordinary fit",
+    "firth": "Firth's fit",
+    "robust": "the robust fit",
+    "ridge": "ridge",
+}
 
 CHOSEN_BY = {
     None: "chosen by you",
@@ -81,7 +95,7 @@ OPTIONS = (
     ),
     Option(
         "method",
-        "robust resists stray rows; firth stays finite under separation (default: ls)",
+        "robust resists stray rows; ridge shrinks, to predict; firth survives separation (default: ls)",
         choices=METHODS,
         words=lambda s: METHOD_NAMES[s.method],
     ),
@@ -158,6 +172,13 @@ OPTIONS = (
     Option("focus", "grade the findings by what they do to this column's or term's effect", "COLUMN"),
     Option("purpose", "predict grades them by what they do to predictions", choices=PURPOSES),
     Option("chosen_by", words=lambda s: CHOSEN_BY[s.chosen_by]),
+    Option("chosen_from", "the formula that a search chose this model from", "FORMULA"),
+    Option(
+        "prediction_intervals",
+        "empirical follows the residuals' shape and spread (default: normal)",
+        choices=INTERVALS,
+        words=lambda s: f"{s.prediction_intervals} prediction intervals",
+    ),
     Option("preparation"),
 )
 BY_KEYWORD = {option.keyword or option.field: option for option in OPTIONS}
@@ -167,7 +188,8 @@ BY_FIELD = {option.field: option for option in (Option("formula"), *OPTIONS)}
 def changed(spec: Spec, given: Mapping[str, Any], known: Mapping[str, Option]) -> Spec:
     for name in given.keys() - known.keys():
         raise RegressError(wording.no_such("setting", name, known))
-    return replace(spec, **{known[name].field: known[name].tidy(value) for name, value in given.items()})
+    changes = {known[name].field: known[name].tidy(value) for name, value in given.items()}
+    return replace(spec, **({"chosen_by": "search"} if changes.get("chosen_from") else {}) | changes)
 
 
 def settings(spec: Spec, others: Sequence[Spec] = (Spec(),)) -> dict[str, str]:

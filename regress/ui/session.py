@@ -136,7 +136,7 @@ def _tidied(analysis: Analysis) -> Analysis:
     ):
         earlier = columns_of(parse_formula_tree(before.spec.formula)[0])
         if set(source_columns(earlier)).isdisjoint(source_columns(design.formula.response_columns)):
-            spec = replace(spec, chosen_by=None)
+            spec = replace(spec, chosen_by=None, chosen_from=None)
     return replace(analysis, spec=spec)
 
 

@@ -259,7 +259,7 @@ PROBES = [
     *response_probes.PROBES,
     *prediction_probes.PROBES,
     ("ALPHA_LINEARITY", 0.012, curve_p, SEEN),
-    ("ALPHA_EQUAL_SLOPES", 0.025, unequal_slopes_p, SEEN),
+    ("ALPHA_EQUAL_SLOPES", 0.0125, unequal_slopes_p, SEEN),
     ("ALPHA_VARIANCE", 0.01, spread_p, SEEN),
     ("ALPHA_OUTLIERS", 0.008, outlier_p, SEEN),
     (

@@ -16,6 +16,7 @@ from regress.diagnosis.checks.absorbed_overlap import absorbed_overlap
 from regress.diagnosis.checks.overlap import overlap
 from regress.diagnosis.dependencies import VISIBLE_VIF, dependencies, exact_dependencies
 from regress.diagnosis.finding import LEVELS, Level, Statement
+from regress.diagnosis.predictive import ridge_first
 from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products, is_calendar
 from regress.inference.fit import Fit
 from regress.inference.question import focus_terms
@@ -155,7 +156,7 @@ class NearDependency(Evidence):
             seen,
             consequence,
             members,
-            find_remedies=partial(for_dependency, fit, members, vague_terms),
+            find_remedies=partial(ridge_first, fit, partial(for_dependency, fit, members, vague_terms)),
         )
 
 

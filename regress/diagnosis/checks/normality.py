@@ -11,6 +11,7 @@ from regress.diagnosis.check import Case, Check, Evidence
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.named_tests.residuals import jarque_bera, shapiro_wilk
+from regress.diagnosis.predictive import then_intervals
 from regress.diagnosis.remedies.form import for_shape
 from regress.diagnosis.remedies.offers import without_outliers
 from regress.diagnosis.search.tails import FEWEST_ROWS, Tails, tails
@@ -56,7 +57,7 @@ class OddShape(Evidence):
 
     @property
     def too_wide(self) -> bool:
-        return self.width_factor > policy.WIDTH_FACTOR
+        return self.width_factor > policy.WIDTH_FACTOR and self.case.fit.spec.prediction_intervals == "normal"
 
     @cached_property
     def too_few_rows(self) -> bool:
@@ -95,6 +96,8 @@ class OddShape(Evidence):
         )
         if self.too_wide and np.isfinite(self.width_factor):
             consequence += f" The intervals are {phrases.times(self.width_factor)} as wide as they need be."
+        if fit.spec.prediction_intervals == "empirical":
+            consequence = "The prediction intervals in use follow this shape."
         focus = fit.question.focus
         intervals = f"the interval for {quoted(focus)} is" if focus else "the coefficients' intervals are"
         if self.too_few_rows and focus:
@@ -103,6 +106,8 @@ class OddShape(Evidence):
             consequence += f" With {self.n:,} rows {intervals} only approximate too."
         vouches = "" if self.too_few_rows else f"{phrases.capital(intervals)} hardly affected."
         remedies = partial(without_outliers, self.case.causes.outliers, for_shape, fit)
+        if level != "matters" or self.too_wide:  # otherwise it is the coefficients that suffer
+            remedies = partial(then_intervals, fit, remedies)
         return Statement(title, seen, consequence, find_remedies=remedies, vouches=vouches)
 
 

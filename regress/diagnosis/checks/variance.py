@@ -12,6 +12,7 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.doubts import coefficients_behind
 from regress.diagnosis.finding import Level, Statement
 from regress.diagnosis.named_tests.auxiliary import breusch_pagan
+from regress.diagnosis.predictive import then_intervals
 from regress.diagnosis.remedies.errors import for_spread
 from regress.diagnosis.remedies.form import robust_errors
 from regress.diagnosis.remedies.offers import without_outliers
@@ -63,6 +64,7 @@ class UnevenSpread(Evidence):
     def judge(self) -> Level:
         question = self.case.fit.question
         misjudged = self.widest >= policy.WIDE_SPREAD or self.narrowest <= policy.NARROW_SPREAD
+        misjudged &= self.case.fit.spec.prediction_intervals == "normal"
         if question.predicts or self.allowed_for:  # robust errors do nothing for prediction intervals
             return "matters" if question.predicts and misjudged else "minor"
         wrong = not 1 / policy.ERROR_FACTOR < self.error_factor < policy.ERROR_FACTOR
@@ -83,13 +85,14 @@ class UnevenSpread(Evidence):
         if (other := causes.spreads[-1].driver) is not driver:
             seen += f" Their size changes with {phrases.name(other)} too."
         details = driver.label if driver.expression else None, driver.label == WEIGHT
+        remedies = partial(without_outliers, causes.outliers, for_spread, self.case.fit, *details)
         return Statement(
             f"The spread {verb} {phrases.name(driver)}",
             seen,
             self._consequence(),
             tuple(dict.fromkeys(one.driver.label for one in causes.spreads if one.driver.expression)),
             plot="covariate" if driver.expression and self.case.subject.fitted else None,
-            find_remedies=partial(without_outliers, causes.outliers, for_spread, self.case.fit, *details),
+            find_remedies=partial(then_intervals, self.case.fit, remedies),
             doubts=self._doubts() if level == "matters" else (),
             vouches=self._reassurance(),
         )
@@ -102,6 +105,8 @@ class UnevenSpread(Evidence):
             f"{percent(fit.spec.confidence)} prediction intervals cover {wide} of the rows with the widest "
             f"spread and {narrow} of those with the narrowest."
         )
+        if fit.spec.prediction_intervals == "empirical":
+            intervals = "The prediction intervals in use follow a fitted spread."
         if fit.question.predicts or self.allowed_for or abs(self.error_factor - 1) < 0.1:
             return intervals
         name = fit.question.names[self.slope]

@@ -96,7 +96,7 @@ def coverage(scored: Scored) -> Finding | None:
         return None
     promised, misses = fit.spec.confidence, int(np.nansum(outside))
     old = _old_misses(scored)
-    usual = max(float(old.mean()), 1 - promised)
+    usual = max(float(old.mean()) * (fit.spec.prediction_intervals == "normal"), 1 - promised)
     covered = 1 - misses / among
     seen = (
         f"The {percent(promised)} prediction intervals cover {phrases.share(covered)} of the rows "

@@ -176,6 +176,7 @@ def effects(fit: Model, focus: str) -> list[Effect]:
 
 def effect_named(fit: Model, name: str | None) -> Effect:
     """By column, term or coefficient. With no name, the fit's focus, or else its first covariate."""
+    fit.estimates.require("tests")
     design, choices = fit.design, focus_choices(fit.design)
     wanted = name or fit.question.focus
     if wanted is None or focus_terms(design, wanted):

@@ -20,7 +20,15 @@ from regress.inference.fit import Fit
 
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"))
 MOST_LEVELS_SHOWN = 12  # a larger category gets one row that says Yes
-STATISTICS = ("r_squared", "adj_r_squared", "within_r_squared", "sigma", "deviance_explained")
+STATISTICS = (
+    "r_squared",
+    "adj_r_squared",
+    "within_r_squared",
+    "sigma",
+    "deviance_explained",
+    "loo_rmse",
+    "penalty",
+)
 
 Row = list[str]  # a label, then a cell for each model
 
@@ -81,7 +89,11 @@ def _coefficients(fit: Fit, doubts: Doubts) -> pd.DataFrame:
 
 
 def _rows(label: str, cells: Sequence[pd.Series | None], intervals: bool, stars: bool) -> list[Row]:
-    decimals = _decimals(cell["std_error"] for cell in cells if cell is not None)
+    decimals = _decimals(
+        abs(cell["estimate"]) / 10 if math.isnan(cell["std_error"]) else cell["std_error"]
+        for cell in cells
+        if cell is not None
+    )
     top, bottom = [label], [""]
     for cell in cells:
         if cell is None or math.isnan(cell["estimate"]):
@@ -91,7 +103,8 @@ def _rows(label: str, cells: Sequence[pd.Series | None], intervals: bool, stars:
             _fixed(cell[key], decimals) for key in ("estimate", "std_error", "conf_low", "conf_high")
         )
         top.append(estimate + next((mark for level, mark in STARS if stars and cell["p_value"] < level), ""))
-        bottom.append((f"[{low}, {high}]" if intervals else f"({error})") + cell["mark"])
+        doubt = f"[{low}, {high}]" if intervals else f"({error})"
+        bottom.append("" if math.isnan(cell["std_error"]) else doubt + cell["mark"])
     return [top, bottom]
 
 
@@ -132,6 +145,8 @@ def _foot(fits: Sequence[Fit]) -> Iterator[Row]:
         for place, fit in enumerate(fits):
             if key in glossary.statistics_of(fit):
                 value, name = getattr(fit.statistics, key), glossary.entry(key, fit).name.removesuffix(" σ̂")
-                text = wording.number(value, 4) if key == "sigma" else _fixed(value, 3)
+                text = (
+                    wording.number(value, 4) if key in ("sigma", "loo_rmse", "penalty") else _fixed(value, 3)
+                )
                 rows.setdefault(name, [""] * len(fits))[place] = text
     yield from ([name, *cells] for name, cells in rows.items())

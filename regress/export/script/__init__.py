@@ -6,6 +6,7 @@ from regress import __version__
 from regress.analysis import Analysis
 from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.findings import diagnose
+from regress.errors import RegressError
 from regress.export.script.data import ScriptData, script_data
 from regress.export.script.numerics import numerics
 from regress.export.script.python import Python
@@ -26,6 +27,11 @@ class Script:
 
 def script(analysis: Analysis, fit: Fit, suffix: str, stem: str, original: str | None) -> Script:
     """`original` is the way from the script to the user's own file, which it reads if any program could."""
+    if fit.spec.method == "ridge" and fit.spec.scaling != "none" and fit.design.layout.has_products:
+        raise RegressError(
+            "Ridge penalizes the raw products and powers, which a script cannot make from scaled covariates. "
+            "Keep the covariates raw: the predictions stay the same."
+        )
     data = script_data(analysis.table, fit, original is not None)
     path = original if original is not None and data.plain else f"{stem}-script-data.csv"
     code = LANGUAGES[suffix.lower()](fit, data, numerics(fit))

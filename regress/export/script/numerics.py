@@ -24,6 +24,8 @@ class Numerics:
 
 
 def numerics(fit: Fit) -> Numerics:
+    if "tests" in fit.estimates.unsupported:  # ridge's script standardizes the columns itself
+        return Numerics(False, False, None, [], [], [])
     kept, mapping = fit.parameters.kept, fit.parameters.mapping
     reach = SANDWICH_REACH if fit.uncertainty.robust else CLASSICAL_REACH
     inverse = fit.parameters.basis[kept]

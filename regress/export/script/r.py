@@ -85,6 +85,7 @@ class R(Code):
         numbers.update(design.formula.response_columns)
         return (
             self.numerics.fragile
+            or design.spec.method == "ridge"
             or any(variable.constant for variable in self.layout.variables)
             or any(category.label in numbers for category, _ in design.categories)
             or bool(self.aliased or self.absorbed)

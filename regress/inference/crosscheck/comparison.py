@@ -16,11 +16,11 @@ from regress.core.checkpoints import checkpoint
 from regress.core.precise import EPSILON
 from regress.core.sampling import sample_positions
 from regress.errors import RegressError
-from regress.inference.crosscheck import robust
+from regress.inference.crosscheck import ridge, robust
 from regress.inference.crosscheck.dummies import affordable_rows, effect_columns
 from regress.inference.crosscheck.generalized import quantities
 from regress.inference.crosscheck.rebuilding import Rebuilt
-from regress.inference.estimators import Generalized, RobustEstimates
+from regress.inference.estimators import Generalized, RidgeEstimates, RobustEstimates
 from regress.inference.model import Model
 
 MOST_ROWS = 50_000
@@ -53,6 +53,7 @@ def crosscheck(fit: Model) -> Crosscheck:
         remarks.append("The whole fit's iterative solution and approximate leverages are unchecked.")
     if isinstance(fit.estimates, RobustEstimates):
         remarks.append(robust.REMARK)
+    remarks += [ridge.REMARK] * isinstance(fit.estimates, RidgeEstimates)
     if checked is not fit:
         remarks.append(f"Both fitted the same random {checked.design.n:,} of the {fit.design.n:,} rows.")
     if checked.uncertainty.corrects_leverage and (checked.estimates.leverage == 1).any():
@@ -97,6 +98,8 @@ def _subsample(fit: Model) -> Model | None:
 
 
 def _compare(fit: Model) -> pd.DataFrame:
+    if isinstance(fit.estimates, RidgeEstimates) and fit.spec.scaling != "none":
+        fit = fit.refit(scaling="none")  # the penalty is on the unscaled columns
     design, kept, rebuilt = fit.design, fit.parameters.kept, Rebuilt(fit)
     if not rebuilt.frame.index.equals(design.index):
         return _table({"Rows in use": (np.inf, 0)})
@@ -104,6 +107,9 @@ def _compare(fit: Model) -> pd.DataFrame:
     checkpoint()
     if matrix.shape[1] != len(kept):
         return _table({"Columns": (np.inf, 0)})
+    if isinstance(fit.estimates, RidgeEstimates):
+        found, tolerance = ridge.quantities(fit, fit.estimates, response, matrix, rebuilt.weights)
+        return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
     errors = fit.uncertainty
     order = design.row_order(errors.sorted_by) if errors.sorted_by else np.arange(design.n)
     weights, matrix = rebuilt.weights[order], matrix[order][:, kept]

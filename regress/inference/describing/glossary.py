@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from regress import wording
-from regress.inference.estimators import Generalized, RobustEstimates
+from regress.inference.estimators import Generalized, RidgeEstimates, RobustEstimates
 from regress.inference.model import Model
 
 
@@ -97,6 +97,9 @@ COLUMNS = {
     "loo_rmse": Entry(
         "Leave-one-out error", "The root mean squared error in predicting each row from the rest."
     ),
+    "cv_rmse": Entry(
+        "Error of the search", "The error in predicting each fold, with the terms chosen anew from the rest."
+    ),
     "kfold_rmse": Entry("k-fold error", "The root mean squared error in predicting each fold from the rest."),
     "pred_low": Entry(
         "Prediction lower", "One new row falls in the prediction interval {level} of the time."
@@ -147,6 +150,16 @@ _OF_A_ROBUST_FIT = {
         "Robust R²", "The share of the variation explained, among the rows as the robust fit weights them."
     ),
     "adj_r_squared": Entry("Adjusted R²", "The robust R², lowered for the number of coefficients."),
+}
+_OF_RIDGE = {
+    "predicted_r_squared": Entry(
+        "Predicted R²", "The share of the variation explained in rows left out in turn."
+    ),
+    "loo_rmse": COLUMNS["loo_rmse"],
+    "penalty": Entry("Penalty", "λ, on the squared slopes of the standardized columns. It predicts best."),
+    "effective_df": Entry(
+        "Effective df", "How many unshrunk coefficients the fit is worth: the sum of leverages."
+    ),
 }
 _WITH_ABSORBED = {
     "rank": Entry(
@@ -206,7 +219,7 @@ ANOVA_TYPES = {
     3: Entry("Type III", "Each term after all the others, with a category's levels counting equally."),
 }
 
-_ALL = _ON_THE_LINK | _OF_A_LIKELIHOOD | STATISTICS | COLUMNS
+_ALL = _OF_RIDGE | _ON_THE_LINK | _OF_A_LIKELIHOOD | STATISTICS | COLUMNS
 
 
 def entry(key: str, fit: Model | None = None) -> Entry:
@@ -220,6 +233,8 @@ def entry(key: str, fit: Model | None = None) -> Entry:
         return Entry(*(text.format(level=level, t=t, **words) for text in special))
     if fit is not None and isinstance(fit.estimates, RobustEstimates) and key in _OF_A_ROBUST_FIT:
         return _OF_A_ROBUST_FIT[key]
+    if fit is not None and isinstance(fit.estimates, RidgeEstimates) and key == "estimate":
+        return Entry("Estimate", "Shrunk towards zero, to predict better.")
     if fit is not None and fit.design.formula.absorbed and key in _WITH_ABSORBED:
         return _WITH_ABSORBED[key]
     if fit is not None and not fit.design.formula.has_constant and key in _WITHOUT_INTERCEPT:
@@ -234,14 +249,18 @@ def statistics_of(fit: Model) -> list[str]:
         return ["n", "rank", *(key for key in _OF_A_LIKELIHOOD if not (binary and key == "dispersion"))]
     if isinstance(fit.estimates, RobustEstimates):
         return ["n", "rank", "df_residual", *_OF_A_ROBUST_FIT, "f", "f_p_value"]
+    if isinstance(fit.estimates, RidgeEstimates):
+        return ["n", "rank", *_OF_RIDGE, "r_squared"]
     return [key for key in STATISTICS if key != "within_r_squared" or fit.design.formula.absorbed]
 
 
 def headline_of(fit: Model) -> list[str]:
-    """The few that sum the fit up. The last two are its overall test."""
+    """The few that sum the fit up. The last two are its overall test, if it has one."""
     if isinstance(fit.estimates, Generalized):
         second = "deviance" if fit.estimates.binary else "dispersion"
         return ["deviance_explained", second, "chi_square", "f_p_value"]
+    if isinstance(fit.estimates, RidgeEstimates):
+        return list(_OF_RIDGE)
     second = "within_r_squared" if fit.design.formula.absorbed else "adj_r_squared"
     return ["r_squared", second, "sigma", "f", "f_p_value"]
 

@@ -90,7 +90,7 @@ def _response_sd(estimates: Estimates) -> float:
     """For a model with an intercept or absorbed effects."""
     if isinstance(estimates, Generalized):
         return 1.0  # η has no units, so only the covariates are standardized
-    if estimates.absorbed:
+    if estimates.absorbed or estimates.solution.shrinkage is not None:
         return estimates.design.moments(estimates.design.response_less_offset)[1]
     total_weight, n = estimates.solution.factorization.cross_products[0, 0], estimates.design.n
     tss = estimates.effects[1:] @ estimates.effects[1:] + estimates.rss

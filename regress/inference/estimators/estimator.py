@@ -15,7 +15,9 @@ from regress.design.design import Design
 from regress.design.spec import ErrorType, Spec
 from regress.errors import RegressError
 
-Capability = Literal["anova", "bootstrap", "search", "residual_checks", "vif", "fragility"]
+Capability = Literal[
+    "anova", "bootstrap", "search", "residual_checks", "vif", "fragility", "tests", "projection"
+]
 
 
 class Estimates:

@@ -28,6 +28,7 @@ class Imputation:
 
 
 def imputed(fit: Model, m: int = IMPUTATIONS, seed: int = 0) -> Imputation:
+    fit.estimates.require("tests")
     if not isinstance(m, Integral) or not 2 <= m <= MOST_IMPUTATIONS:
         raise RegressError(
             f"Give the number of imputations as a whole number from 2 to {MOST_IMPUTATIONS:,}."

@@ -1,8 +1,8 @@
 """Predictions for new rows, with intervals, and a reason wherever one is missing or doubtful."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -21,14 +21,17 @@ from regress.errors import RegressError
 from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 from regress.inference.predicting import ranges
+from regress.inference.predicting.empirical import held_out_errors
 from regress.inference.predicting.extrapolation import extrapolation, outside_ranges
 from regress.inference.predicting.levels import at_levels
 from regress.inference.predicting.means import loadings_at, means
+from regress.inference.predicting.smearing import smeared
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, number, quoted
 
 Scale = Literal["model", "original"]
 VALUES = ["fitted", "conf_low", "conf_high", "pred_low", "pred_high"]
+FEWEST_HELD_OUT = 30  # errors, to build an interval from
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,12 @@ class Prediction:
     transform: Transform | None  # the way there
     leverage: Array  # x'(X'WX)⁻¹x
     remarks: list[Problem]  # why rows have no prediction, have no prediction interval, or extrapolate
+    smear: Callable[[], Array] | None = None  # where `original` has medians
+
+    @cached_property
+    def mean(self) -> Array | None:
+        """On the column's own scale, where that is not the prediction itself."""
+        return None if self.smear is None else self.smear()
 
     @property
     def notes(self) -> list[str]:
@@ -62,6 +71,7 @@ def predict(
     *,
     weights: ArrayLike | None = None,
     scale: Scale = "model",
+    mean: bool = False,
     details: bool = False,
 ) -> pd.DataFrame:
     """docs/prediction.md describes the arguments and the table."""
@@ -75,6 +85,8 @@ def predict(
         fit, lacking_response(fit.design) if frame is None else frame, weights, scale == "original"
     )
     table = result.table if result.original is None else result.original
+    if mean:
+        table = table.assign(mean=table["fitted"] if result.mean is None else result.mean)
     if details:
         table = table.assign(leverage=result.leverage, note=result.row_notes)
     table.attrs["notes"] = result.notes + assumptions(fit, result.transform)
@@ -119,9 +131,17 @@ def prediction(
             values = ranges.on_response_scale(fit.estimates, fitted, variance, t, fit.spec.confidence)
         else:
             own_variance = _own_variance(fit, frame, weights, unusable, remarks)
-            prediction_limits = _limits(
-                fitted, variance + own_variance, _pooled_t(fit, t, variance, own_variance)
-            )
+            relative = own_variance / fit.estimates.variance if fit.estimates.variance else 1.0
+            spread, errors = np.sqrt(relative), None
+            if _is_empirical(fit):
+                errors = held_out_errors(fit)
+                fitted_spread = errors.spread(source, fitted)
+                spread, reach = spread * fitted_spread, fitted_spread * np.sqrt(relative + leverage)
+                prediction_limits = tuple(fitted + end * reach for end in errors.limits(fit.spec.confidence))
+            else:
+                prediction_limits = _limits(
+                    fitted, variance + own_variance, _pooled_t(fit, t, variance, own_variance)
+                )
             values = [fitted, *_limits(fitted, variance, t), *prediction_limits]
 
     far, extrapolates = extrapolation(fit, outside, leverage)
@@ -137,7 +157,25 @@ def prediction(
         reason = f"No value of {quoted(transform.column)} gives this {quoted(fit.design.response_label)}."
         remarks.append(Problem(reason, beyond))
     tables = _table(values, extrapolates, frame.index), _table(original, extrapolates, frame.index)
-    return Prediction(*tables, transform, leverage, remarks)
+    if transform.linear or isinstance(fit.estimates, Generalized):
+        return Prediction(*tables, transform, leverage, remarks)
+    sizes = (
+        errors.scores
+        if errors
+        else fit.residuals * (1 if fit.design.weights is None else fit.design.root_weights)
+    )
+    return Prediction(
+        *tables, transform, leverage, remarks, partial(smeared, transform, fitted, spread, sizes)
+    )
+
+
+def _is_empirical(fit: Model) -> bool:
+    """Whether the prediction intervals come from the residuals. With too few, normal ones are safer."""
+    return (
+        fit.spec.prediction_intervals == "empirical"
+        and not fit.estimates.exact
+        and np.count_nonzero(fit.estimates.leverage < 1) >= FEWEST_HELD_OUT
+    )
 
 
 def _own_variance(
@@ -176,7 +214,7 @@ def assumptions(fit: Model, transform: Transform | None) -> list[str]:
         sentences.append(f"On the scale of {quoted(transform.column)} the prediction is still a mean.")
     elif transform is not None:
         sentence = f"On the scale of {quoted(transform.column)} the prediction is a median, not a mean."
-        if transform.log_base and design.weights is None:
+        if transform.log_base and design.weights is None and not _is_empirical(fit):
             factor = float(np.mean(transform.log_base**fit.residuals))
             sentence += f" For the mean, as when you add predictions up, multiply by {number(factor)}"
             sentence += " (Duan's smearing estimate)."
@@ -186,7 +224,17 @@ def assumptions(fit: Model, transform: Transform | None) -> list[str]:
             f"A new row's variance is σ² over its weight, {quoted(fit.spec.weights)}. The weight changes the "
             "prediction interval alone."
         )
-    if fit.uncertainty.robust:
+    if "tests" in fit.estimates.unsupported:
+        sentences.append("Ridge's intervals hold on average over rows like the fitted ones, not at each one.")
+    if _is_empirical(fit):
+        sentences.append(
+            "The prediction interval comes from the errors on rows left out, times a fitted spread."
+        )
+    elif fit.spec.prediction_intervals == "empirical":
+        sentences.append(
+            f"The prediction interval is the normal one: an empirical one needs {FEWEST_HELD_OUT} residuals."
+        )
+    if fit.uncertainty.robust and not _is_empirical(fit):
         sentences.append(
             f"The confidence interval uses the model's errors: {fit.uncertainty.label}. The prediction "
             "interval adds the pooled residual variance, so it is too narrow wherever the spread is larger."

@@ -13,7 +13,7 @@ from regress.design.expression import columns_of
 from regress.design.response import Transform, original_response, response_transform
 from regress.errors import RegressError
 from regress.inference.describing.glossary import in_a_sentence
-from regress.inference.estimators import Generalized, RobustEstimates
+from regress.inference.estimators import Generalized, RidgeEstimates, RobustEstimates
 from regress.inference.fit import Fit
 from regress.inference.options import MODEL_NAMES
 from regress.inference.selection.cross_validation import assign_folds, prediction_errors
@@ -219,6 +219,8 @@ def _log_jacobians(
         weights = weights_of(design.frame, fit.spec)
         if isinstance(fit.estimates, RobustEstimates):
             reason = "a robust fit has no likelihood"
+        elif isinstance(fit.estimates, RidgeEstimates):
+            reason = "ridge does not maximize the likelihood"
         elif not np.isfinite(jacobian):
             reason = f"{quoted(design.response_label)} is flat or infinitely steep at some row's value"
         elif not alike and weights and set(columns_of(weights)) & set(design.formula.response_columns):

@@ -10,7 +10,7 @@ from scipy import special
 
 from regress.core.blocks import Array
 from regress.core.solver import Solution
-from regress.inference.estimators import RobustEstimates
+from regress.inference.estimators import RidgeEstimates, RobustEstimates
 from regress.inference.fit import Fit
 
 COLUMNS = ["smaller", "larger", "df", "sum_sq", "f", "df_residual", "p_value"]
@@ -28,8 +28,8 @@ def nested_tests(fits: Mapping[str, Fit]) -> pd.DataFrame:
         if smaller.design.formula.response != larger.design.formula.response:
             continue
         if not same_weights(smaller, larger) or any(
-            isinstance(fit.estimates, RobustEstimates)
-            for fit in (smaller, larger)  # each has its own weights
+            isinstance(fit.estimates, RobustEstimates | RidgeEstimates)
+            for fit in (smaller, larger)  # each has its own weights or penalty
         ):
             continue
         if set(smaller.design.formula.absorbed) != set(larger.design.formula.absorbed):

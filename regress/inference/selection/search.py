@@ -18,6 +18,7 @@ from regress.errors import RegressError
 from regress.inference.estimation.statistics import adjusted_r_squared, information_criteria, log_likelihood
 from regress.inference.fit import Fit
 from regress.inference.fit import fit as fit_model
+from regress.inference.selection.search_error import FOLDS, search_error
 from regress.inference.selection.term_spaces import candidates, missing_margins
 from regress.wording import quoted
 
@@ -25,23 +26,29 @@ MOST_EXACT_TERMS = 30
 MOST_COLUMNS_TO_SIMPLIFY = 300
 
 
-def best_subsets(frame: pd.DataFrame, formula: str, **options: Any) -> pd.DataFrame:
+def best_subsets(
+    frame: pd.DataFrame, formula: str, folds: int | None = FOLDS, **options: Any
+) -> pd.DataFrame:
     """The model with the least RSS for each number of terms: exact up to 30 terms, and stepwise beyond.
 
-    `options` are those of `regress.fit`. `.attrs["exact"]` says which search it was.
+    `options` are those of `regress.fit`. `.attrs["exact"]` says which search it was. `cv_rmse` is the error
+    with the search repeated in each of `folds`; None spares that work.
     """
-    return _finished(Search(fit_model(frame, formula, **options)))
+    return _finished(Search(fit_model(frame, formula, **options)), folds)
 
 
-def stepwise(frame: pd.DataFrame, formula: str, **options: Any) -> pd.DataFrame:
+def stepwise(frame: pd.DataFrame, formula: str, folds: int | None = FOLDS, **options: Any) -> pd.DataFrame:
     """As `best_subsets`, from forward selection, backward elimination and single steps either way."""
-    return _finished(Search(fit_model(frame, formula, **options), exact=False))
+    return _finished(Search(fit_model(frame, formula, **options), exact=False), folds)
 
 
-def _finished(search: "Search") -> pd.DataFrame:
+def _finished(search: "Search", folds: int | None) -> pd.DataFrame:
     found = search.finish()
     table = found.models[found.models["best_of_size"]].drop(columns="best_of_size").set_index("size")
     table.attrs["exact"] = found.exact
+    if folds is not None:
+        errors = search_error(search.fit, found.exact, folds)
+        table["cv_rmse"], table.attrs["cv_rmse"] = errors.at(table.index.to_numpy()), errors.by_criterion
     return table
 
 

@@ -59,6 +59,7 @@ def read_hypotheses(fit: Model, hypotheses: Sequence[str]) -> list[Function]:
 
 
 def linear_test(fit: Model, *hypotheses: str) -> LinearTest:
+    fit.estimates.require("tests")
     functions = read_hypotheses(fit, hypotheses)
     weights, values = np.array([f.weights for f in functions]), np.array([f.value for f in functions])
     estimates, loadings = weights @ fit.parameters.estimates, weights @ fit.parameters.basis

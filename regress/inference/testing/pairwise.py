@@ -65,6 +65,7 @@ def pairwise(fit: Model, category: str, by: str | None = None, adjust: Adjustmen
 
     Holm adjusts the whole table's p-values. The others adjust the intervals too, within each level of `by`.
     """
+    fit.estimates.require("tests")
     if adjust not in MOST_COMPARISONS:
         raise RegressError(no_such("adjustment", str(adjust), MOST_COMPARISONS))
     typical, levels, groups = _cells(fit, category, by)

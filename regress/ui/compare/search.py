@@ -15,12 +15,13 @@ from regress.inference.describing.notes import SELECTION_WARNINGS
 from regress.inference.fit import Fit
 from regress.inference.selection.pool import pool_formula, term_pool
 from regress.inference.selection.search import MOST_EXACT_TERMS, Found, winners
-from regress.ui.cache import derived
+from regress.inference.selection.search_error import SearchError, search_error
+from regress.ui.cache import derived, fit_of
 from regress.ui.compare import pins
 from regress.ui.compare.running import searched
 from regress.ui.compare.tables import criteria_table
 from regress.ui.text import message
-from regress.ui.widgets import bound, chart
+from regress.ui.widgets import bound, chart, working
 from regress.wording import count
 
 
@@ -48,17 +49,31 @@ def show(analysis: Analysis, fit: Fit) -> None:
     specs = [
         analysis.spec
         if formula == fit.design.formula.text
-        else replace(analysis.spec, formula=formula, chosen_by="search")
+        else replace(analysis.spec, formula=formula, chosen_by="search", chosen_from=spec.formula)
         for formula in found.models["formula"]
     ]
     _winners(analysis, choice, found, specs)
+    honest = st.empty()
     reminder = st.warning if analysis.spec.chosen_by == "search" else st.caption
     reminder(SELECTION_WARNINGS["search"])
     for place, (name, plot) in zip(st.columns(4), criterion_plots(found.models).items(), strict=True):
         with place:
             chart(plot, f"criterion-{name}")
+    with honest, working("Repeating the search without each fold"):  # last, since it takes longest
+        errors = derived(search_error, fit_of(analysis.table, spec), found.exact)
+    honest.markdown(message(_to_expect(found, errors)))
+    found = replace(found, models=found.models.assign(cv_rmse=errors.at(found.models["size"].to_numpy())))
     _table(analysis, choice, found, specs, fit.statistics.centred)
     st.caption(message(_method(fit, found)))
+
+
+def _to_expect(found: Found, errors: SearchError) -> str:
+    by_aic, by_bic = (wording.number(errors.by_criterion[key], 3) for key in ("aic", "bic"))
+    return (
+        f"On new rows, expect an error of {by_aic} from the choice by AIC and {by_bic} from that by BIC. "
+        f"That is with the whole search repeated in {errors.folds}. The least leave-one-out error, "
+        f"{wording.number(found.models['loo_rmse'].min(), 3)}, is that of rows which helped to choose."
+    )
 
 
 def _candidates(analysis: Analysis, fit: Fit) -> Choice:
@@ -143,7 +158,8 @@ def _table(analysis: Analysis, choice: Choice, found: Found, specs: list[Spec], 
         "Terms": st.column_config.TextColumn(width="large", help="Double-click a cell to see all of it."),
     }
     best = {criterion: [model] for criterion, model in winners(models).items()}
-    keys = ["rank", "r_squared", "adj_r_squared", "aic", "bic", "cp", "loo_rmse"]
+    best["cv_rmse"] = [int(models["cv_rmse"].argmin())]
+    keys = ["rank", "r_squared", "adj_r_squared", "aic", "bic", "cp", "loo_rmse", "cv_rmse"]
     criteria_table(leading, models, keys, best, "subsets", () if centred else models.index, config)
 
 

@@ -12,7 +12,7 @@ from regress.inference.describing.sentences import scaling_sentences, sentences
 from regress.inference.fit import Fit
 from regress.inference.predicting.averages import coefficients_to_read
 from regress.ui.cache import derived
-from regress.ui.model import trust
+from regress.ui.model import ridge, trust
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
 from regress.ui.widgets import bound, chart, expander, pick, working
@@ -23,6 +23,8 @@ MOST_SENTENCES = 12
 
 
 def show(fit: Fit) -> None:
+    if "tests" in fit.estimates.unsupported:
+        return ridge.coefficients(fit)
     with working("Computing the coefficients and VIFs"):
         table, vif = coefficients_to_read(fit), fit.vif
     standardizable = bool(fit.coefficients["std_estimate"].notna().any())

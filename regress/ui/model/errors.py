@@ -9,6 +9,7 @@ import streamlit as st
 from regress import wording
 from regress.design.spec import ErrorType, Spec
 from regress.inference.covariances import CHOICES, choice_of
+from regress.inference.covariances.covariance import Choice
 from regress.inference.covariances.mm import OWN_ERRORS
 from regress.inference.fit import Fit
 from regress.ui import session
@@ -32,6 +33,9 @@ def show(columns: list[str], spec: Spec, fit: Fit | None) -> None:
     choices = {key: choice for key, choice in CHOICES.items() if key != unsuited or key == kind}
     if spec.method == "robust" and "classical" in choices:
         choices["classical"] = OWN_ERRORS
+
+    if spec.method == "ridge" and kind == "classical":
+        choices = {kind: Choice("None", "Ridge has no standard errors.")}
 
     def choose(chosen: str) -> None:
         waits = spec.cluster is None if chosen in CLUSTERED else chosen == "HAC" and spec.order is None

@@ -21,7 +21,7 @@ MOST_NOTES = 3
 def statistics(fit: Fit) -> None:
     found = fit.statistics
     with st.container(key="headline", horizontal=True, horizontal_alignment="distribute", gap="small"):
-        for key in (*glossary.headline_of(fit), "aic", "bic"):
+        for key in (*glossary.headline_of(fit), *sorted({"aic", "bic"} & set(glossary.statistics_of(fit)))):
             name, meaning = glossary.entry(key, fit)
             if key == "f":
                 name = f_name(found.df_model, found.f_df) if found.f >= 0 else name

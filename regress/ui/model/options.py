@@ -11,7 +11,7 @@ from regress.design.spec import Spec
 from regress.design.weighting import WEIGHT_WORDS
 from regress.inference.fit import Fit
 from regress.ui import session
-from regress.ui.model import errors, typed
+from regress.ui.model import errors, ridge, typed
 from regress.ui.model.pickers import use
 from regress.ui.text import listing
 from regress.ui.widgets import bound
@@ -35,6 +35,7 @@ def show(frame: pd.DataFrame, spec: Spec, formula: Formula, fit: Fit | None) -> 
             change=lambda on: session.edit(method="robust" if on else "ls"),
             help="The MM fit gives stray rows little or no weight, and deletes none.",
         )
+    ridge.controls(spec, refused=fit is None)
     bound(
         st.segmented_control,
         "Scale of the covariates",

@@ -28,6 +28,7 @@ MOST_ROWS_SHOWN = 5_000
 MOST_COLUMNS_SHOWN = 20
 MOST_NOTES = 6
 ROOM_BEFORE_PREDICTIONS = 600  # pixels
+MEAN_MEANING = "Use this to add predictions up. It averages over the errors (Duan's smearing estimate)."
 
 
 def scale_of(fit: Fit, result: Prediction) -> tuple[pd.DataFrame, str, str]:
@@ -102,6 +103,9 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
         "conf_low": ("Confidence lower", confidence_meaning),
         "conf_high": ("Confidence upper", confidence_meaning),
     }
+    if kind == "median":
+        table = table.assign(mean=result.mean)
+        entries = {"fitted": entries["fitted"], "mean": ("Predicted mean", MEAN_MEANING)} | entries
     if not has_prediction_interval(fit.estimates):
         del entries["pred_low"], entries["pred_high"]
     headings = {key: unused_name(name, names) for key, (name, _) in entries.items()}
@@ -149,10 +153,16 @@ def download(make: Callable[[], bytes]) -> None:
 
 def predictions_csv(fit: Fit, rows: pd.DataFrame, result: Prediction, index: bool) -> bytes:
     """The rows, then the predictions on the model's scale and on the original one."""
-    added = dict(result.table[VALUES].items())
+    label = fit.design.response_label
+    plain = (
+        label in fit.design.table.columns
+    )  # any other left side is a scale of its own, which each name says
+    added = {key if plain else f"{label}_{key}": result.table[key] for key in VALUES}
     if result.original is not None:
         table, response, kind = scale_of(fit, result)
         added |= {f"{response}_{kind if key == 'fitted' else key}": table[key] for key in VALUES}
+        if result.mean is not None:
+            added[f"{response}_mean"] = pd.Series(result.mean, table.index)
     columns: dict[str, Any] = {str(name): values for name, values in rows.items()}
     remarks = {
         "extrapolates": result.table["extrapolates"],

@@ -21,7 +21,7 @@ from regress.inference.predicting.scenario import Input, inputs, varied
 from regress.tables.editing.conversion import typed_number
 from regress.ui import session
 from regress.ui.cache import derived
-from regress.ui.predict.results import download, predictions_csv, scale_of
+from regress.ui.predict.results import MEAN_MEANING, download, predictions_csv, scale_of
 from regress.ui.text import message
 from regress.ui.widgets import bound, chart, pick
 from regress.wording import UNDEFINED, number, percent, quoted, signed
@@ -122,6 +122,9 @@ def _answer(fit: Fit, result: Prediction) -> None:
             border=True,
             width="content",
         )
+        if result.mean is not None:
+            mean = signed(number(result.mean[0], digits))
+            st.metric("Predicted mean", mean, help=MEAN_MEANING, border=True, width="content")
         for which, label in (("pred", "One new row"), ("conf", f"The {kind} itself")):
             if which == "pred" and not has_prediction_interval(fit.estimates):
                 continue
