@@ -11,6 +11,7 @@ from regress.design.design import Design
 from regress.design.expression import columns_of, evaluate
 from regress.design.syntax import Call, Chain, Name, Negative, Node, Power, is_condition
 from regress.tables.columns import as_numbers
+from regress.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -197,3 +198,9 @@ _FUNCTIONS: dict[str, list[Step | None]] = {
     "abs": [None],
     "I": [],
 }
+
+
+def outcome(design: Design, value: float) -> str:
+    """ "`deny` is `yes`", or "`visits` is 0"."""
+    level = quoted(design.response_levels[int(value)]) if design.response_levels else f"{value:g}"
+    return f"{quoted(design.response_label)} is {level}"

@@ -11,7 +11,7 @@ from scipy import special
 from regress.core import newton
 from regress.core.blocks import Array, Positions, RowSource
 from regress.core.families import FARTHEST
-from regress.core.newton import Likelihood, Maximum
+from regress.core.newton import Likelihood, Mask, Maximum
 from regress.core.overdispersion import CountSpread, count_spread
 from regress.core.trial import NO_ROWS
 from regress.diagnosis import policy
@@ -118,9 +118,9 @@ def _chances(estimates: Generalized, rows: Positions, own: Array, variances: Arr
     The other rows, whose η is in `linear`, say how overdispersed the response is.
     """
     family, others = estimates.family, np.delete(np.arange(len(linear)), rows)
-    sizes = np.broadcast_to(1.0 if estimates.sizes is None else estimates.sizes, len(linear))
+    sizes = np.broadcast_to(estimates.exposures, len(linear))
     roots, pearson = estimates.plain.working(linear)
-    dispersion = 1.0 if estimates.binary else max(np.mean(pearson[others] ** 2), 1e-12)
+    dispersion = 1.0 if estimates.binary else max(float(np.mean(pearson[others] ** 2)), 1e-12)
     if estimates.sizes is None:  # no distribution is known, so the deviance residual stands in for it
         nodes = np.clip(own + np.sqrt(dispersion * variances) * _NODES[:, None], -FARTHEST, FARTHEST)
         response = np.broadcast_to(estimates.design.response[rows], nodes.shape)
@@ -141,13 +141,13 @@ def _chances(estimates: Generalized, rows: Positions, own: Array, variances: Arr
 
 
 def _spread(estimates: Generalized, rows: Positions, linear: Array) -> CountSpread:
-    means = estimates.family.mean(linear) * (1.0 if estimates.sizes is None else estimates.sizes)
+    means = estimates.family.mean(linear) * estimates.exposures
     spread = count_spread(estimates.counts[rows], means[rows], estimates.rank)
     # It is estimated, and without the rows that lie farthest out. So take it three standard errors higher.
     return replace(spread, amount=spread.amount * (1 + 3 * np.sqrt(4 / len(rows))))
 
 
-def _surprising(estimates: Generalized, chances: Array, linear: Array) -> Array:
+def _surprising(estimates: Generalized, chances: Array, linear: Array) -> Mask:
     """Bonferroni's rule. Of 0/1 rows it counts only those that could surprise as much (Tarone, 1990)."""
     if not estimates.binary:
         return 2 * len(linear) * chances < policy.ALPHA_OUTLIERS

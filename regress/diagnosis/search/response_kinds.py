@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions
 from regress.design.design import Design
 from regress.design.response import original_response, response_transform
@@ -69,7 +69,7 @@ def classify(design: Design) -> Response:
     return Response(kind, label, low, high, at_low / design.n, at_high / design.n, len(values), status)
 
 
-def _by_values(label: str, values: Array, counts: Array, low: float, high: float) -> Kind:
+def _by_values(label: str, values: Array, counts: Positions, low: float, high: float) -> Kind:
     rows, whole = counts.sum(), bool((values % 1 == 0).all())
     # A scale's top score is in use, where counts thin out into a tail.
     thins_out = counts[-1] <= max(0.08 * rows, 2) or high - values[-2] > 1
@@ -94,7 +94,7 @@ def _by_values(label: str, values: Array, counts: Array, low: float, high: float
     return "ceiling" if _piled(counts[::-1], values[::-1]) else "measurement"
 
 
-def _piled(counts: Array, values: Array, first_gap: bool = False) -> bool:
+def _piled(counts: Positions, values: Array, first_gap: bool = False) -> bool:
     """Whether far more rows have the first value than have the next ones.
 
     With `first_gap`, the next ones must also be spread thinly, as hours of work are and visits are not.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from regress.design.layout import Part
+from regress.design.response import outcome
 from regress.inference.describing.reader import Reader
-from regress.inference.describing.separation import outcome
 from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 from regress.inference.predicting.averages import average_effects, is_indicator
@@ -17,7 +17,7 @@ from regress.wording import number, percent, quoted
 def subject(fit: Model, estimates: Generalized) -> str:
     """What a fitted value is: "the probability that `deny` is `yes`"."""
     if estimates.binary:
-        return f"the probability that {outcome(fit, 1)}"
+        return f"the probability that {outcome(fit.design, 1)}"
     return f"the expected {quoted(fit.design.response_label)}"
 
 
@@ -45,7 +45,7 @@ class RatioReader(Reader):
         name = f"{variable.label}[{variable.levels[piece]}]" if variable.levels else variable.label
         if name not in self.averages.index or not (variable.levels or piece == 1):
             return ""
-        step, size = self.step(part, piece), 100 if self.of_odds else 1
+        step, size = self.step(part, piece), 100.0 if self.of_odds else 1.0
         if scale := self.fit.parameters.scales.get((part.variable, 1)):
             size *= scale.divisor  # a step is in the coefficient's units, and the average in the data's
         found = self.averages.loc[[name], ["estimate", "conf_low", "conf_high"]].to_numpy()[0]

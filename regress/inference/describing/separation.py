@@ -3,6 +3,7 @@
 import numpy as np
 
 from regress import wording
+from regress.design.response import outcome
 from regress.inference.estimators import Generalized
 from regress.inference.model import Model
 from regress.wording import count, number, quoted
@@ -10,13 +11,6 @@ from regress.wording import count, number, quoted
 
 def unbounded_names(fit: Model) -> list[str]:
     return [fit.design.names[j] for j in np.flatnonzero(fit.estimates.unbounded(fit.parameters.basis))]
-
-
-def outcome(fit: Model, value: float) -> str:
-    """ "`deny` is `yes`", or "`visits` is 0"."""
-    design = fit.design
-    level = quoted(design.response_levels[int(value)]) if design.response_levels else f"{value:g}"
-    return f"{quoted(design.response_label)} is {level}"
 
 
 def cause(fit: Model, estimates: Generalized) -> tuple[str, tuple[str, ...]]:
@@ -31,7 +25,7 @@ def cause(fit: Model, estimates: Generalized) -> tuple[str, tuple[str, ...]]:
             if pure.any() and left[pure[codes]].any():
                 levels = wording.names(np.array(category.levels)[pure], 3).replace("` and `", "` or `")
                 where = f"where {quoted(category.label)} is {levels}"
-                clauses.append(f"{outcome(fit, value)} in {_all(int(rows[pure].sum()))} {where}")
+                clauses.append(f"{outcome(fit.design, value)} in {_all(int(rows[pure].sum()))} {where}")
                 names.append(category.label)
                 left &= ~pure[codes]
     for basis, values in design.measurements:
@@ -46,7 +40,7 @@ def cause(fit: Model, estimates: Generalized) -> tuple[str, tuple[str, ...]]:
                 is_divided = own.min() >= end if side == "above" else own.max() <= end
                 if (is_divided or np.ptp(others) == 0) and left[beyond].any() and separated[beyond].all():
                     where = f"where {quoted(basis.label)} is {side} {number(end)}"
-                    clauses.append(f"{outcome(fit, value)} in {_all(int(beyond.sum()))} {where}")
+                    clauses.append(f"{outcome(fit.design, value)} in {_all(int(beyond.sum()))} {where}")
                     names.append(basis.label)
                     left &= ~beyond
     if not clauses:

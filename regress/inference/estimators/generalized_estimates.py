@@ -105,9 +105,14 @@ class Generalized(Estimates):
             return None
         return weights if self.family.ceiling > 1 or _whole(weights) else None
 
+    @property
+    def exposures(self) -> Array | float:
+        """`sizes`, or 1 where there are none."""
+        return 1.0 if self.sizes is None else self.sizes
+
     @cached_property
     def counts(self) -> Array:
-        return np.rint(self.design.response * (1.0 if self.sizes is None else self.sizes))
+        return np.rint(self.design.response * self.exposures)
 
     @property
     def dispersion(self) -> float:
@@ -138,9 +143,7 @@ class Generalized(Estimates):
         """Of the counts of a Poisson fit."""
         rows = ~self.separated
         lost = self.rank - self.divergent.shape[1]
-        return count_spread(
-            self.counts[rows], (self.fitted * (self.sizes if self.sizes is not None else 1))[rows], lost
-        )
+        return count_spread(self.counts[rows], (self.fitted * self.exposures)[rows], lost)
 
     @cached_property
     def divergent(self) -> Array:
@@ -226,7 +229,7 @@ class Generalized(Estimates):
     @cached_property
     def overdispersed_residuals(self) -> Array:
         """Quantile residuals of a Poisson fit under its negative binomial spread, so that none is huge."""
-        means = np.maximum(self.fitted * (1.0 if self.sizes is None else self.sizes), 1e-12)
+        means = np.maximum(self.fitted * self.exposures, 1e-12)
         at_most, at_least = self.spread.tails(self.counts, means)
         return special.ndtri(
             (self._chances * at_most + (1 - self._chances) * (1 - at_least)).clip(1e-5, 1 - 1e-5)

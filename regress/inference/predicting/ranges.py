@@ -5,7 +5,7 @@ import numpy as np
 from regress.core.blocks import Array, RowSource
 from regress.core.overdispersion import shape
 from regress.design.expression import Problem
-from regress.inference.describing.separation import outcome
+from regress.design.response import outcome
 from regress.inference.estimators import Estimates, Generalized
 from regress.inference.model import Model
 
@@ -48,7 +48,8 @@ def separated(fit: Model, source: RowSource) -> list[Problem]:
 def assumptions(fit: Model, estimates: Generalized) -> list[str]:
     if estimates.binary:
         return [
-            f"The prediction is the probability that {outcome(fit, 1)}. One row is either 0 or 1, so there "
+            f"The prediction is the probability that {outcome(fit.design, 1)}. One row is either 0 or 1, so "
+            "there "
             "is no "
             "prediction interval."
         ]

@@ -43,7 +43,7 @@ def measure(case: Case) -> Evidence:
 class Dispersion(Evidence):
     def __init__(self, fit: Fit, estimates: Generalized, linear: Array, rows: Positions) -> None:
         self.fit, self.estimates = fit, estimates
-        sizes = np.broadcast_to(1.0 if estimates.sizes is None else estimates.sizes, len(linear))
+        sizes = np.broadcast_to(estimates.exposures, len(linear))
         roots, pearson = (each[rows] for each in replace(estimates.plain, weights=sizes).working(linear))
         df = max(len(rows) - estimates.rank, 1)
         self.dispersion = float(pearson @ pearson) / df
@@ -102,7 +102,7 @@ class Zeros(Evidence):
         self, fit: Fit, estimates: Generalized, linear: Array, rows: Positions, spread: Dispersion
     ) -> None:
         self.fit, self.spread = fit, spread
-        counts, means = estimates.counts[rows], (estimates.family.mean(linear) * estimates.sizes)[rows]
+        counts, means = estimates.counts[rows], (estimates.family.mean(linear) * estimates.exposures)[rows]
         self.observed, self.expected, self.score = excess_zeros(counts, means, estimates.rank)
 
     def judge(self) -> Level:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from regress import wording
+from regress.design.response import outcome
 from regress.diagnosis import policy
 from regress.diagnosis.check import Evidence, Plain
 from regress.diagnosis.checks import phrases
@@ -38,7 +39,7 @@ class FewEvents(Evidence):
         self.fit, self.estimates, design = fit, estimates, fit.design
         self.sides = [estimates.counts]
         if estimates.family.ceiling == 1:
-            self.sides.append(estimates.sizes - estimates.counts)
+            self.sides.append(estimates.exposures - estimates.counts)
         totals = [int(side.sum()) for side in self.sides]
         self.events, self.of_zeros = min(totals), min(totals) < totals[0]
         self.slopes = max(estimates.rank - design.formula.intercept, 1)
@@ -63,7 +64,7 @@ class FewEvents(Evidence):
     def word(self, level: Level) -> Statement:
         fit, firths = self.fit, self.estimates.penalized
         remedies = tuple if firths else partial(firth, fit)
-        outcome = (
+        harm = (
             "Firth's fit removes most of the bias, but the intervals are approximate."
             if firths
             else "So few make ratios too far from 1, and their intervals only approximate."
@@ -76,12 +77,12 @@ class FewEvents(Evidence):
             )
             seen += " of the rarer outcome." if len(self.sides) > 1 else "."
             title = f"Few events where {self.where}"
-            consequence = f"{outcome} The other covariates are not affected."
+            consequence = f"{harm} The other covariates are not affected."
             return Statement(title, seen, consequence, (self.variable,), find_remedies=remedies)
         seen = f"The counts add up to {self.events:,}"
         if self.estimates.binary:
-            seen = f"{separation.outcome(fit, not self.of_zeros)} in only {count(self.events, 'row')}"
+            seen = f"{outcome(fit.design, not self.of_zeros)} in only {count(self.events, 'row')}"
         elif len(self.sides) > 1:
             seen = f"The rarer outcome happens {count(self.events, 'time')}"
         seen += f": {number(self.events / self.slopes, 2)} for each of {count(self.slopes, 'slope')}."
-        return Statement("Too few events for this model", seen, outcome, find_remedies=remedies)
+        return Statement("Too few events for this model", seen, harm, find_remedies=remedies)
