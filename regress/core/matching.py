@@ -28,6 +28,7 @@ class Target:
     features: slice  # its rows of the matrix: a number as the model transforms it, a spline, or dummies
     missing: NDArray[np.bool_]
     products: Positions  # 2 × any: the pairs of features whose products also predict it
+    partners: Positions  # the features that it interacts with, in which a donor should be alike too
     continuous: bool = (
         False  # then a donor lends only its residual, which also serves beyond the donors' range
     )
@@ -67,7 +68,7 @@ class Chain:
                 own = matrix[target.features]
                 if target.within is None:
                     predictors = self._predictors(matrix, target, len(seen))
-                    donors, shortfall = _matched(predictors, own, seen, gaps, random)
+                    donors, shortfall = _matched(predictors, own, seen, gaps, random, matrix[target.partners])
                     own[:, gaps] = own[:, donors] + (shortfall if target.continuous else 0)
                 else:
                     donors = _matched_groups(matrix, target, target.within, random)
@@ -96,12 +97,12 @@ def _matched_groups(
     if len(gaps):
         means = groups.sums(matrix) / groups.sizes
         predictors = np.delete(means, target.features, axis=0)
-        source[gaps] = source[_matched(predictors, means[target.features], seen, gaps, random)[0]]
+        source[gaps] = source[_matched(predictors, means[target.features], seen, gaps, random, means[:0])[0]]
     return source[codes[target.missing]]
 
 
 def _matched(
-    predictors: Array, own: Array, seen: Positions, gaps: Positions, random: np.random.Generator
+    predictors: Array, own: Array, seen: Positions, gaps: Positions, random: np.random.Generator, alike: Array
 ) -> tuple[Positions, Array]:
     """Each gap's donor, and how far that donor's prediction falls short of its own.
 
@@ -120,7 +121,10 @@ def _matched(
     inflation = np.sqrt(len(seen) / random.chisquare(max(len(seen) - len(products), 3)))
     noise = (values - given) * (inflation * random.standard_normal(len(seen)))
     wanted = (coefficients + noise @ known.T @ inverse) @ predictors.take(gaps, axis=1)
-    near = _near(given, wanted, random)
+    # The donors are a sample too, so each imputation has its own resample of them.
+    pool = random.integers(len(seen), size=len(seen))
+    places = np.concatenate([alike[:, seen[pool]], given[:, pool]]), np.concatenate([alike[:, gaps], wanted])
+    near = pool[_near(*places, random)]
     return seen[near], wanted - given[:, near] + (inflation - 1) * (values[:, near] - given[:, near])
 
 

@@ -19,6 +19,7 @@ from regress.design.response import Transform, transform_of
 from regress.tables.columns import as_numbers
 
 MOST_LEVELS = 40  # a category with more is treated as a grouping
+MOST_PARTNERS = 4
 MOST_HELPERS = 3  # for each column with gaps
 HELPER_CORRELATION = 0.4
 FEW_VALUES = 10  # a number with no more takes only values that it has
@@ -158,12 +159,18 @@ class Equations:
     def _target(self, name: str, gaps: NDArray[np.bool_]) -> Target:
         own = self.places[name]
         products = np.array(list(dict.fromkeys(self._products(name))), dtype=np.intp).reshape(-1, 2).T
+        partners = products[1, (products[0] == RESPONSE) & (products[1] != RESPONSE)][:MOST_PARTNERS]
         values = pd.factorize(self.design.column(name))[0][~gaps]
         within = (
             codes[self.order] for codes in self.groupings.values() if _is_constant(values, codes[~gaps])
         )
         return Target(
-            slice(own.start, own.stop), gaps[self.order], products, name in self.scales, next(within, None)
+            slice(own.start, own.stop),
+            gaps[self.order],
+            products,
+            partners,
+            name in self.scales,
+            next(within, None),
         )
 
     def _products(self, name: str) -> Iterator[tuple[int, int]]:

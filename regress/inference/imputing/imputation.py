@@ -26,6 +26,9 @@ class Imputation:
     n: int
     notes: list[str]
 
+    def __repr__(self) -> str:
+        return "\n".join([self.table.to_string(), *self.notes])
+
 
 def imputed(fit: Model, m: int = IMPUTATIONS, seed: int = 0) -> Imputation:
     fit.estimates.require("tests")
