@@ -99,5 +99,5 @@ def race(rows, covariates, gappy) -> Result:
 
 def run() -> Iterator[Result]:
     yield from coverage()
-    for size in ((200, 5, 2), (5_000, 10, 4), (50_000, 10, 4)):
+    for size in ((200, 5, 2), (5_000, 10, 4)):
         yield race(*size)

@@ -88,6 +88,14 @@ def test_a_loss_matters_when_it_goes_with_the_response(chance, level):
     assert found.level == level and bool(found.doubts) == (level == "matters")
 
 
+def test_blanks_that_mean_none_do_not_hide_a_bias_from_other_gaps():
+    frame = gappy(lambda frame: 0.8 * (frame["y"] > 2))
+    has = (frame.index % 20 > 0) * 1
+    frame = frame.assign(x=frame["x"].mask(frame["lost"]), pools=has, pool=np.where(has, "heated", None))
+    found = finding(frame.drop(columns="lost"), "y ~ x + z + pool")
+    assert found.level == "matters" and "still bias" in found.consequence
+
+
 def test_neither_the_focus_nor_a_control_that_it_needs_is_left_out():
     frame = gappy(lambda frame: 0.3)
 

@@ -41,7 +41,15 @@ class LostRows(Evidence):
         """Where the move cannot be measured, a notable loss that goes with the response is taken as bias."""
         if self.move is None:
             return self.selective and self.answered >= policy.NOTABLE_LOSS
-        return self.move.matters and (self.selective or self.loss.as_none is not None)
+        if self.loss.as_none:
+            return self.move.matters or self.rest_biased
+        return self.move.matters and self.selective
+
+    @cached_property
+    def rest_biased(self) -> bool:
+        """By the gaps that remain once the blanks that mean none are read so."""
+        after = self.loss.with_none
+        return bool(after and (gaps := gaps_in(after.design)) and LostRows(after, gaps).biased)
 
     def judge(self) -> Level:
         if not self.notable:
@@ -102,7 +110,10 @@ class LostRows(Evidence):
         if self.fit.question.predicts:
             said.append("It cannot predict a new row with such a gap.")
         if self.loss.as_none:
-            return " ".join([*said, f"With those blanks read as none, {self.move}."])
+            said.append(f"With those blanks read as none, {self.move}.")
+            if self.biased and not self.loss.as_none.matters:
+                said.append("The other gaps go with the response, and still bias the estimates.")
+            return " ".join(said)
         if self.move:
             sample = f" in a sample of {SAMPLE_ROWS:,} rows" * (len(self.gaps.used) > SAMPLE_ROWS)
             said.append(f"With the gaps roughly imputed{sample}, {self.move}.")

@@ -95,11 +95,14 @@ class Loss:
         return min(2 * min(_p_value(each[~lost], each[lost]) for each in (ranks, np.abs(ranks - 0.5))), 1.0)
 
     @cached_property
-    def as_none(self) -> Move | None:
-        """Where other columns show that a blank means none: the move once it is read so."""
+    def with_none(self) -> Fit | None:
+        """Where other columns show that a blank means none: the fit once it is read so."""
         remedy = none_remedy(self.fit, self.gaps) if self.gaps.witnesses else None
-        after = remedy and attempted(self.fit, remedy.spec)
-        return move_to(self.fit, answers_of(after)) if after else None
+        return remedy and attempted(self.fit, remedy.spec)
+
+    @cached_property
+    def as_none(self) -> Move | None:
+        return self.with_none and move_to(self.fit, answers_of(self.with_none))
 
     @cached_property
     def imputed(self) -> Move | None:

@@ -72,6 +72,7 @@ def imputation(fit: Fit) -> None:
     with refusals_shown():
         with working("Imputing"):
             found = derived(Fit.imputed, fit, m)
+        st.markdown(bullets(found.notes))
         level, own = percent(fit.spec.confidence), fit.coefficients.reindex(found.table.index)
         columns = {
             "Complete rows": own["estimate"],
@@ -81,7 +82,7 @@ def imputation(fit: Fit) -> None:
             "p": found.table["p_value"],
             f"Lower {level}": found.table["conf_low"],
             f"Upper {level}": found.table["conf_high"],
-            "Owed to gaps": found.missing_information.round(2),
+            "Owed to gaps": found.missing_information,
         }
         owed = (
             "The share of the estimate's variance that comes from the gaps. Above 0.5, take 100 imputations."
@@ -93,4 +94,3 @@ def imputation(fit: Fit) -> None:
             digits=3,
             explanations={"Owed to gaps": owed},
         )
-        st.markdown(bullets(found.notes))
