@@ -52,7 +52,7 @@ def test_the_order_is_named_at_the_independence_finding(app):
 
 
 def test_the_verdict_beside_the_coefficients_marks_them_and_mends_them_in_one_click(app, tmp_path):
-    frame = schools(30, 10, 0.5)[["y", "trt", "k"]]
+    frame = schools(30, 10, 0.5)[["y", "trt", "x", "k"]]
     frame.assign(k=frame["k"].map("school {}".format)).to_csv(tmp_path / "schools.csv", index=False)
     app.open().upload(tmp_path / "schools.csv")
     app.go("Model")

@@ -68,7 +68,8 @@ class Column:
         if self.values is None or self.levels < 3:
             return False
         steps = np.diff(as_numbers(pd.Series(self.values[:FIRST_LOOK])))
-        return bool(np.mean(np.abs(steps - np.median(steps)) <= 0.1 * np.median(steps)) >= 0.7)
+        step = np.median(steps)
+        return bool(np.mean(np.abs(steps - step) <= 0.1 * step) >= 0.7)
 
     @property
     def named_as_group(self) -> bool:

@@ -1,6 +1,7 @@
 """What a table's layout says before any residual is looked at: which columns name groups, or count time."""
 
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from regress.diagnosis.structure.columns import FEWEST_REPEATS, Column, candidat
 from regress.inference.fit import Fit
 
 MOST_TIMES = 4
+FIRST_ROWS = 200
 FEWEST_ASSIGNED = 4  # groups
 STRAY_SHARE = 0.05  # of the rows; a column with fewer repeats tells the rows apart
 
@@ -63,16 +65,30 @@ class Layout:
     def assigned(self, column: Column) -> dict[str, Array]:
         """The covariates that are given to whole groups, with each group's value."""
         if column not in self._assigned:
+            covariates = zip(self.design.layout.variables, self.design.values, strict=True)
             own = {column.name, *(each.name for each in column.parents)}
             self._assigned[column] = {
                 variable.label: level
-                for variable, values in zip(self.design.layout.variables, self.design.values, strict=True)
+                for variable, values in compress(covariates, self._alike_at_first(column))
                 if (level := column.constant(values)) is not None
                 and own.isdisjoint(source_columns([variable.label]))
                 and _beyond_chance(level, column)
                 and all(each.constant(values) is None for each in column.parents)
             }
         return self._assigned[column]
+
+    @cached_property
+    def _first_rows(self) -> Array:
+        return np.array([values[:FIRST_ROWS] for values in self.design.values], float).reshape(
+            -1, min(self.n, FIRST_ROWS)
+        )
+
+    def _alike_at_first(self, column: Column) -> Array:
+        """By covariate: whether it is constant within groups in the first rows. Most are not."""
+        codes = column.codes[:FIRST_ROWS]
+        last = np.empty(len(column.sizes), np.intp)
+        last[codes] = np.arange(len(codes))
+        return np.asarray((self._first_rows == self._first_rows[:, last[codes]]).all(axis=1))
 
     def is_design(self, column: Column) -> bool:
         """Whether a covariate is given to its groups, as a treatment is to schools."""
