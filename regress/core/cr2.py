@@ -80,7 +80,7 @@ class AdjustedClusters:
         # A copy, because NumPy's product of a stack with its own transpose is slow.
         hat = sides @ self._partner(sides).mT.copy()
         sizes = np.sqrt(np.einsum("gij,gij->g", hat, hat))
-        adjusted = _inverse_root_times(hat, sizes, plain)
+        adjusted = inverse_root_times(hat, sizes, plain)
         scores = np.einsum("gk,gkp->gp", block[..., -1], adjusted)
         return Batch(clusters, plain, adjusted, sides, scores, sizes)
 
@@ -211,7 +211,7 @@ def _like_sizes(groups: Positions, width: int) -> Iterator[tuple[Positions, Posi
             yield clusters, rows, places < sizes[clusters, None]
 
 
-def _inverse_root_times(leverage: Array, sizes: Array, columns: Array) -> Array:
+def inverse_root_times(leverage: Array, sizes: Array, columns: Array) -> Array:
     """(I − M)^(−½) V for a stack, with the pseudo-inverse where I − M is singular."""
     large = sizes > SMALL_LEVERAGE
     result, term = columns.copy(), columns

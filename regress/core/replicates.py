@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
+from regress.core.cr2 import AdjustedClusters, inverse_root_times
 from regress.core.sandwich import corrected_residuals, window_sums
 from regress.core.solver import least_squares
 
@@ -58,6 +59,18 @@ class Replicates:
         sigmas = np.sqrt(self.rss / self.projector.df_residual)[:, None]
         corrected = corrected_residuals(self.residuals.T, 1 - self.projector.leverage, 1, sigmas)
         return np.linalg.norm(self.projector.row_weights(contrast) * corrected, axis=1)
+
+    def cr2_errors(self, contrast: Array, groups: Positions) -> tuple[Array, float]:
+        """With their degrees of freedom, which depend on the design alone."""
+        columns, loading = self.projector.orthonormal, contrast @ self.projector.whitener
+        variances = np.zeros(len(self.rss))
+        for group in range(groups.max() + 1):
+            own = columns[None, groups == group]
+            hat = own @ own.mT
+            weights = inverse_root_times(hat, np.linalg.norm(hat, axis=(1, 2)), own)[0] @ loading
+            variances += (weights @ self.residuals[groups == group]) ** 2
+        clusters = AdjustedClusters(columns.T, self.projector.rank, self.residuals[:, 0], groups)
+        return np.sqrt(variances), float(clusters.satterthwaite(loading[None])[0][0])
 
     def newey_west_errors(self, contrast: Array, lags: int) -> Array:
         """The rows are in time order."""

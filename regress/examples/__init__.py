@@ -68,6 +68,30 @@ EXAMPLES = {
         "Anscombe (1973)",
         Spec("y2 ~ x2"),
     ),
+    "chicks": Example(
+        "Growth of 50 chicks",
+        "Rows in groups: 578 weighings are not 578 chicks.",
+        "Crowder and Hand (1990)",
+        Spec("log(weight) ~ day + diet"),
+    ),
+    "seatbelts": Example(
+        "UK road casualties by month",
+        "A series with seasons, and a seat-belt law in 1983.",
+        "Harvey and Durbin (1986)",
+        Spec("log(drivers) ~ law + petrol", order="month"),
+    ),
+    "births": Example(
+        "Low weight in 189 births",
+        "A yes/no response, for logistic regression.",
+        "Hosmer and Lemeshow (1989)",
+        Spec("low ~ smoker + mother_weight + age + hypertension", family="binomial"),
+    ),
+    "ozone": Example(
+        "Ozone on 153 days in New York",
+        "Missing values, which cost over a quarter of the rows.",
+        "Chambers, Cleveland, Kleiner and Tukey (1983)",
+        Spec("log(Ozone) ~ Temp + Wind + Solar.R"),
+    ),
 }
 
 

@@ -88,7 +88,7 @@ def predictions(correlation: float, n: int, seed: int) -> Lesson[Forecasts]:
     theory = np.array([[other.std_error(row) for row in NEW_ROWS] for other in others])
     along, across = map(world.std_error, NEW_ROWS)
     formulas = [
-        r"\operatorname{sd}(x'\hat\beta) = \sigma\sqrt{x'Cx}",
+        r"\operatorname{sd}(x'\hat\beta) = \sigma\sqrt{x'Cx},\; C = (X'X)^{-1}",
         rf"\text{{at A: }} \mathbf{{{num(along)}}}",
         rf"\text{{at B: }} {num(across)}",
         r"\text{over the sample's own rows: } \sigma\sqrt{r/n} = "

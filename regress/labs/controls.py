@@ -94,6 +94,27 @@ class Dragged(Control):
 
 
 @dataclass(frozen=True)
+class Rows(Control):
+    """A few typed pairs of x and y."""
+
+    default: Places
+    largest: float = 10_000.0
+
+    def read(self, text: str | None) -> Places:
+        size = 2 * len(self.default)
+        numbers = [_finite(part) for part in (text or "").split("_", size)]
+        typed = [
+            round(min(max(each, -self.largest), self.largest), 3) for each in numbers if each is not None
+        ]
+        if not len(typed) == len(numbers) == size:
+            typed = [float(each) for row in self.default for each in row]
+        return tuple(zip(typed[::2], typed[1::2], strict=True))
+
+    def write(self, value: Places) -> str:
+        return "_".join(f"{each:.12g}" for row in value for each in row)
+
+
+@dataclass(frozen=True)
 class Integers(Control):
     def read(self, text: str | None) -> tuple[int, ...]:
         return tuple(int(_finite(part) or 0) for part in text.split("_", MOST_PLACES)) if text else ()

@@ -10,7 +10,7 @@ import pandas as pd
 from regress.core.blocks import Array
 from regress.design.spec import Spec
 from regress.labs.controls import SEED, Control, Dragged, Places
-from regress.labs.own import OwnModel
+from regress.labs.own import Need, OwnModel
 
 T = TypeVar("T")
 
@@ -99,6 +99,7 @@ class Scene:
     random: bool = True
     own_as_is: bool = False  # on the user's own model it draws nothing at random
     as_fitted: bool = False  # it takes the user's own model with its weights, and adds no intercept
+    needs: Need | None = None  # of the user's own model
 
     @property
     def name(self) -> str:

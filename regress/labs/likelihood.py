@@ -134,7 +134,7 @@ def twins(shape: str, seed: int, own: OwnModel | None = None) -> Lesson[Twins]:
     products = solutions[1].factorization.cross_products
     formulas = [
         rf"\text{{both: }} y'y = {num(products[2, 2], 4)},\; X'y = {matrix(products[:2, 2], 4)}",
-        rf"\mathrm{{RSS}} = y'y - (X'y)'C(X'y) = {num(solutions[1].rss, 4)}",
+        rf"\mathrm{{RSS}} = y'y - (X'y)'(X'X)^{{-1}}(X'y) = {num(solutions[1].rss, 4)}",
     ]
     notice = (
         "If the normal model is true, these three numbers hold all that the data says about β and σ²."
@@ -158,8 +158,8 @@ LAB = Lab(
             "The surface",
             (9,),
             (
-                Slider("slope", "Your slope", 0.0, 1.0, 0.01, 0.25),
-                Slider("sigma", "Your σ", 0.3, 3.0, 0.01, 2.0),
+                Slider("slope", "Your slope", 0.0, 1.0, 0.001, 0.25),
+                Slider("sigma", "Your σ", 0.1, 3.0, 0.001, 2.0),
                 ROWS,
             ),
             (

@@ -1,18 +1,21 @@
 """The user's own model, cut down to what a lab can take."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions
 from regress.core.solver import least_squares
+from regress.design.design import Design
 from regress.errors import RegressError
 from regress.inference.estimators.least_squares import LeastSquares
 from regress.inference.fit import Fit
 from regress.wording import count, quoted
 
 MOST_COLUMNS = 30
+Need = Literal["groups", "order"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class OwnModel:
     notes: tuple[str, ...] = ()
     row_names: tuple[str, ...] = ()  # none for a sample, in which a row has another leverage than in the Fit
     weights: Array | None = None
+    groups: Positions | None = None
     column: int = 1  # of the matrix: the covariate that a lab looks at
 
     def coefficients(self, columns: Array, target: Array) -> Array:
@@ -52,7 +56,27 @@ class OwnModel:
         return self.covariate_name + suffix, self.response_name + suffix
 
 
-def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
+def _rows(design: Design, most: int, needs: Need | None) -> tuple[Positions, str]:
+    """With a note, if they are not all."""
+    if needs == "order":
+        if design.spec.order is None or design.spec.unit:
+            raise RegressError(
+                "This lab needs one series: name the column that puts your rows in time order."
+            )
+        rows, which = design.row_order(design.spec.order)[-most:], "the latest"
+    else:
+        rows, which = sample_positions(design.n, most, design.response), "drawn at random"
+    used = f"The lab uses {len(rows):,} of your {count(design.n, 'row')}, {which}."
+    return rows, used if len(rows) < design.n else ""
+
+
+def _groups(design: Design, rows: Positions) -> Positions:
+    if not design.spec.groupings:
+        raise RegressError("This lab needs your groups: cluster the errors by them on the Model page.")
+    return np.unique(design.groups(design.spec.groupings[0])[rows], return_inverse=True)[1]
+
+
+def own_model(fit: Fit, most_rows: int, as_fitted: bool = False, needs: Need | None = None) -> OwnModel:
     """Unless `as_fitted`, the model gets an intercept and loses its weights."""
     design, notes = fit.design, []
     if not as_fitted and not design.formula.intercept:
@@ -67,9 +91,8 @@ def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
         )
     if design.offset is not None:
         notes.append("The response is shown less its offset.")
-    rows, sampled = sample_positions(design.n, most_rows, design.response), design.n > most_rows
-    if sampled:
-        notes.append(f"The lab uses {most_rows:,} of your {count(design.n, 'row')}, drawn at random.")
+    rows, sampled = _rows(design, most_rows, needs)
+    notes += [sampled] * bool(sampled)
     skipped, response = int(design.formula.intercept), design.response_less_offset[rows]
     intercept = np.full(len(rows), float(design.formula.intercept or not as_fitted))
     matrix = np.column_stack([intercept, design.matrix(fit.parameters.scales, rows)[:, skipped:]])
@@ -86,4 +109,7 @@ def own_model(fit: Fit, most_rows: int, as_fitted: bool = False) -> OwnModel:
         notes.append(f"It leaves out {count(int((~kept).sum()), 'column')} that these rows cannot estimate.")
     row_names = () if sampled else tuple(design.row_names(rows))
     weights = design.weights[rows] if as_fitted and design.weights is not None else None
-    return OwnModel(matrix[:, kept], response, names, design.response_label, tuple(notes), row_names, weights)
+    groups = _groups(design, rows) if needs == "groups" else None
+    return OwnModel(
+        matrix[:, kept], response, names, design.response_label, tuple(notes), row_names, weights, groups
+    )

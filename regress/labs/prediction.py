@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regress.core.blocks import Array
-from regress.labs.controls import Slider
+from regress.labs.controls import NEW_SAMPLE, Slider, Switch, next_seed
 from regress.labs.lab import Lab, Lesson, Scene
 from regress.labs.latex import matrix, num
 from regress.labs.worlds import Scatter, normal
@@ -50,6 +50,7 @@ class Predictors:
     predictors: dict[str, Array]
     theory: dict[str, float]
     simulated: dict[str, float]
+    hidden: tuple[str, ...] = ()  # predictors whose curves are not drawn yet
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,24 @@ def three_predictors(bend: float, sigma: float, n: int, seed: int) -> Lesson[Pre
         " best line, and never on the curve."
     )
     return Lesson(Predictors(sample, predictors, theory, simulated), formulas, notice, sample.data)
+
+
+def your_curve(left: float, middle: float, right: float, reveal: bool, seed: int) -> Lesson[Predictors]:
+    curve = Curve(np.random.default_rng([seed, 9]).uniform(-0.8, 0.8), 0.8)
+    sample, fresh = curve.sample(60, seed, 0), curve.sample(FRESH_ROWS, seed, 2)
+    yours = np.linalg.solve(np.vander([0, REACH / 2, REACH], increasing=True), [left, middle, right])
+    predictors = {"Conditional mean": curve.conditional_mean, "Your curve": yours}
+    theory = {name: curve.squared_error(each) for name, each in predictors.items()}
+    simulated = {name: float(np.mean((fresh.y - predict(g, fresh.x)) ** 2)) for name, g in predictors.items()}
+    noise, total = theory.values()
+    formulas = [
+        rf"E(Y - g(X))^2 = \sigma^2 + E(g(X) - E(Y \mid X))^2 = {num(noise)} + {num(total - noise)}"
+        rf" = \mathbf{{{num(total)}}}"
+    ]
+    notice = "Whatever curve g you try, it costs the noise plus its distance from the conditional mean."
+    actions: dict[str, dict[str, object]] = {NEW_SAMPLE: {"seed": next_seed(seed), "reveal": False}}
+    result = Predictors(sample, predictors, theory, simulated, () if reveal else ("Conditional mean",))
+    return Lesson(result, formulas, notice, sample.data, actions=actions)
 
 
 def errors(bend: float, sigma: float, seed: int) -> Lesson[Errors]:
@@ -126,6 +145,19 @@ LAB = Lab(
                 "Straighten the truth. Which two predictors become one?",
                 "With 5 rows, draw a few new samples. Does the sample line ever beat the best line?",
             ),
+        ),
+        Scene(
+            your_curve,
+            "Your curve",
+            (17,),
+            (
+                *(
+                    Slider(key, f"Your curve at X = {x}", -2.0, 10.0, 0.05, 4.0)
+                    for key, x in (("left", 0), ("middle", 2), ("right", 4))
+                ),
+                Switch("reveal", "Show the conditional mean"),
+            ),
+            ("Get as close to the green bar as you can, and then look.", "Can any curve get below it?"),
         ),
         Scene(
             errors,

@@ -69,7 +69,7 @@ def _hat(world: World) -> Array:
     return world.projector.orthonormal @ world.projector.orthonormal.T
 
 
-def hat_matrix(n: int, far: float, seed: int, own: OwnModel | None = None) -> Lesson[Hat]:
+def hat_matrix(n: int, far: float, own: OwnModel | None = None) -> Lesson[Hat]:
     world = _world(n, far, own)
     hat, projector = _hat(world), world.projector
     twice, top = hat @ hat, int(projector.leverage.argmax())
@@ -83,7 +83,7 @@ def hat_matrix(n: int, far: float, seed: int, own: OwnModel | None = None) -> Le
         "Row i of H says how much each y counts in fitted value i. Projecting twice changes nothing."
         f" The diagonal is the leverage, and all rows share a total of {projector.rank}."
     )
-    y = own.response if own else world.responses(normal(seed, (world.n, 1)))[:, 0]
+    y = own.response if own else world.responses(normal(1, (world.n, 1)))[:, 0]  # H does not depend on it
     data = Dataset.of(world.matrix[:, 1:], y)
     return Lesson(Hat(hat, twice, projector.leverage, projector.rank), formulas, notice, data)
 
@@ -141,7 +141,7 @@ LAB = Lab(
                 "Add rows. Does the trace change?",
             ),
             own_rows=60,
-            own_as_is=True,
+            random=False,
         ),
         Scene(
             residuals,

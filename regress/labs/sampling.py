@@ -7,13 +7,21 @@ from scipy import special
 
 from regress.core.blocks import Array
 from regress.core.sandwich import default_lags
-from regress.labs.controls import Choice, Ladder, Slider, Switch
+from regress.labs.controls import NEW_SAMPLE, Choice, Ladder, Slider, Switch, next_seed
 from regress.labs.lab import Lab, Lesson, Scene
-from regress.labs.latex import num, share
+from regress.labs.latex import num, plus, share
 from regress.labs.own import OwnModel
-from regress.labs.worlds import World, broken, normal
+from regress.labs.worlds import Intervals, Scatter, World, broken, normal
 
 SIZES = (5, 10, 20, 40, 80, 160, 320, 640, 1280)
+MOST_DRAWN = 5_000
+
+
+@dataclass(frozen=True)
+class Drawn:
+    latest: Scatter
+    lines: Array  # the intercept and the slope of each sample so far
+    world: World
 
 
 @dataclass(frozen=True)
@@ -37,12 +45,8 @@ class SlopesBySize:
 
 @dataclass(frozen=True)
 class Coverage:
-    estimates: Array
-    margins: Array  # of the kind on show
-    kind: str
-    truth: float
-    level: float
-    covered: dict[str, float]
+    intervals: Intervals
+    kind: str  # on show
     sample: tuple[Array, Array]
     covariate: str
 
@@ -57,6 +61,27 @@ class Duplicate:
     estimable: bool
 
 
+def draw(n: int, sigma: float, drawn: int, seed: int) -> Lesson[Drawn]:
+    world = World.line(n, sigma)
+    responses = world.responses(normal(seed, (drawn, n)).T)  # so that further draws keep the earlier ones
+    lines, latest = (
+        world.projector.solve(responses).coefficients,
+        Scatter(world.matrix[:, 1], responses[:, -1]),
+    )
+    formulas = [
+        rf"\text{{truth: }} y = {world.beta[0]:g} + {world.beta[1]:g}\,x + e",
+        rf"\text{{sample }} {num(drawn, 5)}\colon\; \hat y = {num(lines[0, -1])} {plus(lines[1, -1])}\,x",
+        rf"\text{{mean slope so far }} {num(lines[1].mean())}",
+    ]
+    notice = (
+        "Each sample gives one line, and each line is one dot: its intercept and its slope. You only ever"
+        " have one dot. A standard error says how far the others would scatter."
+    )
+    more = {f"Draw {step:,}": {"drawn": min(drawn + step, MOST_DRAWN)} for step in (1, 10, 1_000)}
+    actions = (more if drawn < MOST_DRAWN else {}) | {NEW_SAMPLE: {"drawn": 1, "seed": next_seed(seed)}}
+    return Lesson(Drawn(latest, lines, world), formulas, notice, latest.data, actions=actions)
+
+
 def estimates(n: int, sigma: float, target: str, seed: int, own: OwnModel | None = None) -> Lesson[Estimates]:
     world, column = (World.like(own), own.column) if own else (World.line(n, sigma), 1)
     fits, data = world.replicate(normal(seed, world.shape))
@@ -65,7 +90,7 @@ def estimates(n: int, sigma: float, target: str, seed: int, own: OwnModel | None
     values, pair = contrast @ fits.coefficients, [0, column]
     truth, error = float(contrast @ world.beta), world.std_error(contrast)
     formulas = [
-        r"\hat\beta \sim N(\beta, \sigma^2C)",
+        r"\hat\beta \sim N(\beta, \sigma^2C),\; C = (X'X)^{-1}",
         rf"E(c'\hat\beta) = c'\beta = {num(truth)}\;(\text{{simulated }} {num(values.mean())})",
         rf"\operatorname{{sd}}(c'\hat\beta) = \sigma\sqrt{{c'Cc}} = {num(error)}"
         rf"\;(\text{{simulated }} {num(values.std())})",
@@ -98,12 +123,9 @@ def coverage(
     n: int, fault: str, strength: float, robust: bool, seed: int, own: OwnModel | None = None
 ) -> Lesson[Coverage]:
     world, column = (World.like(own), own.column) if own else (World.line(n, 1.0), 1)
-    along, level = world.matrix[:, column], 0.95
+    along = world.matrix[:, column]
     fits, data = world.replicate(broken(normal(seed, world.shape), fault, strength, along))
-    contrast, critical = (
-        np.eye(len(world.beta))[column],
-        special.stdtrit(world.projector.df_residual, (1 + level) / 2),
-    )
+    contrast, critical = np.eye(len(world.beta))[column], special.stdtrit(world.projector.df_residual, 0.975)
     margins = {
         "Classical": critical * fits.classical_errors(contrast),
         "HC3": critical * fits.hc3_errors(contrast),
@@ -112,11 +134,11 @@ def coverage(
         margins["Newey–West"] = critical * fits.newey_west_errors(contrast, default_lags(world.n))
     kind = list(margins)[-1 if robust else 0]
     slopes, truth = fits.coefficients[column], float(world.beta[column])
-    covered = {name: float(np.mean(np.abs(slopes - truth) <= margin)) for name, margin in margins.items()}
+    intervals = Intervals(slopes, margins, truth)
     formulas = [
         rf"\hat\beta_j \pm t_{{{world.projector.df_residual}}}\operatorname{{se}}(\hat\beta_j)"
         rf" = {num(slopes[0])} \pm {num(margins[kind][0])} \text{{ in sample 1}}",
-        rf"\text{{covers }} {num(truth)} \text{{ in }} \mathbf{{{share(covered[kind])}}}"
+        rf"\text{{covers }} {num(truth)} \text{{ in }} \mathbf{{{share(intervals.covered[kind])}}}"
         rf"\text{{ of {len(slopes):,} samples}}",
     ]
     notice = {
@@ -127,7 +149,7 @@ def coverage(
         "serial": "Neighbouring rows repeat each other. HC3 is no help; Newey–West needs many rows.",
     }[fault if strength else "none"]
     sample, name = (along, data.frame["y"].to_numpy() - world.matrix @ world.beta), own and own.covariate_name
-    result = Coverage(slopes, margins[kind], kind, truth, level, covered, sample, name or "x")
+    result = Coverage(intervals, kind, sample, name or "x")
     return Lesson(result, formulas, notice, data)
 
 
@@ -172,6 +194,16 @@ LAB = Lab(
     "What if we sampled again?",
     "Ten thousand samples against their law, intervals that cover or miss, and assumptions to break.",
     (
+        Scene(
+            draw,
+            "Draw samples",
+            (6,),
+            (ROWS, SIGMA, Slider("drawn", "Samples", 1, MOST_DRAWN, 1, 1, shown=False)),
+            (
+                "Draw one at a time. Where does a steep line land?",
+                "Draw 1,000. Could you have told a lucky sample from its own plot?",
+            ),
+        ),
         Scene(
             estimates,
             "The estimates' law",

@@ -87,6 +87,25 @@ class Scatter:
         return Dataset.of(self.x, self.y)
 
 
+@dataclass(frozen=True)
+class Intervals:
+    """95% intervals for a slope in many samples."""
+
+    estimates: Array
+    margins: dict[str, Array]  # by kind of standard error
+    truth: float
+
+    @property
+    def covered(self) -> dict[str, float]:
+        misses = np.abs(self.estimates - self.truth)
+        return {kind: float(np.mean(misses <= margin)) for kind, margin in self.margins.items()}
+
+    def reach(self, first: int) -> list[float]:
+        """A range that holds the first intervals of every kind."""
+        ends = np.abs(self.estimates - self.truth) + np.array(list(self.margins.values()))
+        return [self.truth + side * 1.05 * float(ends[:, :first].max()) for side in (-1, 1)]
+
+
 def with_intercept(covariates: Array) -> Array:
     return np.column_stack([np.ones(len(covariates)), covariates])
 

@@ -26,6 +26,7 @@ def serve(
     data_dir: Path | None = None,
     public_url: str | None = None,
     opening: "Analysis | None" = None,
+    examples: "dict[str, Analysis] | None" = None,
 ) -> None:
     """Serves until interrupted. Port 0 takes any free port; the address is printed."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # visitors' own threads already use the cores
@@ -42,7 +43,11 @@ def serve(
         public_url = public_url.rstrip("/")
         config |= _behind_proxy(public_url)
     settings.current = settings.Settings(
-        (data_dir or settings.default_data_dir()).expanduser().absolute(), public_url, open_browser, opening
+        (data_dir or settings.default_data_dir()).expanduser().absolute(),
+        public_url,
+        open_browser,
+        opening,
+        examples or {},
     )
     gc.disable()  # until warm_up is done: collecting during imports takes a tenth of the start-up time
     try:

@@ -1,6 +1,7 @@
 """How this process serves the dashboard. `regress` sets it; under `streamlit run` the defaults hold."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ class Settings:
     public_url: str | None = None  # where visitors find the dashboard behind a proxy, with no final slash
     open_browser: bool | None = None  # None follows Streamlit's `server.headless`
     opening: "Analysis | None" = None  # from `regress FILE FORMULA`: what a member's new visit starts with
+    examples: "Mapping[str, Analysis]" = field(default_factory=dict)  # a course's, for every visitor
     sign_in: bool = False  # decided once, at the start, from secrets.toml
 
 

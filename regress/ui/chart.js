@@ -49,7 +49,8 @@ class Chart {
     const wanted = [ink, size.width, size.height, this.json].join();
     if (!this.root.clientWidth || wanted === this.wanted) return;
     this.wanted = wanted;
-    const { data, layout, config } = JSON.parse(this.json);
+    const { data, layout, config, description } = JSON.parse(this.json);
+    Object.assign(this.graph, { role: "img", ariaLabel: description });
     applyTheme(layout, ink, paper, family);
     const save = { name: "Save as a picture", icon: Plotly.Icons.camera, click: () => this.save() };
     const enlarge = { name: "Enlarge", icon: CORNERS, click: () => this.enlarge() };

@@ -11,6 +11,7 @@ import streamlit as st
 
 from regress import wording
 from regress.errors import RegressError
+from regress.figures.description import describe
 from regress.figures.sending import as_json
 from regress.figures.theme import CONFIG, Plot
 from regress.server.internals import browser_holds
@@ -138,7 +139,11 @@ def chart(figure: Plot, key: str, clicked: Callable[[int], object] | None = None
             clicked(event["point"])
 
     config = CONFIG | {"displayModeBar": False if clicked else "hover", "clickable": bool(clicked)}
-    _chart(key=key, data=as_json(figure.to_plotly_json() | {"config": config}), on_click_change=click)
+    _chart(
+        key=key,
+        data=as_json(figure.to_plotly_json() | {"config": config, "description": describe(figure)}),
+        on_click_change=click,
+    )
 
 
 def tabs(key: str, panels: Mapping[str, Callable[[], object]]) -> None:

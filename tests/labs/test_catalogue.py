@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from regress.labs.catalogue import LABS
+from regress.diagnosis.finding import Finding
+from regress.diagnosis.findings import CHECKS
+from regress.labs.catalogue import LABS, explaining
 from regress.labs.theory import STATEMENTS
 from tests.labs.lessons import SCENES, lesson
 from tests.support import ROOT
@@ -18,7 +20,7 @@ WHERE = {
     7: ("sampling/duplicate", "is not in the row space"),
     8: ("gauss-markov/equal-variance", r"\sigma^2A'(I-H)A"),
     9: ("likelihood/surface", r"\ell = -\tfrac n2\log(2\pi\sigma^2) - Q(\beta)/(2\sigma^2)"),
-    10: ("likelihood/twins", r"y'y - (X'y)'C(X'y)"),
+    10: ("likelihood/twins", r"y'y - (X'y)'(X'X)^{-1}(X'y)"),
     11: ("likelihood/divisor", r"E\,\tfrac{\mathrm{RSS}}{n-r} = \sigma^2"),
     12: ("likelihood/chi-square", r"\mathrm{RSS}/\sigma^2 \sim \chi^2_{8}"),
     13: ("variation/around-the-mean", r"\mathrm{TSS} = \mathrm{ESS} + \mathrm{RSS}"),
@@ -33,10 +35,14 @@ WHERE = {
     22: ("read-the-plots/quiz", "Read the four plots"),
     23: ("collinearity/variances", r"\sigma^2/\mathrm{RSS}_{1}"),
     24: ("collinearity/variances", r"\mathrm{VIF}_{1} = 1/(1 - R_{1}^2)"),
+    25: ("groups/worth", "design effect"),
+    26: ("groups/two-slopes", r"w\,\hat\beta_{\text{within}}"),
+    27: ("drift/longer-series", "more rows make it worse"),
+    28: ("confounding/left-out", r"\beta + \gamma\delta"),
 }
 
 
-@pytest.mark.parametrize("statement", range(1, 25))
+@pytest.mark.parametrize("statement", range(1, 29))
 def test_every_statement_of_the_theory_is_on_screen(statement):
     name, text = WHERE[statement]
     shown = lesson(name)
@@ -46,7 +52,7 @@ def test_every_statement_of_the_theory_is_on_screen(statement):
 
 
 def test_each_lab_asks_a_question_and_each_scene_has_things_to_try():
-    assert len(LABS) == 12
+    assert len(LABS) == 16
     assert all(lab.question.endswith("?") for lab in LABS.values())
     assert all(2 <= len(scene.tries) <= 3 for _, scene in SCENES.values())
 
@@ -70,3 +76,13 @@ def test_the_lesson_plan_links_to_every_lab_with_settings_that_exist():
         assert query.pop("scene", scene.name) == scene.name
         controls = {control.key: control for control in scene.inputs}
         assert {key: controls[key].write(controls[key].read(text)) for key, text in query.items()} == query
+
+
+@pytest.mark.parametrize("check", [*CHECKS, "missing", "overfit"])
+@pytest.mark.parametrize("plot", ["fitted", "groups", "order"])
+def test_each_finding_has_a_lab_that_exists(check, plot):
+    query = dict(explaining(Finding("", "", check=check, level="matters", plot=plot)))
+    lab = LABS[query.pop("lab")]
+    scene = lab.scene(query.get("scene"))
+    assert query.pop("scene", scene.name) == scene.name
+    assert query.items() <= scene.settings(query).items()

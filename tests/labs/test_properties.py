@@ -32,17 +32,17 @@ def test_the_slope_closes_in_on_the_truth():
 
 @pytest.mark.parametrize("n", [5, 100])
 def test_classical_intervals_cover_as_promised_in_the_normal_model(n):
-    assert_share(lesson("sampling/coverage", n=n).result.covered["Classical"], 0.95)
+    assert_share(lesson("sampling/coverage", n=n).result.intervals.covered["Classical"], 0.95)
 
 
 def test_unequal_variance_spoils_classical_intervals_and_not_robust_ones():
-    covered = lesson("sampling/coverage", fault="variance", n=300).result.covered
+    covered = lesson("sampling/coverage", fault="variance", n=300).result.intervals.covered
     assert covered["Classical"] < 0.87
     assert_share(covered["HC3"], 0.95, 5_000)
 
 
 def test_only_newey_west_answers_serial_correlation():
-    covered = lesson("sampling/coverage", fault="serial", n=300).result.covered
+    covered = lesson("sampling/coverage", fault="serial", n=300).result.intervals.covered
     assert max(covered["Classical"], covered["HC3"]) < 0.7 < 0.85 < covered["Newey–West"]
 
 

@@ -24,7 +24,10 @@ def absorbed_overlap(fit: Fit) -> Evidence | None:
     if (vif := factors[name]) < policy.HIGH_VIF * design.n / (design.n - estimates.absorbed.rank):
         return None
     matters = design.n / vif < policy.EFFECTIVE_ROWS
-    effects, share = wording.names(design.formula.absorbed), "over 99.9%" if vif > 1_000 else phrases.share(1 - 1 / vif, 1)
+    effects, share = (
+        wording.names(design.formula.absorbed),
+        "over 99.9%" if vif > 1_000 else phrases.share(1 - 1 / vif, 1),
+    )
     outcome = (
         ". Its coefficient rests on the little that is left."
         if matters

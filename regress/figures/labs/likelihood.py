@@ -31,7 +31,7 @@ def surface(result: Surface) -> Picture:
         line(ends, middle, YOURS),
         dots(scatter.x, scatter.y),
     ]
-    slopes, sigmas = np.linspace(-0.05, 1.05, 60), np.linspace(0.2, 3.1, 60)
+    slopes, sigmas = np.linspace(-0.05, 1.05, 60), np.linspace(0.08, 3.1, 60)
     drop = np.maximum(result.height(*result.peak) - result.height(slopes, sigmas[:, None]), 0)
     likelihood = [
         marks.contours(slopes, sigmas, np.sqrt(drop), 7),

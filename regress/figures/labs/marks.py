@@ -1,6 +1,6 @@
 """What the labs draw with. Simulation is blue, theory vermilion, and whatever the student sets is orange."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from regress.core.blocks import Array
 from regress.figures.names import short_names, wrapped_names
 from regress.figures.theme import BLUE, CLEAR, ORANGE, VERMILION, Plot, Trace, axis, faded, figure
 from regress.labs.lab import Window
-from regress.labs.worlds import Scatter
+from regress.labs.worlds import Intervals, Scatter
 
 SIMULATED, THEORY, YOURS = BLUE, VERMILION, ORANGE
 INK = "#1C2733"  # the page puts its own text colour in place of this one
@@ -58,6 +58,7 @@ def area(x: ArrayLike, y: ArrayLike, colour: str, name: str = "", opacity: float
 
 def bars(labels: ArrayLike, values: ArrayLike, colours: str | Sequence[str], text: Sequence[str]) -> Trace:
     style = {"textposition": "outside", "textfont": {"size": 17, "color": INK}, "cliponaxis": False}
+    style["insidetextfont"] = {"color": "#FFFFFF"}
     return (
         _trace(labels, values, "") | {"type": "bar", "marker": {"color": colours}, "text": list(text)} | style
     )
@@ -101,6 +102,43 @@ def cloud(estimates: Array, centre: Array, covariance: Array) -> list[Trace]:
         line(ellipse[0], ellipse[1], THEORY, "Theory"),
         dots(centre[:1], centre[1:], INK, "Truth", 12, symbol="cross"),
     ]
+
+
+def intervals(result: Intervals, kind: str, first: int) -> Plot:
+    centres, margins = result.estimates[:first], result.margins[kind][:first]
+    number, missed = np.arange(1, first + 1), np.abs(centres - result.truth) > margins
+    low, high = centres - margins, centres + margins
+    traces = [
+        segments((number[rows], low[rows]), (number[rows], high[rows]), colour, name, width=width)
+        for rows, colour, name, width in (
+            (~missed, faded(BLUE, 0.7), "Covers", 3),
+            (missed, THEORY, "Misses", 5),
+        )
+    ]
+    traces.append(line([0, first + 1], [result.truth] * 2, INK, "Truth", 2))
+    title = f"{kind} intervals: {missed.sum()} of the first {first} miss"
+    return figure(traces, "Sample", "95% interval for the slope", title)
+
+
+def rates(shares: Mapping[str, float], promised: float, y_title: str, title: str) -> Plot:
+    """Bars in percent, in vermilion where they are two points worse than promised."""
+    values, worse = 100 * np.array(list(shares.values())), 1 if promised < 0.5 else -1
+    colours = [THEORY if worse * (value - 100 * promised) >= 2 else BLUE for value in values]
+    level = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 100 * promised, "y1": 100 * promised}
+    return figure(
+        [
+            bars(list(shares), values, colours, [f"{value:.1f}" for value in values])
+            | {"textposition": "auto"}
+        ],
+        axis(None),
+        axis(y_title, range=[0, 100], tickvals=[0, 50, 100 * promised]),
+        title,
+        shapes=[level | {"line": {"color": INK, "dash": "dash", "width": 2}}],
+    )
+
+
+def coverage(result: Intervals) -> Plot:
+    return rates(result.covered, 0.95, "Cover, %", "In all samples")
 
 
 def heat_map(values: Array, labels: Sequence[str] | None, title: str, shades: Array | None = None) -> Plot:

@@ -15,6 +15,7 @@ class Picture:
     figures: Sequence[Plot]
     grid: Sequence[str] = ()  # rows of letters, `a` for the first figure; by default all stand in one row
     framed: Sequence[int] = ()  # the figures to look at
+    low: bool = False  # to leave room for many formulas
 
     @property
     def rows(self) -> Sequence[str]:

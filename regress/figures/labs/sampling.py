@@ -1,5 +1,6 @@
 import numpy as np
 
+from regress.core.blocks import Array
 from regress.figures.labs import marks
 from regress.figures.labs.marks import (
     INK,
@@ -7,7 +8,6 @@ from regress.figures.labs.marks import (
     THEORY,
     YOURS,
     area,
-    bars,
     cloud,
     dots,
     line,
@@ -16,16 +16,44 @@ from regress.figures.labs.marks import (
 )
 from regress.figures.labs.picture import Picture
 from regress.figures.theme import BLUE, GREEN, GREY, PURPLE, axis, faded, figure, plain
-from regress.labs.sampling import SIZES, Coverage, Duplicate, Estimates, SlopesBySize
+from regress.labs.sampling import SIZES, Coverage, Drawn, Duplicate, Estimates, SlopesBySize
 
-INTERVALS_SHOWN = 60
+INTERVALS_SHOWN = LINES_SHOWN = 60
+
+
+def draw(result: Drawn) -> Picture:
+    world, (intercepts, slopes), ends = result.world, result.lines[:, :-1], [0, 10]
+    recent = result.lines[:, :-1][:, -LINES_SHOWN:]
+    sample = [
+        segments((0, recent[0]), (10, recent[0] + 10 * recent[1]), faded(BLUE, 0.3), width=1.5),
+        dots(result.latest.x, result.latest.y, YOURS, size=7, opacity=0.7),
+        marks.straight(world.beta, ends, INK, "Truth", dash="dash"),
+        marks.straight(result.lines[:, -1], ends, YOURS, "The latest sample", width=4),
+    ]
+    pairs = [
+        dots(intercepts, slopes, SIMULATED, "Earlier samples", 9 if len(slopes) < 100 else 4, opacity=0.55),
+        dots(world.beta[:1], world.beta[1:], INK, size=13, symbol="cross"),
+        dots(*result.lines[:, -1:], YOURS, size=16, line={"color": INK, "width": 1.5}),
+    ]
+    x, y = _ranges(world.beta, world.covariance, fixed=True)
+    height = axis("y", range=[2 - 3.5 * world.sigma, 7 + 3.5 * world.sigma])
+    return Picture(
+        [
+            figure(sample, "x", height, "Each sample has its line"),
+            figure(pairs, axis("Intercept", range=x), axis("Slope", range=y), "Each line is a dot"),
+        ]
+    )
+
+
+def _ranges(centre: Array, covariance: Array, fixed: bool) -> list[list[float]]:
+    """The made-up world keeps its axes for as long as it can, so that more rows visibly shrink the scatter."""
+    reach = np.maximum(3.2 * np.sqrt(np.diag(covariance)), np.array([1.3, 0.22]) * fixed)
+    return np.column_stack([centre - reach, centre + reach]).tolist()
 
 
 def estimates(result: Estimates) -> Picture:
-    # The made-up world keeps its axes for as long as it can, so that more rows visibly shrink the scatter.
     fixed = result.covariate is None
-    reach = np.maximum(3.2 * np.sqrt(np.diag(result.covariance)), np.array([1.3, 0.22]) * fixed)
-    x, y = np.column_stack([result.centre - reach, result.centre + reach]).tolist()
+    x, y = _ranges(result.centre, result.covariance, fixed)
     slope = "Slope" if fixed else f"Slope of {plain(result.covariate, 24)}"
     pairs = cloud(result.pair, result.centre, result.covariance)
     half = max(4 * result.std_error, fixed * (0.25 if result.truth == result.centre[1] else 1.4))
@@ -58,44 +86,6 @@ def growing_n(result: SlopesBySize) -> Picture:
 
 
 def coverage(result: Coverage) -> Picture:
-    centres, margins = result.estimates[:INTERVALS_SHOWN], result.margins[:INTERVALS_SHOWN]
-    number, missed = np.arange(1, len(centres) + 1), np.abs(centres - result.truth) > margins
-    traces = [
-        segments(
-            (number[rows], (centres - margins)[rows]),
-            (number[rows], (centres + margins)[rows]),
-            colour,
-            name,
-            width=width,
-        )
-        for rows, colour, name, width in (
-            (~missed, faded(BLUE, 0.7), "Covers", 3),
-            (missed, THEORY, "Misses", 5),
-        )
-    ]
-    traces.append(line([0, len(centres) + 1], [result.truth] * 2, INK, "Truth", 2))
-    intervals = figure(
-        traces,
-        "Sample",
-        "95% interval for the slope",
-        f"{result.kind} intervals: {missed.sum()} of the first {len(centres)} miss",
-    )
-    shares = 100 * np.array(list(result.covered.values()))
-    colours = [BLUE if share > 100 * result.level - 2 else THEORY for share in shares]
-    rates = [
-        bars(list(result.covered), shares, colours, [f"{share:.1f}" for share in shares])
-        | {"textposition": "inside", "insidetextfont": {"color": "#FFFFFF"}},
-    ]
-    nominal = {
-        "type": "line",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "y0": 95,
-        "y1": 95,
-        "line": {"color": INK, "dash": "dash", "width": 2},
-    }
-    y = axis("Cover, %", range=[0, 100], tickvals=[0, 50, 95])
     errors = figure(
         [dots(*result.sample, size=6, opacity=0.7)],
         plain(result.covariate, 24),
@@ -103,7 +93,11 @@ def coverage(result: Coverage) -> Picture:
         "The errors of sample 1",
     )
     return Picture(
-        [intervals, figure(rates, axis(None), y, "In all samples", shapes=[nominal]), errors],
+        [
+            marks.intervals(result.intervals, result.kind, INTERVALS_SHOWN),
+            marks.coverage(result.intervals),
+            errors,
+        ],
         ["aaabb", "aaacc"],
     )
 

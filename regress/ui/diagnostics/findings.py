@@ -9,6 +9,7 @@ from regress.diagnosis.checks import data, independence, missing
 from regress.diagnosis.finding import Finding, NamedTest
 from regress.diagnosis.findings import checks_for, diagnose, verdict
 from regress.inference.fit import Fit
+from regress.labs.catalogue import explaining
 from regress.ui import session
 from regress.ui.cache import derived
 from regress.ui.diagnostics import gaps, mending, readings, remedies
@@ -68,6 +69,12 @@ def _details(fit: Fit, finding: Finding, look: Callable[[Finding], None]) -> Non
             st.button(label, key=f"look-{check}", type="tertiary", on_click=look, args=[finding])
         elif st.button("Show pattern", key=f"look-{check}", type="tertiary"):
             st.dialog(message(finding.title), width="large")(gaps.pattern)(fit)
+        st.page_link(
+            "pages/learn.py",
+            label="Why?",
+            query_params=explaining(finding),
+            help="The lab that explains this",
+        )
         if checks_for(fit)[check].tests:
             tests = st.popover("Tests", key=f"tests-{check}", type="tertiary", on_change="rerun")
             if tests.open:

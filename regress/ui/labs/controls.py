@@ -1,11 +1,23 @@
 """A lab's controls as widgets."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from regress.labs.controls import COVARIATE, NEW_SAMPLE, SEED, Choice, Control, Ladder, Slider, next_seed
+from regress.labs.controls import (
+    COVARIATE,
+    NEW_SAMPLE,
+    SEED,
+    Choice,
+    Control,
+    Ladder,
+    Places,
+    Rows,
+    Slider,
+    next_seed,
+)
 from regress.labs.lab import Scene
 from regress.labs.own import OwnModel
 from regress.ui.labs import address
@@ -32,6 +44,8 @@ def widget(control: Control, value: Any, as_radio: bool = False) -> None:
             step=control.step,
             **shared,
         )
+    elif isinstance(control, Rows):
+        _cells(control, value)
     elif isinstance(control, Ladder):
         bound(st.select_slider, control.label, options=control.stops, **shared)
     elif isinstance(control, Choice):
@@ -40,6 +54,31 @@ def widget(control: Control, value: Any, as_radio: bool = False) -> None:
         bound(kind, control.label, options=list(control.options), format_func=words, **shared)
     else:
         bound(st.toggle, control.label, **shared)
+
+
+def _cells(control: Rows, rows: Places) -> None:
+    def write(row: int, column: int, entered: float | None) -> None:
+        # From the address, since an earlier cell may have changed since this one was drawn.
+        cells = [list(each) for each in control.read(address.last().get(control.key))]
+        cells[row][column] = entered or 0.0
+        address.change(**{control.key: cells})
+
+    for row, values in enumerate(rows):
+        line = st.container(horizontal=True, gap="xsmall", wrap=False)
+        for column, name in enumerate("xy"):
+            with line:
+                bound(
+                    st.number_input,
+                    f"{name} of row {row + 1}" if row else name,
+                    key=f"lab-{name}{row + 1}",
+                    value=values[column],
+                    change=partial(write, row, column),
+                    min_value=-control.largest,
+                    max_value=control.largest,
+                    step=1.0,
+                    format="%g",
+                    label_visibility="collapsed" if row else "visible",
+                )
 
 
 def panel(scene: Scene, settings: Mapping[str, Any], own: OwnModel | None) -> None:

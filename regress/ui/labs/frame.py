@@ -75,7 +75,7 @@ def _lab(lab: Lab, presenting: bool) -> None:
         (beneath if presenting else panel).container(key="lab-tries").markdown(
             f"**Try**\n{bullets(list(scene.tries))}"
         )
-    results = " · ".join(f"{number}. {STATEMENTS[number]}" for number in scene.theory)
+    results = " · ".join(f"{number}. {STATEMENTS[number][0]}" for number in scene.theory)
     beneath.caption(f"Theory: {results}" + (f" · Seed {settings['seed']}" if random else ""))
     if own or session.visit().refusal:
         shell.status()
@@ -89,7 +89,7 @@ def _heading(lab: Lab) -> Any:
         st.header(lab.question, anchor=False)
         toolbar = st.container(key="lab-tools", horizontal=True, width="content", vertical_alignment="center")
         st.page_link(index.PAGE, label="All labs", icon=":material/apps:")
-        query = {"lab": following.name}
+        query = {"lab": following.name} | ({OWN.key: "1"} if OWN.read(address.last().get(OWN.key)) else {})
         st.page_link(
             index.PAGE,
             label="Next",
@@ -141,7 +141,9 @@ def _own_model(scene: Scene, here: Mapping[str, str]) -> OwnModel | None:
     try:
         if analysis is None or not analysis.spec.formula:
             raise RegressError("There is no model yet: open a table on the Data page.")
-        own = derived(own_model, fit_of(analysis.table, analysis.spec), scene.own_rows, scene.as_fitted)
+        own = derived(
+            own_model, fit_of(analysis.table, analysis.spec), scene.own_rows, scene.as_fitted, scene.needs
+        )
     except RegressError as error:
         st.info(message(f"{error} Meanwhile this is made-up data."))
         return None

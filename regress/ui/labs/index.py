@@ -3,13 +3,17 @@
 import streamlit as st
 
 from regress.labs.catalogue import LABS, PARTS
-from regress.labs.theory import STATEMENTS
-from regress.ui.labs import address
+from regress.labs.theory import NOTATION, STATEMENTS
+from regress.ui.labs import address, homework
 from regress.ui.widgets import expander
 
 PAGE = "pages/learn.py"
 ICONS = {
     "least-squares": "crop_square",
+    "by-hand": "calculate",
+    "groups": "groups",
+    "drift": "timeline",
+    "confounding": "account_tree",
     "projection": "view_in_ar",
     "scaling": "straighten",
     "variation": "stacked_bar_chart",
@@ -37,13 +41,16 @@ def show() -> None:
                 icon = f":material/{ICONS[lab.name]}:"
                 st.page_link(PAGE, label=lab.question, icon=icon, query_params={"lab": lab.name})
                 st.markdown(lab.summary)
+    expander("Set homework", "lab-homework", homework.show)
     expander("Find a result of the theory", "lab-theory", _by_statement)
 
 
 def _by_statement() -> None:
-    for number, statement in STATEMENTS.items():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{number}.** {statement}", width=250)
+    st.markdown(NOTATION)
+    for number, (title, statement) in STATEMENTS.items():
+        box = st.container(gap=None)
+        box.markdown(f"**{number}. {title}.** {statement}")
+        with box.container(horizontal=True):
             for lab in LABS.values():
                 for scene in (scene for scene in lab.scenes if number in scene.theory):
                     label = f":blue[{lab.name}: {scene.title}]"

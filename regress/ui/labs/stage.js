@@ -25,11 +25,13 @@ class Stage {
 
   receive(data, send) {
     this.data = data;
+    this.root.classList.toggle("low", data.low);
     this.grid.style.gridTemplateAreas = data.rows.map((row) => `"${[...row].join(" ")}"`).join(" ");
     this.grid.style.setProperty("--figures", data.figures.length);
     data.figures.forEach((_, i) => {
       const cell = (this.cells[i] ??= add(this.grid, "lab-cell"));
       cell.plot ??= add(cell, "lab-plot");
+      Object.assign(cell.plot, { role: "img", ariaLabel: data.descriptions[i] });
       cell.style.gridArea = "abcdefgh"[i];
       cell.classList.toggle("framed", data.framed.includes(i));
     });

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from regress.figures.description import describe
 from regress.figures.labs.marks import INK, YOURS
 from regress.figures.labs.picture import ENLARGED, Picture, legend
 from regress.figures.sending import as_json
@@ -24,6 +25,8 @@ def show(
     figures = picture.plain(scale)
     data: dict[str, Any] = {
         "figures": [as_json(figure).decode() for figure in figures],
+        "descriptions": [describe(figure) for figure in picture.figures],
+        "low": picture.low,
         "rows": list(picture.rows),
         "framed": list(picture.framed),
         "legend": legend(figures),

@@ -12,6 +12,7 @@ import numpy as np
 from regress.core.blocks import Positions
 from regress.core.sampling import sample_positions
 from regress.figures.colouring import Colouring
+from regress.figures.description import describe
 from regress.figures.rows import MOST_POINTS
 from regress.figures.sending import as_json
 from regress.figures.theme import CONFIG, Plot, Points
@@ -72,6 +73,7 @@ def _plot(name: str, figure: Plot, sent: Positions) -> dict[str, Any]:
     traces, layout, points = figure.data, figure.layout, figure.points
     notes = [note["text"] for note in layout.get("annotations", ()) if note.get("name") == "note"]
     plot: dict[str, Any] = {"name": name, "title": _words(layout), "note": html.unescape("".join(notes))}
+    plot["description"] = describe(figure)
     if points is not None:
         markers = next(trace for trace in traces if trace.get("meta") == "rows")
         traces = [trace for trace in traces if trace.get("meta") not in ("rows", "prominent")]

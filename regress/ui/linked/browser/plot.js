@@ -13,13 +13,13 @@ class Plot {
     this.observer.observe(this.stage);
   }
 
-  load({ title, note, figure, points }, hint) {
+  load({ title, note, figure, points, description }, hint) {
     Object.assign(this, { figure, ranges: null, pixels: null });
     this.points = points && { ...points, ...unpackCoordinates(points), drawn: unpack(points.drawn, Uint8Array) };
     this.title.textContent = title;
     this.note.textContent = note;
     this.hint.textContent = hint ?? "";
-    this.stage.ariaLabel = title || points?.titles.toReversed().join(" against ") || "Plot";
+    this.stage.ariaLabel = description;
     this.frame.style.setProperty("--height", `${figure.layout.height}px`);
     this.frame.classList.toggle("linked-empty", !points);
     this.frame.classList.remove("linked-zoomed");
