@@ -15,7 +15,7 @@ from regress.wording import count, quoted
 def run(words: list[str]) -> None:
     parser = Parser(
         prog="regress exercises",
-        description="Write a table for each student, with your covariates and a planted fault, and an answer key.",
+        description="Write each student a table with your covariates and a planted fault, and an answer key.",
     )
     parser.add_argument("file", metavar="FILE", help="a table, or a .regress project")
     parser.add_argument("formula", nargs="?", metavar="FORMULA", help="such as 'y ~ a + log(b)'")

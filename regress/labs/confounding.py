@@ -27,7 +27,8 @@ ROLES = {
     "collider": Role(
         "An effect of both",
         ("xz", "yz"),
-        "Among rows with the same z, a higher x means a lower y. The control creates a bias that was not there.",
+        "Among rows with the same z, a higher x means a lower y. The control creates a bias that was not"
+        " there.",
     ),
     "confounder": Role(
         "A cause of both",
@@ -78,7 +79,7 @@ def left_out(
     ]
     notice = (
         ("Here z stands for all your other covariates. " if own else "")
-        + "A covariate that is left out biases a slope only if it bears on y and goes with x. More rows do not"
+        + "A left-out covariate biases a slope only if it bears on y and goes with x. More rows do not"
         " help, and no residual plot shows it."
     )
     estimates = {"Without z": without, "With z": world.projector.solve(responses).coefficients[column]}

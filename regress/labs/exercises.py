@@ -123,7 +123,8 @@ def exercise(course: Course, student: str, seed: int = 1) -> Exercise:
             if first.check == check and first.is_remark:
                 return Exercise(student, table, planted[1], first)
     raise RegressError(
-        "No planted fault stands out on this design: it has too few rows, or a fault of its own that comes first."
+        "No planted fault stands out on this design: it has too few rows, or a fault of its own that comes"
+        " first."
     )
 
 

@@ -91,7 +91,7 @@ def test_on_the_users_own_model():
     assert_mean(lesson("confounding/left-out", own).result.estimates["Without z"], 1.08039)
     years = example_frame("longley").iloc[::-1]
     ordered = own_model(regress.fit(years, "Employed ~ GNP", order="Year"), 500, needs="order")
-    assert np.all(np.diff(lesson("drift/two-walks", ordered).result.first.x) > 0)
+    assert lesson("drift/two-walks", ordered).result.first.x.tolist() == years["GNP"].tolist()[::-1]
 
 
 def test_further_draws_keep_the_earlier_ones():

@@ -46,7 +46,7 @@ def draw(result: Drawn) -> Picture:
 
 
 def _ranges(centre: Array, covariance: Array, fixed: bool) -> list[list[float]]:
-    """The made-up world keeps its axes for as long as it can, so that more rows visibly shrink the scatter."""
+    """The made-up world keeps its axes while it can, so that more rows visibly shrink the scatter."""
     reach = np.maximum(3.2 * np.sqrt(np.diag(covariance)), np.array([1.3, 0.22]) * fixed)
     return np.column_stack([centre - reach, centre + reach]).tolist()
 

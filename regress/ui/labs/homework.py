@@ -23,8 +23,9 @@ def show() -> None:
     fit = fit_of(analysis.table, analysis.spec)
     st.markdown(
         message(
-            f"Each student gets the covariates of {quoted(analysis.table.name)} with a new response, and fits "
-            f"{quoted(Course.of(fit).spec.formula)}. Each table has one planted fault, which the key names."
+            f"Each student gets the covariates of {quoted(analysis.table.name)} with a new response, and"
+            f" fits {quoted(Course.of(fit).spec.formula)}. Each table has one planted fault, which the key"
+            " names."
         )
     )
     with st.form("homework", border=False):

@@ -44,7 +44,7 @@ def test_the_index_links_to_every_lab_and_explains_a_wrong_name():
 
 
 def test_a_control_writes_the_whole_scene_into_the_address():
-    test = opened(lab="sampling", n="9999", sigma="wide")
+    test = opened(lab="sampling", scene="estimates", n="9999", sigma="wide")
     assert (test.slider("lab-n").value, test.slider("lab-sigma").value) == (300, 1.0)
     faultless(test.slider("lab-sigma").set_value(2.0).run())
     faultless(test.button("lab-sample").click().run())
@@ -69,7 +69,7 @@ def test_points_that_cannot_be_fitted_leave_a_way_out():
 
 
 def test_my_model_runs_on_the_current_analysis():
-    test = opened(open_example("duncan"), lab="sampling")
+    test = opened(open_example("duncan"), lab="sampling", scene="estimates")
     faultless(test.toggle("lab-own").set_value(True).run())
     assert not test.slider
     assert r"c'\beta = 0.599" in text(test)
@@ -114,7 +114,7 @@ def test_a_link_that_admits_a_guest_says_so(shared, monkeypatch):
 
 
 def test_my_model_without_a_model_says_so_and_carries_on():
-    test = opened(lab="sampling", own="1")
+    test = opened(lab="sampling", scene="estimates", own="1")
     assert "There is no model yet" in test.info[0].value
     assert len(test.get("bidi_component")) == 1
 
@@ -129,3 +129,17 @@ def test_a_labs_data_opens_without_losing_the_analysis(labs):
         assert test.session_state["visit"].analysis.table.name == f"{name}-lab.csv"
     faultless(test.switch_page("pages/model.py").run().button("give-back").click().run())
     assert test.session_state["visit"].analysis == own
+
+
+def test_next_keeps_my_model_on():
+    test = opened(open_example("duncan"), lab="influence", own="1")
+    following = next(link.proto for link in test.get("page_link") if link.proto.label == "Next")
+    assert dict(parse_qsl(following.query_string)) == {"lab": "collinearity", "own": "1"}
+
+
+def test_a_typed_row_reaches_the_matrices():
+    test = opened(lab="by-hand")
+    faultless(test.number_input("lab-x5").set_value(6.0).run())
+    faultless(test.number_input("lab-y1").set_value(-2.5).run())
+    assert setting(test, "rows") == "1_-2.5_2_3_3_5_4_4_6_7"
+    assert "16 & 66" in text(test)
