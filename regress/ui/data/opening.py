@@ -1,6 +1,7 @@
 """Getting a table in: an upload, pasted cells, recent work or an example, but never a path on the server."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import streamlit as st
 
@@ -39,6 +40,10 @@ class _Refused:
 def welcome() -> None:
     if settings.current.opening is not None and not address.is_shared() and not identity.is_member():
         st.info("Regress was started with a file. To see it, open the link that it printed, with its token.")
+    if settings.current.examples:
+        st.subheader("Your course's tables")
+        with st.container(horizontal=True):
+            _course_buttons("secondary")
     st.subheader("Start with a table")
     st.caption(f"Drop a file below, just as it was saved: {FORMATS}. Your file is never changed.")
     with st.container(key="first-upload"):
@@ -48,8 +53,8 @@ def welcome() -> None:
     recent.on_first_page()
     st.subheader("Or open an example")
     names = list(EXAMPLES)
-    for row in (names[:4], names[4:]):
-        for name, place in zip(row, st.columns(4), strict=True):
+    for start in range(0, len(names), 4):
+        for name, place in zip(names[start:], st.columns(4), strict=False):
             example = EXAMPLES[name]
             with place.container(border=True, height="stretch", gap="xsmall"):
                 st.button(
@@ -66,9 +71,15 @@ def other_data() -> None:
         _paste_box()
     recent.in_popover(f"recent-{_openings()}", _count_opening)
     with st.popover("Examples", key=f"examples-{_openings()}"):
+        _course_buttons("tertiary")
         for name, example in EXAMPLES.items():
             label = f"**{example.about}**. {example.shows}"
             st.button(label, key=f"example-{name}", type="tertiary", on_click=_open_example, args=[name])
+
+
+def _course_buttons(kind: Literal["secondary", "tertiary"]) -> None:
+    for place, (name, analysis) in enumerate(settings.current.examples.items()):
+        st.button(message(quoted(name)), key=f"course-{place}", type=kind, on_click=_adopt, args=[analysis])
 
 
 def _openings() -> int:
@@ -131,7 +142,11 @@ def _open_project(raw: bytes) -> None:
 
 
 def _open_example(name: str) -> None:
-    session.adopt(open_example(name))
+    _adopt(open_example(name))
+
+
+def _adopt(analysis: Analysis) -> None:
+    session.adopt(analysis)
     _count_opening()
 
 
