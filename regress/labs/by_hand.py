@@ -32,10 +32,10 @@ def five_rows(rows: tuple[tuple[float, float], ...]) -> Lesson[Worked]:
     )
     variance = residuals @ residuals / projector.df_residual
     formulas = [
-        rf"X = {matrix(columns, 6)}",
-        rf"X'X = {matrix(columns.T @ columns, 6)}",
+        rf"X = {matrix(columns, None)}",
+        rf"X'X = {matrix(columns.T @ columns, None)}",
         rf"C = (X'X)^{{-1}} = {matrix(cleaned(inverse, np.sqrt(inverse.diagonal().prod())))}",
-        rf"X'y = {matrix(columns.T @ y, 6)}",
+        rf"X'y = {matrix(columns.T @ y, None)}",
         rf"\hat\beta = (X'X)^{{-1}}X'y = {matrix(beta)}",
         rf"\hat\sigma^2 = \dfrac{{\hat e'\hat e}}{{n - r}}"
         rf" = \dfrac{{{num(residuals @ residuals)}}}{{{len(y)} - 2}} = {num(variance)}",

@@ -27,7 +27,7 @@ ROLES = {
     "collider": Role(
         "An effect of both",
         ("xz", "yz"),
-        "Among rows with the same z, a higher x means a lower y. The control creates a bias that was not"
+        "Among rows with one z, more x leaves room for less y. The control creates a bias that was not"
         " there.",
     ),
     "confounder": Role(

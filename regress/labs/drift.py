@@ -67,7 +67,7 @@ def two_walks(n: int, memory: float, seed: int, own: OwnModel | None = None) -> 
     t, significant = _tests(covariates, responses, column)
     rates = significant.mean(axis=1)
     formulas = [
-        rf"y_t = {memory:g}\,y_{{t-1}} + e_t,\; \beta = 0",
+        rf"y_t = {'' if memory == 1 else memory}\,y_{{t-1}} + e_t,\; \beta = 0",
         rf"\text{{this pair: }} t = {num(t[0, 0])} \text{{ in levels, }} {num(t[2, 0])} \text{{ in changes}}",
         rf"p < 0.05 \text{{ in }} \mathbf{{{share(rates[0])}}} \text{{ of 1,000 such }} y",
     ]

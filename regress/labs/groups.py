@@ -72,7 +72,7 @@ def worth(schools: int, icc: float, between: float, seed: int, own: OwnModel | N
     simulated = intervals.estimates.var() / world.std_error(contrast) ** 2
     formulas = [
         rf"\text{{design effect }} D = {num(effect)}\;(\text{{simulated }} {num(simulated)})",
-        rf"{num(world.n, 5)} \text{{ rows are worth }} n/D = \mathbf{{{num(round(world.n / effect), 5)}}}",
+        rf"{num(world.n, None)} \text{{ rows are worth }} n/D = \mathbf{{{num(round(world.n / effect), None)}}}",
         rf"\text{{clustered: }} {share(intervals.covered['Clustered'])} \text{{ cover, on }} {num(df)}"
         r"\text{ df}",
     ]
@@ -127,8 +127,8 @@ LAB = Lab(
             (25,),
             (
                 Ladder("schools", "Schools", (5, 10, 20, 50, 100, 200), 10, made_up=True),
-                Slider("icc", "Share of the error that a group shares", 0.0, 0.9, 0.05, 0.2),
-                Slider("between", "Share of x that a group shares", 0.0, 1.0, 0.05, 0.8, made_up=True),
+                Slider("icc", "Part of the error common to a group", 0.0, 0.9, 0.05, 0.2),
+                Slider("between", "Part of x common to a group", 0.0, 1.0, 0.05, 0.8, made_up=True),
             ),
             (
                 "Spread the same pupils over 200 schools. What are they worth now?",

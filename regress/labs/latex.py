@@ -7,8 +7,10 @@ from regress import wording
 from regress.core.blocks import Array
 
 
-def num(value: float | Array, digits: int = 3) -> str:
-    mantissa, _, exponent = wording.number(float(value), digits).partition("e")
+def num(value: float | Array, digits: int | None = 3) -> str:
+    """Without `digits`, as it would be typed."""
+    text = f"{value:,.9g}" if digits is None else wording.number(float(value), digits)
+    mantissa, _, exponent = text.partition("e")
     if mantissa == wording.UNDEFINED:
         return r"\text{undefined}"
     mantissa = mantissa.replace(",", "{,}").replace("∞", r"\infty")
@@ -23,7 +25,7 @@ def share(value: float) -> str:
     return rf"{100 * value:.1f}\%"
 
 
-def matrix(values: Array, digits: int = 3) -> str:
+def matrix(values: Array, digits: int | None = 3) -> str:
     """A vector stands as a column."""
     rows = (" & ".join(num(value, digits) for value in row) for row in values.reshape(len(values), -1))
     return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"

@@ -70,7 +70,7 @@ def draw(n: int, sigma: float, drawn: int, seed: int) -> Lesson[Drawn]:
     )
     formulas = [
         rf"\text{{truth: }} y = {world.beta[0]:g} + {world.beta[1]:g}\,x + e",
-        rf"\text{{sample }} {num(drawn, 5)}\colon\; \hat y = {num(lines[0, -1])} {plus(lines[1, -1])}\,x",
+        rf"\text{{sample }} {num(drawn, None)}\colon\; \hat y = {num(lines[0, -1])} {plus(lines[1, -1])}\,x",
         rf"\text{{mean slope so far }} {num(lines[1].mean())}",
     ]
     notice = (

@@ -16,7 +16,7 @@ def test_five_rows_by_hand():
     shown = lesson("by-hand/five-rows", rows=((1, 2), (2, 3), (3, 5), (4, 4), (5, 7)))
     text = " ".join(shown.formulas)
     for worked in ([[5, 15], [15, 55]], [21, 74]):
-        assert matrix(np.array(worked), 6) in text
+        assert matrix(np.array(worked), None) in text
     for worked in ([[1.1, -0.3], [-0.3, 0.1]], [0.9, 1.1], peer(shown).bse):
         assert matrix(np.array(worked)) in text
     with pytest.raises(regress.RegressError, match="no inverse"):

@@ -131,7 +131,7 @@ def rates(shares: Mapping[str, float], promised: float, y_title: str, title: str
             | {"textposition": "auto"}
         ],
         axis(None),
-        axis(y_title, range=[0, 100], tickvals=[0, 50, 100 * promised]),
+        axis(y_title, range=[0, 100], tickvals=[5, 50, 95]),
         title,
         shapes=[level | {"line": {"color": INK, "dash": "dash", "width": 2}}],
     )
