@@ -28,5 +28,5 @@ with verdicts, refusals_shown():
         mending.show_preview(analysis, fit)
 
 with st.container(key=plots.BELOW):
-    own = {"Unusual rows": lambda: unusual.show(fit), "Cook's distance": lambda: plots.show_cooks(fit)}
-    tabs(plots.TABS, own | deeper.panels(fit))
+    rows = {"Table": lambda: unusual.show(fit), "Cook's distance": lambda: plots.show_cooks(fit)}
+    tabs(plots.TABS, {"Unusual rows": rows, **deeper.panels(fit)})

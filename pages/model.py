@@ -61,13 +61,16 @@ with results:
         "model-tab",
         {
             "Coefficients": partial(coefficients.show, fit),
-            "Effects": partial(effects.show, fit),
-            "Statistics": partial(details.statistics, fit),
-            "ANOVA": partial(details.sums_of_squares, fit),
-            "Tests": partial(hypotheses.functions, fit),
-            "Levels": partial(hypotheses.levels, fit),
-            "Bootstrap": partial(resampling.show, fit),
-            "Correlations": partial(details.correlations, fit),
+            "Effects": {"Plots": partial(effects.show, fit), "Levels": partial(hypotheses.levels, fit)},
+            "Tests": {
+                "Hypotheses": partial(hypotheses.functions, fit),
+                "ANOVA": partial(details.sums_of_squares, fit),
+                "Bootstrap": partial(resampling.show, fit),
+            },
+            "Fit": {
+                "Statistics": partial(details.statistics, fit),
+                "Correlations": partial(details.correlations, fit),
+            },
             "Rows": partial(details.rows, table, fit),
             "Cross-check": partial(verdict.details, fit),
         },

@@ -58,6 +58,27 @@ def faultless(test):
     return test
 
 
+_TAB_OF_VIEW = {"Levels": "Effects", "ANOVA": "Tests", "Bootstrap": "Tests", "Statistics": "Fit", "Correlations": "Fit"}
+
+
+def choose_tab(test, key, name):
+    """For the next run, since AppTest keeps no tab open. `name` may be a view inside one of Model's tabs."""
+    tab = test.session_state[key] = _TAB_OF_VIEW.get(name, name) if key == "model-tab" else name
+    test.session_state["visit"].picks[f"{key}-{tab}"] = name
+
+
+def every_view(test, key):
+    """Draws each tab, and each view inside it, and yields its name."""
+    for label in [tab.label for tab in test.tabs]:
+        test.session_state[key] = label
+        groups = [each for each in faultless(test.run()).get("button_group") if each.key == f"{key}-{label}"]
+        yield label
+        for view in [option.content for each in groups for option in each.proto.options][1:]:
+            test.session_state[key], test.session_state["visit"].picks[f"{key}-{label}"] = label, view
+            faultless(test.run())
+            yield view
+
+
 def validated(plot):
     """As a plotly Figure, which checks every property. Pages send a plot without that check."""
     return plot.to_plotly()

@@ -146,12 +146,19 @@ def chart(figure: Plot, key: str, clicked: Callable[[int], object] | None = None
     )
 
 
-def tabs(key: str, panels: Mapping[str, Callable[[], object]]) -> None:
-    """Tabs of which only the open one is computed. A refusal shows inside its tab."""
-    for tab, draw in zip(st.tabs(list(panels), key=key, on_change="rerun"), panels.values(), strict=True):
+Panel = Callable[[], object]
+
+
+def tabs(key: str, panels: Mapping[str, Panel | Mapping[str, Panel]]) -> None:
+    """Tabs of which only the open one is computed. One may hold several views. A refusal shows in its tab."""
+    for tab, label in zip(st.tabs(list(panels), key=key, on_change="rerun"), panels, strict=True):
         if tab.open:
             with tab, refusals_shown():
-                draw()
+                panel = panels[label]
+                if isinstance(panel, Mapping):
+                    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed"}
+                    panel = panel[pick(st.pills, "View", list(panel), key=f"{key}-{label}", **look)]
+                panel()
 
 
 def expander(label: str, key: str, draw: Callable[[], object]) -> None:

@@ -46,7 +46,7 @@ def test_four_plots_are_in_view_and_a_click_selects_in_all(app, duncan):
     app.page.keyboard.up("Shift")
     assert duncan.highlighted("qq") == [CONDUCTOR]
 
-    app.tab("Cook's distance")
+    app.click("Cook's distance", role="radio")
     Plots(app, "cooks-plot").expect_highlighted(1, ["cooks"])
     duncan.click("leverage", 0.2, 0)
     duncan.expect_highlighted(0)

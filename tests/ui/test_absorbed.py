@@ -8,7 +8,7 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.ui.diagnostics.plots import TABS
 from tests.inference.test_absorbed import panel
-from tests.support import app_test, faultless
+from tests.support import app_test, faultless, every_view
 
 
 def analysis(formula="y ~ x * kind + z + founded | firm + year", **options):
@@ -49,9 +49,7 @@ def test_many_levels_are_absorbed_in_one_click(most_columns, monkeypatch):
 )
 def test_every_tab_draws_without_a_refusal(name, key):
     page = app_test(name, analysis("y ~ x * kind + z | firm + year", weights="w"))
-    for label in [tab.label for tab in page.tabs]:
-        page.session_state[key] = label
-        faultless(page.run())
+    for label in every_view(page, key):
         assert not page.error and not page.warning, label
 
 

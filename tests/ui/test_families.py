@@ -5,7 +5,7 @@ import pytest
 from regress import read_table
 from regress.analysis import Analysis
 from regress.design.spec import Spec
-from tests.support import DATA, app_test, faultless
+from tests.support import DATA, app_test, faultless, every_view
 
 MODELS = {
     "bacteria": Spec("y ~ trt + week", family="binomial"),
@@ -42,9 +42,7 @@ def test_picking_a_yes_or_no_response_starts_the_logistic_model_and_another_ends
 )
 def test_every_tab_draws_or_says_why_not(name, page, key):
     test = app_test(page, analysis(name))
-    for label in [tab.label for tab in test.tabs][1:]:
-        test.session_state[key] = label
-        faultless(test.run())
+    for label in every_view(test, key):
         assert not any("nan" in text.value.split() for text in [*test.markdown, *test.caption]), label
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from regress.examples import open_example
-from tests.support import app_test, faultless
+from tests.support import app_test, choose_tab, faultless
 
 TABS = {"model": "model-tab", "predict": "predict-tabs", "data": "data-tab"}
 
@@ -16,7 +16,7 @@ def cars():
 
 
 def show(test, page, tab):
-    test.session_state[TABS[page]] = tab
+    choose_tab(test, TABS[page], tab)
     return faultless(test.switch_page(f"pages/{page}.py").run())
 
 

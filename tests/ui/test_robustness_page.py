@@ -8,7 +8,7 @@ from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.ui.robustness import variants
 from tests.export.samples import AWKWARD_FITS, pitfall
-from tests.support import DATA, app_test, faultless
+from tests.support import DATA, app_test, faultless, every_view
 
 OTHER_FITS = {
     "absorbed": ("families/epil", Spec("y ~ period | subject", cluster="subject")),
@@ -78,9 +78,7 @@ def test_fragile_rows_can_be_selected_and_do_flip_the_result():
 def test_every_tab_draws_a_robust_fit_or_says_why_not(page, key):
     robust = other("robust")
     test = app_test(page, replace(robust, pinned=(Spec("Y ~ X2"), Spec("Y ~ X2", method="robust"))))
-    for label in [tab.label for tab in test.tabs]:
-        test.session_state[key] = label
-        faultless(test.run())
+    for label in every_view(test, key):
         assert not any("nan" in text.value.split() for text in [*test.markdown, *test.caption]), label
 
 

@@ -12,7 +12,7 @@ from regress.examples import open_example
 from regress.inference.fit import Fit
 from regress.ui.model import resampling
 from regress.ui.text import message
-from tests.support import PITFALLS, app_test, faultless
+from tests.support import PITFALLS, app_test, choose_tab, faultless
 
 TABS = [
     "Coefficients",
@@ -42,7 +42,7 @@ def spec(page):
 
 
 def run(page, tab):
-    page.session_state["model-tab"] = tab
+    choose_tab(page, "model-tab", tab)
     return faultless(page.run())
 
 
