@@ -58,7 +58,13 @@ def faultless(test):
     return test
 
 
-_TAB_OF_VIEW = {"Levels": "Effects", "ANOVA": "Tests", "Bootstrap": "Tests", "Statistics": "Fit", "Correlations": "Fit"}
+_TAB_OF_VIEW = {
+    "Levels": "Effects",
+    "ANOVA": "Tests",
+    "Bootstrap": "Tests",
+    "Statistics": "Fit",
+    "Correlations": "Fit",
+}
 
 
 def choose_tab(test, key, name):

@@ -3,9 +3,11 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from regress.errors import RegressError
 
+COMMANDS = ("fit", "check", "exercises")  # each is a module here
 MATTERS = 3  # the exit status that tells a scheduled job that a finding matters
 
 
@@ -13,17 +15,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # Before NumPy loads. Many-threaded OpenBLAS is slow to start and collapses when visitors compete.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if words[:1] not in (["fit"], ["check"]):  # Arrow's own allocator keeps half of what a visit frees
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
-        if words[:1] == ["fit"]:
-            from regress.cli import fit
-
-            return fit.run(words[1:])
-        if words[:1] == ["check"]:
-            from regress.cli import check
-
-            return check.run(words[1:])
+        if words and words[0] in COMMANDS:
+            return int(import_module(f"{__name__}.{words[0]}").run(words[1:]))
+        # Arrow's own allocator would keep half of the memory that a visit frees.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         from regress.cli import dashboard
 
         dashboard.run(words)

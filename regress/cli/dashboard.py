@@ -1,14 +1,12 @@
 """`regress [FILE [FORMULA]]` starts the dashboard."""
 
 import argparse
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Any
 
 from regress import __version__
 from regress.cli.parser import Parser
 from regress.server import options
-
-if TYPE_CHECKING:
-    from regress.analysis import Analysis
 
 
 def run(words: list[str]) -> None:
@@ -16,19 +14,20 @@ def run(words: list[str]) -> None:
     plain = Parser(prog="regress", add_help=False, allow_abbrev=False)
     options.add_arguments(plain)
     arguments, others = plain.parse_known_args(words)
-    arguments, opening = _with_analysis(words) if others else (arguments, None)
+    arguments, tables = _with_tables(words) if others else (arguments, {})
     from regress.server.launch import serve
 
-    serve(**options.chosen(arguments), opening=opening)
+    serve(**options.chosen(arguments), **tables)
 
 
-def _with_analysis(words: list[str]) -> tuple[argparse.Namespace, "Analysis | None"]:
+def _with_tables(words: list[str]) -> tuple[argparse.Namespace, dict[str, Any]]:
     from regress.cli.arguments import add_analysis_arguments, analysis_from
+    from regress.cli.opening import open_folder
 
     parser = Parser(
         prog="regress",
         usage="regress [FILE [FORMULA]] [options]\n       regress fit FILE FORMULA [options]\n"
-        "       regress check PROJECT FILE",
+        "       regress check PROJECT FILE\n       regress exercises FILE FORMULA --students N",
         description="Start the dashboard, on that data and model if given. See also `regress fit --help`.",
     )
     parser.add_argument(
@@ -36,6 +35,9 @@ def _with_analysis(words: list[str]) -> tuple[argparse.Namespace, "Analysis | No
     )
     parser.add_argument("formula", nargs="?", metavar="FORMULA", help="such as 'y ~ a + log(b)'")
     parser.add_argument("--version", action="version", version=f"regress {__version__}")
+    parser.add_argument(
+        "--examples", type=Path, metavar="DIR", help="offer every visitor this folder's tables"
+    )
     options.add_arguments(parser)
     add_analysis_arguments(parser)
     arguments = parser.parse_intermixed_args(words)
@@ -45,4 +47,4 @@ def _with_analysis(words: list[str]) -> tuple[argparse.Namespace, "Analysis | No
 
         # Fit now, so that a bad formula is refused in the terminal and the first page finds the fit cached.
         fit_of(opening.table, opening.spec)
-    return arguments, opening
+    return arguments, {"opening": opening, "examples": arguments.examples and open_folder(arguments.examples)}

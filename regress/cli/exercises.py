@@ -12,7 +12,7 @@ from regress.labs.exercises import homework, numbered, roster
 from regress.wording import count, quoted
 
 
-def run(words: list[str]) -> None:
+def run(words: list[str]) -> int:
     parser = Parser(
         prog="regress exercises",
         description="Write each student a table with your covariates and a planted fault, and an answer key.",
@@ -45,3 +45,4 @@ def run(words: list[str]) -> None:
     print(
         printable(f"Students fit: {tables['key.csv']['formula'][0]}\nKeep {folder / 'key.csv'} to yourself.")
     )
+    return 0

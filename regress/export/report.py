@@ -24,7 +24,7 @@ from regress.export.tables import readable
 from regress.export.templating import prose, render
 from regress.figures import calibration, ridge
 from regress.figures.diagnostics import diagnostic_plots, readings
-from regress.figures.sending import as_json
+from regress.figures.sending import as_json, described
 from regress.figures.theme import CONFIG
 from regress.inference.describing import glossary
 from regress.inference.describing.equation import equation
@@ -77,7 +77,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
         size=len(fit.design.unfiltered),
         made=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         plots={
-            provenance.PLOT_FILES.get(key, key): (json.loads(as_json(plot.to_plotly_json())), reading[key])
+            provenance.PLOT_FILES.get(key, key): (json.loads(as_json(described(plot))), reading[key])
             for key, plot in plots.items()
         },
         gaps=gaps.section(fit, findings),

@@ -6,9 +6,16 @@ import msgspec
 import numpy as np
 from plotly.utils import PlotlyJSONEncoder
 
+from regress.figures.description import describe
+from regress.figures.theme import Plot
+
 
 def as_json(content: Any) -> bytes:
     return msgspec.json.encode(content, enc_hook=_encodable)
+
+
+def described(plot: Plot) -> dict[str, Any]:
+    return plot.to_plotly_json() | {"description": describe(plot)}
 
 
 def _encodable(value: Any) -> Any:

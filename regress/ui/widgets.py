@@ -11,8 +11,7 @@ import streamlit as st
 
 from regress import wording
 from regress.errors import RegressError
-from regress.figures.description import describe
-from regress.figures.sending import as_json
+from regress.figures.sending import as_json, described
 from regress.figures.theme import CONFIG, Plot
 from regress.server.internals import browser_holds
 from regress.ui import session, table_layout
@@ -141,7 +140,7 @@ def chart(figure: Plot, key: str, clicked: Callable[[int], object] | None = None
     config = CONFIG | {"displayModeBar": False if clicked else "hover", "clickable": bool(clicked)}
     _chart(
         key=key,
-        data=as_json(figure.to_plotly_json() | {"config": config, "description": describe(figure)}),
+        data=as_json(described(figure) | {"config": config}),
         on_click_change=click,
     )
 

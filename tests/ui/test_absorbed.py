@@ -8,7 +8,7 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.ui.diagnostics.plots import TABS
 from tests.inference.test_absorbed import panel
-from tests.support import app_test, faultless, every_view
+from tests.support import app_test, every_view, faultless
 
 
 def analysis(formula="y ~ x * kind + z + founded | firm + year", **options):

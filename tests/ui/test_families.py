@@ -5,7 +5,7 @@ import pytest
 from regress import read_table
 from regress.analysis import Analysis
 from regress.design.spec import Spec
-from tests.support import DATA, app_test, faultless, every_view
+from tests.support import DATA, app_test, every_view, faultless
 
 MODELS = {
     "bacteria": Spec("y ~ trt + week", family="binomial"),

@@ -8,7 +8,7 @@ from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.ui.robustness import variants
 from tests.export.samples import AWKWARD_FITS, pitfall
-from tests.support import DATA, app_test, faultless, every_view
+from tests.support import DATA, app_test, every_view, faultless
 
 OTHER_FITS = {
     "absorbed": ("families/epil", Spec("y ~ period | subject", cluster="subject")),
