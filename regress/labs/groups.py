@@ -72,7 +72,7 @@ def worth(schools: int, icc: float, between: float, seed: int, own: OwnModel | N
     simulated = intervals.estimates.var() / world.std_error(contrast) ** 2
     formulas = [
         rf"\text{{design effect }} D = {num(effect)}\;(\text{{simulated }} {num(simulated)})",
-        rf"{num(world.n, None)} \text{{ rows are worth }} n/D = \mathbf{{{num(round(world.n / effect), None)}}}",
+        rf"{num(world.n, None)} \text{{ rows count as }}\;\mathbf{{{num(round(world.n / effect), None)}}}",
         rf"\text{{clustered: }} {share(intervals.covered['Clustered'])} \text{{ cover, on }} {num(df)}"
         r"\text{ df}",
     ]

@@ -1,4 +1,4 @@
-"""The Bootstrap view. A quick bootstrap runs at once; a slow one waits to be asked, and shows its progress."""
+"""The bootstrap. A quick one runs at once; a slow one waits to be asked, and shows its progress."""
 
 import weakref
 
