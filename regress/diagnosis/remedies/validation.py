@@ -102,26 +102,22 @@ class Validation:
     def _held_out(self, fit: Fit, folds: Folds | None) -> Array:
         """Each row's loss as the model counts it, and its absolute error in the column's units."""
         design, estimates = fit.design, fit.estimates
+        weights = 1.0 if design.weights is None else design.weights
         if isinstance(estimates, Generalized):
             folds = self._random_folds if folds is None else folds
             linear, family = held_out_linear(estimates, folds), estimates.family
-            deviances = family.deviances(design.response, linear) * (
-                1 if design.weights is None else design.weights
-            )
-            observed, predicted = _own_scale(design, design.response, family.mean(linear))
-            return np.array([deviances, np.abs(observed - predicted)])
-        if folds is None or isinstance(
-            estimates, RobustEstimates
-        ):  # whose stray rows have no weight to divide by
-            errors = fit.residuals / np.where(estimates.leverage < 1, estimates.one_minus_leverage(), np.nan)
+            losses, predicted = family.deviances(design.response, linear), family.mean(linear)
         else:
-            errors = k_fold(estimates.solution, folds) / (
-                1 if design.weights is None else design.root_weights
-            )
-        observed, predicted = _own_scale(design, design.response, design.response - errors)
-        return np.array(
-            [errors**2 * (1 if design.weights is None else design.weights), np.abs(observed - predicted)]
-        )
+            # A robust fit's stray rows have no weight, so they are as good as held out already.
+            if folds is None or isinstance(estimates, RobustEstimates):
+                errors = fit.residuals / np.where(
+                    estimates.leverage < 1, estimates.one_minus_leverage(), np.nan
+                )
+            else:
+                errors = k_fold(estimates.solution, folds) / np.sqrt(weights)
+            losses, predicted = errors**2, design.response - errors
+        observed, predicted = _own_scale(design, design.response, predicted)
+        return np.array([losses * weights, np.abs(observed - predicted)])
 
     def stays_tame(self, after: Fit) -> bool:
         """Whether it makes no wild prediction a little beyond the edges, unless the fit makes one too."""
@@ -133,7 +129,7 @@ class Validation:
         return not (np.maximum(now - high, low - now) > WILD * np.ptp(observed)).any()
 
     @cached_property
-    def _predictions(self) -> tuple[Array, Array]:
+    def _predictions(self) -> list[Array]:
         assert self._edges is not None
         return _pushed(self.fit, *self._edges)
 

@@ -84,7 +84,7 @@ class TermSearch:
                 if 0 < df < sample.df - 1:
                     self.testable = True
                     log_p = p_values.log_p(_f(sample, gain, df), df, sample.df - df)
-                    on_sample[position] = gain / sample.rss, df, log_p
+                    on_sample[int(position)] = gain / sample.rss, df, log_p
                     margins[position] = p_values.margin(
                         log_p, policy.ALPHA_LINEARITY * self.candidates[position].share
                     )
