@@ -37,6 +37,11 @@ def csv_of(rows: int) -> bytes:
     return buffer.getvalue()
 
 
+def class_link(folder: str) -> str:
+    analysis = Analysis(read_table(csv_of(ROWS), name="class.csv"), Spec("y ~ x0 + x1"))
+    return Store(Path(folder, "links"), 10**9).save(analysis, "teacher", None).key
+
+
 def change_model(visitor: Visitor, chance: random.Random) -> float:
     """To one of so many models that the cache seldom has it. Infinite if the page does not show it."""
     formula = "y ~ " + " + ".join(f"x{j}" for j in chance.sample(range(COVARIATES), chance.randint(3, 8)))
@@ -112,8 +117,7 @@ def run() -> Iterator[Result]:
         shared_server(folder) as server,
         ThreadPoolExecutor(VISITORS) as pool,
     ):
-        analysis = Analysis(read_table(csv_of(ROWS), name="class.csv"), Spec("y ~ x0 + x1"))
-        key = Store(Path(folder, "links"), 10**9).save(analysis, "teacher", None).key
+        key = class_link(folder)
 
         def arrive(_: object = None) -> Visitor:
             return Visitor(server.url, "model", f"link={key}")

@@ -1,25 +1,20 @@
 """What turns a plain `st.App` into our server: guards, the plotly.js route, and start-up."""
 
 import asyncio
-import gzip
 import os
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache, partial
-from importlib.metadata import version
-from importlib.util import find_spec
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from regress.server import access, address, housekeeping, internals, keeper, logs, settings, warm_up
+from regress.server.assets import PLOTLY, PackedAssets, plotly_js
 from regress.server.checks import CheckSettings
 from regress.server.cookies import NameBrowsers
 from regress.server.gate import Gate
@@ -31,34 +26,13 @@ def app_options(modules: warm_up.Modules) -> dict[str, Any]:
     """Keywords for `st.App`. The call itself must stand in app.py, where `streamlit run` looks for it."""
     return {
         # Streamlit does not put its sub-path, which is not yet known here, in front of our routes.
-        "routes": [Route("/{prefix:path}vendor/plotly.min.js", _plotly_js)],
+        "routes": [Route("/{prefix:path}" + PLOTLY, plotly_js)],
         "middleware": [
-            Middleware(layer) for layer in (CheckSettings, SameSiteOnly, Gate, SignIn, NameBrowsers)
+            Middleware(layer)
+            for layer in (CheckSettings, SameSiteOnly, Gate, SignIn, NameBrowsers, PackedAssets)
         ],
         "lifespan": partial(_lifespan, modules),
     }
-
-
-def _plotly_js(request: Request) -> Response:
-    """Compressed once. Streamlit's middleware would compress it for each visitor, and block the others."""
-    tag = f'W/"{version("plotly")}"'
-    headers = {"Cache-Control": "private, max-age=86400", "Vary": "Accept-Encoding", "ETag": tag}
-    if request.headers.get("If-None-Match") == tag:
-        return Response(status_code=304, headers=headers)
-    if "gzip" in request.headers.get("Accept-Encoding", ""):
-        return Response(_packed_plotly_js(), 200, headers | {"Content-Encoding": "gzip"}, "text/javascript")
-    return FileResponse(_plotly_js_path(), headers=headers, media_type="text/javascript")
-
-
-@cache
-def _packed_plotly_js() -> bytes:
-    return gzip.compress(_plotly_js_path().read_bytes(), compresslevel=1)
-
-
-def _plotly_js_path() -> Path:
-    package = find_spec("plotly")
-    assert package and package.origin
-    return Path(package.origin).parent / "package_data" / "plotly.min.js"
 
 
 @asynccontextmanager

@@ -38,10 +38,17 @@ def name_downloads_safely() -> None:
     memory_media_file_storage._calculate_file_id = file_id
 
 
+@functools.cache
+def frontend_files() -> dict[str, Path]:
+    """Streamlit's scripts and styles, by their addresses."""
+    folder = Path(file_util.get_static_dir())
+    paths = [*folder.glob("static/js/*.js"), *folder.glob("static/css/*.css")]
+    return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
 def frontend_modules(names: Iterable[str]) -> list[str]:
     """The addresses of these parts of Streamlit's browser code, whose file names end in a hash."""
-    folder = Path(file_util.get_static_dir(), "static", "js")
-    return [f"static/js/{path.name}" for name in names for path in folder.glob(f"{name}.*.js")]
+    return [file for name in names for file in frontend_files() if file.startswith(f"static/js/{name}.")]
 
 
 def drop_expired_sessions() -> bool:

@@ -27,7 +27,25 @@ function guardDoubleClicks() {
   addEventListener("click", guard, true);
 }
 
+// Streamlit shows a failed upload in the words of its HTTP library.
+function explainFailedUploads() {
+  const places = "[data-testid=stFileChip] [role=alert], [data-testid=stTooltipErrorContent]";
+  new MutationObserver(() => {
+    for (const place of document.querySelectorAll(places)) {
+      const texts = document.createTreeWalker(place, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) {
+        const { data } = texts.currentNode;
+        if (!data.includes("AxiosError")) continue;
+        texts.currentNode.data = data.endsWith("413")
+          ? "This file is larger than the server accepts."
+          : "The upload was interrupted. Check the connection, and choose the file again.";
+      }
+    }
+  }).observe(document.body, { childList: true, subtree: true });
+}
+
 async function preload(modules) {
+  explainFailedUploads();
   watchClicks();
   guardDoubleClicks();
   const imports = modules.map((path) => () => import(new URL(path, document.baseURI)));

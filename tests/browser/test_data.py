@@ -93,3 +93,12 @@ def test_pointing_at_the_last_row_of_a_refused_file(app, tmp_path):
     with app.rerun():  # the grid is a canvas, with a heading and rows of 28 pixels
         app.widget("table-retry-grid").locator(".dvn-scroller").click(position={"x": 300, "y": 189}, delay=50)
     app.shows("4 of 4 rows in use")
+
+
+def test_an_interrupted_upload_says_so(app):
+    app.open().context.route("**/upload_file/**", lambda route: route.abort())
+    file = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"a,b\n1,2"}
+    app.page.locator("input[type=file]").first.set_input_files(file)
+    expect(app.page.get_by_test_id("stFileChip").get_by_role("alert")).to_contain_text("was interrupted")
+    app.page.get_by_test_id("stFileChip").hover()
+    expect(app.page.get_by_test_id("stTooltipErrorContent")).to_contain_text("was interrupted")

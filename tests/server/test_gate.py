@@ -9,6 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from regress.server import internals
 from regress.server.gate import RECHECK_SECONDS
 from regress.store import Store
 from tests.store.samples import noise
@@ -120,3 +121,15 @@ def test_a_guest_with_a_pass_as_well_loses_a_deleted_links_table(server):
 
 def test_an_expired_link_admits_nobody(server, http):
     assert http.get(f"{server.url}/?link={server.links.save(noise(3), '', -1).key}").status_code == 403
+
+
+def test_scripts_are_compressed_for_those_admitted_and_unpack_to_the_same(server, http):
+    names = [*internals.frontend_modules(["DataFrame"]), "vendor/plotly.min.js"]
+    assert [http.get(f"{server.url}/{name}").status_code for name in names] == [403, 403]
+    http.get(f"{server.url}/?token={server.token}")
+    for name in names:
+        packed, plain = (
+            http.get(f"{server.url}/{name}", headers={"Accept-Encoding": way}) for way in ("gzip", "identity")
+        )
+        assert packed.content == plain.content and "javascript" in packed.headers["Content-Type"]
+        assert packed.num_bytes_downloaded < plain.num_bytes_downloaded / 2
