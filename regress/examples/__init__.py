@@ -72,7 +72,7 @@ EXAMPLES = {
         "Growth of 50 chicks",
         "Rows in groups: 578 weighings are not 578 chicks.",
         "Crowder and Hand (1990)",
-        Spec("log(weight) ~ day + diet"),
+        Spec("log(weight) ~ day + factor(diet)"),
     ),
     "seatbelts": Example(
         "UK road casualties by month",
