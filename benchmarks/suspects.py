@@ -24,7 +24,7 @@ def findings(amount: int, seed: int) -> Iterator[tuple[str, Finding]]:
 
 
 def run() -> Iterator[Result]:
-    found = [finding for _, finding in findings(TABLES, seed=2)]  # seed 1 drew the tables for tuning
+    found = [finding for _, finding in findings(TABLES, seed=2)]
     size = f"{len(found)} real tables"
     for task, levels, most in (("speaks", ("matters", "minor"), 5), ("matters", ("matters",), 3)):
         share = 100 * sum(finding.level in levels for finding in found) / len(found)

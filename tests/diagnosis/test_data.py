@@ -49,9 +49,7 @@ def test_the_command_line_drops_the_copies(capsys):
 def test_an_open_reading_travels_with_the_frame_until_it_is_settled():
     found = finding(pitfall("hidden_rows.xlsx").dropna(), "yield ~ nitrogen")
     assert (
-        found.level == "matters"
-        and "4 hidden rows" in found.seen
-        and "hidden_rows='drop'" in found.consequence
+        found.level == "matters" and "4 hidden rows" in found.seen and "`keep` or `drop`" in found.consequence
     )
     for choice in ("keep", "drop"):
         assert finding(pitfall("hidden_rows.xlsx", hidden_rows=choice), "yield ~ nitrogen") is None

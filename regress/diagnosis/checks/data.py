@@ -42,7 +42,7 @@ def measure(case: Case) -> Evidence:
         return SILENT
     first, *others = faults = sorted(faults, key=lambda fault: fault.level != "matters")
     more = (f"Also: {each.statement.seen} {each.statement.consequence}" for each in others)
-    first_of_all = ["Settle this first: it can cause other findings."] * (first.level == "matters")
+    first_of_all = ["Settle this first: it can cause other findings."] * bool(first.statement.doubts)
     said = replace(
         first.statement,
         consequence=" ".join([first.statement.consequence, *more, *first_of_all]),
@@ -72,8 +72,9 @@ def _readings(fit: Fit) -> Iterator[Fault]:
     seen = " ".join(doubt.note for doubt in doubts[:MOST_READINGS])
     advice = "Check it against the file."
     if first.option:
-        choices = " or ".join(quoted(f"{first.option}={choice!r}") for choice, _ in first.choices[:3])
-        advice = f"The estimates rest on that reading. Settle it with: {choices or quoted(first.option)}."
+        choices = " or ".join(quoted(choice) for choice, _ in first.choices[:3])
+        option = ": ".join(filter(None, (quoted(first.option), choices)))
+        advice = f"The estimates rest on that reading, so confirm or change it (option {option})."
     yield Fault(
         "matters" if first.option else "minor",
         Statement(

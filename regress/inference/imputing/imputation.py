@@ -114,4 +114,4 @@ def _notes(completer: Completer, gaps: Gaps, m: int) -> Iterator[str]:
     if left := int(gaps.lost.sum()) - (n - completer.fit.design.n):
         yield f"Still left out: {count(left, 'row')} without a response, or with a gap that it cannot fill."
     if gaps.sign_of_none:
-        yield f"{gaps.sign_of_none} If so, imputing it is wrong: fill it with none first."
+        yield f"{gaps.sign_of_none} If so, imputed values have no meaning there: read it as none instead."
