@@ -100,7 +100,7 @@ def _coefficients(fit: "Fit", doubts: "Doubts") -> str:
 
 def _imputed(fit: "Fit", imputation: "Imputation") -> str:
     table, level = imputation.table, wording.percent(fit.spec.confidence)
-    columns = {
+    columns: dict[str, pd.Series | Sequence[str]] = {
         "Estimate": table["estimate"].map(number, digits=6),
         "Std. error": table["std_error"].map(number, digits=6),
         "p": table["p_value"].map(wording.p_value),

@@ -24,13 +24,13 @@ def likely_missing_codes(
         if column_kind(cells := frame[name]) == "number" and len(values := as_numbers(cells)):
             for sign, end in ((-1, np.fmin.reduce(values)), (1, np.fmax.reduce(values))):
                 if _CODE.fullmatch(f"{end:.10g}"):
-                    found += [(name, code) for code in _codes(values, sign)]
+                    found += [(str(name), code) for code in _codes(values, sign)]
     return found
 
 
 def _codes(values: np.ndarray, sign: int) -> list[float]:
     """The values at the top (`sign` 1) or bottom (-1) that look like codes and lie far from the rest."""
-    rest, codes = sign * values, []
+    rest, codes = sign * values, list[float]()
     while len(codes) < _MOST_CODES and _CODE.fullmatch(
         f"{sign * np.fmax.reduce(rest, initial=-np.inf):.10g}"
     ):

@@ -104,7 +104,7 @@ class FillFlag(FillNone):
     title = "Fill blank cells and flag them"
 
 
-def _levels(cells: pd.Series, filling: str) -> pd.Categorical:
+def _levels(cells: pd.Series, filling: str) -> object:
     """The new level comes last, so that the reference stays."""
     codes, labels = encode_levels(cells)
     if (codes < 0).any():

@@ -91,7 +91,7 @@ class LostRows(Evidence):
         if not len(differing):
             return "" if self.selective else "The rows left out look like the others, as far as can be seen."
         response = self.fit.design.formula.response_columns[0]
-        name = response if response in differing.index else differing["difference"].abs().idxmax()
+        name = response if response in differing.index else str(differing["difference"].abs().idxmax())
         kept, lost = (float(differing[side][name]) for side in ("kept", "lost"))
         ratio = lost / kept if kept > 0 and lost >= 0 else 1.0
         by = f", or {phrases.share(abs(ratio - 1))} {'lower' if ratio < 1 else 'higher'}"

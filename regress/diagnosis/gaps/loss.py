@@ -64,7 +64,7 @@ def _as_measures(cells: pd.Series, kept: np.ndarray, lost: np.ndarray) -> Iterat
     yield f"{cells.name}[{labels[level]}]", np.where(codes < 0, np.nan, codes == level)
 
 
-def _p_value(a: Array, b: Array) -> float:
+def _p_value(a: np.ndarray, b: np.ndarray) -> float:
     """That the two are a random split of their values, going by their means."""
     error = np.concatenate([a, b]).std() * np.sqrt(1 / len(a) + 1 / len(b))
     return float(2 * special.ndtr(-abs(a.mean() - b.mean()) / error)) if error > 0 else 1.0
@@ -89,7 +89,7 @@ class Loss:
         lost = gaps.answered if rest.design.positions is None else gaps.answered[rest.design.positions]
         # Ranks, so that one wild row among a few lost ones is no evidence.
         at = sample_positions(len(lost), 10 * SAMPLE_ROWS, rest.residuals)
-        ranks, lost = pd.Series(rest.residuals[at]).rank(pct=True).to_numpy(), lost[at]
+        ranks, lost = pd.Series(rest.residuals[at]).rank(pct=True).to_numpy(np.float64), lost[at]
         if rest.estimates.exact or not lost.any() or lost.all():
             return 1.0
         return min(2 * min(_p_value(each[~lost], each[lost]) for each in (ranks, np.abs(ranks - 0.5))), 1.0)
@@ -98,11 +98,11 @@ class Loss:
     def with_none(self) -> Fit | None:
         """Where other columns show that a blank means none: the fit once it is read so."""
         remedy = none_remedy(self.fit, self.gaps) if self.gaps.witnesses else None
-        return remedy and attempted(self.fit, remedy.spec)
+        return attempted(self.fit, remedy.spec) if remedy else None
 
     @cached_property
     def as_none(self) -> Move | None:
-        return self.with_none and move_to(self.fit, answers_of(self.with_none))
+        return move_to(self.fit, answers_of(self.with_none)) if self.with_none else None
 
     @cached_property
     def imputed(self) -> Move | None:

@@ -51,7 +51,7 @@ class Equations:
         self._collect()
         matrix = np.array(self.features)
         for name, gaps in missing.items():
-            matrix[np.ix_(self.places[name], gaps)] = np.nan
+            matrix[self.places[name].start : self.places[name].stop, gaps] = np.nan
         self.centres = np.nanmean(matrix, axis=1) * (np.arange(len(matrix)) > 0)
         matrix -= self.centres[:, None]
         self.spreads = np.sqrt(np.nanmean(np.square(matrix), axis=1))

@@ -48,7 +48,7 @@ def pattern(fit: Fit) -> None:
 
 def _summary(fit: Fit) -> tuple[Plot, pd.DataFrame, pd.DataFrame] | None:
     gaps = gaps_in(fit.design)
-    return gaps and (pattern_plot(gaps), gaps.costs, kept_and_lost(gaps))
+    return (pattern_plot(gaps), gaps.costs, kept_and_lost(gaps)) if gaps else None
 
 
 def _height(table: pd.DataFrame) -> int | str:
