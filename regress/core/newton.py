@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, RowSource, block_rows
+from regress.core.checkpoints import checkpoint
 from regress.core.factorization import Factorization, factorize
 from regress.core.families import FARTHEST, Family
 from regress.core.solver import LARGE_GOAL, Solution, solve
@@ -99,6 +100,7 @@ class Likelihood:
         n, width = self.columns.n, self.columns.width
         score, buffer = np.zeros(width), np.empty((width, 2 * block_rows(width)))  # it stays in cache
         for start in range(0, n, buffer.shape[1]):
+            checkpoint()
             rows, block = slice(start, start + buffer.shape[1]), buffer[:, : n - start]
             self.columns.fill(rows, block)
             linear = coefficients @ block if self.offset is None else coefficients @ block + self.offset[rows]

@@ -11,7 +11,7 @@ from regress.server.internals import frontend_modules
 # What Streamlit would fetch only when a page first shows one, the most wanted first.
 ELEMENTS = (
     *("DataFrame", "Selectbox", "Multiselect", "ButtonGroup", "TextInput", "Checkbox", "Metric", "PageLink"),
-    *("NumberInput", "TextArea", "Radio", "Slider", "DownloadButton", "BidiComponent"),
+    *("NumberInput", "TextArea", "Radio", "DownloadButton", "BidiComponent"),
 )
 
 

@@ -26,6 +26,7 @@ from python_calamine import (
 )
 
 from regress.errors import RegressError
+from regress.tables.formats.rehearsal import rehearse
 from regress.tables.formats.sheet_facts import SheetFacts, sheet_facts
 from regress.tables.formats.sizes import check_shape
 from regress.tables.layout.cells import cell_kind
@@ -96,6 +97,7 @@ def _settle_hidden(grid: Grid, hidden_rows: list[int], choice: str | None) -> No
 
 def _open(raw: bytes, options: ReadOptions) -> _Sheet:
     try:
+        rehearse(raw)
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         titles = [sheet.name for sheet in sorted(sheets, key=lambda s: s.visible != SheetVisibleEnum.Visible)]

@@ -7,8 +7,8 @@ from regress.diagnosis.monitoring.scoring import response_sources
 from regress.errors import RegressError
 from regress.figures.monitoring import observed_plot
 from regress.inference.fit import Fit
+from regress.server.jobs import queued
 from regress.tables import Table
-from regress.ui.cache import queued
 from regress.ui.diagnostics.levels import BADGES, MEANING
 from regress.ui.text import message
 from regress.ui.widgets import chart, working

@@ -13,9 +13,9 @@ from regress.inference.fit import Fit
 from regress.inference.predicting.prediction import lacking_response
 from regress.limits import limit
 from regress.server.internals import drop_uploads
+from regress.server.jobs import queued
 from regress.tables import Decision, Table, read_table
 from regress.ui import session
-from regress.ui.cache import queued
 from regress.ui.predict import checking, results
 from regress.ui.text import bullets, message
 from regress.ui.widgets import bound, working
