@@ -15,7 +15,7 @@ from benchmarks.structure import drawn
 from tooling.families import FAULT_ROWS, FAULTS, fits
 from tooling.trusting import trusting_user, verdict_on
 
-SEED, DRAWS, FAULT_SETS = 2027, 60, 100
+SEED, DRAWS, FAULT_SETS = 2027, 32, 100
 SOUND_SIZES = {60: 300, 150: 300, 500: 200, 3_000: 100, 20_000: 30}
 
 TUNING = {
