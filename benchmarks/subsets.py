@@ -42,23 +42,25 @@ def run() -> Iterator[Result]:
     for terms, target in TARGETS.items():
         for kind in KINDS:
             frame = simulated(ROWS, terms, kind)
-            ours = best_time(lambda frame=frame: regress.best_subsets(frame, "y ~ ."), budget=1)
+            ours = best_time(lambda frame=frame: regress.best_subsets(frame, "y ~ .", folds=None), budget=1)
             yield Result(f"Best subsets, {kind}", f"{ROWS:,} × {terms}", ours, leaps(frame), at_most=target)
 
     frame = simulated(ROWS, 30)
     for name in frame.columns[:6]:
         frame[name] = pd.qcut(frame[name], 4, labels=list("abcd"))
     formula = "y ~ (x0 + x4 + x8 + x12)^2 + " + " + ".join(frame.columns[:24])
-    ours = best_time(lambda: regress.best_subsets(frame, formula), budget=1)
+    ours = best_time(lambda: regress.best_subsets(frame, formula, folds=None), budget=1)
     yield Result("Best subsets, 6 categories and 6 interactions", f"{ROWS:,} × 30 terms", ours, at_most=3)
 
     frame = simulated(1_000_000, 20)
     fit = regress.fit(frame, "y ~ .")
     ours = best_time(lambda: list(Search(fit).steps), budget=1)
     yield Result("Best subsets, the search alone", "1,000,000 × 20", ours, at_most=TARGETS[20])
-    ours = best_time(lambda: regress.best_subsets(frame, "y ~ ."))
+    ours = best_time(lambda: regress.best_subsets(frame, "y ~ .", folds=None))
     yield Result("Best subsets, with the fit and leave-one-out errors", "1,000,000 × 20", ours, leaps(frame))
 
     frame = simulated(5_000, 200)
-    ours = best_time(lambda: regress.stepwise(frame, "y ~ ."))
+    ours = best_time(lambda: regress.stepwise(frame, "y ~ .", folds=None))
     yield Result("Stepwise both ways (leaps: backward only)", "5,000 × 200", ours, leaps(frame, "backward"))
+    ours = best_time(lambda: regress.stepwise(frame, "y ~ ."))
+    yield Result("The same, repeated in ten folds as by default", "5,000 × 200", ours)

@@ -75,21 +75,26 @@ def ridge(source: RowSource, to_penalized: Array, centre: float) -> Shrunk:
     inverses = 1 / (squares + penalties[:, None])
     slopes = turn @ (inverses * along).T
     slopes[0] += means[-1]
-    press = _press(source, turn[:, squares > 0], inverses[:, squares > 0], slopes, weight)
-    best = int(np.argmin(press))
-    path = Path(penalties, np.sqrt(press / weight), 1 + inverses @ squares, axes @ (inverses * along).T, best)
+    df, filled = 1 + inverses @ squares, squares > 0
+    # The rows' own results are kept for the penalty that GCV favours. On many rows it is the winner too.
+    rss = centred[-1, -1] - (inverses * (2 - inverses * squares)) @ along**2
+    guess = int(np.argmin(rss / np.maximum(n - df, EPSILON) ** 2))
+    press, residuals, leverage = _each_row(
+        source, turn[:, filled], inverses[:, filled], slopes, weight, guess
+    )
+    if (best := int(np.argmin(press))) != guess:
+        _, residuals, leverage = _each_row(
+            source, turn[:, filled], inverses[[best]][:, filled], slopes[:, [best]], weight, 0
+        )
+    path = Path(penalties, np.sqrt(press / weight), df, axes @ (inverses * along).T, best)
 
     whitener = np.column_stack([np.eye(len(turn), 1) / math.sqrt(weight), turn * np.sqrt(inverses[best])])
     effects = np.append((means[-1] + centre) * math.sqrt(weight), along * np.sqrt(inverses[best]))
-    residuals, leverage, coefficients = np.empty(n), np.empty(n), slopes[:, best].copy()
-    filled = whitener[:, np.append(True, squares > 0)].T
-    for rows, block in source.blocks():
-        np.subtract(block[-1], coefficients @ block[:-1], out=residuals[rows])
-        np.einsum("ij,ij->j", shares := filled @ block[:-1], shares, out=leverage[rows])
+    coefficients = slopes[:, best].copy()
     coefficients[0] += centre
     none = np.zeros(len(turn))
     factors = Rotation(none == 0, whitener, np.empty((len(turn), 0)), effects, gram, none, 8 * EPSILON)
-    rss, shrinkage = float(residuals @ residuals), np.append(0, penalties[best] * inverses[best])
+    shrinkage = np.append(0, penalties[best] * inverses[best])
     return Shrunk(
         source,
         factors,
@@ -98,7 +103,7 @@ def ridge(source: RowSource, to_penalized: Array, centre: float) -> Shrunk:
         effects,
         residuals,
         leverage,
-        rss,
+        float(residuals @ residuals),
         False,
         False,
         {},
@@ -107,16 +112,18 @@ def ridge(source: RowSource, to_penalized: Array, centre: float) -> Shrunk:
     )
 
 
-def _press(source: RowSource, turn: Array, inverses: Array, coefficients: Array, weight: float) -> Array:
-    """The sum of squared leave-one-out errors under every penalty, in one pass over the rows."""
-    press, rank = np.zeros(len(inverses)), turn.shape[1]
+def _each_row(
+    source: RowSource, turn: Array, inverses: Array, coefficients: Array, weight: float, kept: int
+) -> tuple[Array, Array, Array]:
+    """The sum of squared leave-one-out errors under each penalty; the residuals and leverage under one."""
+    press, rank, (residuals, leverage) = np.zeros(len(inverses)), turn.shape[1], np.empty((2, source.n))
     both = np.ascontiguousarray(np.hstack([turn, coefficients]).T)
-    for _, block in source.blocks():
+    for rows, block in source.blocks():
         products = both @ block[:-1]
-        components, errors = products[:rank], products[rank:]
-        one_minus_leverage = inverses @ np.square(components, out=components)
-        np.subtract(1 - block[0] ** 2 / weight, one_minus_leverage, out=one_minus_leverage)
-        errors -= block[-1]
-        errors /= np.maximum(one_minus_leverage, EPSILON, out=one_minus_leverage)
+        components, errors = products[:rank], np.subtract(block[-1], products[rank:], out=products[rank:])
+        leverages = inverses @ np.square(components, out=components)
+        leverages += block[0] ** 2 / weight
+        residuals[rows], leverage[rows] = errors[kept], leverages[kept]
+        errors /= np.subtract(1, leverages, out=leverages)
         press += np.einsum("ij,ij->i", errors, errors)
-    return press
+    return press, residuals, leverage

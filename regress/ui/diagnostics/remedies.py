@@ -113,7 +113,7 @@ def _preview(
 
 
 def _absent(check: str) -> str:
-    return BADGES["clear"] if check in ("data", "missing") else "Not assumed"
+    return BADGES["clear"] if check in ("data", "missing", "overfit") else "Not assumed"
 
 
 def _described(fit: Fit) -> str:
