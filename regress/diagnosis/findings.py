@@ -97,6 +97,5 @@ def verdict(findings: Sequence[Finding]) -> str:
     levels = [finding.level for finding in findings]
     if serious := levels.count("matters"):
         return count(serious, "finding matters", "findings matter")
-    if "minor" in levels:
-        return "Nothing seen that changes the answer"
-    return "No fault seen" if "unknown" not in levels else "No fault seen, but not all could be checked"
+    seen = "Nothing seen that changes the answer" if "minor" in levels else "No fault seen"
+    return seen + ", but not all could be checked" * ("unknown" in levels)

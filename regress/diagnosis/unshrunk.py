@@ -19,7 +19,7 @@ class Unshrunk:
     @classmethod
     def of(cls, fit: Fit) -> "Unshrunk | None":
         """None where least squares would leave too little of the residuals."""
-        if fit.design.n < 2 * fit.estimates.rank:
+        if fit.design.n < 1.5 * fit.estimates.rank:
             return None
         try:
             return cls(fit, fit.refit(method="ls", purpose="predict", focus=None))

@@ -79,9 +79,8 @@ def question(design: Design, parameters: Parameters, effects: Array) -> Question
         changes = [mean_change(design, parameters, one, *one.columns(design)) for one in found]
         labels, loadings = tuple(one.name for one in found), np.array(changes) @ parameters.working_basis
         estimates = loadings @ effects
-    return Question(
-        focus, spec.purpose == "predict", terms, positions, labels, estimates, loadings, bool(found)
-    )
+    predicts = spec.purpose == "predict" or (spec.method == "ridge" and focus is None)
+    return Question(focus, predicts, terms, positions, labels, estimates, loadings, bool(found))
 
 
 def mean_change(design: Design, parameters: Parameters, contrast: Contrast, low: Array, high: Array) -> Array:

@@ -87,7 +87,7 @@ def awkward_fit(seed):
 def assert_sensible(fit):
     findings = regress.diagnose(fit)
     checks = [finding.check for finding in findings]
-    assert sorted(checks) == sorted({*checks_for(fit)} - ({"data", "missing"} - {*checks}))
+    assert sorted(checks) == sorted({*checks_for(fit)} - ({"data", "missing", "overfit"} - {*checks}))
     ranks = [LEVELS.index(finding.level) for finding in findings]
     assert ranks == sorted(ranks)
     for finding in findings:
@@ -121,14 +121,15 @@ def pitfall(name, formula, **options):
 
 def test_an_exact_fit_gets_no_verdict_on_its_residuals():
     findings = pitfall("perfect_fit.csv", "fahrenheit ~ celsius")
-    for check in set(CHECKS) - {"collinearity", "response", "data", "missing"}:
+    for check in set(CHECKS) - {"collinearity", "response", "data", "missing", "overfit"}:
         assert (findings[check].level, findings[check].rows, findings[check].tests) == ("unknown", (), ())
 
 
 def test_one_residual_degree_of_freedom_tells_nothing():
     findings = pitfall("too_few_rows.csv", "y ~ x1 + x2 + x3 + x4 + x5 + x6")
     assert {
-        findings[check].level for check in set(CHECKS) - {"collinearity", "response", "data", "missing"}
+        findings[check].level
+        for check in set(CHECKS) - {"collinearity", "response", "data", "missing", "overfit"}
     } == {"unknown"}
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 from datetime import date
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -121,11 +122,12 @@ def test_a_doubt_about_a_column_in_use_is_not_crowded_out_by_others():
 
 def test_the_download_has_both_scales_and_keeps_text_as_text():
     fit = regress.fit(example_frame("trees"), "log(volume) ~ diameter")
-    rows = pd.DataFrame({"=name": ["=1+1", "b"], "diameter": [10, None], "fitted": 7}, index=[4, 9])
+    rows = pd.DataFrame({"=name": ["=1+1", "b"], "diameter": [10, None], "volume_mean": 7}, index=[4, 9])
     saved = pd.read_csv(io.BytesIO(predictions_csv(fit, rows, prediction(fit, rows), True)), index_col="row")
-    assert saved.loc[4, ["'=name", "fitted"]].tolist() == ["'=1+1", 7]
-    assert saved["fitted_"][4] == pytest.approx(fit.predict(rows)["fitted"][4], rel=1e-14)
+    assert saved.loc[4, ["'=name", "volume_mean"]].tolist() == ["'=1+1", 7]
+    assert saved["log(volume)_fitted"][4] == pytest.approx(fit.predict(rows)["fitted"][4], rel=1e-14)
     assert saved["volume_median"][4] == pytest.approx(fit.predict(rows, scale="original")["fitted"][4])
+    assert saved["volume_mean_"][4] == pytest.approx(saved["volume_median"][4] * np.exp(fit.residuals).mean())
     assert "is missing" in saved["note"][9]
 
 

@@ -6,7 +6,7 @@ from regress import read_table
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.tables import Table
-from tests.support import DATA, EXAMPLES, app_test, faultless
+from tests.support import DATA, EXAMPLES, app_test, every_view, faultless
 
 CARS = read_table(EXAMPLES / "mtcars.csv")
 WIDE = Table(read_table(DATA / "tecator.csv").frame.iloc[:25, 70:], "spectra")
@@ -36,9 +36,7 @@ def spec_of(test):
 )
 def test_every_tab_of_a_ridge_fit_draws_or_says_why_not(name, page, key):
     test = app_test(page, RIDGE[name])
-    for label in [tab.label for tab in test.tabs][1:] if key else ():
-        test.session_state[key] = label
-        faultless(test.run())
+    assert key is None or len(list(every_view(test, key))) > 1
 
 
 def test_the_controls_wait_until_predictions_are_asked_for():

@@ -33,7 +33,7 @@ class RidgeEstimates(Estimates):
         "search": "Ridge keeps every term and shrinks them all. The search over terms is for least squares.",
         "vif": "VIFs describe least squares. Ridge's penalty holds overlapping covariates in check.",
         "projection": "This rests on the residuals of least squares, which ridge does not have.",
-        "residual_checks": "The checks of residuals need two rows for each coefficient. Test a ridge fit "
+        "residual_checks": "The checks of residuals need three rows for two coefficients. Test a ridge fit "
         "this wide on new rows, under Predict.",
     }
 
