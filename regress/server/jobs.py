@@ -34,6 +34,7 @@ class Job:
     started: float  # on its thread's CPU clock
     thread: int = field(default_factory=threading.get_ident)
     wanted_at: float = field(default_factory=time.monotonic)
+    next_look: float = 0.0
     lane: list["Job"] | None = None
     held: list[list["Job"]] = field(default_factory=list)  # its claims
 
@@ -41,6 +42,9 @@ class Job:
         self._stop_if_abandoned()
         if threading.get_ident() != self.thread:
             return  # a helper of `across_cores`
+        if not least_seconds and time.monotonic() < self.next_look:
+            return  # the CPU clock is slow to read
+        self.next_look = time.monotonic() + POLL_SECONDS
         reached = bisect.bisect(LANE_SECONDS, max(time.thread_time() - self.started, least_seconds))
         if reached and not any(lane is self.lane for lane in _lanes[reached - 1 :]):
             with _changed:

@@ -1,7 +1,7 @@
 """Pages are drawn one after another, in the order in which they were asked for.
 
 Python runs one thread at a time, so ten pages drawn together would all finish late. Drawn in turn, only the
-last one does.
+last one does. While the line is long, pages leave out what is dear and can wait: see `is_crowded`.
 """
 
 import threading
@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 LONGEST_TURN = 0.15  # seconds, after which a slow page carries on beside the next
+CROWD = 8  # pages in the line
+CROWDED_SECONDS = 60  # for which it then counts as crowded, so that pages do not keep changing their look
 
 
 @dataclass
@@ -22,17 +24,27 @@ class Turn:
 
 _lock = threading.Lock()
 _latest: Turn | None = None
+_waiting, _crowded_until = 0, 0.0
+
+
+def is_crowded() -> bool:
+    return time.monotonic() < _crowded_until
 
 
 @contextmanager
 def taking_turn() -> Iterator[None]:
-    global _latest
+    global _latest, _waiting, _crowded_until
     turn = Turn()
     with _lock:
         ahead, _latest = _latest, turn
+        _waiting += 1
+        if _waiting >= CROWD:
+            _crowded_until = time.monotonic() + CROWDED_SECONDS
     if ahead is not None:
         ahead.begun.wait()
         ahead.ended.wait(ahead.deadline - time.monotonic())
+    with _lock:
+        _waiting -= 1
     turn.deadline = time.monotonic() + LONGEST_TURN
     turn.begun.set()
     try:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 
 MOST_WAIT_SECONDS = 5  # for the first page to be drawn, before loading the other pages anyway
+YOUNG_OBJECTS = 20_000  # between collections; at the default of 700, each click has dozens
 
 first_page_drawn = threading.Event()
 _loading = threading.Lock()
@@ -48,6 +49,7 @@ def _load(modules: Modules) -> None:
         _import_all(modules.first_page)
     finally:
         gc.freeze()  # modules live for ever, so later collections need not look through them
+        gc.set_threshold(YOUNG_OBJECTS)
         gc.enable()
         _loading.release()
     first_page_drawn.wait(MOST_WAIT_SECONDS)

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ from regress.errors import RegressError
 from regress.figures.sending import as_json, described
 from regress.figures.theme import CONFIG, Plot
 from regress.server.internals import browser_holds
+from regress.server.turns import is_crowded
 from regress.ui import session, table_layout
 from regress.ui.components import component
 from regress.ui.text import message
@@ -178,7 +179,7 @@ def refusals_shown() -> Iterator[None]:
 
 def working(text: str) -> Any:
     """A spinner, with the time so far, that appears only if the work is slow."""
-    return st.spinner(text, show_time=True)
+    return nullcontext() if is_crowded() else st.spinner(text, show_time=True)  # each starts a thread
 
 
 def download_button(
@@ -211,6 +212,7 @@ def number_table(
     """A table with significant digits. Names stay text; `explanations` go on the column headers.
 
     It is a sortable grid. A grid cannot wrap, so a table with long names and no controls is drawn as HTML.
+    So is any on a crowded server, since a formatted grid takes a fifth of a click's time.
     """
     explanations, own_config = explanations or {}, options.pop("column_config", {})
     config: dict[str, Any] = {
@@ -231,7 +233,7 @@ def number_table(
         texts = table_layout.texts(frame, formats)
         names = table_layout.name_columns(frame, config, with_index=not options.get("hide_index"))
         has_controls = "on_select" in options or not all(isinstance(one, dict) for one in config.values())
-        if not has_controls and table_layout.has_long_names(texts, names):
+        if not has_controls and (is_crowded() or table_layout.has_long_names(texts, names)):
             box.html(table_layout.html(texts, names, config, options["height"]))
             return
         shown, config = frame.style.format(formats), table_layout.with_widths(config, texts)

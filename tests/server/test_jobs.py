@@ -17,7 +17,7 @@ PATIENCE = 30
 def pool(monkeypatch):
     monkeypatch.setattr(jobs, "AT_ONCE", 1)
     monkeypatch.setattr(jobs, "GRACE_SECONDS", -1)
-    monkeypatch.setattr(jobs, "POLL_SECONDS", 0.005)
+    monkeypatch.setattr(jobs, "POLL_SECONDS", 0)
     with ThreadPoolExecutor(3) as pool:
         yield pool
     assert not any(jobs._lanes) and not jobs._claims

@@ -59,7 +59,12 @@ def xlsb(*more_places):
             "_rels/.rels": links("officeDocument", "xl/workbook.bin"),
             "xl/workbook.bin": record(131) + sheet + record(144) + record(157) + record(132),
             "xl/_rels/workbook.bin.rels": links("worksheet", "worksheets/sheet1.bin"),
-            "xl/worksheets/sheet1.bin": record(148, bytes(16)) + record(145) + cells + record(146),
+            "xl/worksheets/sheet1.bin": record(129)
+            + record(148, bytes(16))
+            + record(145)
+            + cells
+            + record(146)
+            + record(130),
         }
     )
 
@@ -81,7 +86,7 @@ LONG_TEXT = (
 )
 SWELLING = {
     "stray.xls": xls_with_its_last_text_moved_to_the_corner(),
-    "stray.xlsb": xlsb((1_048_575, 16_383)),
+    "stray.xlsb": xlsb((1_048_575, 90)),
     "stray.ods": ods(STRAY_CELL),
     "repeated.ods": ods(LONG_TEXT),
 }

@@ -107,7 +107,7 @@ def _open(raw: bytes, options: ReadOptions) -> _Sheet:
         rows = sheet.to_python(preserve_errors=True)
     except PasswordError:
         raise RegressError("This workbook is locked with a password. Save a copy without one.") from None
-    except (CalamineError, BadZipFile, zlib.error, ParseError, LookupError, ValueError) as error:
+    except (CalamineError, BadZipFile, zlib.error, ParseError, LookupError, ValueError, OSError) as error:
         if "Cell limit" in str(error):
             raise RegressError(
                 "A cell lies very far from the table. Delete it, or copy the table to a new sheet."

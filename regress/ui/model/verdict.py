@@ -13,6 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 from regress.inference.fit import Fit
 from regress.server.internals import stop_polling, watch_tab
 from regress.server.jobs import queued
+from regress.server.turns import is_crowded
 from regress.ui.cache import derived
 from regress.ui.text import message
 from regress.ui.widgets import number_table, working
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 0.04  # enough for small data, and spent only once the rest of the page is drawn
 POLL_SECONDS = 0.4
 PENDING = ":gray[:material/hourglass_top: Cross-checking with statsmodels…]"
+PUT_OFF = ":gray[:material/pause_circle: The server is busy. To cross\\-check this model, open that tab.]"
 
 _workers = ThreadPoolExecutor(4, thread_name_prefix="crosscheck")
 
@@ -39,7 +41,10 @@ def reserve(fit: Fit) -> DeltaGenerator:
 
 def deliver(place: DeltaGenerator, fit: Fit) -> None:
     """Last on the page, so that the check takes no time from the drawing."""
-    if (check := _started(fit)) is None:
+    if (check := _started(fit)) is None and is_crowded():
+        place.markdown(PUT_OFF)
+        return
+    if check is None:
         if earlier := st.session_state.get("crosscheck"):
             earlier[1].cancel()
             earlier[2].set()
