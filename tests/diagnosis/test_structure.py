@@ -236,3 +236,16 @@ def test_a_drift_lets_no_check_of_the_residuals_form_say_that_all_is_clear():
     findings = by_check(regress.fit(series(walk, walk), "y ~ x"))
     assert "clear" not in {findings[check].level for check in ("linearity", "variance", "normality")}
     assert [test.name for test in findings["independence"].tests] == ["Durbin–Watson", "Breusch–Godfrey"]
+
+
+def test_a_few_treated_groups_whose_rows_come_in_runs_are_no_series():
+    rng, worker = np.random.default_rng(0), np.arange(54) // 3 % 6
+    frame = pd.DataFrame({"worker": worker, "trt": 1.0 * (worker < 3)})
+    frame["y"] = 2 * np.cos(worker) + rng.normal(size=18).repeat(3) + rng.normal(size=54) / 4
+    assert found(frame, "y ~ trt").grouping == "worker"
+    assert found(frame, "y ~ trt", cluster="worker").level != "matters"
+
+
+def test_a_bend_in_a_panels_time_is_a_curve_where_time_is_a_covariate():
+    findings = by_check(regress.fit(panel().eval("y = y + (year - 2000) ** 2 / 30"), "y ~ trt + year"))
+    assert (findings["independence"].grouping, findings["linearity"].level) == ("state", "matters")

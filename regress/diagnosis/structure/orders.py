@@ -49,7 +49,8 @@ def _orders(scores: Scores, layout: Layout) -> Iterator[Series]:
     if in_parts and any(time.sorted for time in times):
         yield Series(scores, None)
         return
-    if running and (time := running[0]).levels >= FEWEST_PERIODS:
+    # Where time is a covariate, a pattern in the periods' means is a curve in it, and no series.
+    if running and (time := running[0]).levels >= FEWEST_PERIODS and time.name not in layout.measurements:
         units = (unit.name for unit in panels if panels[unit] is time)
         yield Series(scores, time, panel_unit=next(units, None))
     long = [unit for unit in panels if unit.levels < min(policy.FEWEST_CLUSTERS, layout.n / LONG_UNIT)]
@@ -68,6 +69,12 @@ def _is_laid_out(layout: Layout, long: list[Column]) -> bool:
     for unit, time in layout.panels.items():
         if unit not in long and (unit.contiguous or time in layout.times):
             return True
+    # A covariate that is given to groups moves slowly down the file only because their rows stand together.
+    runs = (
+        each for each in layout.repeating if not each.is_time and np.mean(np.diff(each.codes) == 0) >= 0.5
+    )
+    if any(layout.is_design(each) and layout.is_label(each) for each in runs):
+        return True
     categories = {variable.label for variable, _ in layout.design.categories}
     factors = [
         each
@@ -77,8 +84,8 @@ def _is_laid_out(layout: Layout, long: list[Column]) -> bool:
     blocks = [each for each in factors if in_blocks(each.codes)]
     if not any(each.levels > 2 for each in blocks):
         return False
-    runs = 1 + np.any([np.diff(each.codes) != 0 for each in blocks], axis=0).sum()
-    return layout.n / runs < LONG_UNIT or sum(each.balanced for each in factors) > 2
+    cells = 1 + np.any([np.diff(each.codes) != 0 for each in blocks], axis=0).sum()
+    return layout.n / cells < LONG_UNIT or sum(each.balanced for each in factors) > 2
 
 
 def _sorters(layout: Layout, rows: Positions) -> tuple[list[Array], list[Array]]:

@@ -130,9 +130,14 @@ class Series:
         """The share of the residuals that a straight trend explains, and the correlation that it leaves."""
         columns = self.along(self.scores.basis.T, LONGEST)
         series, line = self.residuals[:LONGEST], powers(self.periods[:LONGEST], 1)
-        left = without_curve(series, np.ones(len(series)), np.column_stack([columns, line]))
+        before, left = (
+            without_curve(series, np.ones(len(series)), np.column_stack([columns, line[:, :width]]))
+            for width in (1, 2)
+        )
         total = max(left @ left, 1e-12)
-        return float(1 - total / (series @ series)), float(left[1:] @ left[:-1] / total + 4 / self.n)
+        return float((before @ before - total) / (series @ series)), float(
+            left[1:] @ left[:-1] / total + 4 / self.n
+        )
 
     @cached_property
     def season(self) -> tuple[int, float]:
@@ -161,12 +166,11 @@ class Serial(Dependence):
     @cached_property
     def pattern(self) -> Pattern:
         series = self.series
-        seasonal = series.season[1] >= policy.SEASON_SHARE
+        if series.season[1] >= policy.SEASON_SHARE:  # it hides what else there is, so it goes first
+            return "season"
         if series.has_slow_covariate and self._drifts:
             explained, left = series.trend
             return "trend" if explained >= policy.TREND_SHARE and left < policy.AFTER_TREND else "drift"
-        if seasonal:
-            return "season"
         return "trend" if series.trend[0] >= policy.TREND_SHARE else "persistence"
 
     @property

@@ -19,6 +19,11 @@ VISIBLE_CORRELATION = 0.005
 class Together(Harm):
     found: Grouped
 
+    def __init__(self, found: Grouped) -> None:
+        super().__init__(found)
+        if found.column.name in (variable.label for variable, _ in self.fit.design.measurements):
+            self.precedence = 2  # a curve in that covariate may be all that its groups share
+
     def judge(self) -> Level:
         if self.fit.question.predicts:
             return "matters" if self.found.factors[LEVEL] >= policy.MEAN_ERROR_FACTOR else "minor"
