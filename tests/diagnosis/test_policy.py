@@ -100,7 +100,11 @@ def spread_p(p):
 
 def series(correlation, trend=True, **options):
     n = 3_000
-    x = np.repeat([-1.0, 1], n // 2) if trend else np.resize(signal.max_len_seq(10)[0], n) * 2.0 - 1
+    x = (
+        np.resize(np.repeat([-1.0, 1], 150), n)
+        if trend
+        else np.resize(signal.max_len_seq(10)[0], n) * 2.0 - 1
+    )
 
     def errors_at(rho):
         return unit_residual(signal.lfilter([1], [1, -rho], errors(n)), x)

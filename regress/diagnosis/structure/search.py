@@ -20,6 +20,7 @@ MOST_MEASURED, MEASURED_ROWS = 6, 2_000_000  # groupings, and their rows in all
 CROSSED_COLUMNS, CROSSED_ROWS = 8, 4_000_000  # likewise for the cells of two columns
 MOST_CODED_LEVELS = 12  # of a number that is crossed although nothing shows it to be a label
 SMOOTH_SHARE = 0.5  # of the differences between a number's levels; with more, it measures something
+PILED_UP = 0.6  # of the rows; a number with more at its three lowest values counts something
 NEARLY = 0.75  # of the largest factor
 
 
@@ -128,6 +129,8 @@ def _could_cluster(layout: Layout, found: Grouped) -> bool:
 def _is_rough(scores: Scores, column: Column) -> bool:
     """Neighbouring values of a measurement have similar residuals. Those of an identifier do not."""
     sizes = column.sizes[: column.levels]
+    if sizes[:3].sum() > PILED_UP * scores.n and column.levels >= policy.FEWEST_CLUSTERS:
+        return False
     means = np.bincount(column.codes, scores.residuals)[: column.levels] / sizes
     curve, between = powers(np.arange(column.levels), min(4, column.levels // 3)), sizes @ means**2
     left, df = without_curve(means, sizes, curve), column.levels - curve.shape[1]
