@@ -7,6 +7,7 @@ import streamlit as st
 from regress.limits import limit
 from regress.server import address, internals
 from regress.ui import bookmark, keeping, session
+from regress.ui.classroom.modes import HOSTING
 
 LARGE_CELLS = 1_000_000
 
@@ -32,7 +33,7 @@ def _pause_after(deadline: float) -> None:
     bookmark.update()  # an open tab's work does not expire
     analysis = session.current()
     is_large = analysis is not None and analysis.table.frame.size >= LARGE_CELLS
-    if is_large and address.is_shared() and keeping.is_safe():
+    if is_large and address.is_shared() and keeping.is_safe() and not st.session_state.get(HOSTING):
         st.session_state.clear()
         st.session_state.update(paused=True, paused_at=st.query_params.to_dict())
         internals.drop_uploads()

@@ -20,7 +20,7 @@ from regress.ui import bookmark, components, identity, pause, session
 from regress.ui.cache import fit_of
 from regress.ui.classroom import modes
 from regress.ui.text import message
-from regress.ui.widgets import receipt, working
+from regress.ui.widgets import receipt, refusals_shown, working
 from regress.wording import quoted
 
 STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
@@ -39,11 +39,9 @@ def surrounding(page: str) -> Iterator[None]:
     bookmark.update()
     modes.begin(page)
     try:
-        with suppress(_PageEnded):
+        with suppress(_PageEnded), refusals_shown():
             yield
         modes.finish()
-    except RegressError as error:
-        st.warning(message(str(error)))
     except MemoryError:
         st.error(
             "There is not enough memory for this. Filter the rows or use a smaller model; nothing is lost."

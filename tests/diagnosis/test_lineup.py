@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import regress
-from regress.diagnosis.lineup import PANELS, lineup
+from regress.diagnosis.lineup import PANELS, lineup, rank_by_votes
 from tests.support import example_frame
 
 
@@ -47,3 +47,12 @@ def test_thinning_keeps_an_outlier():
 def test_too_few_rows_are_refused():
     with pytest.raises(regress.RegressError, match="more rows"):
         lineup(regress.fit(sound(4, 0), "y ~ x"))
+
+
+def test_the_rank_by_votes_is_a_valid_p_value_however_the_class_votes():
+    """If the model holds, the real panel is equally likely to be any, whatever the votes are."""
+    herd, spread = [60] + [0] * 19, np.random.default_rng(0).poisson(3, PANELS).tolist()
+    for votes in (herd, spread, [3] * PANELS):
+        ranks = np.array([rank_by_votes(votes, real) for real in range(PANELS)])
+        assert all((ranks <= level).sum() <= level for level in range(1, PANELS + 1))
+    assert [rank_by_votes(range(PANELS), real) for real in (19, 18, 0)] == [1, 2, 20]

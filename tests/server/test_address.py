@@ -1,5 +1,6 @@
 import socket
 
+import ifaddr
 import pytest
 import streamlit as st
 
@@ -69,3 +70,13 @@ def test_a_short_token_is_refused(monkeypatch):
 def test_bad_options_are_refused(options):
     with pytest.raises(RegressError):
         launch.serve(**options)
+
+
+def test_phones_are_offered_the_addresses_that_a_network_can_reach(listening_on, monkeypatch):
+    found = ("127.0.0.1", "172.17.0.1", "169.254.3.4", ("fe80::1", 0, 2), "192.0.2.7")
+    card = ifaddr.Adapter("card", "card", [ifaddr.IP(each, 24, "card") for each in found])
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: [card])
+    listening_on("0.0.0.0")
+    assert address.numeric_urls() == ["http://192.0.2.7:8501", "http://172.17.0.1:8501"]
+    listening_on("0.0.0.0", "https://stats.example.org")
+    assert address.numeric_urls() == []

@@ -9,6 +9,7 @@ import pytest
 from regress.errors import RegressError
 from regress.store import Store
 from regress.store.index import FORMAT
+from regress.store.votes import Rooms
 from tests.store.samples import assert_same, awkward, noise
 from tests.support import DATA
 
@@ -33,6 +34,20 @@ def test_its_owner_still_lists_and_deletes_an_entry(store):
     (entry,) = store.entries(owner)
     store.delete(entry.work, owner)
     assert store.was_deleted("frozen") and not list(store.folder.rglob("*.parquet"))
+
+
+def test_each_format_takes_a_class(store):
+    rooms = Rooms(store)
+    room = rooms.share("ben", "first", "lineup", {}, noise(1))
+    rooms.vote(room, "cy", "4")
+    assert rooms.tally(room) == {"4": 1} and store.is_live("frozen")
+
+
+def test_stored_votes_are_still_counted(tmp_path):
+    rooms = Rooms(Store(shutil.copytree(DATA / "formats" / "store-2", tmp_path / "links"), 10**6))
+    room = rooms.by_code("BCD234")
+    assert (room.page, room.query, room.link) == ("lineup", "kind=qq&seed=7", "frozen")
+    assert rooms.tally(room) == {"3": 2, "11": 1}
 
 
 def test_a_newer_format_is_refused_and_left_alone(store):

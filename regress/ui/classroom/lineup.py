@@ -63,12 +63,13 @@ def show(analysis: Analysis, fit: Fit) -> None:
             st.button("New lineup", on_click=_start, args=[now.kind])
         else:
             st.button("Reveal", type="primary", on_click=setattr, args=[now, "revealed", True])
+    words = st.container(key="lineup-words")
     if now.revealed:
-        st.info(_verdict(*poll.right(), now.pick))
+        words.markdown(f"**{_verdict(*poll.right(), now.pick)}**")
     else:
-        st.markdown(
-            f"One is the real data, and {PANELS - 1} are simulated from a model that holds. "
-            "The test is fair only for someone who has not studied the real plot."
+        words.markdown(
+            f"One is the real data, and {PANELS - 1} come from a model that holds. "
+            "It is a fair test only if you have not seen the real plot."
         )
     poll.draw(now.pick, now.revealed, choose)
     bound(
@@ -109,4 +110,4 @@ def _verdict(real: str, pick: str | None) -> str:
             f"You found it. {said} That happens by luck 1 time in {PANELS}, so what you saw is probably "
             "real. The findings say whether it matters."
         )
-    return f"{said} You picked {pick}, so a sound plot looked odder: no sign of trouble here."
+    return f"{said} You picked {pick}, so a sound plot looked odder: this lineup shows no clear fault."

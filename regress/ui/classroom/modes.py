@@ -4,15 +4,16 @@ from pathlib import Path
 
 import streamlit as st
 
+from regress.analysis import Analysis
 from regress.server import internals
 from regress.ui import identity, session
-from regress.ui.widgets import bound
+from regress.ui.widgets import bound, refusals_shown
 
 PRESENT, PLOTS_FIRST, ROOM = "present", "plots-first", "room"
 ON_A_MODEL = {"model": "Model", "diagnostics": "Diagnostics", "lineup": "Lineup"}
 PRESENTABLE = ON_A_MODEL | {"learn": "Labs"}
 PRESENTATION = f"<style>{Path(__file__).with_name('present.css').read_text(encoding='utf-8')}</style>"
-GUESS, INVITING, HOSTING = "first-guess", "inviting", "hosting"  # in the session
+GUESSES, INVITING, HOSTING = "guesses", "inviting", "hosting"  # in the session
 
 
 def begin(page: str) -> None:
@@ -38,7 +39,8 @@ def finish() -> None:
     if is_on(PRESENT) or st.session_state.get(HOSTING):
         from regress.ui.classroom import teacher  # which loads the labs and the findings
 
-        (teacher.panel if is_on(PRESENT) else teacher.stop)()
+        with refusals_shown():
+            (teacher.panel if is_on(PRESENT) else teacher.stop)()
 
 
 def page() -> str:
@@ -54,9 +56,21 @@ def room_key() -> str:
 
 
 def withholds_findings() -> bool:
-    """A guess opens the findings for the whole table, so that a remedy can be tried without another."""
-    analysis, guess = session.current(), st.session_state.get(GUESS)
-    return is_on(PLOTS_FIRST) and not (analysis and guess and guess.digest == analysis.table.digest)
+    analysis = session.current()
+    return is_on(PLOTS_FIRST) and analysis is not None and plotted(analysis) not in guesses()
+
+
+def guesses() -> dict[str, str | None]:
+    """By `plotted`. A presenter may reveal the findings with no guess."""
+    return st.session_state.setdefault(GUESSES, {})
+
+
+def plotted(analysis: Analysis) -> str:
+    """Names what the four plots show. Other standard errors, or another question, need no new guess."""
+    spec = analysis.spec
+    return identity.hashed(
+        analysis.table.digest, spec.preparation, spec.excluded, spec.formula, spec.weights, spec.family
+    )
 
 
 def controls() -> None:
@@ -84,7 +98,7 @@ def _toggle(name: str, label: str, explanation: str) -> None:
     def switch(on: bool) -> None:
         _carried()[name] = "1" if on else ""
         st.query_params.pop(name, None)
-        st.session_state.pop(GUESS if name == PLOTS_FIRST else INVITING, None)
+        st.session_state.pop(GUESSES if name == PLOTS_FIRST else INVITING, None)
 
     bound(st.toggle, label, key=f"mode-{name}", value=is_on(name), change=switch, help=explanation)
 

@@ -40,7 +40,8 @@ class Shown:
     def poll(self) -> Poll | None:
         if QUIZ.items() <= self.query.items():
             return Quiz(int(SEED.read(self.query["seed"])))
-        if self.analysis is None or not (self.page == "lineup" or modes.PLOTS_FIRST in self.query):
+        asks_first = self.page == "diagnostics" and modes.PLOTS_FIRST in self.query
+        if self.analysis is None or not (self.page == "lineup" or asks_first):
             return None
         fit = fit_of(self.analysis.table, self.analysis.spec)
         if self.page == "lineup":
@@ -57,7 +58,7 @@ def on_screen() -> Shown | None:
         return None
     if page == "lineup":
         return Shown(page, lineup.current().query, analysis, lineup.current().revealed)
-    if page == "diagnostics" and modes.is_on(modes.PLOTS_FIRST):
+    if modes.withholds_findings() or (page == "diagnostics" and modes.is_on(modes.PLOTS_FIRST)):
         return Shown(page, {modes.PLOTS_FIRST: "1"}, analysis, not modes.withholds_findings())
     return Shown(page, {}, analysis)
 

@@ -11,7 +11,7 @@ from regress.ui.classroom import modes, shown, tally
 from regress.ui.classroom.polls import Poll
 from regress.ui.labs.frame import LOOK
 from regress.ui.text import message
-from regress.ui.widgets import bound
+from regress.ui.widgets import bound, refusals_shown
 
 REFRESH_SECONDS = 3
 
@@ -98,6 +98,7 @@ def _open(room: Room, page: str | None = None) -> None:
 
 
 def _follow(seen: Room) -> None:
-    room = stores.rooms().by_key(seen.key)
-    if room is None or (room.subject, room.revealed) != (seen.subject, seen.revealed):
-        st.rerun()
+    with refusals_shown():
+        room = stores.rooms().by_key(seen.key)
+        if room is None or (room.subject, room.revealed) != (seen.subject, seen.revealed):
+            st.rerun()

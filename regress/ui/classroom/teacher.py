@@ -25,13 +25,14 @@ ONLY_HERE = (
 
 
 def panel() -> None:
-    owners, inviting = identity.owners(), st.session_state.get(modes.INVITING)
+    owners = identity.owners()
     room = stores.rooms().by_owner(owners[0]) if owners and address.is_shared() else None
     st.session_state[modes.HOSTING] = room is not None
+    here = shown.on_screen()
+    inviting = _is_inviting(here.subject if here else "nothing")
     if room is None and not inviting:
         return
     with st.sidebar, st.container(key="room", gap="xsmall"), refusals_shown():
-        here = shown.on_screen()
         if inviting:
             room = _invite(here, room) or room
         if room is not None:
@@ -46,6 +47,15 @@ def stop() -> None:
     stores.rooms().close(identity.owners()[0])
 
 
+def _is_inviting(subject: str) -> bool:
+    """An invitation that waits for confirmation lapses when the screen changes, or it would share that."""
+    if st.session_state.get(modes.INVITING) not in (True, subject):
+        _cancel()
+        return False
+    st.session_state[modes.INVITING] = subject
+    return True
+
+
 def _invite(here: Shown | None, room: Room | None) -> Room | None:
     """Shares what is on screen, or else says what stands in the way."""
     if not address.is_shared():
@@ -54,7 +64,6 @@ def _invite(here: Shown | None, room: Room | None) -> Room | None:
         st.markdown("Allow cookies for this site and reload: one is needed to know the class as yours.")
     elif here is None:
         st.markdown("There is nothing to share here. Open a lab or fit a model, and invite the class then.")
-        _cancel()
     elif room is not None and room.subject == here.subject:
         _cancel()
         return None

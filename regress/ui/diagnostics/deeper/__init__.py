@@ -29,7 +29,7 @@ def panels(fit: Fit) -> dict[str, Callable[[], None]]:
 def _lead_to_lineup() -> None:
     st.markdown(
         "Is the pattern more than chance? A lineup hides the real plot among simulated sound ones. It has a "
-        "page of its own, so that you can pass it to someone who has not seen the plots above."
+        "page of its own, so that the Share page can link to it for someone who has not seen these plots."
     )
     st.page_link("pages/lineup.py", label="Open the lineup", icon=":material/grid_view:")
 
