@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from regress.errors import RegressError
+from regress.version import __version__
 
 if TYPE_CHECKING:
     from regress.design.suggest import suggest
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from regress.library.projects import load
     from regress.library.results import Fit, fit
     from regress.tables import Table, read_table
-
-__version__ = "0.3.0"
 
 # Loaded on first use, so that the server can set its BLAS threads before NumPy starts.
 _HOMES = {
@@ -38,6 +37,7 @@ __all__ = [
     "Fit",
     "RegressError",
     "Table",
+    "__version__",
     "best_subsets",
     "compare",
     "diagnose",

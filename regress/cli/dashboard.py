@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from regress import __version__
 from regress.cli.parser import Parser
 from regress.server import options
+from regress.version import __version__
 
 
 def run(words: list[str]) -> None:

@@ -5,7 +5,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import regress
 from regress.cli import MATTERS, terminal
 from regress.cli.arguments import add_analysis_arguments, analysis_from
 from regress.cli.opening import names_project
@@ -75,6 +74,8 @@ def run(words: list[str]) -> int:
             export.check(kind, path, protect)
 
     from regress.diagnosis.findings import diagnose
+    from regress.diagnosis.mending import mend
+    from regress.diagnosis.robustness.result import robustness
     from regress.inference.fit import Fit
     from regress.inference.question import require_focus
 
@@ -89,10 +90,10 @@ def run(words: list[str]) -> int:
     fit = Fit(analysis.table.frame, analysis.spec)
     if arguments.focus:
         require_focus(fit.design)
-    if mending := arguments.mend and regress.mend(fit):
+    if mending := arguments.mend and mend(fit):
         fit, analysis = mending.fit, replace(analysis, spec=mending.fit.spec)
     wild = fit.wild_test(*arguments.wild_test) if arguments.wild_test else None
-    variants = regress.robustness(fit) if arguments.robustness else None
+    variants = robustness(fit) if arguments.robustness else None
     imputation = fit.imputed() if arguments.impute else None
     # Write the files before printing, so that standard output stays empty if one is refused.
     written = [

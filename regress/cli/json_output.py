@@ -32,7 +32,7 @@ def as_json(
     document = {
         "data": {"name": table.name, "rows": len(table.frame), "notes": list(table.notes)},
         "spec": fit.spec,
-        "coefficients": _records(fit.coefficients.assign(in_doubt=doubted), "term"),
+        "coefficients": _records(fit.coefficients.assign(in_doubt=pd.array(doubted, dtype=object)), "term"),
         "statistics": fit.statistics,
         "vif": _records(fit.vif, "term"),
         "left_out": [{"reason": group.reason, "rows": group.rows.tolist()} for group in fit.design.left_out],

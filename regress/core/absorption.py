@@ -178,7 +178,7 @@ class Absorption:
         ][1:]
         if not others:
             return variances
-        inverse = self._system.inverse(self.rank - np.count_nonzero(self._inverse))
+        inverse = self._system.inverse(self.rank - int(np.count_nonzero(self._inverse)))
         for a, b in itertools.product(others, repeat=2):
             checkpoint()
             variances += inverse[a, b]

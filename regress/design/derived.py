@@ -168,7 +168,7 @@ class Deriver:
         parts = DATE_PARTS[function](pd.to_datetime(np.floor(days), unit="D").dt).to_numpy(dtype=float)
         return pd.Categorical(parts) if function == "season" else parts
 
-    def chosen_text(self, condition: Any, *branches: Node) -> pd.Categorical:
+    def chosen_text(self, condition: Any, *branches: Node) -> "pd.Categorical[str]":
         """The levels come in the order in which they are written."""
         codes, levels = np.full(len(condition), -1), list[str]()
         for branch, taken in zip(branches, (np.abs(condition) > 0, condition == 0), strict=True):
@@ -182,7 +182,7 @@ class Deriver:
             codes[taken] = recode(own, labels, levels)[taken]
         return pd.Categorical.from_codes(codes, pd.Index(levels))
 
-    def crossed(self, names: list[str]) -> pd.Categorical:
+    def crossed(self, names: list[str]) -> "pd.Categorical[str]":
         levels = [encode_levels(self.cells.series(name)) for name in names]
         complete = np.logical_and.reduce([codes >= 0 for codes, _ in levels])
         codes = np.full(len(complete), -1)

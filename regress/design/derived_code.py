@@ -17,7 +17,8 @@ from regress.design.timeline import time_ranks
 def compare(a: "Any", symbol: str, b: "Any") -> pd.Series:
     """1 where it holds, 0 where it does not, and missing where either side is."""
     pair = pd.DataFrame({"a": a, "b": b})
-    return pair.dropna().eval(f"a {symbol} b", engine="python").astype(float).reindex(pair.index)
+    holds: Any = pair.dropna().eval(f"a {symbol} b", engine="python")
+    return holds.astype(float).reindex(pair.index)
 
 
 def ifelse(condition: pd.Series, yes: "Any", no: "Any") -> pd.Series:

@@ -1,7 +1,7 @@
 """A column as a category: its levels, in order, and each row's level."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -58,7 +58,7 @@ def encode_levels(column: pd.Series) -> tuple[Codes, list[str]]:
     return recode(codes, labels, levels), levels
 
 
-def recode(codes: Codes, labels: Sequence[str], levels: Sequence[str]) -> Codes:
+def recode(codes: Codes, labels: Sequence[Hashable], levels: Sequence[Hashable]) -> Codes:
     """The same rows as positions in `levels`; −1 where missing or not among them."""
     position = {level: index for index, level in enumerate(levels)}
     return np.array([*(position.get(label, -1) for label in labels), -1], dtype=np.int32)[codes]

@@ -95,7 +95,7 @@ def with_fitted_names(design: Design, frame: pd.DataFrame) -> pd.DataFrame:
     known = dict.fromkeys([*design.before_steps.columns, *design.frame.columns])
     absent, others = (
         [name for name in known if name not in frame],
-        [name for name in frame if name not in known],
+        [name for name in frame.columns if name not in known],
     )
     keys = [[" ".join(str(name).casefold().split()) for name in names] for names in (absent, others)]
     return frame.rename(columns=_unique_matches(absent, keys[0], others, keys[1])) if others else frame
@@ -193,6 +193,6 @@ def _same_number(unknown: list[str], levels: Sequence[str]) -> dict[str, str]:
 def _unique_matches(
     levels: Sequence[str], level_keys: Sequence[object], unknown: list[str], keys: Sequence[object]
 ) -> dict[str, str]:
-    by_key = pd.Series(levels, pd.Index(level_keys, dtype=object))
+    by_key = pd.Series(levels, pd.Index(list(level_keys), dtype=object))
     found = by_key[by_key.index.notna() & ~by_key.index.duplicated(keep=False)].to_dict()
     return {label: found[key] for label, key in zip(unknown, keys, strict=False) if key in found}

@@ -93,7 +93,7 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SPELLINGS = {"**": "^", "−": "-", "&&": "&", "||": "|", "##": "*", "#": ":"}
-_TRUTHS = {Name(word): Text(word.title()) for word in ("TRUE", "True", "FALSE", "False")}
+_TRUTHS: dict[Node, Node] = {Name(word): Text(word.title()) for word in ("TRUE", "True", "FALSE", "False")}
 _SYNONYMS = {
     "ln": "log",
     "C": "factor",

@@ -43,7 +43,7 @@ def timeline(frame: pd.DataFrame, order: str | None, unit: str | None = None) ->
     """Without `order`, each unit's rows follow each other as in the file."""
     units = np.zeros(len(frame), np.intp) if unit is None else pd.factorize(column(frame, unit))[0]
     if order is None:
-        return Timeline(units, pd.Series(units).groupby(units).cumcount().to_numpy())
+        return Timeline(units, pd.Series(units).groupby(units).cumcount().to_numpy().astype(np.intp))
     ranks, periods = time_ranks(column(frame, order))
     return Timeline(units, np.append(periods, -1)[ranks])
 

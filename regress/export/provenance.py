@@ -3,9 +3,10 @@
 import platform
 from importlib.metadata import version
 
-from regress import __version__, wording
+from regress import wording
 from regress.analysis import Analysis
 from regress.inference.fit import Fit
+from regress.version import __version__
 from regress.wording import quoted
 
 PLOT_FILES = {

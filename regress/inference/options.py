@@ -189,7 +189,9 @@ def changed(spec: Spec, given: Mapping[str, Any], known: Mapping[str, Option]) -
     for name in given.keys() - known.keys():
         raise RegressError(wording.no_such("setting", name, known))
     changes = {known[name].field: known[name].tidy(value) for name, value in given.items()}
-    return replace(spec, **({"chosen_by": "search"} if changes.get("chosen_from") else {}) | changes)
+    if changes.get("chosen_from"):
+        changes.setdefault("chosen_by", "search")
+    return replace(spec, **changes)
 
 
 def settings(spec: Spec, others: Sequence[Spec] = (Spec(),)) -> dict[str, str]:

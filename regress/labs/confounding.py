@@ -100,8 +100,8 @@ def _slopes(covariance: Array) -> tuple[Array, Array]:
 
 def control(role: str, strength: float, n: int, seed: int) -> Lesson[Slopes]:
     arrows, paths = {"xy": EFFECT} | dict.fromkeys(ROLES[role].arrows, strength), np.zeros((3, 3))
-    for (cause, effect), size in arrows.items():
-        paths["xyz".index(effect), "xyz".index(cause)] = size
+    for arrow, size in arrows.items():
+        paths["xyz".index(arrow[1]), "xyz".index(arrow[0])] = size
     total = np.linalg.inv(np.eye(3) - paths)  # each variable's effect on each, along every path
     samples = np.tensordot(total, normal(seed, (3, 2_000, n)), 1)
     centred = samples - samples.mean(axis=2, keepdims=True)

@@ -60,7 +60,7 @@ def worth(schools: int, icc: float, between: float, seed: int, own: OwnModel | N
     fits, data = world.replicate(_shared(groups, icc, seed, 0, min(world.shape[1], 1_000)))
     contrast = np.eye(len(world.beta))[column]
     weights = world.projector.row_weights(contrast)
-    effect = 1 - icc + icc * np.sum(np.bincount(groups, weights) ** 2) / (weights @ weights)
+    effect = 1 - icc + icc * float(np.sum(np.bincount(groups, weights) ** 2) / (weights @ weights))
     critical = special.stdtrit(world.projector.df_residual, 0.975)
     clustered, df = fits.cr2_errors(contrast, groups)
     margins = {

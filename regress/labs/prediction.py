@@ -92,7 +92,9 @@ def three_predictors(bend: float, sigma: float, n: int, seed: int) -> Lesson[Pre
 def your_curve(left: float, middle: float, right: float, reveal: bool, seed: int) -> Lesson[Predictors]:
     curve = Curve(np.random.default_rng([seed, 9]).uniform(-0.8, 0.8), 0.8)
     sample, fresh = curve.sample(60, seed, 0), curve.sample(FRESH_ROWS, seed, 2)
-    yours = np.linalg.solve(np.vander([0, REACH / 2, REACH], increasing=True), [left, middle, right])
+    yours = np.linalg.solve(np.vander([0, REACH / 2, REACH], increasing=True), [left, middle, right]).astype(
+        float
+    )
     predictors = {"Conditional mean": curve.conditional_mean, "Your curve": yours}
     theory = {name: curve.squared_error(each) for name, each in predictors.items()}
     simulated = {name: float(np.mean((fresh.y - predict(g, fresh.x)) ** 2)) for name, g in predictors.items()}

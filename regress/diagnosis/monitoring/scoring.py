@@ -83,8 +83,8 @@ class Scored:
     def comparable(self) -> tuple[Array, Array]:
         """The old errors and the new, each divided by the relative SD that the model gives its row."""
         old, new, estimates = self.old_errors, self.errors, self.fit.estimates
-        if self.weights is not None:
-            old, new = old * self.fit.design.root_weights, new * np.sqrt(self.weights)
+        if self.weights is not None and (roots := self.fit.design.root_weights) is not None:
+            old, new = old * roots, new * np.sqrt(self.weights)
         if isinstance(estimates, Generalized) and estimates.family.ceiling > 1:
             floor = 0.1 * estimates.fitted.mean()  # or one event at a tiny mean would outweigh all else
             old = old / np.sqrt(estimates.fitted + floor)
@@ -108,7 +108,7 @@ class Scored:
         for name in fit.spec.groupings:
             sizes = np.bincount(groups := fit.design.groups(name), known)
             pairs = float(np.square(np.bincount(groups, centred)).sum()) - n * variance
-            rho = float(np.clip(pairs / max(sizes @ sizes - n, 1) / variance, 0, 1))
+            rho = float(np.clip(pairs / max(float(sizes @ sizes) - n, 1) / variance, 0, 1))
             usual = float(sizes @ sizes) / n
             effects += rho * (np.array([usual, self._cluster_size(name) or min(usual, m)]) - 1)
         return n / effects[0], m / effects[1]

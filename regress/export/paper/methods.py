@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from regress import __version__, wording
+from regress import wording
 from regress.analysis import Analysis
 from regress.design.rows import EXCLUDED
 from regress.design.syntax import Name
@@ -11,6 +11,7 @@ from regress.diagnosis.findings import CHECKS
 from regress.export.paper.labels import readable, response_label
 from regress.export.paper.table import unfenced
 from regress.inference.fit import Fit
+from regress.version import __version__
 from regress.wording import count, listed
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from regress import __version__
 from regress.analysis import Analysis
 from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.findings import diagnose
@@ -14,6 +13,7 @@ from regress.export.script.r import R
 from regress.export.templating import render
 from regress.inference.describing.notes import SELECTION_WARNINGS
 from regress.inference.fit import Fit
+from regress.version import __version__
 
 LANGUAGES = {".py": Python, ".r": R}
 

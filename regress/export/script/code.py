@@ -33,7 +33,8 @@ class Code(ScriptSpeller):
         self.fit, self.data, self.numerics = fit, data, numerics
         self.layout = fit.design.layout
         weights = weights_of(fit.design.frame, fit.spec)
-        self.weights, self.counts = (None, weights) if fit.design.weights is None else (weights, None)
+        self.weights = None if fit.design.weights is None else weights
+        self.counts = weights if fit.design.weights is None else None
         self.centred = numerics.back is not None
         self.scaling = None if fit.spec.scaling == "none" or self.centred else fit.spec.scaling
         self.bases = {p.factor: self.layout.variables[p.variable] for t in self.layout.terms for p in t.parts}

@@ -12,14 +12,15 @@ PLACES = {"x": np.array([0.0, 0.0]), "y": np.array([2.0, 0.0]), "z": np.array([1
 def _causes(arrows: dict[str, float]) -> Plot:
     x, y = np.array(list(PLACES.values())).T
     traces = [words(x, y, list(PLACES), place="middle center") | {"textfont": {"size": 28, "color": INK}}]
-    for (cause, effect), size in arrows.items():
+    for letters, size in arrows.items():
+        cause, effect = letters[0], letters[1]
         start, end = (PLACES[cause] + part * (PLACES[effect] - PLACES[cause]) for part in (0.14, 0.86))
         colour, middle = YOURS if "z" in (cause, effect) else GREY, (start + end) / 2
-        head = {"symbol": "arrow", "angleref": "previous", "size": [0, 18], "color": colour}
-        arrow = line(*np.array([start, end]).T, colour, dash="solid" if size else "dot")
+        head = {"symbol": "arrow", "angleref": "previous", "size": 18, "opacity": [0, 1], "color": colour}
+        arrow = line([start[0], end[0]], [start[1], end[1]], colour, dash="solid" if size else "dot")
         side = "top right" if middle[0] > 1.1 else "top left" if middle[0] < 0.9 else "top center"
         traces += [
-            arrow | {"mode": "lines+markers", "marker": head | {"size": 18, "opacity": [0, 1]}},
+            arrow | {"mode": "lines+markers", "marker": head},
             words(middle[:1], middle[1:], [f"{size:g}"], place=side),
         ]
     hidden = {"visible": False}

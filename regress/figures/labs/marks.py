@@ -186,11 +186,10 @@ def contours(x: Array, y: Array, depth: Array, deepest: float) -> Trace:
     }
 
 
-def scatter_axes(scatter: Scatter, window: Window | None = None) -> list[dict[str, Any]]:
+def scatter_axes(scatter: Scatter, window: Window | None = None) -> tuple[dict[str, Any], dict[str, Any]]:
     ranges = [{"range": list(window.x)}, {"range": list(window.y)}] if window else [{}, {}]
-    return [
-        axis(name, **fixed) for name, fixed in zip(wrapped_names(scatter.names, 36, 2), ranges, strict=True)
-    ]
+    across, up = wrapped_names(scatter.names, 36, 2)
+    return axis(across, **ranges[0]), axis(up, **ranges[1])
 
 
 def upright(x: float, colour: str, dash: str = "dash") -> dict[str, Any]:

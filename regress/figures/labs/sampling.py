@@ -33,7 +33,7 @@ def draw(result: Drawn) -> Picture:
     pairs = [
         dots(intercepts, slopes, SIMULATED, "Earlier samples", 9 if len(slopes) < 100 else 4, opacity=0.55),
         dots(world.beta[:1], world.beta[1:], INK, size=13, symbol="cross"),
-        dots(*result.lines[:, -1:], YOURS, size=16, line={"color": INK, "width": 1.5}),
+        dots(result.lines[0, -1:], result.lines[1, -1:], YOURS, size=16, line={"color": INK, "width": 1.5}),
     ]
     x, y = _ranges(world.beta, world.covariance, fixed=True)
     height = axis("y", range=[2 - 3.5 * world.sigma, 7 + 3.5 * world.sigma])

@@ -115,7 +115,12 @@ class Rebuilt:
         self.frame = frame.iloc[self.positions]
 
     def groups(self, name: str) -> Positions:
-        return self.frame.groupby(grouping_columns(self.frame, name), observed=True).ngroup().to_numpy()
+        return (
+            self.frame.groupby(grouping_columns(self.frame, name), observed=True)
+            .ngroup()
+            .to_numpy()
+            .astype(np.intp)
+        )
 
     def matrices(self) -> tuple[Array, Array]:
         """The response less any offset, and the columns in the order of our coefficients."""

@@ -162,7 +162,7 @@ def prediction(
     sizes = (
         errors.scores
         if errors
-        else fit.residuals * (1 if fit.design.weights is None else fit.design.root_weights)
+        else fit.residuals * (1 if fit.design.root_weights is None else fit.design.root_weights)
     )
     return Prediction(
         *tables, transform, leverage, remarks, partial(smeared, transform, fitted, spread, sizes)
@@ -174,7 +174,7 @@ def _is_empirical(fit: Model) -> bool:
     return (
         fit.spec.prediction_intervals == "empirical"
         and not fit.estimates.exact
-        and np.count_nonzero(fit.estimates.leverage < 1) >= FEWEST_HELD_OUT
+        and int(np.count_nonzero(fit.estimates.leverage < 1)) >= FEWEST_HELD_OUT
     )
 
 

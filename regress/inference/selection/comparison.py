@@ -159,9 +159,9 @@ def _explain_alike(first: Fit, second: Fit) -> bool:
             "The models use different rows, and the frame's index repeats, so the rows cannot be matched. "
             "Fit them after `reset_index()`."
         )
-    first = ~other.index.duplicated()  # frequency weights repeat a row
-    places = other.index[first].get_indexer(one.index)
-    return np.array_equal(values[0][places >= 0], values[1][first][places[places >= 0]])
+    once = ~other.index.duplicated()  # frequency weights repeat a row
+    places = other.index[once].get_indexer(one.index)
+    return np.array_equal(values[0][places >= 0], values[1][once][places[places >= 0]])
 
 
 def _on_common_rows(fits: dict[str, Fit], notes: list[str]) -> dict[str, Fit]:

@@ -151,7 +151,7 @@ def _explain(
         by_rank = min(0.1, 2 / len(above))
         cells = by_rank if name in _ORDER_STATISTICS else _cell_chance(row, mean, spread, tolerances[name])
         twins = np.count_nonzero((above[:, matched] == row[matched]).all(axis=1))
-        chance = float(np.prod(np.where(matched & telling, cells, 1))) * float(_MISMATCH) ** missed
+        chance = float(np.prod(np.where(matched & telling, cells, 1)) * _MISMATCH**missed)
         chance *= 1 if name in ("sum", "mean", "minimum", "maximum") else _OTHERS_TRIED
         chance = max(chance, 0.1 * bool(twins), 1e-3 * (name not in _COMMON[:3]), 0.1 ** len(above))
         is_striking = not missed and twins < 2 and np.count_nonzero(matched & (spread > 0)) > 1

@@ -67,9 +67,9 @@ def show(analysis: Analysis) -> None:
     )
     frame = changes.prepared(analysis.table, _unfiltered(preparation))
     # The boxes start afresh once a step is added or removed.
-    step = _FORMS[kind](frame, f"step-{kind}-{analysis.table.digest[:8]}-{len(preparation.steps)}")
-    if step is not None:
-        _preview(analysis, frame, step)
+    drafted = _FORMS[kind](frame, f"step-{kind}-{analysis.table.digest[:8]}-{len(preparation.steps)}")
+    if drafted is not None:
+        _preview(analysis, frame, drafted)
 
 
 def _unfiltered(preparation: Preparation) -> Preparation:

@@ -110,7 +110,7 @@ def _verdict(result: Robustness) -> None:
 def _adopt(analysis: Analysis, result: Robustness, subject: str) -> None:
     click = st.session_state["adopt"].get("click") or {}
     specs = {position: row.spec for position, row in enumerate(result.rows)}
-    if click.get("subject") == subject and (spec := specs.get(click.get("position"))):
+    if click.get("subject") == subject and (spec := specs.get(click.get("position", -1))):
         # The page would otherwise turn to whichever covariate the new formula lists first.
         focus = result.effect.focus if spec.purpose == "explain" else None
         session.attempt(replace(analysis, spec=replace(spec, focus=focus)))

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from regress.analysis import Analysis, WriteUp
@@ -24,7 +26,7 @@ def editor(analysis: Analysis, fits: Sequence[Fit]) -> None:
             bound(widget, field.title(), key=f"write-up-{field}", value=value, change=partial(_set, field))
         frame, reasons = fits[0].design.unfiltered, dict(analysis.write_up.reasons)
         rows = sorted({int(row) for fit in fits for row in fit.spec.excluded if row in frame.index})
-        names = row_names(frame, analysis.spec.label, frame.index.get_indexer(rows[:MOST_ROWS]))
+        names = row_names(frame, analysis.spec.label, frame.index.get_indexer(pd.Index(rows[:MOST_ROWS])))
         groups = {f"row {quoted(name)} is": [row] for name, row in zip(names, rows, strict=False)}
         for words, own in (
             {f"the {len(rows):,} rows are": rows} if len(rows) > MOST_ROWS else groups
@@ -40,7 +42,8 @@ def editor(analysis: Analysis, fits: Sequence[Fit]) -> None:
 
 def _set(field: str, text: str) -> None:
     if analysis := session.current():
-        _adopt(analysis, WriteUp(**vars(analysis.write_up) | {field: text.strip()}))
+        changes: dict[str, Any] = {field: text.strip()}
+        _adopt(analysis, replace(analysis.write_up, **changes))
 
 
 def _set_reason(rows: list[int], text: str) -> None:
