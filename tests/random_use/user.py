@@ -50,7 +50,7 @@ class User:
         return self.test.session_state["visit"].analysis
 
     def _turn_page(self):
-        page = self.random.choices(PAGES, [3, 4, 4, 2, 2, 3, 1])[0]
+        page = self.random.choices(PAGES, [3, 4, 4, 1, 2, 2, 3, 1])[0]
         self._go(page, {"lab": self.random.choice(list(LABS))} if page == "learn" else {})
 
     def _go(self, page, query):

@@ -34,7 +34,7 @@ def current() -> Round:
 
 
 def read(query: dict[str, str]) -> Round:
-    kind = next((kind for kind in KINDS if kind == query.get("kind")), "fitted")
+    kind: Kind = next((kind for kind in KINDS if kind == query.get("kind")), "fitted")
     return Round(kind, int(SEED.read(query["seed"]))) if "seed" in query else Round(kind)
 
 
@@ -65,7 +65,7 @@ def show(analysis: Analysis, fit: Fit) -> None:
             st.button("Reveal", type="primary", on_click=setattr, args=[now, "revealed", True])
     words = st.container(key="lineup-words")
     if now.revealed:
-        words.markdown(f"**{_verdict(*poll.right(), now.pick)}**")
+        words.markdown(f"**{_verdict(str(poll.panels.real + 1), now.pick)}**")
     else:
         words.markdown(
             f"One is the real data, and {PANELS - 1} come from a model that holds. "
