@@ -107,7 +107,7 @@ class Subject:
             self.clusters = structure.grouped.column.codes
         if (serial := structure.serial) and serial.correlation > 0:
             self.order, self.persistent = serial.series.rows, True
-            self.order_name = serial.series.time and serial.series.time.name
+            self.order_name = serial.series.time.name if serial.series.time else None
 
     def _sample(self, wanted: int) -> Positions:
         """Scattered rows would each be alone in an absorbed level, so then they come from fewer levels."""

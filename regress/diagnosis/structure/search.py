@@ -134,7 +134,7 @@ def _is_rough(scores: Scores, column: Column) -> bool:
     means = np.bincount(column.codes, scores.residuals)[: column.levels] / sizes
     curve, between = powers(np.arange(column.levels), min(4, column.levels // 3)), sizes @ means**2
     left, df = without_curve(means, sizes, curve), column.levels - curve.shape[1]
-    noise = max(scores.n - between, 0) / column.repeats
+    noise = max(scores.n - float(between), 0.0) / column.repeats
     rough, whole = left @ left - noise * df, between - noise * (column.levels - 1)
     return bool(rough > max(SMOOTH_SHARE * whole, 2 * noise * np.sqrt(2 * df)))
 
