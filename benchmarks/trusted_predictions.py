@@ -12,7 +12,7 @@ import regress
 from benchmarks._prediction_tables import HELD_OUT, split, tables
 from benchmarks.harness import Result, best_time
 
-SPLITS, FEW_ROWS = 3, 15
+SPLITS, FEW_ROWS = 2, 15
 ROWS, COLUMNS = 200_000, 100
 
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from regress.diagnosis.finding import Finding
+from regress.diagnosis.finding import Finding, Remedy
 from regress.diagnosis.kept_rows import carried_over
+from regress.diagnosis.remedies.validation import Validation
 from regress.errors import RegressError
 from regress.inference.fit import Fit
 
@@ -38,5 +39,15 @@ class Unshrunk:
             )
         if finding.check == "overfit" and not self.original.spec.chosen_from:
             return replace(finding, title="")  # ridge shows its error on rows left out; see `check.SILENT`
-        remedies = partial(carried_over, finding, self.fit.spec, self.original)
+        remedies = partial(self._remedies, finding)
         return replace(finding, find_remedies=remedies, doubts=(), vouches="")
+
+    def _remedies(self, finding: Finding) -> tuple[Remedy, ...]:
+        """A form that suits least squares is offered only if ridge predicts better with it too."""
+        validation = Validation(self.original)
+        return tuple(
+            one
+            for one in carried_over(finding, self.fit.spec, self.original)
+            if one.kind not in ("term", "response")
+            or validation.error_ratios(Fit(self.original.data, one.spec))[0] < 1
+        )

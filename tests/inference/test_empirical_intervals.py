@@ -29,6 +29,12 @@ def test_each_tail_and_each_end_of_the_spread_gets_its_share(options):
     assert width[new["z"] > 0.8].mean() / width[new["z"] < 0.2].mean() == pytest.approx(np.exp(1.6), rel=0.2)
 
 
+@pytest.mark.parametrize("formula", ["y ~ 1", "y ~ I(z > 0.5)"])
+def test_a_model_with_few_fitted_values_learns_nothing_from_a_rows_own_response(formula):
+    fit = regress.fit(skewed(1_000, 1), formula, prediction_intervals="empirical")
+    assert fit.check(skewed(5_000, 2)).coverage == pytest.approx(0.95, abs=0.02)
+
+
 def test_it_is_a_remedy_that_changes_no_prediction_and_settles_the_finding():
     fit = regress.fit(skewed(600, 1), "y ~ x + z", purpose="predict")
     finding = next(one for one in regress.diagnose(fit) if one.check == "variance")

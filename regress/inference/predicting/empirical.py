@@ -77,7 +77,9 @@ def held_out_errors(fit: Model) -> Errors:
     rows = rows[sample_positions(len(rows), min(MOST_ROWS, MOST_CELLS // design.layout.width), errors[rows])]
     columns = np.empty((design.layout.width, len(rows)))
     design.layout.fill(design.values, rows, columns)
-    variables = _variables(columns, design.response[rows] - errors[rows])  # as if each row were new
+    # Rows that share a fitted value must tie. Ranks would magnify any trace of their own response in it.
+    step = 1e-6 * np.std(design.response)
+    variables = _variables(columns, np.round(fit.fitted[rows] / step) * step)
     scores = (errors * np.sqrt(rest) * (1 if design.root_weights is None else design.root_weights))[rows]
     values = (features := Features.learn(variables))(variables).T
     sizes = np.abs(scores) + 0.01 * np.abs(scores).mean() + 1e-150
