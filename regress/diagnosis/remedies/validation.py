@@ -21,6 +21,7 @@ from regress.inference.selection.log_loss import held_out_linear
 from regress.tables.columns import as_numbers
 
 FOLDS = 10
+MANY_ROWS, FOLDS_ON_MANY_ROWS = 50_000, 3
 MOST_LOST = 0.02  # the share of rows that the change may leave with no prediction
 # On the response's own scale, a change may trade one error for the other, but only so far.
 WORST_RMSE, WORST_MAE = 1.25, 1.03
@@ -83,11 +84,14 @@ class Validation:
         k = FOLDS if self.fit.design.n < 500 else FOLDS // 2
         return (np.argsort(shuffled(self.fit.residuals)) % k).astype(np.uint8)
 
-    @cached_property
+    @property
     def folds(self) -> Folds | None:
         """Whole groups or stretches of time, if the rows hang together. None leaves out single rows."""
-        if self.like:
-            return self.like.folds
+        return self.like.folds if self.like else self._grouped[0] if self._grouped else None
+
+    @cached_property
+    def _grouped(self) -> tuple[Folds, Array] | None:
+        """The folds, and the fit's own errors in them."""
         fit, random = self.fit, np.random.default_rng(0)
         if fit.uncertainty.dependence:
             folds = fit.uncertainty.folds(FOLDS, random)[0]
@@ -96,8 +100,15 @@ class Validation:
         else:
             return None
         # A group cannot be predicted from a handful of others, or at all if it has an effect of its own.
-        enough = folds.max() >= FOLDS // 2 and np.isnan(k_fold(fit.estimates.solution, folds)).mean() < 0.5
-        return folds if enough else None
+        if folds.max() < FOLDS // 2:
+            return None
+        folds = folds % np.uint8(FOLDS if fit.design.n <= MANY_ROWS else FOLDS_ON_MANY_ROWS)
+        errors = k_fold(fit.estimates.solution, folds)
+        return (folds, errors) if np.isnan(errors).mean() < 0.5 else None
+
+    def _k_fold(self, fit: Fit, folds: Folds) -> Array:
+        known = None if self.like or fit is not self.fit else self._grouped
+        return known[1] if known and known[0] is folds else k_fold(fit.estimates.solution, folds)
 
     def _held_out(self, fit: Fit, folds: Folds | None) -> Array:
         """Each row's loss as the model counts it, and its absolute error in the column's units."""
@@ -114,7 +125,7 @@ class Validation:
                     estimates.leverage < 1, estimates.one_minus_leverage(), np.nan
                 )
             else:
-                errors = k_fold(estimates.solution, folds) / np.sqrt(weights)
+                errors = self._k_fold(fit, folds) / np.sqrt(weights)
             losses, predicted = errors**2, design.response - errors
         observed, predicted = _own_scale(design, design.response, predicted)
         return np.array([losses * weights, np.abs(observed - predicted)])
