@@ -51,15 +51,17 @@ def change_model(visitor: Visitor, chance: random.Random) -> float:
     return seconds if shown and not failed else np.inf
 
 
-def lesson(visitors: list[Visitor], seed: int, is_over: Callable[[], bool]) -> np.ndarray:
+def lesson(
+    visitors: list[Visitor], seed: int, is_over: Callable[[], bool], pause: tuple[float, float] = PAUSE
+) -> np.ndarray:
     """Every response time of visitors who each change the model every few seconds."""
 
     def attend(place: int) -> list[float]:
         chance, times = random.Random(f"{seed} {place}"), []
-        time.sleep(chance.uniform(0, PAUSE[1]))
+        time.sleep(chance.uniform(0, pause[1]))
         while not is_over():
             times.append(change_model(visitors[place], chance))
-            time.sleep(chance.uniform(*PAUSE))
+            time.sleep(chance.uniform(*pause))
         return times
 
     with ThreadPoolExecutor(len(visitors)) as pool:

@@ -33,13 +33,13 @@ def running_server(data_dir, *arguments, command=(sys.executable, "-m", "regress
             server.welcome = server.stdout.readline()
             server.url = re.search(r"http[^\s?]+", server.welcome)[0].rstrip("/")
             server.token = server.welcome.strip().partition("?token=")[2]
-            _wait_until_healthy(server.url)
+            wait_until_healthy(server.url)
             yield server
         finally:
             server.kill()
 
 
-def _wait_until_healthy(url):
+def wait_until_healthy(url):
     deadline = time.monotonic() + TIMEOUT_MS / 1000
     while True:
         try:

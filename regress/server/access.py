@@ -13,8 +13,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal
-
-import streamlit as st
+from urllib.parse import urlsplit
 
 from regress.errors import RegressError
 from regress.server import address, settings, stores, warm_up
@@ -32,8 +31,9 @@ _tickets: dict[str, float] = {}  # with the time at which each expires
 
 
 def cookie_name(role: Role) -> str:
-    """Includes the port, because browsers send a host's cookies to every server on that host."""
-    return f"regress-{role}-{st.get_option('server.port')}"
+    """Includes the public port, because browsers send a host's cookies to every server on that host."""
+    public = urlsplit(address.url())
+    return f"regress-{role}-{public.port or public.scheme}"
 
 
 def is_member(cookies: Mapping[str, str]) -> bool:

@@ -47,7 +47,7 @@ def recipe(language, **replacements):
 
 
 @contextmanager
-def nginx(folder, port, upstream):
+def nginx(folder, port, *upstreams):
     certify = (
         "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test -addext"
     )
@@ -57,8 +57,10 @@ def nginx(folder, port, upstream):
         check=True,
         capture_output=True,
     )
-    places = {"/etc/ssl/regress": folder, "/var/log/nginx": folder}
-    site = recipe("nginx", **places, **{"listen 443": f"listen 127.0.0.1:{port}", ":8501": f":{upstream}"})
+    site = (ROOT / "deploy/several.conf").read_text() if len(upstreams) > 1 else recipe("nginx")
+    ours = {"/etc/ssl/regress": folder, "/var/log/nginx": folder, "listen 443": f"listen 127.0.0.1:{port}"}
+    ours |= {str(8501 + place): upstream for place, upstream in enumerate(upstreams)}
+    site = re.sub("|".join(ours), lambda found: str(ours[found[0]]), site)
     drafts = " ".join(
         f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )

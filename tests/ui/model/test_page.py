@@ -10,6 +10,7 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.inference.fit import Fit
+from regress.server import turns
 from regress.ui.model import resampling
 from regress.ui.text import message
 from tests.support import PITFALLS, app_test, choose_tab, faultless
@@ -257,3 +258,12 @@ def test_the_plot_is_standardized_where_units_hide_an_interval_until_the_user_ch
     enter(page, "toggle", "standardized", False)
     enter(page, "text_input", "formula", "prestige ~ income + I(1000 * education)")
     assert not page.toggle(key="standardized").value
+
+
+def test_a_crowded_server_shows_the_same_figures_and_cross_checks_on_request(monkeypatch):
+    monkeypatch.setattr(turns, "_crowded_until", np.inf)
+    page = example()
+    assert not page.dataframe and any(">0.5987<" in part.proto.body for part in page.get("html"))
+    assert any("The server is busy" in text.value for text in page.markdown)
+    run(page, "Cross-check")
+    assert any("statsmodels agrees" in text.value for text in page.markdown)

@@ -1,0 +1,33 @@
+"""Two hundred students on one link and one process. Each types a new model every five to ten seconds."""
+
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+
+from benchmarks.harness import Result
+from benchmarks.load import COVARIATES, ROWS, after, class_link, lesson
+from tooling.shared_server import shared_server
+from tooling.visitor import Visitor
+
+SECONDS, PAUSE = 30, (5.0, 10.0)
+
+
+def run(students: int = 200) -> Iterator[Result]:
+    shape = f"{students} visitors, {ROWS:,} × {COVARIATES}"
+    with tempfile.TemporaryDirectory() as folder, shared_server(folder) as server:
+        query, process = f"link={class_link(folder)}", psutil.Process(server.pid)
+        with ThreadPoolExecutor(20) as pool:
+            visitors = list(pool.map(lambda _: Visitor(server.url, "model", query), range(students)))
+        before = sum(process.cpu_times()[:2])
+        times = lesson(visitors, 1, after(SECONDS), PAUSE)
+        spent = sum(process.cpu_times()[:2]) - before
+        for visitor in visitors:
+            visitor.close()
+    yield Result("Change the model, median", shape, float(np.median(times)))
+    slow = float(np.quantile(times, 0.95, method="higher"))
+    yield Result("Change the model, 95th percentile", shape, slow, at_most=1)
+    yield Result("Change the model, the server's CPU time", shape, spent / len(times))
+    yield Result("Errors", f"{len(times)} changes", float(np.isinf(times).sum()), unit="", at_most=0)
