@@ -59,6 +59,10 @@ class Lab:
         with self.redraw():
             if controls.get_by_role("slider").count():
                 controls.get_by_role("slider").first.press(key)
+            elif controls.get_by_role("spinbutton").count():
+                controls.get_by_role("spinbutton").first.press(
+                    "ArrowUp" if key == "ArrowRight" else "ArrowDown"
+                )
             elif handles.count():
                 handles.press("ArrowUp" if key == "ArrowRight" else "ArrowDown")
             elif controls.get_by_role("button", name="New sample").count():
