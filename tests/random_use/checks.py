@@ -34,7 +34,7 @@ def matches_a_fresh_fit(test):
         rows = f"{fit.design.n:,} of {wording.count(len(analysis.table.frame), 'row')} in use"
         assert rows in keyed["status"].markdown[0].value.replace("\\", "")
     if "headline" in keyed:
-        keys = ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic")
+        keys = (*glossary.headline_of(fit), *sorted({"aic", "bic"} & set(glossary.statistics_of(fit))))
         expected = [glossary.formatted(key, getattr(fit.statistics, key)) for key in keys]
         assert [metric.value.replace("−", "-") for metric in keyed["headline"].metric] == expected
     if "coefficients" in keyed:
