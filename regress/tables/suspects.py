@@ -40,7 +40,8 @@ def _codes(values: np.ndarray, sign: int) -> list[float]:
             break
         low, high = np.quantile(rest, 0.05), rest.max()  # the other end may hold codes of its own
         # A single 99 may be the long tail of a skewed column, but a repeated one after a gap is not.
-        gap = (0.5 if repeats > 1 and abs(end) > 9 else 2) * (high - low)
+        # Nor is it a code among values of its own size, such as the years 92, 95 and 99.
+        gap = max((0.5 if repeats > 1 and abs(end) > 9 else 2) * (high - low), abs(end) / 10)
         # Amounts are never negative, so there a negative code needs no gap.
         lone_negative = sign < 0 < end and high <= 0 and repeats > 1 and len(np.unique(rest[:1000])) > 10
         if high > low and (end - high > gap or (lone_negative and (end > 8 or high < -1))):

@@ -5,6 +5,7 @@ import numpy as np
 from regress.core.blocks import Positions
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import offer, tried
+from regress.diagnosis.remedies.validation import curve_runs_away
 from regress.inference.covariances.mm import ROWS_FOR_ERRORS
 from regress.inference.estimators import RobustEstimates
 from regress.inference.fit import Fit
@@ -34,4 +35,4 @@ def robust_fit(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
     sees_them = np.median(after.estimates.robustness_weights[rows]) < WEIGHT_LEFT
     # Where the errors are skewed or of two kinds, it would also ignore many rows that nothing is wrong with.
     sparing = len(after.estimates.set_aside) <= 2 * len(rows) + MOST_OTHERS * fit.design.n
-    return (remedy,) if sees_them and sparing else ()
+    return (remedy,) if sees_them and sparing and not curve_runs_away(fit, after, rows) else ()

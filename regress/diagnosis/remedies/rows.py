@@ -10,8 +10,9 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.curves import FAR_OUT, MOST_LEVELS, curves, logs
 from regress.diagnosis.remedies.form import rescalings
-from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.remedies.offers import improving, offer, tried
 from regress.diagnosis.remedies.robust import robust_fit
+from regress.diagnosis.remedies.validation import curve_runs_away
 from regress.diagnosis.search.outliers import bonferroni_cutoff
 from regress.inference.fit import Fit
 from regress.wording import count
@@ -66,4 +67,5 @@ def _without(fit: Fit, rows: Positions, label: str, reason: str) -> tuple[Remedy
     excluded = (*fit.spec.excluded, *fit.design.index[rows].tolist())
     if all(isinstance(row, int) for row in excluded):
         excluded = tuple(sorted(excluded))
-    return fitting(fit, [offer(fit, "rows", label, reason, excluded=excluded)])
+    after = tried(fit, remedy := offer(fit, "rows", label, reason, excluded=excluded))
+    return (remedy,) if after and not curve_runs_away(fit, after, rows) else ()

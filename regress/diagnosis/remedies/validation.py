@@ -12,8 +12,10 @@ from regress.core.validation import k_fold
 from regress.design.design import Design
 from regress.design.levels import is_category
 from regress.design.response import original_response, response_transform
+from regress.design.syntax import Power, walk
 from regress.diagnosis.structure.search import find_structure
 from regress.diagnosis.unusual import largest
+from regress.errors import RegressError
 from regress.inference.covariances.covariance import Folds
 from regress.inference.estimators import Generalized, RobustEstimates
 from regress.inference.fit import Fit
@@ -173,6 +175,24 @@ def _error_ratios(losses: Array) -> tuple[float, float]:
         return 1.0, 1.0
     with np.errstate(over="ignore"):
         return float(np.linalg.norm(now) / np.linalg.norm(before)), float(now.sum() / before.sum())
+
+
+def curve_runs_away(fit: Fit, after: Fit, rows: Positions) -> bool:
+    """Whether a curve that a remedy added is held down only by these rows, which `after` sets aside."""
+    terms = fit.design.formula.terms
+    powers = (isinstance(node, Power) for term in terms for node in walk(term[0].expression))
+    if not fit.spec.chosen_by or not (
+        any(powers) or any(len(term) > 1 or term[0].degree > 1 for term in terms)
+    ):
+        return False
+    design = fit.design
+    try:
+        there = after.predict(fit.data.loc[design.index[rows]]).iloc[:, 0].to_numpy()
+    except RegressError:  # as for a lag, which a few rows cannot have
+        return False
+    observed, predicted = _own_scale(design, design.response, there)
+    beyond = np.maximum(predicted - observed.max(), observed.min() - predicted)
+    return bool((beyond > WILD * np.ptp(observed)).any())
 
 
 def likelihood_gain(before: Fit, after: Fit) -> float:

@@ -91,7 +91,7 @@ class Ridge(LeastSquares):
         try:
             # The penalty is on the columns as the formula writes them, not on the centred working ones.
             with np.errstate(over="raise", invalid="raise"):
-                to_raw = np.linalg.inv(user_map(design.layout, {})[1:, 1:])
+                to_raw = np.linalg.inv(user_map(design.layout, {})[1:, 1:]).astype(float)
                 return RidgeEstimates(design, ridge(design.source, to_raw, design.response_location.centre))
         except (OverflowError, FloatingPointError, np.linalg.LinAlgError):
             raise RegressError(
