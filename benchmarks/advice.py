@@ -9,6 +9,7 @@ from benchmarks.harness import Result
 from tooling.advice import outcome, placebo_p_values, table_names
 
 TABLES = 320
+STUDIED = 330  # the first tables, whose failures have shaped the advice
 PLACEBO_TABLES = 400  # small ones, where choosing a model flatters it most
 
 
@@ -18,7 +19,7 @@ def run() -> Iterator[Result]:
 
 
 def on_unseen_rows() -> Iterator[Result]:
-    outcomes = list(islice(filter(None, map(outcome, table_names())), TABLES))
+    outcomes = list(islice(filter(None, map(outcome, table_names()[STUDIED:])), TABLES))
     changed = [one for one in outcomes if one.changed]
     scored = [one for one in changed if not np.isnan(one.rmse)]
     shape, all_changed = f"{len(scored)} changed models that predict levels", f"{len(changed)} changed models"

@@ -143,7 +143,7 @@ def _ranks_alike(y: Array, x: Array) -> bool:
 def _is_cut_from(y: Array, classes: Array) -> bool:
     """Each class holds one stretch of the response, and they touch. A real effect would leave gaps."""
     count, distinct = len(np.unique(classes)), len(np.unique(y))
-    if count > MOST_LEVELS + 1 or distinct < 2 * count or len(y) < 10 * count:
+    if not 1 < count <= MOST_LEVELS + 1 or distinct < 2 * count or len(y) < 10 * count:
         return False
     ranges = pd.Series(y).groupby(classes).agg(["min", "max"]).sort_values("min").to_numpy()
     gaps = ranges[1:, 0] - ranges[:-1, 1]

@@ -3,9 +3,12 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import regress
+from regress.design.spec import Spec
+from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.remedies.validation import Validation
 from tests.diagnosis.cases import by_check, sound
 
@@ -81,3 +84,11 @@ def test_one_dose_that_the_line_misses_is_a_curve_and_not_outliers():
     frame = sound(30).assign(dose=np.resize([0, 0.3, 1, 3, 10], 30)).eval("y = exp(-dose / 4) + e / 25")
     spec = regress.diagnose(regress.fit(frame, "y ~ dose"))[0].remedies[0].spec
     assert (spec.method, spec.excluded) == ("ls", ()) and spec.formula != "y ~ dose"
+
+
+@pytest.mark.parametrize(("chosen_by", "offered"), [("remedy", False), (None, True)])
+def test_rows_that_hold_down_a_remedys_curve_are_not_set_aside(chosen_by, offered):
+    x = np.append(np.linspace(-2, 2, 60), [9, 9.5])
+    y = np.append(x[:60] ** 3, [0, 0]) + np.random.default_rng(0).standard_normal(62)
+    fit = regress.Fit(pd.DataFrame({"x": x, "y": y}), Spec("y ~ x + I(x^2) + I(x^3)", chosen_by=chosen_by))
+    assert any(remedy.kind == "rows" for remedy in for_rows(fit, np.array([60, 61]))) is offered

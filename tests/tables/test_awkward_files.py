@@ -117,6 +117,7 @@ def test_codes_for_missing_are_named():
         ([-9, -9, *range(100, 900, 30)], [-9]),
         ([-1, 0, 1, 2, -1, 3, 1], []),
         ([*range(40, 100), 99], []),
+        ([92, 95, 99] * 4, []),
     ],
 )
 def test_likely_codes(values, codes):
