@@ -1,6 +1,7 @@
 """One visitor's analysis and its history. Widgets show the analysis, and change it only through here."""
 
 from collections.abc import Hashable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
@@ -14,6 +15,7 @@ from regress.design.syntax import parse_formula_tree
 from regress.errors import RegressError
 from regress.examples import open_example
 from regress.inference.question import focus_terms
+from regress.server.turns import is_crowded
 from regress.tables import ReadOptions
 from regress.ui.cache import fit_of, hold_once
 
@@ -111,7 +113,8 @@ def give_back() -> None:
 
 def attempt(analysis: Analysis) -> bool:
     """Adopt it if its model fits. Otherwise the last good one stays, and the refusal is shown."""
-    with st.spinner("Fitting the model", show_time=True):  # appears only if the fit is slow
+    # The spinner appears only if the fit is slow, but always starts a thread.
+    with nullcontext() if is_crowded() else st.spinner("Fitting the model", show_time=True):
         error = problem_with(analysis)
     if error:
         refuse(error, analysis)
