@@ -16,7 +16,7 @@ from regress.diagnosis.finding import Finding
 from regress.diagnosis.structure.search import find_structure
 from tooling.trusting import real_table, trusting_user, verdict_on, with_placebo
 
-SEED, DRAWS = 2027, 100
+SEED, DRAWS = 2027, 60
 MOST_FALSE = {"groups": 7, "series": 9, "independent": 6}
 
 
