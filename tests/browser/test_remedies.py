@@ -1,6 +1,11 @@
+import io
+
+import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.diagnosis.test_structure import schools
+from tests.support import example_frame
 
 LOGS = "log(volume) ~ log(diameter) + log(height)"
 
@@ -30,6 +35,21 @@ def test_a_remedy_is_previewed_applied_undone_and_redone(app):
     expect(dialog).to_have_count(0)
     app.click("Redo")
     expect(status).to_contain_text(LOGS)
+
+
+def test_a_previews_table_has_no_light_heading_in_the_dark(visit, tmp_path):
+    path = tmp_path / "long.csv"
+    trees = example_frame("trees")[["diameter", "height", "volume"]]
+    trees.rename(columns={"diameter": "Diameter of the trunk at breast height, in inches"}).to_csv(
+        path, index=False
+    )
+    app = visit(color_scheme="dark").open()
+    app.upload(path)
+    app.go("Diagnostics")
+    app.click("Remedies")
+    heading = app.page.get_by_role("dialog").locator(".wrapped-table th").first
+    pixels = np.array(Image.open(io.BytesIO(heading.screenshot())).convert("L"))
+    assert np.median(pixels) < 80
 
 
 def test_a_dismissed_preview_changes_nothing_and_the_tests_are_a_click_away(app):
