@@ -42,12 +42,14 @@ def summarize(column: pd.Series) -> ColumnSummary:
     with np.errstate(over="ignore", invalid="ignore"):
         shares = (finite / 2 - low / 2) / (high / 2 - low / 2)
         spread = f"mean {wording.number(finite.mean())}, SD {wording.number(finite.std(ddof=1))}"
+    first = pd.unique(finite[:_SAMPLE_ROWS])
+    whole = bool(np.all(np.floor(first) == first)) and max(-low, high) < 1e15
     bins = min(BARS, 2 + int(np.sqrt(len(finite))))
+    if whole and 1 <= high - low < 2 * bins:  # a bar for each value, or they would show gaps and teeth
+        bins = int(high - low) + 1
     bars = np.bincount(np.minimum(np.nan_to_num(shares * bins).astype(int), bins - 1)).tolist()
     if column_kind(column) == "date":
         return ColumnSummary(missing, f"{value_text(column.min())} to {value_text(column.max())}", bars)
-    first = pd.unique(finite[:_SAMPLE_ROWS])
-    whole = bool(np.all(np.floor(first) == first)) and max(-low, high) < 1e15
     if whole and 2 < len(first) <= min(_FEW_VALUES, len(finite) / 3) and not advice:
         advice = f"Only {len(first)} values: codes of a category?"
     style = ",.0f" if max(-low, high) >= 10_000 else ".0f"  # a year takes no comma

@@ -131,6 +131,11 @@ def test_summaries(frame):
     assert likely_missing_codes(pd.DataFrame({"v": [20, 31, 99, 85, 28, 63]})) == []
 
 
+@pytest.mark.parametrize("values", [range(2), range(1, 13), range(1977, 2000)])
+def test_evenly_spread_whole_numbers_have_a_level_histogram(values):
+    assert summarize(pd.Series(np.repeat(values, 50))).bars == [50] * len(values)
+
+
 def test_association_is_the_adjusted_r_squared_of_r():
     cars = example_frame("mtcars")
     assert association(cars["mpg"], cars["wt"]) == pytest.approx(0.7445939)
