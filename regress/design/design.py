@@ -69,6 +69,11 @@ class Design:
     def response_label(self) -> str:
         return label_of(self.formula.response)
 
+    @property
+    def models_changes(self) -> bool:
+        calls = (self.derived.get(name) for name in self.formula.response_columns)
+        return any(call and call.function == "diff" for call in calls)
+
     @cached_property
     def index(self) -> pd.Index:
         return self.frame.index if self.positions is None else self.frame.index[self.positions]

@@ -107,3 +107,11 @@ def test_exit_statuses(tmp_path, capsys):
     sample(200, 1).eval("z = y + x * x").to_csv(same, index=False)
     assert main(["fit", same, "y ~ x + g", "--weights", "w", "--strict"]) == 0
     assert (main(["fit", same, "z ~ x", "--strict"]), main(["fit", same, "z ~ x"])) == (3, 0)
+
+
+def test_later_dates_are_an_extrapolation_and_no_drift():
+    frame = sample(300, 0).assign(day=pd.date_range("2020-01-01", periods=300))
+    later = frame[200:].eval("y = y + 3")
+    checked = regress.fit(frame[:200], "y ~ x + day").check(later)
+    said = levels(checked)
+    assert (said["bias"], said["extrapolation"], said["drift"]) == ("matters", "matters", "clear")

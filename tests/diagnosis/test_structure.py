@@ -157,6 +157,12 @@ def test_a_series_needs_no_date_and_newey_west_errors_do_not_excuse_a_drift():
     assert found(frame, "y ~ x", errors="HAC", order="day").level == "matters"
 
 
+def test_time_is_not_called_a_second_drifting_series():
+    frame = series(walk, walk)
+    assert "`x` moves slowly too" in found(frame, "y ~ x").seen
+    assert "seems to have a trend" in found(frame, "y ~ day").seen
+
+
 def test_changes_keep_the_meaning_of_powers_products_and_categories():
     frame = series(walk, walk).assign(
         z=np.cos(np.arange(240)), law=np.where(np.arange(240) < 90, "no", "yes")

@@ -94,6 +94,25 @@ def test_rows_without_a_response_are_predicted():
     assert "Every row has `prestige`" in words(test.info)
 
 
+def monthly(formula):
+    months = pd.date_range("2000-01-01", periods=240, freq="MS")
+    frame = pd.DataFrame({"month": months, "y": months.month + np.random.default_rng(0).normal(size=240)})
+    return Analysis(regress.read_table(frame.to_csv(index=False).encode()), Spec(formula, order="month"))
+
+
+def test_a_forecast_of_changes_says_so_and_shows_its_dates():
+    test = run(app_test("predict", monthly("diff(y) ~ season(month)")), "Upload new rows")
+    test.file_uploader[0].set_value(("new.csv", b"month\n2020-01-01\n2020-02-01\n", "text/csv"))
+    run(test, "Upload new rows")
+    assert test.dataframe[0].value["month"].dt.month.tolist() == [1, 2]
+    assert "not the level" in words(test.caption)
+
+
+def test_the_plot_along_a_date_skips_no_month():
+    (field,) = inputs(regress.fit(monthly("y ~ month").table.frame, "y ~ season(month)"))
+    assert varied({"month": field.typical}, field)["month"].diff().max() < pd.Timedelta(days=28)
+
+
 def test_a_bad_upload_is_refused_and_the_last_one_stays():
     def upload(raw):
         test.file_uploader[0].set_value(("new.csv", raw, "text/csv"))

@@ -9,14 +9,14 @@ import pandas as pd
 from regress import wording
 from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
-from regress.design.levels import encode_levels, is_category, level_label
+from regress.design.levels import encode_levels, is_category
 from regress.design.new_rows import conform
 from regress.diagnosis import policy
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.monitoring.accuracy import level_of, nothing_seen, root_mean_square
 from regress.diagnosis.monitoring.scoring import Scored
-from regress.inference.predicting.extrapolation import from_days, ranges
+from regress.inference.predicting.extrapolation import ranges
 from regress.tables.columns import as_numbers
 from regress.wording import count, number, quoted
 
@@ -73,7 +73,7 @@ def extrapolation(scored: Scored, harmed: bool) -> Finding:
         f"{seen} {commonest.removeprefix('Extrapolation: ')}",
         f"Their errors are {phrases.times(min(ratio, 1e6))} the usual size. Refit with rows like them."
         if level == "matters"
-        else "No harm shows so far, but nothing in the fitted rows vouches for it.",
+        else "Nothing in the fitted rows vouches for these predictions.",
         rows=tuple(dict.fromkeys(scored.table.index[far].tolist())),
         check="extrapolation",
         level=level,
@@ -91,7 +91,9 @@ class Feature(NamedTuple):
 
 def drift(scored: Scored, harmed: bool) -> Finding | None:
     design = scored.fit.design
-    if not (names := design.formula.covariate_columns):
+    # Later rows always have later dates. `extrapolation` speaks of that.
+    names = [name for name in design.formula.covariate_columns if design.frame[name].dtype.kind != "M"]
+    if not names:
         return None
     frame, drifted = conform(design, scored.frame)[0].iloc[scored.rows], []
     for name in names:
@@ -131,14 +133,10 @@ def _numbers(before: pd.Series, after: pd.Series) -> Iterator[Feature]:
     ranks = np.interp(both, distinct, (np.cumsum(counts) - counts / 2) / len(marks) - 0.5)
 
     def shown(values: Array, *shares: float) -> str:
-        ends = np.quantile(values, shares)
-        return " to ".join(
-            level_label(from_days(end).normalize()) if before.dtype.kind == "M" else number(end)
-            for end in ends
-        )
+        return " to ".join(map(number, np.quantile(values, shares)))
 
     words = f"The middle 80% of {name} runs from {shown(new, 0.1, 0.9)}; it was {shown(old, 0.1, 0.9)}."
-    if len(distinct) <= MOST_LEVELS and before.dtype.kind != "M":
+    if len(distinct) <= MOST_LEVELS:
         words = f"The mean of {name} is {number(new.mean(), 3)}; it was {number(old.mean(), 3)}."
     yield Feature(ranks[: len(old)], ranks[len(old) :], words)
     if len(distinct) > 2:

@@ -210,6 +210,11 @@ def assumptions(fit: Model, transform: Transform | None) -> list[str]:
     if isinstance(fit.estimates, Generalized):
         return ranges.assumptions(fit, fit.estimates)
     design, sentences = fit.design, []
+    if design.models_changes:
+        sentences.append(
+            "This predicts the change from an earlier period, not the level. Changes add up, but their "
+            "intervals do not."
+        )
     if transform is not None and transform.linear:
         sentences.append(f"On the scale of {quoted(transform.column)} the prediction is still a mean.")
     elif transform is not None:

@@ -15,6 +15,7 @@ from regress.inference.predicting.extrapolation import from_days, ranges
 from regress.tables.columns import as_numbers
 
 STEPS = 120
+DATE_STEPS = 600  # so that a season's every month is drawn, over 40 years
 MARGIN = 0.08  # of the range, on each side, to show where extrapolation begins
 
 
@@ -73,6 +74,7 @@ def varied(values: Mapping[str, Any], along: Input) -> pd.DataFrame:
         margin = MARGIN * np.ptp(ends)
         # Values that are never negative, such as amounts, stay so.
         start = max(ends.min() - margin, 0 if ends.min() >= 0 else -np.inf)
-        steps = np.union1d(np.linspace(start, ends.max() + margin, STEPS), ends)
+        count = DATE_STEPS if along.kind == "date" else STEPS
+        steps = np.union1d(np.linspace(start, ends.max() + margin, count), ends)
         steps = [from_days(day) for day in steps] if along.kind == "date" else steps
     return pd.DataFrame({**values, along.column: steps})

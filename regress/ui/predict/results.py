@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from regress import wording
-from regress.design.new_rows import weight_columns
+from regress.design.new_rows import asked_columns, weight_columns
 from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
 from regress.inference.estimators import Generalized
@@ -91,7 +91,7 @@ def show(fit: Fit, rows: pd.DataFrame, source: Table) -> None:
 
 
 def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction, kind: str) -> None:
-    wanted = [fit.spec.label, *fit.design.formula.input_columns, *weight_columns(fit.design)]
+    wanted = [fit.spec.label, *asked_columns(fit.design), *weight_columns(fit.design)]
     names = [name for name in dict.fromkeys(wanted) if name and name in rows.columns][:MOST_COLUMNS_SHOWN]
     own = rows.head(MOST_ROWS_SHOWN)[names]
     level = wording.percent(fit.spec.confidence)
@@ -116,6 +116,9 @@ def _table(fit: Fit, rows: pd.DataFrame, table: pd.DataFrame, result: Prediction
         for key, (_, meaning) in entries.items()
     }
     config |= {str(name): st.column_config.NumberColumn(format="%.10g") for name in own.select_dtypes(float)}
+    dates = own.select_dtypes("datetime")
+    days = [str(name) for name, column in dates.items() if column.dt.normalize().equals(column)]
+    config |= dict.fromkeys(days, st.column_config.DateColumn(format="YYYY-MM-DD"))
     if result.remarks:
         notes = result.row_notes[:MOST_ROWS_SHOWN]
         shown[unused_name("Note", names)] = [note.replace("`", "") for note in notes]

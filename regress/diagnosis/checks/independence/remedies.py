@@ -169,16 +169,11 @@ def _season(fit: Fit, time: Time) -> Iterator[Remedy]:
         yield offer(fit, "term", label, reason, **_in_time(time, _with(fit.design.formula, term)))
 
 
-def models_changes(fit: Fit) -> bool:
-    calls = (fit.design.derived.get(name) for name in fit.design.formula.response_columns)
-    return any(call and call.function == "diff" for call in calls)
-
-
 def _changes(fit: Fit, time: Time) -> Iterator[Remedy]:
     """Both sides as changes from the period before, so that each coefficient keeps its meaning."""
     formula, unsupported = fit.design.formula, fit.estimates.unsupported
     if (
-        models_changes(fit)
+        fit.design.models_changes
         or formula.offsets
         or "residual_checks" in unsupported
         or (time.tied and not time.unit)

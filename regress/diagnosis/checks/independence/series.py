@@ -29,7 +29,7 @@ class Autocorrelation(Harm):
         # Errors that adapt to the persistence vary too much for their size to be held against them.
         self.adapts = errors.dependence == 1 and errors.lags is None
         # Changes of a series that had little drift alternate. Their errors then run large, which is safe.
-        cautious = found.factor < 1 and remedies.models_changes(self.fit)
+        cautious = found.factor < 1 and self.fit.design.models_changes
         self.wrong = self.beyond_errors or (found.wrong and not self.adapts and not cautious)
         self.precedence = 4 if self.wrong else 2
 
@@ -69,11 +69,14 @@ class Autocorrelation(Harm):
     def _pattern(self) -> tuple[str, str]:
         found, series = self.found, self.found.series
         if found.pattern == "drift":
-            return (
-                f"The series drift along {self.along}",
-                f"{self.scores.names[found.worst]} moves slowly too, and two series that drift look related "
-                "even when they are not.",
+            slow = self.scores.names[found.worst]
+            danger = (
+                "A series that drifts seems to have a trend even when it has none."
+                if slow == self.along
+                else f"{slow} moves slowly too, and two series that drift look related even when "
+                "they are not."
             )
+            return f"The series drift along {self.along}", danger
         if found.pattern == "trend":
             share = phrases.share(series.trend[0])
             return f"A trend along {self.along} is missing", f"A straight trend explains {share} of them."
