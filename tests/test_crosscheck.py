@@ -23,7 +23,7 @@ from tests.support import DATA, PITFALLS, example_frame, plain_csv
 def test_the_examples_agree_closely(name):
     analysis = open_example(name)
     check = regress.Fit(analysis.table.frame, analysis.spec).crosscheck()
-    assert check.agrees and len(check.table) == 6
+    assert check.agrees and len(check.table) == (6 if analysis.spec.family == "gaussian" else 4)
     assert check.table.difference.max() < 1e-8 and check.table.tolerance.max() < 1e-5
 
 

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions
+from regress.core.checkpoints import checkpoint
 from regress.core.cores import across_cores
 
 BATCH_CELLS = 150_000
@@ -106,6 +107,7 @@ class AdjustedClusters:
     def _parts(self, loadings: Array) -> Iterator[tuple[Array, Array]]:
         """By batch: z and A, each clusters × functions × something."""
         for batch in self._batches:
+            checkpoint()
             z = (batch.adjusted.reshape(-1, self.rank) @ loadings.T).reshape(*batch.adjusted.shape[:2], -1).mT
             yield z, z @ batch.sides
 
@@ -116,6 +118,7 @@ class AdjustedClusters:
         df, seen = np.empty((2, len(loadings)))
         step = max(4 * MOST_CELLS // sum(len(b.sides) * max(b.sides.shape[1:]) for b in self._batches), 1)
         for start in range(0, len(loadings), step):
+            checkpoint()
             df[start : start + step], seen[start : start + step] = self._moments(
                 loadings[start : start + step]
             )

@@ -37,7 +37,7 @@ DATE_PARTS: dict[str, Callable[[Any], pd.Series]] = {
     "year": lambda date: date.year,
     "quarter": lambda date: date.quarter,
     "month": lambda date: date.month,
-    "weekday": lambda date: date.weekday + 1,
+    "weekday": lambda date: date.day_of_week + 1,
     "season": lambda date: date.month,
 }
 DAYS_IN_A_YEAR = 365.25

@@ -59,7 +59,7 @@ _TEMPLATES = {  # Python's and R's
     "quarter": (f"{_DATE}.quarter", 'ceiling(date_part({0}, "%m") / 3)'),
     "month": (f"{_DATE}.month", 'date_part({0}, "%m")'),
     "season": (f"{_DATE}.month", 'date_part({0}, "%m")'),
-    "weekday": (f"{_DATE}.weekday + 1", 'date_part({0}, "%u")'),
+    "weekday": (f"{_DATE}.day_of_week + 1", 'date_part({0}, "%u")'),
     "trend": ("({0} - {0}.min()) / 365.25", "({0} - min({0}, na.rm = TRUE)) / 365.25"),
     "scale": ("({0} - {0}.mean()) / {0}.std()", "drop(scale({0}))"),
     "is.na": ("{0}.isna().astype(float)", "as.numeric(is.na({0}))"),

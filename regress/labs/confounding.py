@@ -6,7 +6,6 @@ import numpy as np
 
 from regress.core.blocks import Array
 from regress.core.replicates import Projector
-from regress.errors import RegressError
 from regress.labs.controls import Choice, Slider
 from regress.labs.lab import Dataset, Lab, Lesson, Scene
 from regress.labs.latex import cleaned, num, plus
@@ -60,8 +59,6 @@ class Slopes:
 def left_out(
     gamma: float, correlation: float, n: int, seed: int, own: OwnModel | None = None
 ) -> Lesson[Slopes]:
-    if own and len(own.names) < 2:
-        raise RegressError("Your model has one covariate, so there is no other to leave out.")
     made_up = with_intercept(correlated(uncorrelated(n, seed), correlation)[:, :2])
     world, column = (
         (World.like(own), own.column) if own else (World(made_up, np.array([2, EFFECT, gamma]), 1), 1)
@@ -141,6 +138,7 @@ LAB = Lab(
             ),
             own_rows=500,
             one_covariate=True,
+            needs="two covariates",
         ),
         Scene(
             control,

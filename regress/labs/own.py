@@ -15,7 +15,7 @@ from regress.inference.fit import Fit
 from regress.wording import count, quoted
 
 MOST_COLUMNS = 30
-Need = Literal["groups", "order"]
+Need = Literal["groups", "order", "two covariates"]
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,8 @@ def own_model(fit: Fit, most_rows: int, as_fitted: bool = False, needs: Need | N
     names = tuple(name for name, used in zip(design.names[skipped:], kept[1:], strict=True) if used)
     if not names:
         raise RegressError("A lab needs a model with a covariate that varies.")
+    if needs == "two covariates" and len(names) < 2:
+        raise RegressError("Your model has one covariate, so there is no other to leave out.")
     if solution.df_residual < 3:
         raise RegressError("A lab needs at least three more rows than coefficients.")
     if solution.exact:

@@ -11,7 +11,7 @@ from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.limits import limit
 from regress.server import housekeeping
-from regress.server.jobs import alone, queued  # noqa: F401
+from regress.server.jobs import alone
 from regress.tables import Table
 from regress.ui.memory import BoundedCache, size_in_bytes
 

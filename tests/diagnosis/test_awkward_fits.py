@@ -100,6 +100,7 @@ def assert_sensible(fit):
         for remedy in finding.remedies:
             after = regress.Fit(fit.data, remedy.spec)
             gone = len(finding.rows) if remedy.kind in ("rows", "data") else 0
+            gone += remedy.label == "Model the changes"  # the first row has none
             if finding.check == "missing":
                 assert after.design.n > fit.design.n
             else:

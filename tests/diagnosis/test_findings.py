@@ -27,7 +27,7 @@ def named_rows(fit, finding):
         ("duncan", None, [("influence", "matters")]),
         ("savings", None, []),
         ("cement", None, [("collinearity", "matters")]),
-        ("longley", None, [("collinearity", "matters")]),
+        ("longley", None, [("collinearity", "matters"), ("overfit", "minor")]),
         ("mtcars", None, [("linearity", "matters")]),
         ("trees", "log(volume) ~ log(diameter) + log(height)", []),
         ("mammals", "log(brain) ~ log(body)", []),
@@ -129,8 +129,8 @@ def test_independence_follows_the_named_order_and_the_errors_in_use():
     finding = by_check(fit)["independence"]
     assert finding == by_check(fit, order="t")["independence"]
     assert finding.level == "matters"
-    changes, *_, robust = (regress.Fit(fit.data, remedy.spec) for remedy in finding.remedies)
-    assert (changes.spec.formula, remarks(changes)) == ("diff(y) ~ diff(a) + diff(b)", [])
+    (robust,) = (regress.Fit(fit.data, remedy.spec) for remedy in finding.remedies)  # nothing drifts
+    assert by_check(robust)["independence"].level != "matters"
     assert (robust.spec.errors, robust.spec.order) == ("HAR", "t")
     with pytest.raises(regress.RegressError, match="no column `tt`"):
         regress.diagnose(fit, order="tt")

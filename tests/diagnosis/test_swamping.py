@@ -29,7 +29,7 @@ def test_wild_cells_are_the_one_finding_and_are_measured_by_a_refit(column, valu
     assert f"to {number(np.sqrt(rss / (len(rest) - 3)))}," in first.consequence
     assert any(f"to {number(slope)} (" in first.consequence for slope in beta[:2])
     assert list(first.remedies[-1].spec.excluded) == rows
-    assert len(others) == 5 and not any(finding.is_remark for finding in others)
+    assert len(others) == 6 and not any(finding.is_remark for finding in others)
 
 
 def test_a_far_row_on_the_line_swamps_nothing():

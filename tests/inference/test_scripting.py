@@ -55,13 +55,13 @@ def test_a_dot_leaves_out_the_row_names_that_r_wrote():
     assert "`row` names the rows" in model.notes[0]
 
 
-@pytest.mark.parametrize("code", [999_999_999, 1e12])
-def test_a_missing_value_code_in_a_covariate_is_the_first_finding(code):
+@pytest.mark.parametrize(("code", "check"), [(999_999_999, "data"), (1e12, "influence")])
+def test_a_missing_value_code_in_a_covariate_is_the_first_finding(code, check):
     x, noise = np.random.default_rng(0).normal(size=(2, 50))
     frame = pd.DataFrame({"x": x, "y": x + noise / 4})
     frame.loc[1, "x"] = code
     first = regress.diagnose(regress.fit(frame, "y ~ x"))[0]
-    assert (first.check, first.level, first.rows) == ("influence", "matters", (1,))
+    assert (first.check, first.level, first.rows) == (check, "matters", (1,))
 
 
 def test_a_fit_can_be_pickled():

@@ -85,3 +85,8 @@ def test_labelled_summaries_that_have_gone_stale_are_doubted():
     stale = block(measurements(20, seed=1), "mean", "std").set_axis(["Average", "Spread"])
     table = read(frame, stale)
     assert (len(table.frame), "Average" in table.doubts[0], "Spread" in table.doubts[1]) == (21, True, True)
+
+
+def test_repeated_rows_of_zeros_are_no_block_of_summaries():
+    rows = ["0.00,0"] * 4 + ["0.00,1", "0.01,1"] + ["0.00,0"] * 6 + ["0.01,2", "0.10,9"]
+    assert len(read_table("\n".join(["yield,plot size", *rows]).encode()).frame) == 14

@@ -44,7 +44,7 @@ def treat(page, column, role):
 def test_an_upload_gets_a_model_and_a_refused_one_changes_nothing():
     page = upload(app_test(), "numeric_codes.csv")
     good = current(page)
-    assert (good.spec.formula, good.spec.label) == ("y ~ x + machine", "id")
+    assert (good.spec.formula, good.spec.label) == ("y ~ x + factor(machine)", "id")
     upload(page, "broken.csv", b"x,y\n1,2\n3,4,5\n6,7\n")
     assert "Line 3 has 3 cells" in page.error[0].value
     assert current(page) is good

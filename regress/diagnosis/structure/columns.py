@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from regress.core.blocks import Array, Positions
+from regress.core.blocks import Positions
 from regress.core.sampling import sample_positions
 from regress.design.derived import source_columns
 from regress.design.levels import is_category
@@ -95,7 +95,7 @@ class Column:
         """Of each level, counted in the table's own steps."""
         return np.arange(self.levels) if self.values is None else time_ranks(pd.Series(self.values))[1]
 
-    def constant(self, values: Array) -> Array | None:
+    def constant(self, values: np.ndarray) -> np.ndarray | None:
         """Each group's value, if the values are the same throughout each group."""
         own = np.empty(len(self.sizes), values.dtype)
         head = slice(FIRST_LOOK // 10)
@@ -122,7 +122,7 @@ def column_of(name: str, cells: pd.Series) -> Column:
     dated = _is_dated(cells)
     ranked = dated or not is_category(cells)
     codes, values = pd.factorize(cells, sort=ranked)
-    values = np.arange(len(values)) if dated and is_category(cells) else values
+    values = pd.RangeIndex(len(values)) if dated and is_category(cells) else values
     missing = np.flatnonzero(codes < 0)
     codes[missing] = len(values) + np.arange(len(missing))
     return Column(name, codes, len(values), pd.Index(values) if ranked else None, dated=dated)
@@ -169,7 +169,9 @@ def _promising(name: str, cells: pd.Series, sample: Positions) -> bool:
     if len(sample) == len(cells) and np.mean(steps == steps[0]) > 0.7:  # it counts the rows
         return True
     whole = (values == np.floor(values))[np.isfinite(values)].all()
-    return np.count_nonzero(steps == 0) >= (FEWEST_REPEATS if whole else len(sample) ** 2 / len(cells) / 3)
+    return int(np.count_nonzero(steps == 0)) >= (
+        FEWEST_REPEATS if whole else len(sample) ** 2 / len(cells) / 3
+    )
 
 
 def distinct(columns: Iterable[Column]) -> list[Column]:

@@ -97,7 +97,7 @@ def measure(
 
     # The sandwich is noisy where few groups bear on an estimate. One correlation for all groups is steadier.
     pairs = whole.weights**2 - parts.weights
-    shared = max(observed[0] - expected[0], 0) / max(whole.left[:, 0] @ pairs[:, 0], 1e-9)
+    shared = max(observed[0] - expected[0], 0) / max(float(whole.left[:, 0] @ pairs[:, 0]), 1e-9)
     shared = min(shared, scores.variance)
     base = np.maximum(parts.variances.sum(axis=0), 1e-12)
     modelled = 1 + shared * pairs.sum(axis=0) / (

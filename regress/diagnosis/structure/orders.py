@@ -94,7 +94,7 @@ def _sorters(layout: Layout, rows: Positions) -> tuple[list[Array], list[Array]]
     grouped = [each for each in layout.repeating if not each.is_time and in_blocks(each.codes[rows])]
     # One such covariate, as for a law from some date on, has its blocks' levels in the model already.
     fitted = len(grouped) == 1 and grouped[0].name in layout.in_model
-    blocks: list[Array] = [] if fitted else [each.codes[rows] for each in grouped]
+    blocks: list[np.ndarray] = [] if fitted else [each.codes[rows] for each in grouped]
     if _one_way(response := design.response[rows]) >= MOSTLY:
         return [response], blocks + [response] * in_blocks(np.unique(response, return_inverse=True)[1])
     others = (name for name in design.frame.select_dtypes("number") if name not in layout.in_model)

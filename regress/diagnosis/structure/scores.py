@@ -42,7 +42,7 @@ class Scores:
         self.loadings = np.vstack([question.loadings[finite], fit.parameters.basis[others]])[:most]
 
     @cached_property
-    def directions(self) -> Array:
+    def directions(self) -> np.ndarray:
         """Rows × directions, each with a mean square of 1. Single precision halves the memory and time."""
         lengths = np.linalg.norm(self.loadings, axis=1)
         unit = self.loadings.T * (self.n**0.5 / np.where(lengths > 0, lengths, 1))
@@ -128,13 +128,13 @@ def group_sums(codes: Positions, values: Array, weights: Array | None = None) ->
     return np.asarray(indicators @ values, dtype=float)
 
 
-def without_curve(values: Array, weights: Array, along: Array) -> Array:
+def without_curve(values: Array, weights: Array | Positions, along: Array) -> Array:
     """What a weighted least-squares fit on the columns of `along` leaves of `values`, times √weights."""
     roots = np.sqrt(weights)
     columns = along * roots[:, None]
     return values * roots - columns @ np.linalg.lstsq(columns, values * roots, rcond=1e-8)[0]
 
 
-def powers(values: Array, degree: int) -> Array:
+def powers(values: Array | Positions, degree: int) -> Array:
     """A well-conditioned basis of the polynomials in these values."""
     return np.polynomial.legendre.legvander(2 * (values - values.min()) / (np.ptp(values) or 1) - 1, degree)

@@ -134,7 +134,7 @@ class Series:
             without_curve(series, np.ones(len(series)), np.column_stack([columns, line[:, :width]]))
             for width in (1, 2)
         )
-        total = max(left @ left, 1e-12)
+        total = max(float(left @ left), 1e-12)
         return float((before @ before - total) / (series @ series)), float(
             left[1:] @ left[:-1] / total + 4 / self.n
         )

@@ -177,6 +177,8 @@ def _judged(rows: list[_Row], first: int, is_set_apart: bool) -> tuple[Matches, 
     chance = float(np.prod(list(chances.values())) * max(ranks, 0.1)) * (_SET_APART if is_set_apart else 1)
     chance *= 100 if len(rows) > first else 1  # a table is seldom shorter than its summary
     chance *= 100.0 ** min(len(others), 2) * 3.0 ** sum(row.chance >= 1 for row in rows if row.statistic)
+    statistics = [row.statistic for row in rows if row.statistic]
+    chance *= 30.0 ** (len(statistics) - len(set(statistics)))  # rows of data repeat; summaries seldom do
     if chance < CERTAIN:
         return Matches(named, others), chance
     if not others and (chance < SUSPECT or (len(rows) == 1 and rows[0].is_striking)):

@@ -12,10 +12,10 @@ from regress.examples import EXAMPLES, open_example
 from regress.limits import limit
 from regress.server import address, settings
 from regress.server.internals import drop_uploads
+from regress.server.jobs import queued
 from regress.store import is_project, read_project
 from regress.tables import ReadOptions
 from regress.ui import identity, session
-from regress.ui.cache import queued
 from regress.ui.data.changes import read_with_progress
 from regress.ui.data.reading import has_lines, layout_controls
 from regress.ui.share import recent

@@ -69,7 +69,7 @@ def test_handles_may_be_left_anywhere(name, across, height):
 def test_scenes_draw_on_awkward_models(path, formula):
     fitted = regress.fit(plain_csv(path), formula)
     for name, (_, scene) in SCENES.items():
-        if scene.own_rows:
+        if scene.own_rows and (not scene.needs or (scene.needs == "two covariates" and len(fitted.vif) > 1)):
             assert drawn(name, {}, own_model(fitted, scene.own_rows, scene.as_fitted)).figures
 
 

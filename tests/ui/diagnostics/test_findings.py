@@ -32,6 +32,9 @@ def troubled(check):
         return analysis_of(frame.assign(a=frame["a"].mask(frame["t"] < 4, -999)), "y ~ a + b + g")
     if check == "missing":  # for predictions, since imputation has no Apply
         return analysis_of(frame.assign(a=frame["a"].where(frame["e"] < 0)), "y ~ a + b", purpose="predict")
+    if check == "overfit":
+        noise = {f"z{k}": column for k, column in enumerate(np.random.default_rng(0).normal(size=(25, 40)))}
+        return analysis_of(frame[["y", "a", "b"]][:40].assign(**noise), "y ~ .", purpose="predict")
     formula = "y ~ a + b + g" + " + c" * (check == "collinearity")
     return analysis_of(frame.assign(y=responses[check]), formula, order="t")
 
