@@ -89,9 +89,11 @@ def would_change(fit: Fit, spec: Spec) -> str:
 
 def nothing_seen(seen: str, causes: Causes | None = None, variables: tuple[str, ...] = ()) -> Plain:
     """With `causes`, it explains why the plots, which take no cause out, may seem to disagree."""
+    title = "Nothing seen"
     if causes and (causes.terms or causes.spreads or len(causes.outliers)):
+        title = "Nothing beyond the other findings"
         seen += " This allows for the other findings; the plots do not."
-    return Plain("clear", Statement("Nothing seen", seen, variables=variables))
+    return Plain("clear", Statement(title, seen, variables=variables))
 
 
 def too_few(df: int, what: str) -> Plain:
