@@ -50,7 +50,7 @@ class Chart {
     if (!this.root.clientWidth || wanted === this.wanted) return;
     this.wanted = wanted;
     const { data, layout, config, description } = JSON.parse(this.json);
-    Object.assign(this.graph, { role: "img", ariaLabel: description });
+    Object.assign(this.graph, { role: "figure", ariaLabel: description });
     applyTheme(layout, ink, paper, family);
     const save = { name: "Save as a picture", icon: Plotly.Icons.camera, click: () => this.save() };
     const enlarge = { name: "Enlarge", icon: CORNERS, click: () => this.enlarge() };

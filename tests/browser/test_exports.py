@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import zipfile
@@ -30,14 +31,15 @@ def test_the_report_works_offline_prints_and_runs_no_text(offline, tmp_path):
     offline.on("pageerror", errors.append)
     offline.goto(path.as_uri())
     offline.wait_for_selector("body[data-ready]")
-    expect(offline.locator(".js-plotly-plot")).to_have_count(4)
+    expect(offline.locator(".js-plotly-plot")).to_have_count(5)  # the four, and confounding
     expect(offline.locator("#coefficients tbody th").nth(1)).to_have_text(MARKUP[1])
     offline.locator("#normal-qq .point").first.hover(force=True)
     expect(offline.locator("#normal-qq .hovertext")).to_contain_text("Normal quantile")
-    assert downloaded(offline, "SVG").suggested_filename == "residuals-fitted.svg"
+    assert downloaded(offline, "SVG").suggested_filename == "confounding.svg"  # the first figure
+    expect(offline.locator("#normal-qq .live")).to_have_accessible_name(re.compile(r"\d+ points"))
 
     offline.emulate_media(media="print")
-    expect(offline.locator(".printed").filter(visible=True)).to_have_count(4)
+    expect(offline.locator(".printed").filter(visible=True)).to_have_count(5)
     assert offline.pdf().startswith(b"%PDF")
     assert offline.evaluate("window.ran") is None and not errors
     assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [path.as_uri()]
@@ -53,8 +55,8 @@ def test_a_large_report_draws_every_point_without_webgl(offline, tmp_path):
     )
     offline.goto(path.as_uri())
     offline.wait_for_selector("body[data-ready]")
-    expect(offline.locator(".js-plotly-plot")).to_have_count(4)
-    for plot in offline.locator(".live").all():
+    expect(offline.locator(".js-plotly-plot")).to_have_count(5)  # the four, and confounding
+    for plot in offline.locator("figure:not(#confounding) .live").all():
         assert len(plot.evaluate(DOTS)) == 2_000
 
 

@@ -55,13 +55,13 @@ def test_a_previews_table_has_no_light_heading_in_the_dark(visit, tmp_path):
 def test_a_dismissed_preview_changes_nothing_and_the_tests_are_a_click_away(app):
     app.open("/diagnostics?example=duncan")
     app.click("Remedies")
-    app.shows("A sensitivity check")
+    app.shows("none is deleted")
     with app.rerun():
         app.page.get_by_role("dialog").get_by_role("button", name="Close").click()
     app.click("Tests")
     app.shows("t = 3.135 on 41 df, p = 0.143")
     expect(app.widget("status")).to_contain_text("45 of 45 rows in use")
-    expect(app.page.get_by_text("A sensitivity check")).to_have_count(0)
+    expect(app.page.get_by_text("none is deleted")).to_have_count(0)
 
 
 def test_the_order_is_named_at_the_independence_finding(app):

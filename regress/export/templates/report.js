@@ -19,7 +19,7 @@ function drawAll() {
   const draw = async (figure) => {
     const { data, layout } = read(figure, ink);
     const graph = await Plotly.newPlot(figure.querySelector(".live"), withoutClouds(data), layout, settings);
-    Object.assign(graph, { role: "img", ariaLabel: JSON.parse(figure.querySelector("script").text).description });
+    Object.assign(graph, { role: "group", ariaLabel: JSON.parse(figure.querySelector("script").text).description });
     graph.on("plotly_afterplot", () => paintClouds(graph));
     paintClouds(graph);
   };
