@@ -91,7 +91,7 @@ def nothing_seen(seen: str, causes: Causes | None = None, variables: tuple[str, 
     """With `causes`, it explains why the plots, which take no cause out, may seem to disagree."""
     title = "Nothing seen"
     if causes and (causes.terms or causes.spreads or len(causes.outliers)):
-        title = "Nothing beyond the other findings"
+        title = "Nothing further seen"
         seen += " This allows for the other findings; the plots do not."
     return Plain("clear", Statement(title, seen, variables=variables))
 
