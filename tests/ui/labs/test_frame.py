@@ -7,6 +7,7 @@ from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.labs.catalogue import LABS
+from regress.labs.theory import STATEMENTS
 from regress.tables import read_table
 from tests.labs.lessons import SCENES, lesson
 from tests.support import EXAMPLES, PITFALLS, app_test, faultless
@@ -143,3 +144,26 @@ def test_a_typed_row_reaches_the_matrices():
     faultless(test.number_input("lab-y1").set_value(-2.5).run())
     assert setting(test, "rows") == "1_-2.5_2_3_3_5_4_4_6_7"
     assert "16 & 66" in text(test)
+
+
+def test_homework_is_made_on_the_current_model():
+    test = opened(open_example("duncan"))
+    test.session_state["lab-homework"] = True
+    faultless(test.run()).text_area[0].set_value("Ann\nBo")
+    next(button for button in test.button if button.label == "Make the tables").click()
+    test.session_state["lab-homework"] = True
+    assert "Download 2 tables and the key" in [button.label for button in faultless(test.run()).button]
+
+
+def test_the_theory_is_stated_in_full():
+    test = opened()
+    test.session_state["lab-theory"] = True
+    shown = text(faultless(test.run()))
+    assert all(statement in shown for _, statement in STATEMENTS.values())
+
+
+def test_a_courses_table_opens_from_the_first_page(monkeypatch):
+    week = Analysis(read_table(EXAMPLES / "trees.csv"), Spec("volume ~ height"))
+    monkeypatch.setattr("regress.server.settings.current.examples", {"week *1*.csv": week})
+    test = faultless(app_test().button("course-0").click().run())
+    assert test.session_state["visit"].analysis == week
