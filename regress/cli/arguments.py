@@ -24,6 +24,7 @@ _READING_HELP = {
     "under_header": "what the line under the header holds",
     "footer": "all that stands under the table",
     "summary_rows": "totals, means and the like",
+    "long_rows": "lines with too many cells",
     "hidden_rows": "of a workbook",
     "century": "of two-digit years",
     "clock": "what 3:45 means",

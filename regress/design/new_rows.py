@@ -51,6 +51,7 @@ def read_new_rows(source: Source, like: Table, name: str | None = None) -> Table
     options = ReadOptions(
         below_limit=own.below_limit or "missing",
         spellings=own.spellings,
+        long_rows="drop",
         columns=tuple(entry for entry in own.columns if entry[1] not in NOTATIONS),
     )
     options = replace(options, **{option: getattr(own, option) for option in MEANINGS})

@@ -15,6 +15,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "footer": ("drop", "keep"),
     "summary_rows": ("drop", "keep"),
     "hidden_rows": ("drop", "keep"),
+    "long_rows": ("refuse", "drop"),
     "date_order": ("dmy", "mdy", "ymd"),
     "century": ("past", "future"),
     "clock": ("h:m", "m:s"),
@@ -27,7 +28,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "value_labels": ("labels", "codes"),
     "nonanswers": ("missing", "keep"),
 }
-PER_COLUMN = tuple(o for o in CHOICES if o not in ("under_header", "footer", "summary_rows", "hidden_rows"))
+PER_COLUMN = tuple(o for o in CHOICES if o not in ("under_header", "footer") and not o.endswith("_rows"))
 ROWS = ("header_row", "first_row", "last_row")  # in the order in which they stand in a file
 
 
@@ -57,6 +58,7 @@ class ReadOptions:
     percent: Literal["shown", "fraction"] | None = None  # 25% as 25, or as 0.25
     dash: Literal["zero", "missing"] | None = None  # a lone dash among numbers
     nonanswers: Literal["missing", "keep"] | None = None  # codes labelled "Don't know" and the like
+    long_rows: Literal["refuse", "drop"] | None = None  # lines with more cells than the table has columns
 
     def __post_init__(self) -> None:
         for _, option, _ in self.columns:

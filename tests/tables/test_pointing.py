@@ -81,3 +81,13 @@ def test_other_choices_are_replayed_but_not_the_last_row():
     assert analysis.table.frame["day"][1] == pd.Timestamp("1999-04-01")
     assert analysis.table.options.last_row is None and "last row" in notes[0]
     assert replace(analysis.table.options, columns=()) == ReadOptions()
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_ragged_row_among_new_rows_spoils_only_itself(end):
+    like = read_table(b"x,z,y\n1,2,3\n4,5,7\n6,1,2\n")
+    lines = ["x,z", "1,2", "3,4,5", "6,7", "8", "9,10", "11,13", ""]
+    table = read_new_rows(end.join(lines).encode(), like)
+    assert table.frame["x"].tolist() == [1, 6, 8, 9, 11]
+    assert table.frame["z"].isna().tolist() == [False, False, True, False, False]
+    assert any("Left out 1 line (3)" in doubt for doubt in table.doubts)

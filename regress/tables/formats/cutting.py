@@ -94,6 +94,18 @@ def fill_short_rows(body: bytes, dialect: Dialect) -> tuple[bytes, list[int]]:
     return "".join(lines).encode(), short
 
 
+def empty_long_rows(body: bytes, dialect: Dialect) -> tuple[bytes, list[int]]:
+    """Leaves an empty line for each row with too many cells. Also gives those lines, counted from 1."""
+    lines = [line.decode() for line in body.splitlines(keepends=True)]
+    rows = [(r.line, len(r.cells)) for r in records(lines, dialect.separator, dialect.quote)]
+    long = []
+    for (line, cells), (next_line, _) in pairwise([*rows, (len(lines) + 1, 0)]):
+        if cells > dialect.width and not _COMMENT.match(lines[line - 1]):
+            lines[line - 1 : next_line - 1] = ["\n"] * (next_line - line)
+            long.append(line)
+    return "".join(lines).encode(), long
+
+
 def row_lines(body: bytes, dialect: Dialect) -> list[int]:
     """The line, from 1, on which each row that `cut` gives starts. Quoted cells may span several."""
     rows = records(

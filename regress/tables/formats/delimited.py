@@ -1,6 +1,7 @@
 """Separated text to a Grid: where the table starts and ends, and what its names are."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice, pairwise
 
 import numpy as np
@@ -13,6 +14,7 @@ from regress.tables.formats.cutting import (
     RaggedRows,
     check_quotes,
     cut,
+    empty_long_rows,
     fill_short_rows,
     row_lines,
 )
@@ -59,12 +61,12 @@ def read_delimited(text: bytes, options: ReadOptions, as_written: bool = False) 
     try:
         cells, comments = cut(text, start, stop, first_line, layout, plain)
     except RaggedRows:
-        whole, short = fill_short_rows(text[start:stop], layout)
-        if not short or separator == " ":  # between blanks, any cell may be the one that is missing
+        whole, short, long = _evened(text[start:stop], layout, options)
+        if not short and not long:
             raise
         text, stop = text[:start] + whole, start + len(whole)
         cells, comments = cut(text, start, stop, first_line, layout, plain)
-        header.decisions.append(_short_rows([first_line - 1 + line for line in short], cells.num_rows))
+        header.decisions += _ragged_notes(short, long, first_line, cells.num_rows)
 
     numbers = np.arange(1, cells.num_rows + 1)
     if as_written and len(exact := row_lines(text[start:stop], layout)) == cells.num_rows:
@@ -104,6 +106,22 @@ def _head(
             row += [""] * (width - len(row)) * (len(row) > 1)
     check_columns(width)
     return records, width
+
+
+def _evened(body: bytes, layout: dialect.Dialect, options: ReadOptions) -> tuple[bytes, list[int], list[int]]:
+    """With the lines of the short rows that were filled, and of the long ones that were dropped."""
+    body, long = empty_long_rows(body, layout) if options.long_rows == "drop" else (body, [])
+    # Between blanks, any cell may be the one that is missing.
+    body, short = (body, []) if layout.separator == " " else fill_short_rows(body, layout)
+    return body, short, long
+
+
+def _ragged_notes(short: list[int], long: list[int], first_line: int, rows: int) -> Iterator[Decision]:
+    if short:
+        yield _short_rows([first_line - 1 + line for line in short], rows)
+    if long:
+        where = listed([first_line - 1 + line for line in long], 4)
+        yield Decision(f"Left out {count(len(long), 'line')} ({where}) with too many cells.", doubtful=True)
 
 
 def _short_rows(lines: list[int], rows: int) -> Decision:
