@@ -90,3 +90,9 @@ def test_labelled_summaries_that_have_gone_stale_are_doubted():
 def test_repeated_rows_of_zeros_are_no_block_of_summaries():
     rows = ["0.00,0"] * 4 + ["0.00,1", "0.01,1"] + ["0.00,0"] * 6 + ["0.01,2", "0.10,9"]
     assert len(read_table("\n".join(["yield,plot size", *rows]).encode()).frame) == 14
+
+
+@pytest.mark.parametrize("last", [["0.01,1", "0.01,2"], ["0.00,1", "0.02,2"]])
+def test_a_match_of_one_digit_leaves_no_row_out(last):
+    rows = ["yield,plot size", "0.00,0", "0.02,3", *["0.00,0"] * 10, *last]
+    assert len(read_table("\n".join(rows).encode()).frame) == 14

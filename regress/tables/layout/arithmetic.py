@@ -150,6 +150,7 @@ def _explain(
             continue
         by_rank = min(0.1, 2 / len(above))
         cells = by_rank if name in _ORDER_STATISTICS else _cell_chance(row, mean, spread, tolerances[name])
+        cells = np.maximum(cells, 0.2 * (np.abs(row) < 9.5 * units))  # one digit matches easily by chance
         twins = np.count_nonzero((above[:, matched] == row[matched]).all(axis=1))
         chance = float(np.prod(np.where(matched & telling, cells, 1)) * _MISMATCH**missed)
         chance *= 1 if name in ("sum", "mean", "minimum", "maximum") else _OTHERS_TRIED
