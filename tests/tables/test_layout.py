@@ -260,3 +260,9 @@ def test_words_laid_against_the_right_as_r_prints_them():
         "Murder": [15.1, 11.3, 7.8, 10.1],
         "HS Grad": [41.3, 66.7, 58.1, 39.9],
     }
+
+
+def test_rows_that_end_in_a_tab_are_not_cut_at_the_spaces_in_their_cells():
+    rows = ["plot size\tcost", "2.5 kg\t166\t", "3.5 kg\t28\t", "7.5 kg\t39\t", "1.5 kg\t70\t"]
+    frame = read_table("\n".join(rows).encode()).frame
+    assert frame.to_dict("list") == {"plot size": [2.5, 3.5, 7.5, 1.5], "cost": [166, 28, 39, 70]}

@@ -114,15 +114,18 @@ def find_separator(lines: list[str], quote: str) -> tuple[str, float]:
     scores = {mark: fitness(lines, mark, quote) for mark in SEPARATORS if any(mark in line for line in lines)}
     if scores.get("\t", 0) >= 0.9 and " " in scores:
         # Tabs that fit are meant, unless they are mixed with spaces and only both together fit.
-        is_even = {
-            m: len({len(r.cells) for r in records(lines, m, quote) if has_cells(r.cells)}) == 1 for m in "\t "
-        }
+        trimmed = [line.rstrip() for line in lines]  # the rows may end in a tab that the names lack
+        is_even = {mark: any(_is_even(each, mark, quote) for each in (lines, trimmed)) for mark in "\t "}
         is_mixed = is_even[" "] and (not is_even["\t"] or scores[" "] > scores["\t"] + 0.2)
         del scores["\t" if is_mixed else " "]
     best = max(scores, key=scores.__getitem__, default=NO_SEPARATOR)
     if not scores.get(best) or _is_one_column(lines, best):
         return NO_SEPARATOR, 0.0
     return best, scores[best]
+
+
+def _is_even(lines: list[str], separator: str, quote: str) -> bool:
+    return len({len(r.cells) for r in records(lines, separator, quote) if has_cells(r.cells)}) == 1
 
 
 def _is_one_column(lines: list[str], separator: str) -> bool:
