@@ -13,7 +13,7 @@ from regress.labs.controls import Ladder, Slider
 from regress.labs.lab import Dataset, Lab, Lesson, Scene
 from regress.labs.latex import num, share
 from regress.labs.own import OwnModel
-from regress.labs.worlds import Scatter, normal, with_intercept
+from regress.labs.worlds import Scatter, normal, wandering, with_intercept
 
 SIZES = (20, 40, 80, 160, 320, 640)
 WAYS = ("Levels", "Newey–West", "Changes")
@@ -30,13 +30,6 @@ class Walks:
 class BySize:
     significant: Array  # by size, then by way
     chosen: int
-
-
-def wandering(steps: Array, memory: float) -> Array:
-    """Each value is `memory` times the one before, plus a step. Overwrites the steps."""
-    for row in range(1, len(steps)):
-        steps[row] += memory * steps[row - 1]
-    return steps
 
 
 def _tests(covariates: Array, responses: Array, column: int) -> tuple[Array, Array]:

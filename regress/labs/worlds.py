@@ -129,6 +129,13 @@ def correlated(z: Array, correlation: float) -> Array:
     return np.column_stack([z[:, 0], correlation * z[:, 0] + np.sqrt(1 - correlation**2) * z[:, 1], z[:, 2]])
 
 
+def wandering(steps: Array, memory: float) -> Array:
+    """Each value is `memory` times the one before, plus a step. Overwrites the steps."""
+    for row in range(1, len(steps)):
+        steps[row] += memory * steps[row - 1]
+    return steps
+
+
 def fan(along: Array, strength: float) -> Array:
     """Each row's error SD, growing with `along`. The mean variance is one."""
     spread = np.exp(1.2 * strength * np.clip(standardized(along), -2.5, 2.5))
@@ -150,6 +157,5 @@ def broken(errors: Array, fault: str, strength: float, along: Array) -> Array:
     elif fault == "serial":
         memory = 0.8 * strength
         errors[1:] *= np.sqrt(1 - memory**2)
-        for row in range(1, len(errors)):
-            errors[row] += memory * errors[row - 1]
+        errors = wandering(errors, memory)
     return errors

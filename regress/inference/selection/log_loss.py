@@ -34,11 +34,6 @@ def held_out_linear(estimates: Generalized, folds: NDArray[np.uint8]) -> Array:
     return linear
 
 
-def held_out_deviances(estimates: Generalized, folds: NDArray[np.uint8]) -> Array:
-    """Of each row, for a weight of 1."""
-    return estimates.family.deviances(estimates.design.response, held_out_linear(estimates, folds))
-
-
 def log_losses(estimates: Generalized, folds: NDArray[np.uint8]) -> Array:
     """−log of the chance that each held-out row is given. Without counts, half its deviance."""
     linear = held_out_linear(estimates, folds)

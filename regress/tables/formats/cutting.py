@@ -74,6 +74,12 @@ def cut(
     return cells, comments
 
 
+def _extents(lines: list[str], dialect: Dialect) -> list[tuple[int, int, int]]:
+    """Each row's first line, the line after its last, and its number of cells."""
+    rows = [(r.line, len(r.cells)) for r in records(lines, dialect.separator, dialect.quote)]
+    return [(line, after, cells) for (line, cells), (after, _) in pairwise([*rows, (len(lines) + 1, 0)])]
+
+
 def fill_short_rows(body: bytes, dialect: Dialect) -> tuple[bytes, list[int]]:
     """Adds the empty last cells that rows omit. Also gives those rows' lines, counted from 1.
 
@@ -81,9 +87,9 @@ def fill_short_rows(body: bytes, dialect: Dialect) -> tuple[bytes, list[int]]:
     """
     lines = [line.decode() for line in body.splitlines(keepends=True)]
     check_shape(len(lines), dialect.width)
-    rows = [(r.line, len(r.cells)) for r in records(lines, dialect.separator, dialect.quote)]
+    rows = _extents(lines, dialect)
     short, unsplit = [], 0
-    for (line, cells), (next_line, _) in pairwise([*rows, (len(lines) + 1, 0)]):
+    for line, next_line, cells in rows:
         if cells < dialect.width and lines[line - 1].strip() and not _COMMENT.match(lines[line - 1]):
             padding = dialect.separator * (dialect.width - cells)
             lines[next_line - 2] = lines[next_line - 2].rstrip("\r\n") + padding + "\n"
@@ -97,9 +103,9 @@ def fill_short_rows(body: bytes, dialect: Dialect) -> tuple[bytes, list[int]]:
 def empty_long_rows(body: bytes, dialect: Dialect) -> tuple[bytes, list[int]]:
     """Leaves an empty line for each row with too many cells. Also gives those lines, counted from 1."""
     lines = [line.decode() for line in body.splitlines(keepends=True)]
-    rows = [(r.line, len(r.cells)) for r in records(lines, dialect.separator, dialect.quote)]
+    rows = _extents(lines, dialect)
     long = []
-    for (line, cells), (next_line, _) in pairwise([*rows, (len(lines) + 1, 0)]):
+    for line, next_line, cells in rows:
         if cells > dialect.width and not _COMMENT.match(lines[line - 1]):
             lines[line - 1 : next_line - 1] = ["\n"] * (next_line - line)
             long.append(line)
