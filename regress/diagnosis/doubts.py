@@ -1,6 +1,6 @@
 """The p-values that findings put in doubt. Every table of coefficients marks them from here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,6 +20,11 @@ class Doubts:
     @classmethod
     def of(cls, findings: Sequence[Finding]) -> "Doubts":
         return cls({name: finding.title for finding in reversed(findings) for name in finding.doubts})
+
+    def through(self, tests: Mapping[str, Iterable[str]]) -> "Doubts":
+        """For other tests, each with the coefficients that it rests on. One doubted coefficient is enough."""
+        pairs = ((test, name) for test, names in tests.items() for name in names)
+        return Doubts({test: self.reasons[name] for test, name in pairs if name in self.reasons})
 
     def __bool__(self) -> bool:
         return bool(self.reasons)

@@ -166,6 +166,8 @@ def _describe(analysis: Analysis) -> None:
         else:
             frame = fit.design.unfiltered  # steps can stack or drop rows
             rows = f"{fit.design.rows_used:,} of {wording.count(len(frame), 'row')} in use"
+            if len(spec.formula) > LONGEST_FORMULA and (absorbed := fit.design.formula.absorbed):
+                parts.append(f"absorbs {wording.names(absorbed)}")  # they stand at the end, which is cut off
             parts += fit.settings("excluded", "references")
     st.markdown(message("  ·  ".join([*parts, rows])), width="stretch")
     if spec.excluded:

@@ -12,7 +12,7 @@ from regress import wording
 from regress.figures.labels import text_width
 
 INDEX = "_index"  # Streamlit's name for the column that shows the index
-CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN, LONG_NAME = 18, 48, 320, 190  # pixels
+CELL_PADDING, NARROWEST_COLUMN, WIDEST_COLUMN, SHORT_NAME, LONG_NAME = 18, 48, 320, 96, 190  # pixels
 
 Formats = dict[Any, Any]  # by column, a function from a cell to its text
 
@@ -56,9 +56,10 @@ def html(
 ) -> str:
     """A table whose `names` wrap to the room that the figures leave. See style.css."""
     columns = [name for name in texts if name != INDEX or INDEX in names]
+    kinds = {name: "name" if width(texts[name]) > SHORT_NAME else "word" for name in names}
 
     def cell(name: str, row: int) -> str:
-        text, kind = escape(texts[name][row]), "name" if name in names else "figure"
+        text, kind = escape(texts[name][row]), kinds.get(name, "figure")
         text = text.replace("_", "_<wbr>").replace(":", ":<wbr>").replace("[", "<wbr>[")  # where to wrap
         if row > 0:
             return f'<td class="{kind}">{text}</td>'

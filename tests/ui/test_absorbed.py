@@ -59,3 +59,8 @@ def test_every_export_is_written(kind):
     fit = regress.Fit(shown.table.frame, shown.spec)
     name = "model" + next(iter(export.files.SUFFIXES[kind]), "")
     assert all(export.files.build(shown, fit, kind, name).values())
+
+
+def test_a_long_formula_does_not_hide_the_effects_in_the_status_line():
+    long = "y ~ x * kind + z + I(x^2) + I(x^3) + I(z^2) + I(z^3) + I(x * z) + I(x^4) + I(z^4) | firm + year"
+    assert "absorbs `firm` and `year`" in app_test("predict", analysis(long)).markdown[0].value

@@ -15,6 +15,7 @@ from regress.inference.fit import Fit
 from regress.inference.testing.anova import anova
 from regress.tables import Table
 from regress.ui.cache import derived
+from regress.ui.model import trust
 from regress.ui.model.headline import all_notes
 from regress.ui.model.tables import result_table
 from regress.ui.text import bullets, message
@@ -72,8 +73,9 @@ def sums_of_squares(fit: Fit) -> None:
     st.caption(glossary.ANOVA_TYPES[kind].meaning)
     with working("Computing the sums of squares"):
         table = derived(anova, fit, kind)
-    result_table(table, fit, "anova", "Term")
     terms, remarks = fit.design.layout.terms, []
+    behind = {term.label: [fit.design.names[j] for j in term.columns] for term in terms}
+    result_table(table, fit, "anova", "Term", trust.doubts(fit).through(behind))
     if isinstance(fit.estimates, Generalized):
         is_wald = fit.uncertainty.robust or fit.estimates.penalized
         test = f"Wald's, with these errors: {fit.uncertainty.label}" if is_wald else "likelihood-ratio tests"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from regress.design.formula import Factor, Formula, Term
-from regress.design.syntax import Call, Chain, Name, Node, Number
+from regress.design.syntax import Call, Chain, Name, Node, Number, derivation
 
 AS_IT_IS = "as it is"
 CATEGORY = "category"
@@ -49,10 +49,14 @@ def response_form(formula: Formula) -> str:
 
 
 def with_response(formula: Formula | None, name: str) -> Formula:
-    """A covariate that becomes the response leaves the right side."""
+    """A covariate that becomes the response changes places with it, so a change of mind loses neither."""
     if formula is None:
         return Formula(Name(name), ())
     terms = [term for term in formula.terms if name not in _columns(term)]
+    if len(terms) < len(formula.terms):
+        place = next(at for at, term in enumerate(formula.terms) if name in _columns(term))
+        earlier = [(Factor(Name(each)),) for each in formula.response_columns if not derivation(each)]
+        terms = _distinct([*terms[:place], *earlier, *terms[place:]])
     absorbed = tuple(each for each in formula.absorbed if each != name and terms)
     return Formula(Name(name), tuple(terms), formula.has_constant or not terms, absorbed=absorbed)
 

@@ -1,16 +1,20 @@
 """The tabs that put questions to the fit: linear functions of the coefficients, and differences of levels."""
 
+from itertools import compress
+
 import streamlit as st
 
+from regress.diagnosis.doubts import MARK
 from regress.figures.coefficients import difference_plot
 from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 from regress.inference.testing.functions import FunctionReader
-from regress.inference.testing.hypotheses import linear_test
+from regress.inference.testing.hypotheses import linear_test, read_hypotheses
 from regress.inference.testing.pairwise import means, pairwise
 from regress.inference.testing.wild import wild_test
 from regress.ui import session
 from regress.ui.cache import derived
+from regress.ui.model import trust
 from regress.ui.model.tables import result_table
 from regress.ui.text import message
 from regress.ui.widgets import chart, pick
@@ -60,9 +64,12 @@ def functions(fit: Fit) -> None:
     if not (lines := [line for line in text.splitlines() if line.strip()]):
         return
     result = derived(linear_test, fit, *lines)
-    st.container(key="joint-test").markdown(f"**{message(result.summary)}**")
+    if doubts := trust.doubts(fit):
+        read = read_hypotheses(fit, lines)
+        doubts = doubts.through({each.label: compress(fit.design.names, each.weights) for each in read})
+    st.container(key="joint-test").markdown(f"**{message(result.summary)}**" + f" {MARK}" * bool(doubts))
     table = result.table if result.table["null_value"].any() else result.table.drop(columns="null_value")
-    result_table(table, fit, "functions", "Function")
+    result_table(table, fit, "functions", "Function", doubts)
     if fit.uncertainty.clusters and st.toggle(
         "Check by the wild cluster bootstrap",
         key="wild-test",
@@ -109,7 +116,10 @@ def levels(fit: Fit) -> None:
         scale = f"Each mean is a fitted {words.mean}, and each difference the log of the {words.ratio}. "
     result_table(adjusted, fit, "means", "Level")
     table = derived(pairwise, fit, category, by, adjust)
-    result_table(table, fit, "pairwise", "Difference")
+    layout = fit.design.layout
+    terms = (t for t in layout.terms if any(layout.variables[p.variable].label == category for p in t.parts))
+    behind = dict.fromkeys(table.index, tuple(fit.design.names[j] for term in terms for j in term.columns))
+    result_table(table, fit, "pairwise", "Difference", trust.doubts(fit).through(behind))
     st.caption(
         f"{scale}Numbers are held at their means, and the levels of other categories count equally. "
         + (

@@ -37,8 +37,10 @@ def test_covariates_come_and_go_with_all_their_terms():
 
 
 def test_a_covariate_becomes_the_response():
-    assert same(edits.with_response(parse_formula("log(y) ~ a * b"), "a"), "a ~ b")
-    assert same(edits.with_response(parse_formula("y ~ 0 + a"), "a"), "a ~ 1")
+    assert same(edits.with_response(parse_formula("log(y) ~ a * b"), "a"), "a ~ y + b")
+    assert same(edits.with_response(parse_formula("a ~ y + b"), "y"), "y ~ a + b")
+    assert same(edits.with_response(parse_formula("y ~ a"), "b"), "b ~ a")
+    assert same(edits.with_response(parse_formula("diff(y) ~ 0 + a"), "a"), "a ~ 1")
 
 
 def test_interactions_keep_their_hierarchy():

@@ -3,6 +3,7 @@ import threading
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import regress
@@ -267,3 +268,16 @@ def test_a_crowded_server_shows_the_same_figures_and_cross_checks_on_request(mon
     assert any("The server is busy" in text.value for text in page.markdown)
     run(page, "Cross-check")
     assert any("statsmodels agrees" in text.value for text in page.markdown)
+
+
+def test_every_test_of_a_doubted_coefficient_has_the_mark():
+    random = np.random.default_rng(0)
+    school = np.repeat(np.arange(40), 15)
+    frame = pd.DataFrame({"school": [f"s{each}" for each in school], "x": random.normal(size=600)})
+    frame["arm"] = np.where(school % 2, "new", "old")
+    frame["y"] = frame["x"] + random.normal(size=40)[school] + random.normal(size=600)
+    schools = regress.read_table(frame.to_csv(index=False).encode(), name="schools.csv")
+    page = app_test("model", Analysis(schools, Spec("y ~ x + arm")))
+    page.session_state["hypotheses"] = "x = 1\nx + arm[old] = 0"
+    for view, marks in {"ANOVA": ["", "†", ""], "Tests": ["", "†"], "Levels": ["†"]}.items():
+        assert table(run(page, view), -1)["†"].tolist() == marks
