@@ -11,7 +11,7 @@ import pandas as pd
 import regress
 from benchmarks._placebo_designs import HELD_OUT, TUNING, Design
 from benchmarks.harness import Result, best_time
-from regress.design.syntax import write
+from regress.design.notation import write
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.structure.search import find_structure
 from tooling.trusting import real_table, trusting_user, verdict_on, with_placebo

@@ -6,7 +6,7 @@ from typing import Any
 
 from regress.analysis import Analysis
 from regress.design.spec import Spec
-from regress.design.suggest import suggest_spec
+from regress.design.suggest import suggest
 from regress.errors import RegressError
 from regress.store import is_project, read_project
 from regress.tables import read_table, suggest_label
@@ -36,9 +36,7 @@ def open_file(file: str, formula: str | None, reading: dict[str, Any]) -> Analys
     """Without a formula, a project has its own model and a table gets our first guess."""
     if not names_project(file):
         table = read_table(file, **reading)
-        spec = (
-            suggest_spec(table.frame) if formula is None else Spec(formula, label=suggest_label(table.frame))
-        )
+        spec = suggest(table.frame) if formula is None else Spec(formula, label=suggest_label(table.frame))
         return Analysis(table, spec)
     if reading:
         flags = ", ".join("--" + name.replace("_", "-") for name in reading)

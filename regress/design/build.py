@@ -19,11 +19,12 @@ from regress.design.formula import Factor, Formula, parse_formula
 from regress.design.layout import Powers, lay_out, shared_powers
 from regress.design.levels import encode_levels, is_category
 from regress.design.location import Location, locate
+from regress.design.notation import parse_expression
 from regress.design.rows import Cells, column, refuse, select_rows
 from regress.design.scaling import unshiftable
 from regress.design.spec import Spec
 from regress.design.steps import stepped
-from regress.design.syntax import Call, Chain, Name, Node, Text, parse_expression
+from regress.design.syntax import Call, Chain, Name, Node, Text
 from regress.design.weighting import weigh
 from regress.errors import RegressError
 from regress.limits import limit

@@ -13,21 +13,10 @@ import pandas as pd
 
 from regress.design.expression import RELATIONS, Problem
 from regress.design.levels import encode_levels, recode
+from regress.design.notation import derivation, write
 from regress.design.rows import Cells
 from regress.design.spec import Spec
-from regress.design.syntax import (
-    DERIVING,
-    Call,
-    Chain,
-    Name,
-    Node,
-    Number,
-    Text,
-    derivation,
-    walk,
-    with_children,
-    write,
-)
+from regress.design.syntax import DERIVING, Call, Chain, Name, Node, Number, Text, walk, with_children
 from regress.design.timeline import Timeline, timeline
 from regress.errors import RegressError
 from regress.tables.columns import as_numbers

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 
-from regress.design.syntax import TOKEN
+from regress.design.parser import TOKEN
 
 _SUSPECT = re.compile(r"[$²³～∼˜]|\b(?:[icLD]|L\d+)\.")
 _REWRITES = {

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array
+from regress.design.notation import derivation, write
 from regress.design.syntax import (
     COMPARISONS,
+    CONDITIONS,
     DERIVING,
     ByLevel,
     Call,
@@ -22,8 +24,6 @@ from regress.design.syntax import (
     Power,
     Text,
     children,
-    is_condition,
-    write,
 )
 from regress.errors import RegressError
 from regress.wording import quoted
@@ -114,6 +114,12 @@ def _check_call(call: Call) -> None:
         raise RegressError(f"There is no function {quoted(name)}. Formulas know these: {known}.")
     elif len(call.arguments) != 1 or call.keywords:
         raise RegressError(f"`{name}()` takes one argument, as in `{name}(x)`.")
+
+
+def is_condition(node: Node) -> bool:
+    if isinstance(node, Name):
+        return (call := derivation(node.name)) is not None and call.function == "is.na"
+    return isinstance(node, Chain) and node.rest[0][0] in CONDITIONS
 
 
 def label_of(node: Node) -> str:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from regress.design.expression import columns_of, label_of
-from regress.design.syntax import Node, Text, write
+from regress.design.notation import write
+from regress.design.syntax import Node, Text
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from regress.design.bases import BASES
 from regress.design.derived import source_columns
 from regress.design.expression import columns_of, label_of
 from regress.design.factors import Factor
+from regress.design.notation import derivation, has_dot, parse_formula_tree, quote_name, write
 from regress.design.syntax import (
     CONDITIONS,
     Call,
@@ -20,12 +21,7 @@ from regress.design.syntax import (
     Number,
     Power,
     children,
-    derivation,
-    has_dot,
-    parse_formula_tree,
-    quote_name,
     with_children,
-    write,
 )
 from regress.errors import RegressError
 from regress.limits import limit

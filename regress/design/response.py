@@ -8,8 +8,8 @@ import numpy as np
 
 from regress.core.blocks import Array
 from regress.design.design import Design
-from regress.design.expression import columns_of, evaluate
-from regress.design.syntax import Call, Chain, Name, Negative, Node, Power, is_condition
+from regress.design.expression import columns_of, evaluate, is_condition
+from regress.design.syntax import Call, Chain, Name, Negative, Node, Power
 from regress.tables.columns import as_numbers
 from regress.wording import quoted
 

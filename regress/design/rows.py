@@ -13,7 +13,8 @@ from regress import wording
 from regress.core.blocks import Array, runs
 from regress.design.expression import Input, Problem, evaluate, inputs_of
 from regress.design.levels import Codes, encode_levels, is_category
-from regress.design.syntax import ByLevel, Name, Node, write
+from regress.design.notation import write
+from regress.design.syntax import ByLevel, Name, Node
 from regress.errors import RegressError
 from regress.tables.columns import as_numbers
 from regress.wording import no_such, quoted

@@ -8,18 +8,8 @@ from functools import reduce
 import pandas as pd
 
 from regress.design.factors import Factor
-from regress.design.syntax import (
-    CONDITIONS,
-    ByLevel,
-    Call,
-    Chain,
-    Name,
-    Node,
-    Text,
-    children,
-    with_children,
-    write,
-)
+from regress.design.notation import write
+from regress.design.syntax import CONDITIONS, ByLevel, Call, Chain, Name, Node, Text, children, with_children
 
 
 class Speller(ABC):

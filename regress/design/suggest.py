@@ -29,14 +29,13 @@ _RESPONSE_NAME = re.compile(  # with or without a unit in brackets
 
 
 def suggest(frame: pd.DataFrame) -> Spec:
-    """The dashboard's first guess: `Fit(frame, suggest(frame))`. Its formula is empty if no number varies."""
+    """A likely response on the other columns, less codes, constants, copies and columns with many gaps.
+
+    It is the dashboard's first guess: `Fit(frame, suggest(frame))`. Its formula is empty if no number varies.
+    """
     if not isinstance(frame, pd.DataFrame):
         raise RegressError("Give `suggest` a pandas DataFrame, such as `read_table(path).frame`.")
-    return suggest_spec(frame)
 
-
-def suggest_spec(frame: pd.DataFrame) -> Spec:
-    """A likely response on the other columns, less codes, constants, copies and columns with many gaps."""
     label = suggest_label(frame)
     unfit = {*identifier_columns(frame), *frame.attrs.get("unsettled", ())}
     sample = frame.iloc[sample_positions(len(frame), 5_000)].rename(columns=str)

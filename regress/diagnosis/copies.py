@@ -9,8 +9,8 @@ from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
 from regress.design.derived import inner_columns
 from regress.design.design import Design
+from regress.design.notation import derivation
 from regress.design.steps.replay import steps_behind
-from regress.design.syntax import derivation
 
 SAMPLE_ROWS, FEWEST_VALUES = 200, 10
 UNEXPLAINED = 1e-4  # the most of the response's variation that rounding is taken to leave

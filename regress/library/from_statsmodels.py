@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regress.design.syntax import quote_name
+from regress.design.notation import quote_name
 from regress.errors import RegressError
 from regress.export.spreadsheet import unused_name
 from regress.library.results import Fit, fit

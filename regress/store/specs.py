@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from regress.design.formula import without_self_products
+from regress.design.notation import parse_formula_tree, write
 from regress.design.spec import Spec
-from regress.design.syntax import parse_formula_tree, write
 from regress.errors import RegressError
 
 Fields = dict[str, Any]  # plain JSON values; an address omits those that are at their defaults

@@ -10,8 +10,8 @@ import streamlit as st
 from regress.analysis import Analysis
 from regress.design.derived import source_columns
 from regress.design.expression import columns_of
+from regress.design.notation import parse_formula_tree
 from regress.design.spec import Spec, SpecChanges
-from regress.design.syntax import parse_formula_tree
 from regress.errors import RegressError
 from regress.examples import open_example
 from regress.inference.question import focus_terms

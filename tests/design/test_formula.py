@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 import regress
 from regress import RegressError
 from regress.design.formula import parse_formula, term_label
-from regress.design.syntax import Name, parse_expression, quote_name, write
+from regress.design.notation import parse_expression, quote_name, write
+from regress.design.syntax import Name
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(RNG.uniform(1, 2, (60, 4)), columns=["y", "a", "b", "income"]).assign(

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from regress.design.expression import evaluate
+from regress.design.notation import parse_expression
 from regress.design.response import transform_of
-from regress.design.syntax import parse_expression
 
 POSITIVE = np.array([0.3, 1.0, 2.5, 7.0])
 MIXED = np.array([-0.9, -0.2, 0.4, 3.0])

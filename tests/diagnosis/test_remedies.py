@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regress
-from regress.design.syntax import write
+from regress.design.notation import write
 from regress.diagnosis.boxcox import box_cox, power_of
 from regress.figures.boxcox import box_cox_plot
 from tests.diagnosis.cases import by_check, example, remarks, sound

@@ -5,8 +5,8 @@ import pandas as pd
 
 from regress import Fit, Table, read_table
 from regress.analysis import Analysis
+from regress.design.notation import quote_name
 from regress.design.spec import Spec
-from regress.design.syntax import quote_name
 from tests.support import PITFALLS
 
 MARKUP = [

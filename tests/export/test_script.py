@@ -13,8 +13,9 @@ import pytest
 from regress import Fit, export, read_table
 from regress.analysis import Analysis
 from regress.cli import main
+from regress.design.notation import quote_name, write
 from regress.design.spec import Spec
-from regress.design.syntax import ByLevel, quote_name, write
+from regress.design.syntax import ByLevel
 from regress.examples import open_example
 from regress.tables import Filter, Preparation, Table
 from regress.tables.editing.step import Step

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import regress
 from regress import RegressError
-from regress.design.syntax import ByLevel, parse_expression, write
+from regress.design.notation import parse_expression, write
+from regress.design.syntax import ByLevel
 from regress.inference.predicting.scenario import inputs
 
 NUMBERS = {"north": 2.0, "south east": 0.5, "7": 1.25}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from regress.design.syntax import quote_name
+from regress.design.notation import quote_name
 from tests.support import EXAMPLES, PITFALLS
 
 FORMULAS = (

@@ -4,7 +4,7 @@ import pytest
 
 import regress
 from regress.design.spec import Spec
-from regress.design.suggest import suggest_spec
+from regress.design.suggest import suggest
 from regress.inference.fit import Fit
 from regress.tables import Preparation, identifier_columns, read_table
 from tests.support import PITFALLS
@@ -164,7 +164,7 @@ def test_codes_can_be_switched_to_a_category_and_the_identifier_is_not_preselect
     table = read_table(PITFALLS / "numeric_codes.csv")
     assert identifier_columns(table.frame) == ["id"]
     assert "`id` looks like an identifier" in table.notes[0]
-    assert suggest_spec(table.frame).formula == "y ~ x + factor(machine)"
+    assert suggest(table.frame).formula == "y ~ x + factor(machine)"
     assert Fit(table.frame, Spec("y ~ x + machine")).statistics.r_squared == pytest.approx(
         0.5419895, rel=1e-6
     )

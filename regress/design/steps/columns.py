@@ -14,11 +14,12 @@ from regress.design.derived import Deriver, follows_time, inner_columns, source_
 from regress.design.derived_code import column_code
 from regress.design.expression import Problem
 from regress.design.levels import encode_levels, level_label, recode
+from regress.design.notation import parse_expression, write
 from regress.design.rows import Cells
 from regress.design.spec import Spec
 from regress.design.spelling import ScriptSpeller
 from regress.design.steps.action import Action, check_name, report, with_column
-from regress.design.syntax import Name, Node, parse_expression, write
+from regress.design.syntax import Name, Node
 from regress.errors import RegressError
 from regress.wording import quoted
 

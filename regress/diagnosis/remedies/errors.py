@@ -9,7 +9,8 @@ import numpy as np
 from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
 from regress.design.build import weights_of
-from regress.design.syntax import ByLevel, write
+from regress.design.notation import write
+from regress.design.syntax import ByLevel
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.curves import MOST_LEVELS
 from regress.diagnosis.remedies.form import rescalings, robust_errors

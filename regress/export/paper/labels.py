@@ -3,7 +3,8 @@
 import re
 
 from regress.design.layout import INTERCEPT, Part
-from regress.design.syntax import Call, Name, Node, derivation, with_children, write
+from regress.design.notation import derivation, write
+from regress.design.syntax import Call, Name, Node, with_children
 from regress.inference.model import Model
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

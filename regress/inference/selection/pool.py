@@ -10,8 +10,8 @@ from regress.design.build import weights_of
 from regress.design.expression import columns_of
 from regress.design.formula import parse_formula, term_text
 from regress.design.levels import is_category
+from regress.design.notation import quote_name, write
 from regress.design.suggest import MOST_LEVELS
-from regress.design.syntax import quote_name, write
 from regress.inference.fit import Fit
 from regress.inference.selection.search import MOST_EXACT_TERMS
 from regress.inference.selection.term_spaces import missing_margins

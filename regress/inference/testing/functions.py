@@ -9,7 +9,8 @@ import numpy as np
 
 from regress.core.blocks import Array
 from regress.design.layout import Layout
-from regress.design.syntax import Chain, Name, Negative, Node, Number, parse_expression, quote_name
+from regress.design.notation import parse_expression, quote_name
+from regress.design.syntax import Chain, Name, Negative, Node, Number
 from regress.errors import RegressError
 from regress.wording import no_such, quoted
 

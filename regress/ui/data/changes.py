@@ -15,7 +15,7 @@ from regress.design.design import grouping_columns
 from regress.design.expression import columns_of
 from regress.design.spec import Spec
 from regress.design.steps import ACTIONS, prepare
-from regress.design.suggest import suggest_spec
+from regress.design.suggest import suggest
 from regress.errors import RegressError
 from regress.inference.covariances import covariance_for
 from regress.server.jobs import queued
@@ -72,7 +72,7 @@ def read_again(option: str, choice: Choice | None, column: str | None = None) ->
     elif table.frame.columns.equals(old.frame.columns):
         same_rows, specs = False, (analysis.spec, *analysis.pinned)
     else:
-        same_rows, specs = False, (suggest_spec(table.frame),)
+        same_rows, specs = False, (suggest(table.frame),)
     # Excluded rows are kept by number, which in another set of rows would name other observations.
     spec, *pinned = (spec if same_rows else replace(spec, excluded=()) for spec in specs)
     write_up = analysis.write_up if same_rows else replace(analysis.write_up, reasons=())
@@ -143,7 +143,7 @@ def _set_steps(analysis: Analysis, steps: tuple[Step, ...]) -> None:
                 label=None if spec.label in gone else spec.label,
             )
         except RegressError:  # the response itself has gone, as when it is stacked
-            spec = replace(suggest_spec(frame), preparation=spec.preparation)
+            spec = replace(suggest(frame), preparation=spec.preparation)
     _apply(analysis, spec)
 
 

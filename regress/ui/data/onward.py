@@ -3,7 +3,7 @@
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.design.suggest import suggest_spec
+from regress.design.suggest import suggest
 from regress.examples import EXAMPLES
 from regress.tables import Table
 from regress.ui import session
@@ -41,4 +41,4 @@ def about(analysis: Analysis) -> None:
 
 
 def _guess(table: Table) -> str:
-    return suggest_spec(table.frame).formula
+    return suggest(table.frame).formula

@@ -6,7 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from regress.analysis import Analysis
-from regress.design.suggest import suggest_spec
+from regress.design.suggest import suggest
 from regress.errors import RegressError
 from regress.examples import EXAMPLES, open_example
 from regress.limits import limit
@@ -128,7 +128,7 @@ def _open(raw: bytes, name: str, options: ReadOptions) -> None:
         if name == _PASTED:
             return  # the text stays in its box, so that it can be corrected
     else:
-        session.adopt(Analysis(table, suggest_spec(table.frame)))
+        session.adopt(Analysis(table, suggest(table.frame)))
     _count_opening()
 
 

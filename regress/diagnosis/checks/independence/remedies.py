@@ -11,8 +11,9 @@ from regress.design.design import grouping_columns
 from regress.design.factors import Factor
 from regress.design.formula import Formula, Term, term_text
 from regress.design.levels import is_category
+from regress.design.notation import quote_name, write
 from regress.design.spec import SpecChanges
-from regress.design.syntax import Text, quote_name, write
+from regress.design.syntax import Text
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import offer
 from regress.diagnosis.structure.series import Pattern
