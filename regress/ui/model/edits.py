@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from regress.design.formula import Factor, Formula, Term
-from regress.design.syntax import Call, Chain, Name, Node, Number, derivation
+from regress.design.notation import derivation
+from regress.design.syntax import Call, Chain, Name, Node, Number
 
 AS_IT_IS = "as it is"
 CATEGORY = "category"
