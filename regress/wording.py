@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from typing import Any
@@ -29,6 +29,11 @@ def number(value: float, digits: int = 4) -> str:
     if not -4 <= exponent < 9:
         return f"{value:.{digits - 1}e}"
     return f"{value:,.{max(digits - 1 - exponent, 0)}f}"
+
+
+def digits_apart(values: Collection[float], fewest: int) -> int:
+    """How many digits `number` needs to tell these distinct values apart."""
+    return next((d for d in range(fewest, 17) if len({number(v, d) for v in values}) == len(values)), 17)
 
 
 def signed(text: str) -> str:
@@ -66,6 +71,11 @@ def quoted(text: object) -> str:
     while fence in words:
         fence += "`"
     return f"`{words}`" if words and fence == "`" else f"{fence} {words} {fence}"
+
+
+def unfenced(sentence: str) -> str:
+    """Without the backticks of `quoted`."""
+    return CODE_SPAN.sub(lambda match: match[2].strip(), sentence)
 
 
 def listed(items: Iterable[object], most: int = 8, total: int | None = None) -> str:

@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from regress.core.blocks import RUN_ROWS, Array, Positions
 from regress.core.checkpoints import checkpoint
 from regress.core.cores import across_cores
+from regress.core.groups import is_constant_within
 from regress.core.level_systems import DirectSystem, IterativeSystem
 
 MOST_DIRECT_LEVELS = 2_000  # beside those of the largest category
@@ -221,15 +222,7 @@ class Absorption:
     def nested(self, groups: Positions) -> list[bool]:
         """By category: whether each of its levels lies within one group."""
 
-        def is_nested(codes: Positions, size: int) -> bool:
-            last = np.empty(size, dtype=groups.dtype)
-            last[codes] = groups
-            return all((last[codes[rows]] == groups[rows]).all() for rows in (slice(RUN_ROWS), slice(None)))
-
-        return [
-            codes is groups or is_nested(codes, size)
-            for codes, size in zip(self.codes, self.sizes, strict=True)
-        ]
+        return [codes is groups or is_constant_within(codes, groups) for codes in self.codes]
 
     def rank_across(self, *groupings: Positions) -> int:
         """The df of the categories that are nested in none of these groupings, and 1 for the constant."""

@@ -12,12 +12,11 @@ import numpy as np
 from scipy import fft
 
 from regress.core.blocks import Array, Positions
-from regress.core.sandwich import add_by_group
+from regress.core.groups import add_by_group
 
 FEWEST_PERIODS = 5
-PLAUSIBLE = (
-    0.35  # of log-likelihood. Estimates of persistence run low, so the highest this plausible is used.
-)
+# Of log-likelihood. Estimates of persistence run low, so the highest one this plausible is used.
+PLAUSIBLE = 0.35
 NOISES = (0.0, *np.logspace(-3, -0.5, 6).round(4).tolist())
 
 
@@ -52,9 +51,8 @@ def cosine_sums(columns: Array, residuals: Array, periods: Positions) -> tuple[A
         add_by_group(scores, columns * residuals, periods)
         scores -= totals[:-1] * totals[-1]
     waves = fft.dct(totals, norm="ortho", overwrite_x=True, workers=-1)
-    shared = np.linalg.norm(waves[-1]) > 1e-8 * np.linalg.norm(
-        residuals
-    )  # none, if each period has an effect
+    # The rows of a period share nothing if each period has an effect of its own.
+    shared = np.linalg.norm(waves[-1]) > 1e-8 * np.linalg.norm(residuals)
     spectrum = _fitted_spectrum(waves[:-1], waves[-1]) if shared else Spectrum(0.0, 1, 0.0, 1)
     sizes = np.sqrt(spectrum.at(count, count))
     waves[:-1] *= sizes

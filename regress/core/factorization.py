@@ -29,6 +29,7 @@ SMALLEST_PIVOT = 1e-11
 MOST_MISS = 1e-4
 MOST_PASSES = 12
 PANEL_COLUMNS = 64
+TOO_LARGE = "The model's columns are too large to square. Use larger units or lower powers."
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def factorize(
     width = source.width - 1
     cross_products = gram = _gram(source, None, 0)
     if not np.isfinite(gram).all():
-        raise RegressError("The model's columns are too large to square. Use larger units or lower powers.")
+        raise RegressError(TOO_LARGE)
     sizes = np.sqrt(gram.diagonal()[:width])
     noise = ROUNDING * sizes * magnification[:width]
     coarse = noise if rounding is None else np.maximum(noise, sizes * rounding)

@@ -29,9 +29,7 @@ class Target:
     missing: NDArray[np.bool_]
     products: Positions  # 2 × any: the pairs of features whose products also predict it
     partners: Positions  # the features that it interacts with, in which a donor should be alike too
-    continuous: bool = (
-        False  # then a donor lends only its residual, which also serves beyond the donors' range
-    )
+    continuous: bool = False  # then a donor lends only its residual, which serves beyond their range too
     within: Positions | None = None  # each row's group, if the column is constant within groups
 
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from regress.core.blocks import Array
 from regress.core.checkpoints import checkpoint
 from regress.core.downdate import Remainder
-from regress.core.sandwich import add_by_group, corrected_residuals, cr1_factor
+from regress.core.groups import add_by_group
+from regress.core.sandwich import corrected_residuals, cr1_factor
 from regress.core.solver import Solution
 
 # Each row's unit of resampling, numbered from 0; None for the rows themselves.

@@ -6,7 +6,7 @@ axis. Each kind of error adds them up in its own way, and the variance is the su
 
 import numpy as np
 
-from regress.core.blocks import Array, Positions
+from regress.core.blocks import Array
 
 
 def corrected_residuals(
@@ -15,12 +15,6 @@ def corrected_residuals(
     """e / (1 − h)^power, as in HC2 (½) and HC3 (1). At leverage 1 that is 0/0, and the row gets σ̂."""
     pooled = np.full(residuals.shape, sigma)
     return np.divide(residuals, one_minus_leverage**power, out=pooled, where=one_minus_leverage > 0)
-
-
-def add_by_group(totals: Array, scores: Array, groups: Positions) -> None:
-    """Adds functions × rows to functions × groups."""
-    for total, score in zip(totals, scores, strict=True):
-        np.add.at(total, groups, score)
 
 
 def cr1_factor(groups: int, n: int, df_residual: int) -> float:

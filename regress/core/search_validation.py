@@ -12,6 +12,7 @@ from regress.core.factorization import triangular_inverse
 from regress.core.solver import Solution
 from regress.core.stepwise import stepwise
 from regress.core.subsets import branch_and_bound
+from regress.core.validation import fold_products
 
 MOST_EXACT_TERMS = 20  # ten exact searches of more can take minutes
 PADDING = 1e-10  # keeps a direction that a fold takes away from making the rest singular
@@ -24,9 +25,9 @@ def search_errors(
 
     Those are the best model with 1, 2, … terms, and then the best by AIC and by BIC.
     """
-    products, sizes = _fold_products(solution, folds), np.bincount(folds)
+    products, sizes = fold_products(solution, folds), np.bincount(folds)
     always, whole = solution.rank - len(candidates.effects), products.sum(axis=0)
-    scored = products if solution.absorbed is None else _fold_products(solution, folds, inflated=True)
+    scored = products if solution.absorbed is None else fold_products(solution, folds, inflated=True)
     for own, held_out, size in zip(products, scored, sizes, strict=True):
         rest = whole - own
         factor = np.linalg.cholesky(rest[:-1, :-1] + PADDING * np.eye(solution.rank), upper=True)
@@ -51,20 +52,3 @@ def search_errors(
         fitted[:, always:] = (models.uses[chosen] * (models.directions @ trained.effects)) @ models.directions
         errors = np.column_stack([effects - fitted @ inverse.T, np.ones(len(chosen))])
         yield np.einsum("ij,ij->i", errors @ held_out, errors).clip(0)
-
-
-def _fold_products(solution: Solution, folds: NDArray[np.uint8], inflated: bool = False) -> Array:
-    """By fold, the cross-products of Q and the residuals.
-
-    Absorbed effects stay as all the rows gave them, so `inflated` takes each row's own part out of them.
-    """
-    products = np.zeros((int(folds.max()) + 1, solution.rank + 1, solution.rank + 1))
-    for rows, block in solution.orthonormal_blocks():
-        block = np.vstack([block, solution.residuals[rows]])
-        if inflated and solution.absorbed:
-            own = solution.absorbed.leverage[rows]
-            block /= np.where(own < 1, 1 - own, 1)
-        for fold, total in enumerate(products):
-            members = block[:, folds[rows] == fold]
-            total += members @ members.T
-    return products

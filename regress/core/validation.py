@@ -23,14 +23,8 @@ def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
     k, rank = int(folds.max()) + 1, solution.rank
     if solution.absorbed:
         return _k_fold_refitted(solution, folds)
-    products, scores = np.zeros((k, rank, rank)), np.zeros((k, rank))
-    for rows, block in solution.orthonormal_blocks():
-        order = np.argsort(folds[rows], kind="stable")
-        ends = np.cumsum(np.bincount(folds[rows], minlength=k))
-        block, residuals = block.take(order, axis=1), solution.residuals[rows][order]
-        for fold, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
-            products[fold] += block[:, start:end] @ block[:, start:end].T
-            scores[fold] += block[:, start:end] @ residuals[start:end]
+    by_fold = fold_products(solution, folds)
+    products, scores = by_fold[:, :-1, :-1], by_fold[:, :-1, -1]
 
     others = [np.arange(k) != fold for fold in range(k)]
     shrinkage = np.zeros(rank) if solution.shrinkage is None else solution.shrinkage  # every fold keeps it
@@ -47,6 +41,24 @@ def k_fold(solution: Solution, folds: NDArray[np.uint8]) -> Array:
                 members = np.flatnonzero(folds[rows] == fold)
                 errors[rows][members[~remainder.estimable(block[:, members].T)]] = np.nan
     return errors
+
+
+def fold_products(solution: Solution, folds: NDArray[np.uint8], inflated: bool = False) -> Array:
+    """By fold, the cross-products of Q and the residuals.
+
+    Absorbed effects stay as all the rows gave them, so `inflated` takes each row's own part out of them.
+    """
+    products = np.zeros((int(folds.max()) + 1, solution.rank + 1, solution.rank + 1))
+    for rows, block in solution.orthonormal_blocks():
+        block = np.vstack([block, solution.residuals[rows]])
+        if inflated and solution.absorbed:
+            own = solution.absorbed.leverage[rows]
+            block /= np.where(own < 1, 1 - own, 1)
+        block = block.take(np.argsort(folds[rows], kind="stable"), axis=1)
+        ends = np.cumsum(np.bincount(folds[rows]))
+        for total, members in zip(products, np.hsplit(block, ends[:-1]), strict=False):
+            total += members @ members.T
+    return products
 
 
 def _k_fold_refitted(solution: Solution, folds: NDArray[np.uint8]) -> Array:

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from regress.core.blocks import Array, Positions
 from regress.core.checkpoints import checkpoint
-from regress.core.sandwich import add_by_group
+from regress.core.groups import sums_by_group
 
 FEWEST_FOR_SIGNS = 10  # clusters. Fewer have too few patterns of signs, and get Webb's six values.
 WEBB = np.sqrt([0.5, 1, 1.5]).repeat(2) * np.tile([-1, 1], 3)
@@ -38,10 +38,10 @@ def wild_p_value(
     `groups` get the draws. The variance adds the squared scores of each grouping in `terms`, with its sign.
     """
     clusters = int(groups.max()) + 1
-    effects, parts = _by_group(columns * residuals, groups), []
+    effects, parts = sums_by_group(columns * residuals, groups), []
     for sign, own in terms:
         scores = sparse.csr_array((shares * residuals, (own, groups)))
-        parts.append((sign, scores, _by_group(columns * shares, own).T))
+        parts.append((sign, scores, sums_by_group(columns * shares, own).T))
     estimates = np.bincount(groups, shares * residuals)
 
     def squared_t(draws: Array) -> Array:
@@ -63,12 +63,6 @@ def wild_p_value(
         if count == 2**clusters and clusters >= FEWEST_FOR_SIGNS
         else (extreme + 1) / (count + 1)
     )
-
-
-def _by_group(values: Array, groups: Positions) -> Array:
-    totals = np.zeros((len(values), groups.max() + 1))
-    add_by_group(totals, values, groups)
-    return totals
 
 
 def _draws(clusters: int, count: int, step: int, random: np.random.Generator) -> Iterator[Array]:

@@ -138,6 +138,7 @@ def build_design(frame: pd.DataFrame, spec: Spec, required: Sequence[str] = ()) 
         location,
         offset,
         weights,
+        weights_node,
         fixed,
         notes,
     )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from regress.core.blocks import Array, Positions, RowSource
 from regress.design.bases import Basis, Values
 from regress.design.bases.category import Category
-from regress.design.expression import Problem, label_of
+from regress.design.expression import Problem, columns_of, label_of
 from regress.design.formula import Formula
 from regress.design.layout import Layout, Part, Piece
 from regress.design.levels import factorized, level_label
@@ -20,7 +20,7 @@ from regress.design.location import Location
 from regress.design.rows import Cells, LeftOut, column
 from regress.design.scaling import Scale
 from regress.design.spec import Spec
-from regress.design.syntax import Call, Name
+from regress.design.syntax import Call, Name, Node
 from regress.tables.editing.preparation import Preparation
 from regress.wording import quoted
 
@@ -44,6 +44,7 @@ class Design:
     response_location: Location
     offset: Array | None
     weights: Array | None
+    weighting: Node | None  # what the weights are computed from, even where they only repeat rows
     unshiftable: Mapping[int, int]  # see scaling.unshiftable
     notes: Sequence[str]
     _groups: dict[str, Positions] = field(default_factory=dict, init=False)
@@ -86,6 +87,19 @@ class Design:
     def root_weights(self) -> Array | None:
         return None if self.weights is None else np.sqrt(self.weights)
 
+    @property
+    def total_weight(self) -> float:
+        return self.n if self.weights is None else float(self.weights.sum())
+
+    @property
+    def log_weights(self) -> float:
+        """Σ log wᵢ, which the normal likelihood holds."""
+        return 0.0 if self.weights is None else float(np.log(self.weights).sum())
+
+    @property
+    def weighting_columns(self) -> list[str]:
+        return [] if self.weighting is None else columns_of(self.weighting)
+
     def column(self, name: str) -> pd.Series:
         """Any column of the frame, on the rows in use."""
         whole = column(self.frame, name)
@@ -124,6 +138,11 @@ class Design:
             first, *others = (factorized(self.column(each))[0] for each in grouping_columns(self.frame, name))
             self._groups[name] = reduce(cells_of, others, first)
         return self._groups[name]
+
+    def group_labels(self, name: str, rows: Sequence[int] | Positions) -> list[str]:
+        """What the user calls the group of each of these rows."""
+        columns = [self.column(each).take(rows) for each in grouping_columns(self.frame, name)]
+        return [":".join(map(level_label, values)) for values in zip(*columns, strict=True)]
 
     def only(self, rows: NDArray[np.intp]) -> tuple[pd.DataFrame, Spec]:
         """What to fit for this model on some of the rows in use. By position, because labels may repeat."""

@@ -8,10 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress.core.sampling import sample_positions
-from regress.design.build import weights_of
 from regress.design.derived import source_columns
 from regress.design.design import Design, grouping_columns
-from regress.design.expression import columns_of
 from regress.design.levels import encode_levels, is_category
 from regress.tables.columns import as_numbers
 from regress.wording import quoted
@@ -109,13 +107,9 @@ def _flags(name: str) -> bool:
 
 def structural_columns(design: Design) -> list[str]:
     """Those that weigh, group or offset the rows."""
-    weights = weights_of(design.frame, design.spec)
+
     groups = [name for each in design.spec.groupings for name in grouping_columns(design.frame, each)]
-    read = [
-        *design.formula.offset_columns,
-        *design.formula.absorbed,
-        *(columns_of(weights) if weights else ()),
-    ]
+    read = [*design.formula.offset_columns, *design.formula.absorbed, *design.weighting_columns]
     return source_columns([*read, *groups], design.table.columns)
 
 

@@ -78,12 +78,22 @@ class Layout:
         return columns
 
     @cached_property
-    def names(self) -> list[str]:
-        names = [INTERCEPT] if self.formula.intercept else []
+    def column_parts(self) -> list[list[tuple[Part, int]]]:
+        """The same, with each piece beside the part of its term that brings it."""
+        found: list[list[tuple[Part, int]]] = [[]] if self.formula.intercept else []
         for term in self.terms:
             for column in term.columns:
-                pieces = zip(term.parts, self.columns[column], strict=True)
-                names.append(":".join(self.piece_name(part, piece) for part, (_, piece) in pieces))
+                found.append(
+                    [(part, k) for part, (_, k) in zip(term.parts, self.columns[column], strict=True)]
+                )
+        return found
+
+    @cached_property
+    def names(self) -> list[str]:
+        names = [
+            ":".join(self.piece_name(*each) for each in parts) if parts else INTERCEPT
+            for parts in self.column_parts
+        ]
         seen: Counter[str] = Counter()
         for position, name in enumerate(names):  # a column may itself be called "Intercept" or "a:b"
             seen[name] += 1

@@ -1,13 +1,13 @@
 """Rows to predict, made to look like those that were fitted: same types, missing codes and spellings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from regress.design.build import checked_frame, weights_of
+from regress.design.build import checked_frame
 from regress.design.derived import Deriver, source_columns
 from regress.design.design import Design
 from regress.design.expression import Problem, columns_of, inputs_of
@@ -27,7 +27,7 @@ from regress.wording import names, quoted
 
 def _precisions(design: Design) -> Node | None:
     """Other weights say nothing of a new row."""
-    return weights_of(design.frame, design.spec) if design.spec.weight_type == "precision" else None
+    return design.weighting if design.spec.weight_type == "precision" else None
 
 
 def weight_columns(design: Design) -> list[str]:
@@ -35,9 +35,9 @@ def weight_columns(design: Design) -> list[str]:
     return [] if weights is None else columns_of(weights)
 
 
-def asked_columns(design: Design, given: Iterable[str] = ()) -> list[str]:
+def asked_columns(design: Design) -> list[str]:
     """What a new row must hold: the table's own columns, and any lag, which one row cannot give."""
-    return source_columns(design.formula.input_columns, {*design.table.columns, *given}, through_time=False)
+    return source_columns(design.formula.input_columns, design.table.columns, through_time=False)
 
 
 def weights_by_level(design: Design) -> list[ByLevel]:

@@ -56,6 +56,7 @@ class Spec:
         for kind, value, known in (
             ("scaling", self.scaling, SCALINGS),
             ("error type", self.errors, ERROR_TYPES),
+            ("weight type", self.weight_type, WEIGHT_TYPES),
             ("family", self.family, FAMILIES),
             ("method", self.method, METHODS),
             ("kind of prediction interval", self.prediction_intervals, INTERVALS),
@@ -64,8 +65,7 @@ class Spec:
         ):
             if not isinstance(value, str) or value not in known:
                 raise RegressError(no_such(kind, str(value), known))
-        if not isinstance(self.weight_type, str) or self.weight_type not in WEIGHT_TYPES:
-            raise RegressError(no_such("weight type", str(self.weight_type), WEIGHT_TYPES))
+
         if len(self.groupings) > 2 or not all(isinstance(name, str) for name in self.groupings):
             raise RegressError('Give `cluster` as the name of a column, or two, as in `("firm", "year")`.')
         for role in ("weights", "order", "unit", "label", "focus"):
@@ -83,13 +83,9 @@ class Spec:
     @property
     def groupings(self) -> tuple[str, ...]:
         """None, one or two ways to cluster."""
-        return (
-            self.cluster
-            if isinstance(self.cluster, tuple)
-            else ()
-            if self.cluster is None
-            else (self.cluster,)
-        )
+        if self.cluster is None:
+            return ()
+        return self.cluster if isinstance(self.cluster, tuple) else (self.cluster,)
 
     @property
     def has_sampling_weights(self) -> bool:

@@ -78,8 +78,7 @@ def box_cox(fit: Fit) -> Profile:
         raise RegressError(
             f"{quoted(transform.column)} spans too many powers of ten for any transform but a log."
         )
-    log_weights = 0.0 if design.weights is None else float(np.log(design.weights).sum())
-    heights = log_likelihood(_between(rss), design.n, log_weights) - design.n * centre
+    heights = log_likelihood(_between(rss), design.n, design.log_weights) - design.n * centre
     floor = float(heights.max() - special.chdtri(1, 1 - fit.spec.confidence) / 2)
     inside = FINE_POWERS[heights >= floor].tolist()
     best = float(FINE_POWERS[np.argmax(heights)])

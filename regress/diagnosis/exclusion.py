@@ -11,9 +11,7 @@ from regress.wording import number, quoted
 
 @dataclass(frozen=True)
 class Exclusion:
-    table: (
-        pd.DataFrame
-    )  # by coefficient: before, after, shift (in the earlier standard errors), p_before, p_after
+    table: pd.DataFrame  # by coefficient: before, after, shift (in standard errors), p_before, p_after
     largest_move: str  # a clause, or "" where no coefficient can be compared
     notes: list[str]
 

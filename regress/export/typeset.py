@@ -84,13 +84,9 @@ def _footnote(fit: Fit, doubts: Doubts) -> str:
         f"Response: {fit.design.response_label}",
         wording.count(statistics.n, "row"),
         *_goodness(statistics),
-        *map(_unquoted, choices),
+        *map(wording.unfenced, choices),
     ]
-    return f"{'; '.join(facts)}. {_unquoted(doubts.note)}".rstrip()
-
-
-def _unquoted(sentence: str) -> str:
-    return wording.CODE_SPAN.sub(lambda match: match[2].strip(), sentence)
+    return f"{'; '.join(facts)}. {wording.unfenced(doubts.note)}".rstrip()
 
 
 def _goodness(statistics: Statistics) -> list[str]:

@@ -89,9 +89,7 @@ def _writer(book: Any, sheet: Any, values: pd.Series, kind: pa.DataType) -> Call
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
-    if text.startswith("<r>") and text.endswith(
-        "</r>"
-    ):  # XlsxWriter would copy this into its XML as it stands
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own XML
         sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *style)
     else:
         sheet.write_string(row, column, text, *style)

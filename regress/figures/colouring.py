@@ -78,8 +78,7 @@ def _numbers(values: np.ndarray, bounds: np.ndarray) -> list[str]:
     """With as few digits as tell the `bounds` apart."""
     if (values == np.round(values)).all() and np.abs(values).max() < 1e15:
         return [f"{value:.0f}" for value in values]
-    enough = (d for d in range(3, 17) if len({wording.number(bound, d) for bound in bounds}) == len(bounds))
-    digits = next(enough, 17)
+    digits = wording.digits_apart(bounds, 3)
     return [wording.number(value, digits) for value in values]
 
 

@@ -8,8 +8,6 @@ import pandas as pd
 
 from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions
-from regress.design.design import grouping_columns
-from regress.design.levels import level_label
 from regress.design.timeline import time_ranks
 from regress.figures.covariates import column_axis
 from regress.figures.diagnostics import HEIGHT, row_numbers
@@ -64,6 +62,8 @@ def group_plot(fit: "Fit", grouping: str, height: int = HEIGHT) -> Plot:
     chance = 2 * residuals.std() / np.sqrt(np.median(sizes))
     guides = [guide([-0.4, len(means) - 0.6], [level, level]) for level in (-chance, chance)]
     named = len(means) <= MOST_NAMED_GROUPS
+    members = np.empty(len(means), np.intp)
+    members[groups[known]] = np.flatnonzero(known)  # a row of each group
     plot = row_scatter(
         fit,
         places,
@@ -72,17 +72,11 @@ def group_plot(fit: "Fit", grouping: str, height: int = HEIGHT) -> Plot:
         _residual(fit),
         title=f"Residuals by {name}",
         guides=guides,
-        levels=_labels(fit, grouping, groups, ranked) if named else None,
+        levels=fit.design.group_labels(grouping, members[ranked]) if named else None,
         height=height,
     )
     line = guide(shown, means[ranked][shown], color=VERMILION, dash="solid", width=2.5)
     return replace(plot, data=[*plot.data[:-1], line, plot.data[-1]])  # over the points, under their names
-
-
-def _labels(fit: "Fit", grouping: str, groups: Positions, ranked: Positions) -> list[str]:
-    rows = np.unique(groups, return_index=True)[1][-len(ranked) :][ranked]
-    columns = [fit.design.column(name).iloc[rows] for name in grouping_columns(fit.design.frame, grouping)]
-    return [":".join(map(level_label, values)) for values in zip(*columns, strict=True)]
 
 
 def order_plot(fit: "Fit", unit: str | None, order: str | None, height: int = HEIGHT) -> Plot:

@@ -25,7 +25,7 @@ class Contrast(NamedTuple):
     low: list[Values]  # by variable
     high: list[Values]
     step: Array | float  # from low to high, in that variable's units: those of `log(x)`, say
-    column_step: float  # in the column's own
+
     frames: tuple[pd.DataFrame, ...] = ()  # of a number: the rows at the low and at the high values
 
     def columns(self, design: Design) -> tuple[Array, Array]:
@@ -63,7 +63,7 @@ def contrasts(design: Design, focus: str) -> list[Contrast]:
         return [*values[:index], np.full_like(values[index], level), *values[index + 1 :]]
 
     return [
-        Contrast(f"{variable.label}[{name}]", index, rows, at(variable.reference), at(level), 1.0, 1.0)
+        Contrast(f"{variable.label}[{name}]", index, rows, at(variable.reference), at(level), 1.0)
         for level, name in enumerate(variable.levels)
         if level != variable.reference and len(moved) == 1
     ]
@@ -78,7 +78,7 @@ def _steps(
     below = np.maximum(numbers - step / 2, numbers.min())  # a square root has nothing below zero
     ends = [below, below + step]
     if len(two := np.unique(numbers)) == 2:
-        ends, step = [np.full(len(rows), end) for end in two], float(two[1] - two[0])
+        ends = [np.full(len(rows), end) for end in two]
     low, high = list(values), list(values)
     frames = tuple(frame.assign(**{name: end}) for end in ends)
     for cells, changed in zip(map(Cells, frames), (low, high), strict=True):
@@ -87,4 +87,4 @@ def _steps(
     steps = high[moved[0]] - low[moved[0]]
     if not (steps.all() and all(np.isfinite(high[index]).all() for index in moved)):
         return []
-    return [Contrast(variables[moved[0]].label, moved[0], rows, low, high, steps, step, frames)]
+    return [Contrast(variables[moved[0]].label, moved[0], rows, low, high, steps, frames)]

@@ -57,6 +57,12 @@ def focus_terms(design: Design, focus: str | None) -> tuple[TermColumns, ...]:
     return tuple(reading) or tuple(t for t in terms if sorted(t.label.replace(" ", "").split(":")) == parts)
 
 
+def bends(design: Design, focus: str) -> bool:
+    """Whether its effect differs from row to row, as in a curve or an interaction."""
+    terms = focus_terms(design, focus)
+    return len(terms) > 1 or any(part.factor.degree > 1 for term in terms for part in term.parts)
+
+
 def require_focus(design: Design) -> None:
     """For a focus that was typed. One that an edit of the model has left behind is only ignored."""
     if (focus := design.spec.focus) is not None and not focus_terms(design, focus):
@@ -74,8 +80,7 @@ def question(design: Design, parameters: Parameters, effects: Array) -> Question
     positions = positions if len(positions) else np.flatnonzero(kept)
     labels = tuple(design.names[position] for position in positions)
     estimates, loadings = parameters.estimates[positions], parameters.basis[positions]
-    bends = len(terms) > 1 or any(part.factor.degree > 1 for term in terms for part in term.parts)
-    if found := (contrasts(design, focus) if focus and bends else []):
+    if found := (contrasts(design, focus) if focus and bends(design, focus) else []):
         changes = [mean_change(design, parameters, one, *one.columns(design)) for one in found]
         labels, loadings = tuple(one.name for one in found), np.array(changes) @ parameters.working_basis
         estimates = loadings @ effects

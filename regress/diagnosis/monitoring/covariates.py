@@ -53,8 +53,7 @@ def extrapolation(scored: Scored, harmed: bool) -> Finding:
     if not far.any():
         return nothing_seen(scored, "extrapolation", "None", "Every row lies within the fitted rows' range.")
     # Some always do: a fitted row at the end of a range, or of high leverage, would if it were left out.
-    roots = fit.estimates.root_weights
-    leverage = fit.estimates.leverage / (1 if roots is None else np.maximum(roots**2, 1e-300))
+    leverage = fit.estimates.unweighted_leverage
     edge = leverage > leverage.max() * fit.estimates.one_minus_leverage()
     for name, ends in ranges(fit.design).items():
         values = as_numbers(fit.design.column(name))

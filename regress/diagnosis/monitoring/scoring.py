@@ -9,7 +9,7 @@ from scipy import special
 
 from regress import wording
 from regress.core.blocks import Array, Positions
-from regress.design.build import checked_frame, weights_of
+from regress.design.build import checked_frame
 from regress.design.derived import source_columns
 from regress.design.design import Design, grouping_columns
 from regress.design.expression import columns_of
@@ -162,7 +162,7 @@ def score(fit: Model, frame: pd.DataFrame) -> Scored:
         raise RegressError(
             f"No new row has both a usable {quoted(design.response_label)} and a prediction. {why}".strip()
         )
-    weights, node = None, weights_of(design.frame, fit.spec)
+    weights, node = None, design.weighting
     if node is not None and set(source_columns(columns_of(node))) <= set(frame.columns):
         weights = Cells(conform(design, frame, columns_of(node))[0]).numbers(node)[rows]
         if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():

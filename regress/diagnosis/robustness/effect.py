@@ -18,7 +18,7 @@ from regress.inference.covariances import Covariance
 from regress.inference.estimation.estimability import estimable
 from regress.inference.estimators import Generalized
 from regress.inference.model import Model
-from regress.inference.question import focus_choices, focus_terms
+from regress.inference.question import bends, focus_choices, focus_terms
 from regress.wording import no_such, quoted
 
 FEWEST_CONVERTED = 0.95  # the share of the rows whose effect must have a value on the other scale
@@ -72,14 +72,14 @@ class Effect:
         )
         if not focus_terms(design, self.focus):
             raise RegressError(f"It has no {quoted(self.focus)}.")
-        by_name = _bends(own, self.focus) or not _bends(design, self.focus)
+        by_name = bends(own, self.focus) or not bends(design, self.focus)
         if self.position is not None and same_scale and by_name:
             for name in {self.name, f"diff({self.name})"} & set(design.names):
                 position, parameters = design.names.index(name), variant.parameters
                 if not parameters.kept[position] or parameters.null_space[position].any():
                     raise RegressError(f"There, {self.label} cannot be told apart from the other terms.")
                 return float(parameters.estimates[position]), parameters.basis[position], False
-        if self.position is not None and _bends(own, self.focus):
+        if self.position is not None and bends(own, self.focus):
             raise self._incomparable()  # one coefficient of a curve has no counterpart in another form
         value, loading = self._averaged(variant, same_scale)
         return value, loading, self.position is not None or not same_scale
@@ -160,15 +160,10 @@ class Effect:
         return RegressError(f"Its estimate of {self.label} cannot be put in the same units.")
 
 
-def _bends(design: Design, focus: str) -> bool:
-    terms = focus_terms(design, focus)
-    return len(terms) > 1 or any(part.factor.degree > 1 for term in terms for part in term.parts)
-
-
 def effects(fit: Model, focus: str) -> list[Effect]:
     """A number has one, and a category one for each level but the reference."""
     design, parameters = fit.design, fit.parameters
-    if _bends(design, focus) and (found := contrasts(design, focus)):
+    if bends(design, focus) and (found := contrasts(design, focus)):
         return [Effect(fit, focus, contrast.name, None) for contrast in found]
     columns = (column for term in focus_terms(design, focus) for column in term.columns)
     return [Effect(fit, focus, design.names[column], column) for column in columns if parameters.kept[column]]

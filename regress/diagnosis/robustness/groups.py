@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions
+from regress.core.groups import is_constant_within
 from regress.design.factors import Factor
 from regress.design.formula import Formula
 from regress.design.syntax import Name
@@ -84,7 +85,7 @@ def within_groups(study: Study) -> Iterator[Variant | Remark]:
         if name in formula.absorbed or any(basis.label == name for basis, _ in fit.design.categories):
             continue  # the fit itself compares within them
         codes = fit.design.groups(name)
-        if all(_is_constant(fit.design.groups(column), codes) for column in study.focus_columns):
+        if all(is_constant_within(codes, fit.design.groups(column)) for column in study.focus_columns):
             yield Remark(
                 f"{quoted(study.effect.focus)} is the same throughout each {quoted(name)}, so there is no "
                 "comparison within them."
@@ -98,12 +99,6 @@ def within_groups(study: Study) -> Iterator[Variant | Remark]:
             yield Remark(f"There is no comparison within each {quoted(name)}. {error}")
         else:
             yield study.variant(f"Within each {quoted(name)}", f"within each {quoted(name)}", model)
-
-
-def _is_constant(values: Positions, codes: Positions) -> bool:
-    own = np.empty(codes.max() + 1, values.dtype)
-    own[codes] = values
-    return bool((own[codes] == values).all())
 
 
 def with_dummies(fit: Fit, formula: Formula) -> Formula:

@@ -73,5 +73,5 @@ def _span(low: float, high: float) -> str:
     """With the digits that it takes to tell the ends apart."""
     if math.isclose(low, high, rel_tol=1e-4):
         return f"at {number(low, 3)}"
-    digits = next(digits for digits in range(2, 7) if number(low, digits) != number(high, digits))
+    digits = wording.digits_apart([low, high], 2)
     return f"from {number(low, digits)} to {number(high, digits)}"

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regress.core.blocks import Positions
+from regress.core.groups import is_constant_within
 from regress.core.sampling import sample_positions
 from regress.design.derived import source_columns
 from regress.design.levels import is_category
@@ -95,16 +96,6 @@ class Column:
         """Of each level, counted in the table's own steps."""
         return np.arange(self.levels) if self.values is None else time_ranks(pd.Series(self.values))[1]
 
-    def constant(self, values: np.ndarray) -> np.ndarray | None:
-        """Each group's value, if the values are the same throughout each group."""
-        own = np.empty(len(self.sizes), values.dtype)
-        head = slice(FIRST_LOOK // 10)
-        for rows in (head, slice(None)):
-            own[self.codes[rows]] = values[rows]
-            if (own[self.codes[rows]] != values[rows]).any():
-                return None
-        return own
-
     def crossed(self, other: "Column") -> "Column":
         codes, cells = pd.factorize(self.codes * len(other.sizes) + other.codes)
         return Column(f"{self.name}:{other.name}", codes, len(cells), parents=(self, other))
@@ -185,7 +176,9 @@ def distinct(columns: Iterable[Column]) -> list[Column]:
     for column in columns:
         others = alike.setdefault((column.levels, int(column.sizes @ column.sizes)), [])
         same = (
-            j for j, other in enumerate(others) if column.repeats and other.constant(column.codes) is not None
+            j
+            for j, other in enumerate(others)
+            if column.repeats and is_constant_within(other.codes, column.codes)
         )
         if (place := next(same, None)) is None:
             others.append(column)

@@ -12,11 +12,12 @@ import numpy as np
 from scipy import fft, special
 
 from regress.core.blocks import Array, Positions
+from regress.core.groups import group_sums
 from regress.core.sampling import sample_positions
 from regress.design.design import cells_of
 from regress.diagnosis.search import p_values
 from regress.diagnosis.structure.columns import Column
-from regress.diagnosis.structure.scores import LEVEL, Dependence, Scores, group_sums
+from regress.diagnosis.structure.scores import LEVEL, Dependence, Scores
 from regress.inference.estimators import Generalized
 
 EXACT_WORK = 6e6  # rows × coefficients × directions, up to which the fit's share of each group is exact

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from regress.core.blocks import Array
+from regress.core.groups import group_values, is_constant_within
 from regress.design.derived import source_columns
 from regress.diagnosis import policy
 from regress.diagnosis.structure.columns import FEWEST_REPEATS, Column, candidates, column_of, distinct
@@ -70,10 +71,10 @@ class Layout:
             self._assigned[column] = {
                 variable.label: level
                 for variable, values in compress(covariates, self._alike_at_first(column))
-                if (level := column.constant(values)) is not None
+                if (level := group_values(column.codes, values)) is not None
                 and own.isdisjoint(source_columns([variable.label]))
                 and _beyond_chance(level, column)
-                and all(each.constant(values) is None for each in column.parents)
+                and not any(is_constant_within(each.codes, values) for each in column.parents)
             }
         return self._assigned[column]
 
@@ -110,7 +111,7 @@ class Layout:
         names = (
             self.fit.uncertainty.columns if self.fit.uncertainty.dependence == 1 else self.fit.spec.groupings
         )
-        return any(column.constant(self.design.groups(name)) is not None for name in names)
+        return any(is_constant_within(column.codes, self.design.groups(name)) for name in names)
 
     def follows_response(self, column: Column) -> bool:
         """Whether it is a rounding, a grade or another copy of the response."""

@@ -7,10 +7,11 @@ from itertools import islice
 import numpy as np
 
 from regress.core.blocks import Array, Positions
+from regress.core.groups import group_sums
 from regress.diagnosis import policy
 from regress.diagnosis.structure.columns import Column
 from regress.diagnosis.structure.layout import Layout
-from regress.diagnosis.structure.scores import Scores, group_sums, powers, without_curve
+from regress.diagnosis.structure.scores import Scores, powers, without_curve
 from regress.diagnosis.structure.series import LONGEST, Serial, Series, measure
 from regress.tables.columns import as_numbers
 

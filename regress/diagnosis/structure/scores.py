@@ -8,7 +8,7 @@ import numpy as np
 from regress.core.blocks import Array, Positions, runs
 from regress.diagnosis import policy
 from regress.inference.fit import Fit
-from regress.inference.question import NUISANCE_LEVELS
+from regress.inference.question import is_nuisance
 from regress.wording import quoted
 
 LEVEL = 0  # the direction of the residuals' own mean
@@ -79,9 +79,9 @@ class Scores:
 
 def read_coefficients(fit: Fit) -> list[int]:
     """The finite coefficients, less the dummies of categories with many levels."""
-    layout, read = fit.design.layout, fit.parameters.kept & ~fit.estimates.unbounded(fit.parameters.basis)
-    for term in layout.terms:
-        if any(len(layout.variables[part.variable].levels) >= NUISANCE_LEVELS for part in term.parts):
+    read = fit.parameters.kept & ~fit.estimates.unbounded(fit.parameters.basis)
+    for term in fit.design.layout.terms:
+        if is_nuisance(fit.design, term):
             read[term.columns] = False
     return np.flatnonzero(read).tolist()
 
@@ -117,15 +117,6 @@ class Dependence:
     @property
     def wrong(self) -> bool:
         return bool(self.excess[self.worst] >= 1)
-
-
-def group_sums(codes: Positions, values: Array, weights: Array | None = None) -> Array:
-    """Groups × columns, from rows × columns, in one pass over the rows and with no sort."""
-    from scipy import sparse  # slow to load
-
-    data = np.ones(len(codes), values.dtype) if weights is None else weights.astype(values.dtype, copy=False)
-    indicators = sparse.csc_array((data, codes, np.arange(len(codes) + 1)), (codes.max() + 1, len(codes)))
-    return np.asarray(indicators @ values, dtype=float)
 
 
 def without_curve(values: Array, weights: Array | Positions, along: Array) -> Array:

@@ -8,10 +8,11 @@ import numpy as np
 from scipy import fft, linalg, special
 
 from regress.core.blocks import Array
+from regress.core.groups import group_sums
 from regress.diagnosis import policy
 from regress.diagnosis.search import p_values
 from regress.diagnosis.structure.columns import Column
-from regress.diagnosis.structure.scores import Dependence, Scores, group_sums, powers, without_curve
+from regress.diagnosis.structure.scores import Dependence, Scores, powers, without_curve
 
 MOST_LAGS = 12  # far enough for a monthly season
 FIRST_LAG_SHARE = 0.8  # of the false alarms

@@ -40,13 +40,9 @@ def response_label(fit: Model) -> str:
 
 
 def coefficient_labels(fit: Model) -> list[str]:
-    layout = fit.design.layout
-    parts = {column: term.parts for term in layout.terms for column in term.columns}
     return [
-        " × ".join(_piece(fit, part, piece) for part, (_, piece) in zip(parts[column], pieces, strict=True))
-        if pieces
-        else INTERCEPT
-        for column, pieces in enumerate(layout.columns)
+        " × ".join(_piece(fit, *each) for each in parts) if parts else INTERCEPT
+        for parts in fit.design.layout.column_parts
     ]
 
 

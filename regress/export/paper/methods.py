@@ -9,10 +9,9 @@ from regress.design.syntax import Name
 from regress.diagnosis.finding import Finding
 from regress.diagnosis.findings import CHECKS
 from regress.export.paper.labels import readable, response_label
-from regress.export.paper.table import unfenced
 from regress.inference.fit import Fit
 from regress.version import __version__
-from regress.wording import count, listed
+from regress.wording import count, listed, unfenced
 
 
 def methods(analysis: Analysis, fits: Sequence[Fit], findings: Sequence[Sequence[Finding]]) -> str:

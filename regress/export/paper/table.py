@@ -17,6 +17,7 @@ from regress.export.paper.labels import coefficient_labels, readable, response_l
 from regress.inference.describing import glossary
 from regress.inference.describing.notes import SELECTION_WARNINGS
 from regress.inference.fit import Fit
+from regress.wording import unfenced
 
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"))
 MOST_LEVELS_SHOWN = 12  # a larger category gets one row that says Yes
@@ -64,10 +65,6 @@ def paper_table(
         notes += [f"{wording.listed(chosen, len(fits))}: {warning}"] * bool(chosen)
     head = [["", *(f"({number})" for number in range(1, len(fits) + 1))], ["", *map(response_label, fits)]]
     return PaperTable(head, body, list(_foot(fits)), notes)
-
-
-def unfenced(sentence: str) -> str:
-    return wording.CODE_SPAN.sub(lambda match: match[2].strip(), sentence)
 
 
 def _large_categories(fit: Fit) -> dict[str, range]:

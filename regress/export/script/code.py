@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from regress import wording
-from regress.design.build import weights_of
 from regress.design.derived_code import column_code, period_code
 from regress.design.layout import Part, TermColumns
 from regress.design.levels import encode_levels, level_label
@@ -32,7 +31,7 @@ class Code(ScriptSpeller):
     def __init__(self, fit: Fit, data: ScriptData, numerics: Numerics) -> None:
         self.fit, self.data, self.numerics = fit, data, numerics
         self.layout = fit.design.layout
-        weights = weights_of(fit.design.frame, fit.spec)
+        weights = fit.design.weighting
         self.weights = None if fit.design.weights is None else weights
         self.counts = weights if fit.design.weights is None else None
         self.centred = numerics.back is not None
@@ -196,8 +195,8 @@ class Code(ScriptSpeller):
     def term_columns(self, term: TermColumns) -> Iterator[tuple[str, str]]:
         """Each column's name, and the code that computes it."""
         for position in term.columns:
-            pieces = zip(term.parts, self.layout.columns[position], strict=True)
-            yield self.layout.names[position], " * ".join(self.piece(part, k) for part, (_, k) in pieces)
+            pieces = (self.piece(*each) for each in self.layout.column_parts[position])
+            yield self.layout.names[position], " * ".join(pieces)
 
     def piece(self, part: Part, piece: int) -> str:
         return self.layout.variables[part.variable].code(part.factor, piece, self)

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from regress.design.build import weights_of
 from regress.design.derived import follows_time, source_columns
 from regress.design.expression import columns_of, inputs_of
 from regress.design.levels import encode_levels, level_label
@@ -56,10 +55,9 @@ class ScriptData:
 
 def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
     spec, formula, preparation = fit.spec, fit.design.formula, fit.spec.preparation
-    weights = weights_of(fit.design.frame, spec)
-    weighing = inputs_of(weights) if weights else []
+    weighing = inputs_of(fit.design.weighting) if fit.design.weighting else []
     measured = [*formula.response_columns, *(each for each in weighing if isinstance(each, str))]
-    modelled = [*formula.response_columns, *formula.input_columns, *(columns_of(weights) if weights else ())]
+    modelled = [*formula.response_columns, *formula.input_columns, *fit.design.weighting_columns]
     required = list(dict.fromkeys([*modelled, *fit.uncertainty.columns]))
     in_time = [spec.order, spec.unit] * any(map(follows_time, fit.design.derived.values()))
     read = [*source_columns(required, fit.design.table.columns), *filter(None, in_time)]

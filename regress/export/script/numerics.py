@@ -30,9 +30,8 @@ def numerics(fit: Fit) -> Numerics:
     reach = SANDWICH_REACH if fit.uncertainty.robust else CLASSICAL_REACH
     inverse = fit.parameters.basis[kept]
     if unbounded := np.flatnonzero(fit.estimates.unbounded(inverse)).tolist():
-        return Numerics(
-            False, False, None, [], [], unbounded
-        )  # the weights, not the columns, are near singular
+        # The weights, not the columns, are near singular.
+        return Numerics(False, False, None, [], [], unbounded)
     condition = _scaled_condition(inverse)
     back = None
     if condition > max(reach, 10 * _scaled_condition(fit.parameters.working_basis[kept])):

@@ -9,8 +9,6 @@ import numpy as np
 from regress import wording
 from regress.core.blocks import Array, Positions
 from regress.core.permutation import CANCELLED, FEWEST_PLACEBOS, Permutation, permute
-from regress.design.design import grouping_columns
-from regress.design.levels import level_label
 from regress.inference.covariances.adjustment import Adjustment, with_crossing
 from regress.wording import quoted
 
@@ -102,9 +100,7 @@ class Carriers:
     def _described(
         self, clusters: Positions, unseen: bool, test: Permutation | None, along: str | None
     ) -> Carried:
-        names = grouping_columns(self.design.frame, self.grouping)
-        rows = [self._rows[cluster][0] for cluster in clusters]
-        labels = [":".join(level_label(self.design.column(name).iloc[row]) for name in names) for row in rows]
+        labels = self.design.group_labels(self.grouping, [self._rows[cluster][0] for cluster in clusters])
         return Carried(self.grouping, clusters, labels, unseen, test, along)
 
     def _is_treatment(self, loading: Array, clusters: Positions) -> bool:

@@ -12,7 +12,8 @@ import numpy as np
 
 from regress import wording
 from regress.core.blocks import Array, Positions
-from regress.core.sandwich import add_by_group, cr1_factor
+from regress.core.groups import add_by_group
+from regress.core.sandwich import cr1_factor
 from regress.design.design import cells_of, grouping_columns
 from regress.design.spec import Spec, SpecChanges
 from regress.design.spelling import Speller

@@ -108,8 +108,7 @@ def _compare(fit: Model) -> pd.DataFrame:
     if matrix.shape[1] != len(kept):
         return _table({"Columns": (np.inf, 0)})
     if isinstance(fit.estimates, RidgeEstimates):
-        found, tolerance = ridge.quantities(fit, fit.estimates, response, matrix, rebuilt.weights)
-        return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
+        return _gaps(*ridge.quantities(fit, fit.estimates, response, matrix, rebuilt.weights))
     errors = fit.uncertainty
     order = design.row_order(errors.sorted_by) if errors.sorted_by else np.arange(design.n)
     weights, matrix = rebuilt.weights[order], matrix[order][:, kept]
@@ -119,13 +118,11 @@ def _compare(fit: Model) -> pd.DataFrame:
         return _table({"Columns": (np.inf, 0)})
     columns = np.hstack([matrix / lengths, effect_columns(rebuilt)[order]])
     if isinstance(fit.estimates, Generalized):
-        found, tolerance = quantities(fit, fit.estimates, rebuilt, order, response[order], columns, lengths)
-        return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
+        return _gaps(*quantities(fit, fit.estimates, rebuilt, order, response[order], columns, lengths))
     if isinstance(fit.estimates, RobustEstimates):
-        found, tolerance = robust.quantities(
-            fit, fit.estimates, rebuilt, order, response[order], columns, lengths
+        return _gaps(
+            *robust.quantities(fit, fit.estimates, rebuilt, order, response[order], columns, lengths)
         )
-        return _table({name: (_gap(*values), tolerance) for name, values in found.items()})
     model = fit.estimator.reference(response[order], columns, weights, design.formula.has_constant)
     theirs = model.fit(use_t=True, **errors.statsmodels(lambda name: rebuilt.groups(name)[order]))
     checkpoint()
@@ -250,3 +247,7 @@ def _table(rows: dict[str, tuple[float, float]]) -> pd.DataFrame:
     table["tolerance"] = table["tolerance"].clip(lower=TIGHTEST)
     # A tolerance of 1 says that statsmodels has no correct digit there, so it cannot contradict us.
     return table.assign(agrees=(table["difference"] <= table["tolerance"]) | (table["tolerance"] >= 1))
+
+
+def _gaps(found: dict[str, tuple[Any, Any, Any]], tolerance: float) -> pd.DataFrame:
+    return _table({name: (_gap(*values), tolerance) for name, values in found.items()})

@@ -34,9 +34,8 @@ def quantities(
     `columns` were divided by `lengths`.
     """
     speller, kept = Neutral(rebuilt.frame), fit.parameters.kept
-    response = np.asarray(speller.evaluate(speller.expression(fit.design.formula.response)), dtype=float)[
-        order
-    ]
+    left_side = speller.evaluate(speller.expression(fit.design.formula.response))
+    response = np.asarray(left_side, dtype=float)[order]
     weights, offset = rebuilt.weights[order], response - less_offset
     model = fit.estimator.reference(response, columns, weights, True)(offset=offset)
     # statsmodels never shortens a step, so it can run off. From near our answer it must come back to it.

@@ -21,11 +21,9 @@ def equation(
     """
     layout, estimates = fit.design.layout, fit.parameters.estimates
     kept = np.flatnonzero(fit.parameters.kept)
-    parts = {column: term.parts for term in layout.terms for column in term.columns}
     summands, unbounded = [], fit.estimates.unbounded(fit.parameters.basis)
     for column in kept[:most].tolist():
-        pieces = zip(parts.get(column, ()), layout.columns[column], strict=True)
-        factors = [_factor(fit, part, piece, digits, name) for part, (_, piece) in pieces]
+        factors = [_factor(fit, part, piece, digits, name) for part, piece in layout.column_parts[column]]
         size = number(math.inf if unbounded[column] else abs(estimates[column]), digits)
         summands.append(f"{'−' if estimates[column] < 0 else '+'} {' × '.join([size, *factors])}")
     if hidden := len(kept) - len(summands):

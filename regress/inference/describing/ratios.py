@@ -38,7 +38,7 @@ class RatioReader(Reader):
         term = self.terms.get(column)
         if term is None or len(term.parts) > 1 or not self.fit.parameters.kept[column]:
             return super().sentence(column)
-        return f"{self.average(term.parts[0], self.layout.columns[column][0][1])}{super().sentence(column)}"
+        return f"{self.average(*self.layout.column_parts[column][0])}{super().sentence(column)}"
 
     def average(self, part: Part, piece: int) -> str:
         variable = self.variables[part.variable]

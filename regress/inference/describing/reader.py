@@ -59,8 +59,7 @@ class Reader:
                 (self.layout.names[j] for j in np.flatnonzero(~parameters.kept)[shared]), 3
             )
             return f"It also stands in for {partners}, with no estimate, so it cannot be read alone."
-        parts = term.parts if term else ()
-        pieces = [(part, piece) for part, (_, piece) in zip(parts, self.layout.columns[column], strict=True)]
+        pieces = self.layout.column_parts[column]
         steps = [(part, piece) for part, piece in pieces if self.has_baseline(part)]
         estimate = float(parameters.estimates[column])
         if tangled := self.tangled(steps, column):
@@ -113,8 +112,7 @@ class Reader:
         outside = "" if values.min() <= turn <= values.max() else ", which is outside the data"
         return (
             f"The curve in {quoted(variable.label)} bends {bend}: {self.response} {self.verb} {extreme} "
-            "where "
-            f"{self.at(index, turn)}{outside}."
+            f"where {self.at(index, turn)}{outside}."
         )
 
     def baseline(self, own: TermColumns | None, stepping: set[int]) -> list[str] | None:

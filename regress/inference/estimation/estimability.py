@@ -25,8 +25,8 @@ def estimable(estimates: Estimates, columns: Array) -> NDArray[np.bool_]:
     design, factors = estimates.design, estimates.solution.factorization
     if factors.kept.all():
         return np.ones(columns.shape[1], dtype=bool)
-    total_weight = design.n if design.weights is None else design.weights.sum()
-    doubt = (WITHIN * estimates.column_lengths + 10 * factors.noise) / np.sqrt(total_weight)
+
+    doubt = (WITHIN * estimates.column_lengths + 10 * factors.noise) / np.sqrt(design.total_weight)
     for position, pieces in enumerate(design.layout.columns):
         # A constant's working column is all zeros, which hides how large its rounding error is.
         if len(pieces) == 1 and (variable := design.layout.variables[pieces[0][0]]).constant:

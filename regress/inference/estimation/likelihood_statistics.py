@@ -1,7 +1,7 @@
 """The numbers that describe a logistic or Poisson fit as a whole. Conventions are those of R's `glm`."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -27,25 +27,24 @@ def likelihood_statistics(estimates: Generalized, uncertainty: Covariance) -> Li
     intercept, likelihood = design.formula.intercept, estimates.log_likelihood
     slopes, null = np.eye(rank)[intercept:], null_deviance(estimates)
     chi_square, p_value = deviance_test(estimates, uncertainty, null - estimates.deviance, slopes)
-    known = {
-        "n": design.n,
-        "rank": rank,
-        "df_residual": estimates.df_residual,
-        "f": chi_square / len(slopes) if len(slopes) else np.nan,
-        "f_p_value": p_value,
-        "f_df": uncertainty.df,
-        "log_likelihood": likelihood,
-        "aic": -2 * likelihood + 2 * rank,
-        "bic": -2 * likelihood + math.log(design.n) * rank,
-        "df_model": len(slopes),
-        "centred": intercept,
-        "deviance": estimates.deviance,
-        "null_deviance": null,
-        "deviance_explained": 1 - estimates.deviance / null if len(slopes) and null else 0.0,
-        "dispersion": np.nan if estimates.binary else estimates.dispersion,
-        "chi_square": chi_square,
-    }
-    return LikelihoodStatistics(**{f.name: known.get(f.name, np.nan) for f in fields(LikelihoodStatistics)})  # type: ignore[arg-type]
+    return LikelihoodStatistics(
+        n=design.n,
+        rank=rank,
+        df_residual=estimates.df_residual,
+        f=chi_square / len(slopes) if len(slopes) else np.nan,
+        f_p_value=p_value,
+        f_df=uncertainty.df,
+        log_likelihood=likelihood,
+        aic=-2 * likelihood + 2 * rank,
+        bic=-2 * likelihood + math.log(design.n) * rank,
+        df_model=len(slopes),
+        centred=intercept,
+        deviance=estimates.deviance,
+        null_deviance=null,
+        deviance_explained=1 - estimates.deviance / null if len(slopes) and null else 0.0,
+        dispersion=np.nan if estimates.binary else estimates.dispersion,
+        chi_square=chi_square,
+    )
 
 
 def null_deviance(estimates: Generalized) -> float:

@@ -1,9 +1,5 @@
 """The numbers that describe a robust fit as a whole, as in R's `lmrob`."""
 
-import math
-from dataclasses import fields
-from typing import Any
-
 import numpy as np
 
 from regress.inference.covariances import Covariance
@@ -20,17 +16,16 @@ def robust_statistics(estimates: RobustEstimates, uncertainty: Covariance) -> St
     explained = float(estimates.effects[intercept:] @ estimates.effects[intercept:])
     r_squared = explained / (explained + R_SQUARED_CORRECTION * estimates.rss)
     f, f_p_value, f_df = uncertainty.f_test(np.eye(rank)[intercept:])
-    known: dict[str, Any] = {
-        "n": design.n,
-        "rank": rank,
-        "df_residual": df,
-        "sigma": estimates.scale,
-        "r_squared": r_squared,
-        "adj_r_squared": 1 - (1 - r_squared) * (design.n - intercept) / df,
-        "f": f,
-        "f_p_value": f_p_value,
-        "f_df": f_df,
-        "df_model": rank - intercept,
-        "centred": intercept,
-    }
-    return Statistics(**{field.name: known.get(field.name, math.nan) for field in fields(Statistics)})
+    return Statistics(
+        n=design.n,
+        rank=rank,
+        df_residual=df,
+        sigma=estimates.scale,
+        r_squared=r_squared,
+        adj_r_squared=1 - (1 - r_squared) * (design.n - intercept) / df,
+        f=f,
+        f_p_value=f_p_value,
+        f_df=f_df,
+        df_model=rank - intercept,
+        centred=intercept,
+    )

@@ -10,29 +10,32 @@ from regress.inference.covariances import Covariance
 from regress.inference.estimators import Estimates
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Statistics:
-    """Without an intercept, sums of squares and R² are measured from zero, and `centred` is False."""
+    """NaN for those that a kind of fit lacks.
+
+    Without an intercept, sums of squares and R² are measured from zero, and `centred` is False.
+    """
 
     n: int
     rank: int
     df_residual: int
-    sigma: float
-    sigma_mle: float
-    rss: float
-    ess: float
-    tss: float
-    r_squared: float
-    adj_r_squared: float
-    multiple_r: float
-    f: float
-    f_p_value: float
-    log_likelihood: float
-    aic: float
-    bic: float
+    sigma: float = math.nan
+    sigma_mle: float = math.nan
+    rss: float = math.nan
+    ess: float = math.nan
+    tss: float = math.nan
+    r_squared: float = math.nan
+    adj_r_squared: float = math.nan
+    multiple_r: float = math.nan
+    f: float = math.nan
+    f_p_value: float = math.nan
+    log_likelihood: float = math.nan
+    aic: float = math.nan
+    bic: float = math.nan
     df_model: int
     centred: bool
-    f_df: float  # of F's denominator
+    f_df: float = math.nan  # of F's denominator
     within_r_squared: float = math.nan  # of what absorbed effects leave; `f` and `df_model` are within too
 
 
@@ -70,12 +73,10 @@ def statistics(estimates: Estimates, uncertainty: Covariance) -> Statistics:
     ess = float(explained @ explained)
     within, centred = math.nan, intercept or bool(estimates.absorbed)
     if estimates.absorbed:
-        within, weight = ess / (ess + rss), n if design.weights is None else float(design.weights.sum())
-        ess = design.moments(design.response_less_offset)[1] ** 2 * weight * (n - 1) / n - rss
+        within = ess / (ess + rss)
+        ess = design.moments(design.response_less_offset)[1] ** 2 * design.total_weight * (n - 1) / n - rss
     tss = ess + rss
-    likelihood = log_likelihood(
-        rss, n, 0.0 if design.weights is None else float(np.log(design.weights).sum())
-    )
+    likelihood = log_likelihood(rss, n, design.log_weights)
     aic, bic = information_criteria(likelihood, n, n - df)
     f, f_p_value, f_df = uncertainty.f_test(np.eye(rank)[intercept:])
     return Statistics(

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from regress import wording
 from regress.core.blocks import Array, RowSource
-from regress.core.factorization import ROUNDING
+from regress.core.factorization import ROUNDING, TOO_LARGE
 from regress.core.solver import Solution
 from regress.design.design import Design
 from regress.errors import RegressError
@@ -80,7 +80,7 @@ def _lengths(columns: Array) -> Array:
     with np.errstate(over="ignore", invalid="ignore"):
         lengths = np.sqrt([column @ column for column in columns])
     if not np.isfinite(lengths).all():
-        raise RegressError("The model's columns are too large to square. Use larger units or lower powers.")
+        raise RegressError(TOO_LARGE)
     return lengths
 
 

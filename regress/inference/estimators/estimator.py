@@ -51,6 +51,12 @@ class Estimates:
         """What the solver multiplied each row by."""
         return self.design.root_weights
 
+    @property
+    def unweighted_leverage(self) -> Array:
+        """x'(X'WX)⁻¹x, which is what a new row has."""
+        roots = self.root_weights
+        return self.leverage if roots is None else self.leverage / np.maximum(roots**2, 1e-300)
+
     @cached_property
     def column_lengths(self) -> Array:
         """Of the weighted working columns, before any effects are absorbed."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regress.core.blocks import Array
+from regress.core.factorization import TOO_LARGE
 from regress.core.influence import Influence
 from regress.core.ridge import Shrunk, ridge
 from regress.design.design import Design
@@ -94,6 +95,4 @@ class Ridge(LeastSquares):
                 to_raw = np.linalg.inv(user_map(design.layout, {})[1:, 1:]).astype(float)
                 return RidgeEstimates(design, ridge(design.source, to_raw, design.response_location.centre))
         except (OverflowError, FloatingPointError, np.linalg.LinAlgError):
-            raise RegressError(
-                "The model's columns are too large to square. Use larger units or lower powers."
-            ) from None
+            raise RegressError(TOO_LARGE) from None

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from regress.core.blocks import Array, Positions
+from regress.core.groups import is_constant_within
 from regress.core.matching import Chain, Target
 from regress.core.sampling import sample_positions
 from regress.design.derived import source_columns
@@ -195,6 +196,4 @@ def _dummies(codes: NDArray[np.generic]) -> Array:
 
 def _is_constant(values: Positions, groups: Positions) -> bool:
     """Within every group, and in groups large enough to show it."""
-    last = np.zeros(groups.max() + 1, dtype=values.dtype)
-    last[groups] = values
-    return bool((last[groups] == values).all()) and len(groups) > 1.5 * len(np.unique(groups))
+    return is_constant_within(groups, values) and len(groups) > 1.5 * len(np.unique(groups))

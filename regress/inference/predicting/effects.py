@@ -140,7 +140,7 @@ def _slices(split: Covariate, notes: list[str]) -> tuple[Values, list[str]]:
         quantiles = np.unique(np.quantile(split.values, SLICES, method="closest_observation"))
         values = quantiles if len(quantiles) > 1 else values[[0, -1]]
         notes.append(f"Each row is drawn with the line whose {quoted(split.name)} is nearest to its own.")
-    digits = next((d for d in range(4, 17) if len({number(value, d) for value in values}) == len(values)), 17)
+    digits = wording.digits_apart(values, 4)
     return values, [f"{value:.0f}" if value % 1 == 0 else number(value, digits) for value in values]
 
 

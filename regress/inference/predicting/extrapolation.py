@@ -65,11 +65,7 @@ def extrapolation(
             reasons.append(
                 Problem(f"Extrapolation: {quoted(name)} is outside its fitted range, {span}.", rows)
             )
-    roots = fit.estimates.root_weights
-    fitted = (
-        fit.estimates.leverage if roots is None else fit.estimates.leverage / np.maximum(roots**2, 1e-300)
-    )
-    hidden = (leverage > fitted.max() * (1 + 1e-4)) & ~outside
+    hidden = (leverage > fit.estimates.unweighted_leverage.max() * (1 + 1e-4)) & ~outside
     return reasons + ([Problem(HIDDEN, hidden)] if hidden.any() else []), outside | hidden
 
 

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from regress import wording
 from regress.core.blocks import Array
-from regress.design.build import weights_of
 from regress.design.design import Design
 from regress.design.expression import Problem
 from regress.design.new_rows import conform, weight_columns
@@ -259,7 +258,7 @@ def _weights(design: Design, cells: Cells, given: ArrayLike | None) -> Array | f
             weights = np.broadcast_to(np.asarray(given, dtype=float), len(cells.frame))
         except (TypeError, ValueError):
             raise RegressError("Give `weights` as one number, or as one for each new row.") from None
-    elif (node := weights_of(design.frame, design.spec)) is None or design.spec.weight_type != "precision":
+    elif (node := design.weighting) is None or design.spec.weight_type != "precision":
         return 1.0
     elif set(weight_columns(design)) <= set(cells.frame.columns):
         weights = cells.numbers(node)

@@ -49,9 +49,7 @@ def assumptions(fit: Model, estimates: Generalized) -> list[str]:
     if estimates.binary:
         return [
             f"The prediction is the probability that {outcome(fit.design, 1)}. One row is either 0 or 1, so "
-            "there "
-            "is no "
-            "prediction interval."
+            "there is no prediction interval."
         ]
     if not has_prediction_interval(estimates):
         return [

@@ -103,9 +103,8 @@ class Typical:
         design, estimates = self.fit.design, self.estimates(columns)
         table = self.fit.uncertainty.t_table(estimates, self.loadings(columns))
         if design.formula.absorbed and columns[-1].any():  # the mean response is uncertain too
-            weight = design.n if design.weights is None else design.weights.sum()
             errors = self.fit.uncertainty
-            own = errors.critical_t(errors.df) * np.sqrt(self.fit.estimates.variance / weight)
+            own = errors.critical_t(errors.df) * np.sqrt(self.fit.estimates.variance / design.total_weight)
             margin = np.hypot(np.nan_to_num(table[:, -1] - estimates), own)
             table[:, -2], table[:, -1] = estimates - margin, estimates + margin
         table[np.isnan(estimates)] = np.nan

@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 
 from regress import wording
-from regress.design.build import weights_of
-from regress.design.expression import columns_of
 from regress.design.response import Transform, original_response, response_transform
 from regress.errors import RegressError
 from regress.inference.describing.glossary import in_a_sentence
@@ -216,14 +214,14 @@ def _log_jacobians(
     for name, fit in fits.items():
         design, reason = fit.design, None
         jacobian = transforms[name].log_jacobian(original_response(design)) if transforms else 0.0
-        weights = weights_of(design.frame, fit.spec)
+
         if isinstance(fit.estimates, RobustEstimates):
             reason = "a robust fit has no likelihood"
         elif isinstance(fit.estimates, RidgeEstimates):
             reason = "ridge does not maximize the likelihood"
         elif not np.isfinite(jacobian):
             reason = f"{quoted(design.response_label)} is flat or infinitely steep at some row's value"
-        elif not alike and weights and set(columns_of(weights)) & set(design.formula.response_columns):
+        elif not alike and set(design.weighting_columns) & set(design.formula.response_columns):
             reason = "its weights depend on the response"
         if reason:
             notes.append(f"{name} has no AIC or BIC to compare: {reason}.")

@@ -38,8 +38,7 @@ def mean_log_losses(
     elif not estimates[0].binary and (least := min(each.dispersion for each in estimates)) > OVERDISPERSED:
         notes.append(
             f"The counts are overdispersed ({wording.number(least, 2)} times), so AIC and BIC favour too "
-            "large "
-            "a model. Go by the log loss and the tests."
+            "large a model. Go by the log loss and the tests."
         )
     weights = (1 if design.weights is None else design.weights) * scored
     means = np.nan_to_num(losses) @ weights / weights.sum() if scored.any() else np.nan

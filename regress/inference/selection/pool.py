@@ -6,8 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from regress.design.build import weights_of
-from regress.design.expression import columns_of
 from regress.design.formula import parse_formula, term_text
 from regress.design.levels import is_category
 from regress.design.notation import quote_name, write
@@ -29,12 +27,7 @@ def term_pool(fit: Fit) -> dict[str, bool]:
     formula, frame = design.formula, design.frame
     pool = dict.fromkeys(map(term_text, [*formula.terms, *missing_margins(design.layout)]), True)
     barred = {*formula.response_columns, *formula.absorbed, spec.label, *frame.attrs.get("unsettled", ())}
-    weights = weights_of(design.frame, spec)
-    taken = {
-        *formula.covariate_columns,
-        *(columns_of(weights) if weights else ()),
-        *identifier_columns(frame),
-    }
+    taken = {*formula.covariate_columns, *design.weighting_columns, *identifier_columns(frame)}
     taken.update(fit.uncertainty.columns)
     absorbed = fit.estimates.whole_rank - fit.estimates.rank
     columns, terms = design.n // 2 - design.layout.width - absorbed, MOST_EXACT_TERMS - len(pool)

@@ -133,7 +133,7 @@ def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
     formula, n = design.formula, design.n
     always = formula.intercept + fit.estimates.whole_rank - fit.estimates.rank
     rss, rank = models.rss, (models.rank + always).astype(float)
-    likelihood = log_likelihood(rss, n, 0.0 if design.weights is None else np.log(design.weights).sum())
+    likelihood = log_likelihood(rss, n, design.log_weights)
     aic, bic = information_criteria(likelihood, n, rank)
     press = np.zeros(len(rss))
     for _, errors in leave_one_out_blocks(fit.estimates.solution, models, int(formula.intercept)):
@@ -148,7 +148,7 @@ def _table(fit: Fit, models: Submodels) -> pd.DataFrame:
             "aic": aic,
             "bic": bic,
             "cp": rss / (full.sigma**2 or np.nan) - n + 2 * rank,
-            "loo_rmse": np.sqrt(press / (n if design.weights is None else design.weights.sum())),
+            "loo_rmse": np.sqrt(press / design.total_weight),
             "r_squared": 1 - rss / full.tss,
             "rank": rank.astype(int),
             "formula": [_with_terms(formula, [formula.terms[term] for term in model]) for model in chosen],

@@ -29,5 +29,5 @@ def search_error(fit: Fit, exact: bool = True, folds: int = FOLDS) -> SearchErro
     """`fit` has every candidate."""
     assignment, how = assign_folds([fit], folds, 0)
     squares = np.sum(list(search_errors(fit.estimates.solution, candidates(fit), assignment, exact)), axis=0)
-    errors = np.sqrt(squares / (fit.design.n if fit.design.weights is None else fit.design.weights.sum()))
+    errors = np.sqrt(squares / fit.design.total_weight)
     return SearchError(errors[:-2], {"aic": float(errors[-2]), "bic": float(errors[-1])}, how)

@@ -40,9 +40,8 @@ def candidates(fit: Fit) -> Candidates:
         if uncentring is not None:  # I(x^2) was computed from the centred x, which it may now go without
             others = np.repeat(~required, [len(other.columns) for other in layout.terms])
             block = working[:, always:][:, others] @ uncentring[always:, term.columns][others]
-        if (
-            not layout.formula.has_constant and term in factors[1:]
-        ):  # whichever category comes first stands in for the intercept
+        if not layout.formula.has_constant and term in factors[1:]:
+            # Whichever category comes first stands in for the intercept.
             block = np.column_stack([block, working[:, factors[0].columns].sum(axis=1)])
         lengths = np.linalg.norm(block, axis=0)
         blocks.append(span(block[always:] / np.where(lengths > 0, lengths, 1), tolerance))

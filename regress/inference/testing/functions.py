@@ -149,18 +149,15 @@ class FunctionReader:
 
 def _other_spellings(layout: Layout) -> Iterator[tuple[str, int]]:
     """An interaction in any order, a column in backticks as in a formula, and a call without its spaces."""
-    for term in layout.terms:
-        for column in term.columns:
-            shown, typed = [], []
-            for part, (_, piece) in zip(term.parts, layout.columns[column], strict=True):
-                name, variable = layout.piece_name(part, piece), layout.variables[part.variable]
-                plain = isinstance(variable.expression, Name) and (variable.scalable or variable.levels)
-                shown.append(name)
-                typed.append(
-                    quote_name(variable.label) + name[len(variable.label) :]
-                    if plain
-                    else name.replace(" ", "")
-                )
-            for pieces in (shown, typed):
-                for order in itertools.permutations(pieces) if len(pieces) <= 3 else [tuple(pieces)]:
-                    yield ":".join(order), column
+    for column, parts in enumerate(layout.column_parts):
+        shown, typed = [], []
+        for part, piece in parts:
+            name, variable = layout.piece_name(part, piece), layout.variables[part.variable]
+            plain = isinstance(variable.expression, Name) and (variable.scalable or variable.levels)
+            shown.append(name)
+            typed.append(
+                quote_name(variable.label) + name[len(variable.label) :] if plain else name.replace(" ", "")
+            )
+        for pieces in (shown, typed) if parts else ():
+            for order in itertools.permutations(pieces) if len(pieces) <= 3 else [tuple(pieces)]:
+                yield ":".join(order), column

@@ -21,9 +21,7 @@ TOLERANCE = 1e-9
 
 @dataclass(frozen=True)
 class LinearTest:
-    table: (
-        pd.DataFrame
-    )  # a row per function: ESTIMATE_COLUMNS, and the `null_value` that it is tested against
+    table: pd.DataFrame  # by function: ESTIMATE_COLUMNS, and the `null_value` that it is tested against
     f: float  # of all of them together
     df: int  # how many of them are independent
     df_residual: float  # NaN for a permutation test

@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from regress.core.groups import group_sums
 from regress.diagnosis import policy
 from regress.diagnosis.check import Plain
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.checks.independence import remedies
 from regress.diagnosis.doubts import coefficients_behind
 from regress.diagnosis.finding import Level, Statement
-from regress.diagnosis.structure.scores import Scores, group_sums
+from regress.diagnosis.structure.scores import Scores
 from regress.errors import RegressError
 from regress.wording import count
 
