@@ -17,7 +17,7 @@ from regress.inference.model import Model
 from regress.inference.options import BY_KEYWORD, changed
 from regress.inference.predicting.averages import average_effects, ratios
 from regress.inference.predicting.effects import Effect, effect
-from regress.inference.predicting.prediction import predict
+from regress.inference.predicting.predict import predict
 from regress.inference.question import require_focus
 from regress.inference.testing.anova import anova
 from regress.inference.testing.bootstrap import Bootstrap, Method, bootstrap

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy import signal
 
 import regress
 from regress.cli import main
@@ -115,3 +116,29 @@ def test_later_dates_are_an_extrapolation_and_no_drift():
     checked = regress.fit(frame[:200], "y ~ x + day").check(later)
     said = levels(checked)
     assert (said["bias"], said["extrapolation"], said["drift"]) == ("matters", "matters", "clear")
+
+
+def drifting(swing):
+    """Twenty years of months, and two more whose season is `swing` times as large."""
+    months = pd.date_range("2000-01-01", periods=264, freq="MS")
+    errors = signal.lfilter([1], [1, -0.9], np.random.default_rng(0).normal(size=264))
+    season = np.where(months.month == 12, 6, np.where(months.month == 2, -3, 0))
+    frame = pd.DataFrame({"month": months, "y": errors + season * np.where(months.year < 2020, 1, swing)})
+    return frame[:240], frame[240:]
+
+
+def test_seasons_that_outgrow_the_model_are_seen_through_drifting_errors():
+    fit = regress.fit(drifting(1)[0], "y ~ season(month)", order="month", errors="HAR")
+    assert levels(fit.check(drifting(1)[1]))["swings"] == "clear"
+    first = fit.check(drifting(2.5)[1].sample(frac=1, random_state=0)).findings[0]
+    assert (first.level, first.title) == ("matters", "The predictions swing too little")
+    assert "log" in first.consequence
+
+
+def test_a_forecast_that_is_off_is_no_all_clear_and_no_change_of_units():
+    old, new = drifting(1)
+    off = new.assign(y=new["y"] - new["y"].mean() + 4)
+    checked = regress.fit(old, "y ~ season(month)", order="month", errors="HAR").check(off)
+    assert levels(checked)["bias"] == "unknown" and checked.verdict.startswith("Too little")
+    first = regress.fit(old, "y ~ season(month)").check(off).findings[0]
+    assert first.check == "bias" and "model its changes" in first.consequence

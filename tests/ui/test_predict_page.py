@@ -100,17 +100,22 @@ def monthly(formula):
     return Analysis(regress.read_table(frame.to_csv(index=False).encode()), Spec(formula, order="month"))
 
 
-def test_a_forecast_of_changes_says_so_and_shows_its_dates():
+def test_a_forecast_of_changes_gives_levels_and_shows_its_dates():
     test = run(app_test("predict", monthly("diff(y) ~ season(month)")), "Upload new rows")
     test.file_uploader[0].set_value(("new.csv", b"month\n2020-01-01\n2020-02-01\n", "text/csv"))
     run(test, "Upload new rows")
     assert test.dataframe[0].value["month"].dt.month.tolist() == [1, 2]
-    assert "not the level" in words(test.caption)
+    assert test.dataframe[0].value["Predicted mean"].tolist() == pytest.approx([1, 2], abs=2)
+    assert "last known `y`" in words(test.caption)
+    assert "not the level" in words(run(test, "Type values").caption)
 
 
-def test_the_plot_along_a_date_skips_no_month():
-    (field,) = inputs(regress.fit(monthly("y ~ month").table.frame, "y ~ season(month)"))
-    assert varied({"month": field.typical}, field)["month"].diff().max() < pd.Timedelta(days=28)
+def test_the_plot_along_a_date_skips_no_month_and_shades_no_fitted_one():
+    fit = regress.fit(monthly("y ~ month").table.frame, "y ~ month + season(month)")
+    (field,) = inputs(fit)
+    rows = varied({"month": field.typical}, field)
+    assert rows["month"].dt.to_period("M").astype(int).diff().max() == 1
+    assert fit.predict(rows)["extrapolates"].equals(~rows["month"].between(field.low, field.high))
 
 
 def test_a_bad_upload_is_refused_and_the_last_one_stays():

@@ -1,9 +1,11 @@
-"""Bias, error and coverage on new rows, each against what the fitted rows gave reason to expect."""
+"""Bias, swings, error and coverage on new rows, each against what the fitted rows gave reason to expect."""
 
 import numpy as np
 from scipy import special
 
 from regress.core.blocks import Array
+from regress.design.design import Design
+from regress.design.new_rows import asked_columns
 from regress.diagnosis import policy
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.finding import Finding, Level
@@ -22,10 +24,13 @@ def level_of(p_value: float, harms: bool) -> Level:
     return "clear" if p_value >= policy.ALPHA_NEW_ROWS else "matters" if harms else "minor"
 
 
-def nothing_seen(scored: Scored, check: str, title: str, seen: str) -> Finding:
-    if len(scored.rows) >= FEWEST_ROWS:
+def nothing_seen(scored: Scored, check: str, title: str, seen: str, worth: float = np.inf) -> Finding:
+    """`worth` counts independent rows. It is given where what was seen would matter, were it real."""
+    if min(len(scored.rows), worth) >= FEWEST_ROWS:
         return Finding(title, seen, check=check, level="clear", plot="fitted")
     few = f"With {count(len(scored.rows), 'row')}, only a gross change would show."
+    if len(scored.rows) >= FEWEST_ROWS:
+        few = f"That would matter, but these rows move together, and count as about {max(round(worth), 1)}."
     return Finding("Too few rows to tell", seen, few, check=check, level="unknown", plot="fitted")
 
 
@@ -41,8 +46,14 @@ def bias(scored: Scored) -> Finding:
             harms = np.ptp(fit.estimates.family.link(means)) >= policy.TYPICAL_LINK_BIAS
         seen = f"The mean of {name} is {number(means[0], 3)}, where {number(means[1], 3)} was predicted."
     if (level := level_of(scored.p_different(old, new), harms)) == "clear":
-        return nothing_seen(scored, "bias", "No shift seen", f"{seen} Chance can explain that.")
+        worth = scored.worth(old)[1] if harms else np.inf
+        return nothing_seen(scored, "bias", "No shift seen", f"{seen} Chance can explain that.", worth)
     advice = "Look for a change of units or of definition. If the shift is real, refit on recent rows."
+    if _is_forecast(fit.design):
+        advice = "The series has left the model's path. Refit with these rows"
+        advice += (
+            "." if fit.design.models_changes else ", or model its changes, which start from the last level."
+        )
     return Finding(
         f"The predictions are too {'low' if mean > 0 else 'high'}",
         seen,
@@ -51,6 +62,39 @@ def bias(scored: Scored) -> Finding:
         level=level,
         plot="fitted",
     )
+
+
+def _is_forecast(design: Design) -> bool:
+    return bool(design.spec.order) or any(
+        design.frame[name].dtype.kind == "M" for name in asked_columns(design)
+    )
+
+
+def swings(scored: Scored) -> Finding | None:
+    """The slope of the observed on the predicted, which should be 1 (Mincer and Zarnowitz)."""
+    fit, old, fitted = scored.fit, scored.old_errors, scored.table["fitted"].to_numpy()
+    x, errors = fitted - fitted.mean(), scored.errors - scored.errors.mean()
+    if isinstance(fit.estimates, Generalized) or len(x) < FEWEST_ROWS or x.std() <= 1e-9 * abs(fitted[0]):
+        return None
+    slope, usual = float(x @ errors / (x @ x)), root_mean_square(old)
+    left, leverage = errors - slope * x, np.minimum(1 / len(x) + x**2 / (x @ x), 0.99)
+    # The larger of the classical variance and HC3, and then that of the fit's own slope.
+    variance = max(left.var(ddof=2), np.square(x * left / (1 - leverage)).sum() / (x @ x)) / (x @ x)
+    n, m = scored.worth(old, scored.persistence(x))
+    variance = variance * len(x) / m + usual**2 / (n * fit.fitted.var() or 1e-300)
+    p_value = 2 * special.stdtr(max(m - 2, 1), -abs(slope) / (np.sqrt(variance) or 1e-300))
+    harms = abs(slope) * x.std() > max(policy.TYPICAL_BIAS * usual, 1e-9 * x.std())
+    name = quoted(fit.design.response_label)
+    seen = f"Where the prediction is 1 higher, {name} changes by {number(1 + slope, 2)} on average."
+    if (level := level_of(p_value, harms)) == "clear":
+        return nothing_seen(scored, "swings", "No misfit seen", seen)
+    advice = (
+        "Swings that grow with the level, as seasons often do, call for the log of the response."
+        if slope > 0 and _is_forecast(fit.design)
+        else f"The covariates count for {'more' if slope > 0 else 'less'} here than in the fitted rows."
+    )
+    title = f"The predictions swing too {'little' if slope > 0 else 'much'}"
+    return Finding(title, seen, advice, check="swings", level=level, plot="fitted")
 
 
 def error(scored: Scored, shifted: bool) -> Finding:
@@ -65,10 +109,9 @@ def error(scored: Scored, shifted: bool) -> Finding:
     )
     # Sizes catch a general rise, and squares a few wild rows.
     p_value = 2 * min(scored.p_larger(np.abs(old), np.abs(new)), scored.p_larger(old**2, new**2))
-    if (level := level_of(p_value, ratio >= policy.ERROR_GROWTH)) == "clear":
-        if shifted:
-            return nothing_seen(scored, "error", "No rise seen beyond the shift", seen)
-        return nothing_seen(scored, "error", "No rise beyond chance", seen)
+    if (level := level_of(p_value, harms := ratio >= policy.ERROR_GROWTH)) == "clear":
+        title = "No rise seen beyond the shift" if shifted else "No rise beyond chance"
+        return nothing_seen(scored, "error", title, seen, scored.worth(np.abs(old))[1] if harms else np.inf)
     worst = scored.table.index[np.argsort(-np.abs(new), kind="stable")[:5]]
     advice = "Look at the rows that are missed most. If they are right, the relation has changed: refit."
     return Finding(
@@ -107,7 +150,8 @@ def coverage(scored: Scored) -> Finding | None:
     advice = "Do not rely on them for rows like these." if harms else "That is a little short of the promise."
     if level == "clear":
         if level_of(scored.p_commoner(misses, among, 1 - promised, old), harms) != "matters":
-            return nothing_seen(scored, "coverage", "No shortfall beyond chance", seen)
+            worth = scored.worth(old)[1] if harms else np.inf
+            return nothing_seen(scored, "coverage", "No shortfall beyond chance", seen, worth)
         level, advice = "minor", "They fall short on the fitted rows too. See the model's own findings."
     rows = tuple(dict.fromkeys(scored.table.index[outside == 1].tolist()))
     title = "The prediction intervals miss too often"

@@ -68,7 +68,12 @@ def check(fit: Model, frame: pd.DataFrame) -> Checked:
     """The model on new rows with known responses: `.bias`, `.rmse`, `.coverage`, `.findings`."""
     scored = score(fit, frame)
     shift = accuracy.bias(scored)
-    found = [shift, accuracy.error(scored, shift.is_remark), accuracy.coverage(scored)]
+    found = [
+        shift,
+        accuracy.swings(scored),
+        accuracy.error(scored, shift.is_remark),
+        accuracy.coverage(scored),
+    ]
     harmed = any(finding and finding.level == "matters" for finding in found)
     found += [
         covariates.unpredicted(scored),

@@ -91,10 +91,11 @@ class Scored:
             new = new / np.sqrt(self.table["fitted"].to_numpy() + floor)
         return old, new
 
-    def worth(self, old: Array) -> tuple[float, float]:
+    def worth(self, old: Array, persistence: float = 1.0) -> tuple[float, float]:
         """How many independent rows the fitted and the new rows are worth, for the mean of these values.
 
-        That is fewer than their number where the model's errors allow for clusters or for time.
+        That is fewer than their number where the model's errors allow for clusters or for time. For a slope
+        in place of a mean, give the `persistence` of what it is along.
         """
         fit, known = self.fit, np.isfinite(old)
         n, m, centred = int(known.sum()), len(self.rows), np.where(known, old - old[known].mean(), 0)
@@ -102,7 +103,7 @@ class Scored:
             return n, m
         if not fit.spec.groupings:
             series = centred[fit.design.row_order(fit.spec.order)] if fit.spec.order else centred
-            rho = float(np.clip(series[1:] @ series[:-1] / n / variance, 0, MOST_PERSISTENCE))
+            rho = float(np.clip(series[1:] @ series[:-1] / n / variance, 0, MOST_PERSISTENCE)) * persistence
             return max(n * (1 - rho) / (1 + rho), 1), max(m * (1 - rho) / (1 + rho), 1)
         effects = np.ones(2)
         for name in fit.spec.groupings:
@@ -112,6 +113,17 @@ class Scored:
             usual = float(sizes @ sizes) / n
             effects += rho * (np.array([usual, self._cluster_size(name) or min(usual, m)]) - 1)
         return n / effects[0], m / effects[1]
+
+    def persistence(self, centred: Array) -> float:
+        """The correlation of the scored rows' values with their neighbours' in time, or 1 without times."""
+        design, order = self.fit.design, self.fit.spec.order
+        placing = [name for name in (self.fit.spec.unit, order) if name]
+        if not set(placing) <= set(self.frame.columns):
+            return 1.0
+        if order:
+            times = conform(design, self.frame, placing)[0][placing].iloc[self.rows]
+            centred = centred[times.reset_index(drop=True).sort_values(placing).index]
+        return max(float(centred[1:] @ centred[:-1] / (centred @ centred)), 0)
 
     def _cluster_size(self, name: str) -> float | None:
         """Of the cluster that the average new row is in, if the new rows say."""

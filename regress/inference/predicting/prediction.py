@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -26,11 +25,11 @@ from regress.inference.predicting.levels import at_levels
 from regress.inference.predicting.means import loadings_at, means
 from regress.inference.predicting.smearing import smeared
 from regress.tables.columns import as_numbers
-from regress.wording import no_such, number, quoted
+from regress.wording import number, quoted
 
-Scale = Literal["model", "original"]
 VALUES = ["fitted", "conf_low", "conf_high", "pred_low", "pred_high"]
 FEWEST_HELD_OUT = 30  # errors, to build an interval from
+FOR_LEVELS = "Levels need the rows' `order`, and a table of every period after the last known one."
 
 
 @dataclass(frozen=True)
@@ -62,39 +61,6 @@ class Prediction:
             codes[remark.rows] = len(texts) + within
             texts += [f"{texts[code]} {remark.reason}".strip() for code in before]
         return pd.Categorical(texts).take(codes)
-
-
-def predict(
-    fit: Model,
-    frame: pd.DataFrame | None = None,
-    *,
-    weights: ArrayLike | None = None,
-    scale: Scale = "model",
-    mean: bool = False,
-    details: bool = False,
-) -> pd.DataFrame:
-    """docs/prediction.md describes the arguments and the table."""
-    if scale not in ("model", "original"):
-        raise RegressError(no_such("scale", str(scale), ["model", "original"]))
-    if scale == "original" and response_transform(fit.design) is None:
-        raise RegressError(
-            f"{quoted(fit.design.response_label)} cannot be turned back. Predict on the model's scale."
-        )
-    result = prediction(
-        fit, lacking_response(fit.design) if frame is None else frame, weights, scale == "original"
-    )
-    table = result.table if result.original is None else result.original
-    if mean:
-        table = table.assign(mean=table["fitted"] if result.mean is None else result.mean)
-    if details:
-        table = table.assign(leverage=result.leverage, note=result.row_notes)
-    table.attrs["notes"] = result.notes + assumptions(fit, result.transform)
-    return table
-
-
-def lacking_response(design: Design) -> pd.DataFrame:
-    """The rows of the prepared table in which the response is missing."""
-    return design.frame[design.frame[design.formula.response_columns].isna().any(axis=1)]
 
 
 def prediction(
@@ -208,21 +174,7 @@ def assumptions(fit: Model, transform: Transform | None) -> list[str]:
     """What a reader must know about this model's predictions, whatever the rows."""
     if isinstance(fit.estimates, Generalized):
         return ranges.assumptions(fit, fit.estimates)
-    design, sentences = fit.design, []
-    if design.models_changes:
-        sentences.append(
-            "This predicts the change from an earlier period, not the level. Changes add up, but their "
-            "intervals do not."
-        )
-    if transform is not None and transform.linear:
-        sentences.append(f"On the scale of {quoted(transform.column)} the prediction is still a mean.")
-    elif transform is not None:
-        sentence = f"On the scale of {quoted(transform.column)} the prediction is a median, not a mean."
-        if transform.log_base and design.weights is None and not _is_empirical(fit):
-            factor = float(np.mean(transform.log_base**fit.residuals))
-            sentence += f" For the mean, as when you add predictions up, multiply by {number(factor)}"
-            sentence += " (Duan's smearing estimate)."
-        sentences.append(sentence)
+    design, sentences = fit.design, _on_scale(fit, transform)
     if design.weights is not None and not fit.spec.has_sampling_weights:
         sentences.append(
             f"A new row's variance is σ² over its weight, {quoted(fit.spec.weights)}. The weight changes the "
@@ -248,6 +200,31 @@ def assumptions(fit: Model, transform: Transform | None) -> list[str]:
             f"The uncertainty of the effects of {wording.names(design.formula.absorbed)} is that of "
             "independent rows with the pooled variance."
         )
+    return sentences
+
+
+def _on_scale(fit: Model, transform: Transform | None) -> list[str]:
+    design, sentences = fit.design, []
+    if design.models_changes and transform is None:
+        sentences.append(f"This predicts the change from an earlier period, not the level. {FOR_LEVELS}")
+    elif design.models_changes and transform:
+        sentences.append(
+            f"A level is the last known {quoted(transform.column)} plus each change predicted since. "
+            "Its intervals take the changes' errors for independent."
+        )
+    if transform is not None and transform.linear:
+        sentences.append(f"On the scale of {quoted(transform.column)} the prediction is still a mean.")
+    elif transform is not None:
+        sentence = f"On the scale of {quoted(transform.column)} the prediction is a median, not a mean."
+        if (
+            transform.log_base
+            and design.weights is None
+            and not (_is_empirical(fit) or design.models_changes)
+        ):
+            factor = float(np.mean(transform.log_base**fit.residuals))
+            sentence += f" For the mean, as when you add predictions up, multiply by {number(factor)}"
+            sentence += " (Duan's smearing estimate)."
+        sentences.append(sentence)
     return sentences
 
 

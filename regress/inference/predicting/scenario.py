@@ -15,7 +15,7 @@ from regress.inference.predicting.extrapolation import from_days, ranges
 from regress.tables.columns import as_numbers
 
 STEPS = 120
-DATE_STEPS = 600  # so that a season's every month is drawn, over 40 years
+FEWEST_DATES, DATE_STEPS = 24, 600  # so that a season's every month is drawn, over 40 years
 MARGIN = 0.08  # of the range, on each side, to show where extrapolation begins
 
 
@@ -28,6 +28,7 @@ class Input:
     high: Any = None
     levels: tuple[str, ...] = ()
     weight_only: bool = False
+    days: tuple[float, ...] = ()  # the fitted dates, if they are about as many as a plot has steps
 
 
 def inputs(fit: Model) -> list[Input]:
@@ -59,7 +60,9 @@ def inputs(fit: Model) -> list[Input]:
         middle = float(np.nanquantile(values[rows], 0.5, method="lower"))
         low, high = spans.get(name) or (float(np.nanmin(values)), float(np.nanmax(values)))
         if design.frame[name].dtype.kind == "M":
+            days = np.unique(values[np.isfinite(values)])
             field = Input(name, "date", from_days(middle), from_days(low), from_days(high))
+            field = replace(field, days=tuple(days) if FEWEST_DATES <= len(days) <= 2 * DATE_STEPS else ())
         else:
             field = Input(name, "number", middle, low, high)
         found[name] = replace(field, weight_only=name not in covariates)
@@ -75,6 +78,9 @@ def varied(values: Mapping[str, Any], along: Input) -> pd.DataFrame:
         # Values that are never negative, such as amounts, stay so.
         start = max(ends.min() - margin, 0 if ends.min() >= 0 else -np.inf)
         count = DATE_STEPS if along.kind == "date" else STEPS
-        steps = np.union1d(np.linspace(start, ends.max() + margin, count), ends)
+        steps = np.linspace(start, ends.max() + margin, count)
+        if along.days:  # the middle of a month is later than any fitted row of its season in the last year
+            steps = np.append(steps[(steps < ends[0]) | (steps > ends[1])], along.days)
+        steps = np.union1d(steps, ends)
         steps = [from_days(day) for day in steps] if along.kind == "date" else steps
     return pd.DataFrame({**values, along.column: steps})

@@ -14,6 +14,7 @@ from regress.export.spreadsheet import csv_bytes, unused_name
 from regress.inference.describing import glossary
 from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
+from regress.inference.predicting.changes import with_levels
 from regress.inference.predicting.prediction import VALUES, Prediction, assumptions, prediction
 from regress.inference.predicting.ranges import has_prediction_interval
 from regress.server.jobs import queued
@@ -51,7 +52,7 @@ def show(fit: Fit, rows: pd.DataFrame, source: Table) -> None:
             )
 
     with working("Predicting"), queued(rows.size):
-        result = prediction(fit, rows)
+        result = with_levels(fit, rows, prediction(fit, rows))
     table, response, kind = scale_of(fit, result)
     summary, controls = st.container(), st.container(horizontal=True, vertical_alignment="center")
     if result.original is not None:

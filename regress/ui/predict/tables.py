@@ -6,11 +6,12 @@ import streamlit as st
 
 from regress import wording
 from regress.analysis import Analysis
+from regress.design.derived import source_columns
 from regress.design.new_rows import asked_columns, read_new_rows, weight_columns
 from regress.design.steps.replay import steps_behind
 from regress.errors import RegressError
 from regress.inference.fit import Fit
-from regress.inference.predicting.prediction import lacking_response
+from regress.inference.predicting.predict import lacking_response
 from regress.limits import limit
 from regress.server.internals import drop_uploads
 from regress.server.jobs import queued
@@ -30,7 +31,9 @@ def without_response(analysis: Analysis, fit: Fit) -> None:
     if len(rows):
         results.show(fit, rows, analysis.table)
     else:
-        response = wording.names(fit.design.formula.response_columns)
+        response = wording.names(
+            source_columns(fit.design.formula.response_columns, fit.design.table.columns)
+        )
         st.info(message(f"Every row has {response}. Any row in which it was blank would be predicted here."))
 
 
