@@ -1,6 +1,5 @@
 """The report's section on missing values."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from regress.errors import RegressError
 from regress.export.robustness import MOST_CELLS_UNASKED
 from regress.export.tables import readable
 from regress.figures.gaps import READING, pattern_plot
-from regress.figures.sending import as_json
+from regress.figures.sending import for_template
 from regress.inference.fit import Fit
 from regress.wording import signed
 
@@ -21,7 +20,7 @@ def section(fit: Fit, findings: Sequence[Finding]) -> dict[str, Any] | None:
     if gaps is None or not any(finding.check == "missing" and finding.is_remark for finding in findings):
         return None
     shown: dict[str, Any] = {
-        "pattern": (json.loads(as_json(pattern_plot(gaps).to_plotly_json())), READING),
+        "pattern": (for_template(pattern_plot(gaps)), READING),
         "costs": gaps.costs.set_axis(["Rows with a gap", "With no other gap"], axis=1).map("{:,}".format),
         "imputed": None,
         "notes": [],

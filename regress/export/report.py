@@ -1,6 +1,5 @@
 """One HTML file that holds all it needs, and may fetch nothing."""
 
-import json
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -24,7 +23,7 @@ from regress.export.tables import readable
 from regress.export.templating import prose, render
 from regress.figures import calibration, ridge
 from regress.figures.diagnostics import diagnostic_plots, readings
-from regress.figures.sending import as_json, described
+from regress.figures.sending import for_template
 from regress.figures.theme import CONFIG
 from regress.inference.describing import glossary
 from regress.inference.describing.equation import equation
@@ -77,7 +76,7 @@ def report(analysis: Analysis, fit: Fit) -> str:
         size=len(fit.design.unfiltered),
         made=datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         plots={
-            provenance.PLOT_FILES.get(key, key): (json.loads(as_json(described(plot))), reading[key])
+            provenance.PLOT_FILES.get(key, key): (for_template(plot), reading[key])
             for key, plot in plots.items()
         },
         gaps=gaps.section(fit, findings),

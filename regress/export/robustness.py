@@ -1,6 +1,5 @@
 """The report's section on robustness."""
 
-import json
 from typing import Any
 
 from regress.diagnosis.fragility import GOALS, fragility
@@ -9,7 +8,7 @@ from regress.diagnosis.robustness.result import robustness
 from regress.errors import RegressError
 from regress.export.forest import forest
 from regress.figures.confounding import READING, contour_plot
-from regress.figures.sending import as_json, described
+from regress.figures.sending import for_template
 from regress.inference.fit import Fit
 
 MOST_CELLS_UNASKED = 1_000_000  # the variants take some twenty refits
@@ -25,7 +24,7 @@ def section(fit: Fit) -> dict[str, Any]:
         return {"refusal": str(error)}
     effect, plot = result.effect, None
     if result.robustness_value >= 0:
-        plot = json.loads(as_json(described(contour_plot(result.confounding))))
+        plot = for_template(contour_plot(result.confounding))
     searchable = effect.position is not None and "fragility" not in fit.estimates.unsupported
     return {
         "refusal": None,

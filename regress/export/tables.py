@@ -51,7 +51,8 @@ def observations(fit: Fit) -> pd.DataFrame:
     ours = pd.DataFrame(
         {unused_name(str(name), frame.columns): values for name, values in added.items()}, copy=False
     )
-    return pd.concat([frame, ours], axis=1).reset_index(names=unused_name("row", frame.columns))
+    rows = frame.index.to_series(name=unused_name("row", frame.columns))
+    return pd.concat([rows, frame, ours], axis=1).reset_index(drop=True)
 
 
 TABLES = {"coefficients": coefficients, "statistics": statistics, "vif": vif, "observations": observations}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from regress.diagnosis.calibration import calibration, frequencies
-from regress.figures.theme import BLUE, GREEN, GREY, VERMILION, Plot, Trace, axis, faded, figure
+from regress.figures.theme import BLUE, GREEN, VERMILION, Plot, Trace, axis, faded, figure, guide
 from regress.inference.estimators import Generalized
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def calibration_plots(fit: "Fit", height: int = 340) -> dict[str, Plot]:
 def _calibration(table: pd.DataFrame, estimates: Generalized, height: int) -> Plot:
     fitted, observed, low, high, rows = table.to_numpy().T
     ends = np.array([min(low.min(), fitted.min()), max(high.max(), fitted.max())])
-    diagonal: Trace = {"type": "scatter", "mode": "lines", "x": ends, "y": ends, "hoverinfo": "skip"}
+
     points: Trace = {
         "type": "scatter",
         "mode": "markers",
@@ -46,7 +46,7 @@ def _calibration(table: pd.DataFrame, estimates: Generalized, height: int) -> Pl
     }
     what = ("probability", "share") if estimates.family.ceiling == 1 else ("mean", "mean")
     return figure(
-        [diagonal | {"line": {"color": GREY, "dash": "dash", "width": 1.5}}, points],
+        [guide(ends, ends), points],
         f"Fitted {what[0]}",
         f"Observed {what[1]}",
         "Calibration",

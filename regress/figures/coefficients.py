@@ -6,7 +6,7 @@ import pandas as pd
 from regress import wording
 from regress.core.blocks import Array
 from regress.figures.names import short_names
-from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Trace, axis, figure, plain
+from regress.figures.theme import BLUE, VERMILION, Plot, Trace, axis, figure, plain, ticks_at, upright
 from regress.inference.estimation.tables import standardized_table
 from regress.inference.fit import Fit
 from regress.inference.testing.bootstrap import Bootstrap
@@ -76,19 +76,13 @@ def difference_plot(table: pd.DataFrame, confidence: float) -> Plot:
 
 def interval_figure(traces: list[Trace], names: pd.Index, x_title: str, title: str | None) -> Plot:
     size = len(names)
-    zero = {"type": "line", "x0": 0, "x1": 0, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+
     return figure(
         traces,
         x_title,
-        axis(
-            None,
-            tickvals=list(range(size)),
-            ticktext=short_names(names, 28),
-            range=[size - 0.4, -0.6],
-            fixedrange=True,
-        ),
+        axis(None, **ticks_at(short_names(names, 28)), range=[size - 0.4, -0.6], fixedrange=True),
         title,
-        shapes=[zero | {"line": {"color": GREY, "width": 1.5, "dash": "dash"}}],
+        shapes=[upright(0) | {"layer": "below"}],
         height=max(150, 80 + (22 + 10 * len(traces)) * size) + 30 * (len(traces) > 1 or bool(title)),
         showlegend=len(traces) > 1,
     )

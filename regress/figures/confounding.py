@@ -25,7 +25,7 @@ LEGEND = {
 LEFT_OVER = (0.5, -0.5, -1.0)  # the contours, as shares of the estimate
 
 
-def contour_plot(found: Confounding, height: int = 400) -> Plot:
+def contour_plot(found: Confounding) -> Plot:
     marks = found.benchmarks
     across = min(max([2.2 * found.robustness_value, *(1.25 * each.of_focus for each in marks)]), 0.99) or 0.01
     up = min(max([2.2 * found.robustness_value, *(1.25 * each.of_response for each in marks)]), 1.0) or 0.01
@@ -74,7 +74,7 @@ def contour_plot(found: Confounding, height: int = 400) -> Plot:
         annotations=labels,
         showlegend=True,
         legend=LEGEND,
-        height=height,
+        height=400,
     )
 
 

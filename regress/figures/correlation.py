@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from regress.figures.names import short_names
-from regress.figures.theme import BLUE, GREY, VERMILION, Plot, axis, faded, figure
+from regress.figures.theme import BLUE, GREY, VERMILION, Plot, axis, faded, figure, ticks_at
 
 MOST_SHOWN = 60
 MOST_WITH_NUMBERS = 14
@@ -42,9 +42,7 @@ def correlation_map(correlations: pd.DataFrame) -> Plot:
         "colorbar": {"title": {"text": "Correlation", "side": "right"}, "thickness": 12, "outlinewidth": 0},
     }
     traces = [heat, _numbers(values)] if size <= MOST_WITH_NUMBERS else [heat]
-    ticks = {
-        "tickvals": list(range(size)),
-        "ticktext": short,
+    ticks = ticks_at(short) | {
         "tickfont": {"size": 13 if size <= 30 else 10},
         "showgrid": False,
         "fixedrange": True,

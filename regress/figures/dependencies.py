@@ -4,7 +4,7 @@ import numpy as np
 
 from regress.diagnosis.dependencies import SMALL_EIGENVALUE, Dependencies
 from regress.figures.names import short_names
-from regress.figures.theme import BLUE, Plot, axis, faded, figure
+from regress.figures.theme import BLUE, Plot, axis, faded, figure, ticks_at
 from regress.wording import number
 
 MOST_DIRECTIONS, MOST_COLUMNS = 12, 16
@@ -43,10 +43,8 @@ def proportions_figure(found: Dependencies) -> Plot:
         "hoverinfo": "skip",
     }
     bare = {"showgrid": False, "fixedrange": True}
-    across = axis(
-        "Share of each coefficient's variance", tickvals=list(range(len(names))), ticktext=names, **bare
-    )
-    down = axis("Condition index", tickvals=list(range(len(indices))), ticktext=indices, **bare)
+    across = axis("Share of each coefficient's variance", **ticks_at(names), **bare)
+    down = axis("Condition index", **ticks_at(indices), **bare)
     return figure(
         [trace, cells],
         across | {"side": "top", "range": [-0.5, len(names) - 0.5]},

@@ -13,8 +13,8 @@ from regress.diagnosis.envelopes import Envelopes, normal_quantiles, spread_rank
 from regress.diagnosis.smoother import Curve
 from regress.diagnosis.unusual import cutoffs
 from regress.figures.names import short_names
-from regress.figures.rows import HEIGHT, MOST_POINTS, band, guide, notes, row_scatter, sentence, straight
-from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, plain
+from regress.figures.rows import HEIGHT, MOST_POINTS, band, notes, row_scatter, sentence, straight
+from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, guide, plain
 from regress.inference.estimators import Generalized, RidgeEstimates, RobustEstimates
 
 if TYPE_CHECKING:

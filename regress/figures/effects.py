@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from regress.figures.names import short_names, wrapped_names
-from regress.figures.theme import PALETTE, Plot, Trace, axis, faded, figure, plain
+from regress.figures.theme import PALETTE, Plot, Trace, axis, faded, figure, plain, ribbon, ticks_at
 from regress.inference.predicting.effects import Effect
 
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down")
@@ -43,8 +43,7 @@ def partial_effect_plot(effect: Effect, residuals: bool = True) -> Plot:
         front.append(fitted | style | {"showlegend": True})
     ticks: dict[str, Any] = {}
     if levels is not None:
-        names = short_names(levels, 18)
-        ticks = {"tickvals": list(range(len(names))), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
+        ticks = ticks_at(short_names(levels, 18)) | {"range": [-0.5, len(levels) - 0.5]}
     legend = {
         "title": {"text": plain(effect.by or "", 24)},
         "orientation": "h",
@@ -81,17 +80,9 @@ def _points(x: Any, points: pd.DataFrame, position: int, total: int) -> Trace:
 
 def _curve(curve: pd.DataFrame, position: int) -> Iterator[Trace]:
     known = curve.dropna()
-    x, colour = known["x"].to_numpy(), PALETTE[position]
-    yield {
-        "type": "scatter",
-        "mode": "lines",
-        "x": np.concatenate([x, x[::-1]]),
-        "y": np.concatenate([known["conf_low"], known["conf_high"].to_numpy()[::-1]]),
-        "fill": "toself",
-        "fillcolor": faded(colour, 0.16),
-        "line": {"width": 0},
-        "hoverinfo": "skip",
-    }
+    x, low, high = (known[name].to_numpy() for name in ("x", "conf_low", "conf_high"))
+    colour = PALETTE[position]
+    yield ribbon(x, low, high, faded(colour, 0.16))
     line = {"color": colour, "width": 3, "dash": DASHES[position]}
     yield _fitted(curve) | {"mode": "lines", "x": curve["x"].to_numpy(), "line": line}
 

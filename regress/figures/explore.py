@@ -8,7 +8,20 @@ import pandas as pd
 
 from regress.core.solver import least_squares
 from regress.figures.names import short_names, wrapped_names
-from regress.figures.theme import BLUE, GRID, PALETTE, VERMILION, Plot, Trace, axis, faded, figure, plain
+from regress.figures.theme import (
+    BLUE,
+    GRID,
+    PALETTE,
+    VERMILION,
+    Plot,
+    Trace,
+    axis,
+    faded,
+    figure,
+    guide,
+    plain,
+    ticks_at,
+)
 from regress.tables.columns import as_numbers, column_kind
 from regress.tables.editing.conversion import value_text
 
@@ -66,11 +79,7 @@ def response_against(response: pd.Series, candidate: pd.Series, row_names: Seque
     if column_kind(candidate) == "category":
         members = _members(candidate, MOST_BOXES)
         traces = [_box(place, y[rows], names[rows], len(y)) for place, rows in enumerate(members.values())]
-        x_axis |= {
-            "tickvals": list(range(len(members))),
-            "ticktext": short_names(members, 14),
-            "showgrid": False,
-        }
+        x_axis |= ticks_at(short_names(members, 14)) | {"showgrid": False}
     else:
         points = {
             "type": "scatter",
@@ -132,14 +141,4 @@ def _line(candidate: pd.Series, y: np.ndarray) -> list[Trace]:
     ends = [x[used].argmin(), x[used].argmax()]
     along = (x[used] - x[used].min()) / np.ptp(x[used])  # from 0 to 1, whatever the units
     fitted = least_squares(np.column_stack([1 - along, along]), y[used]).coefficients
-    line = {"color": VERMILION, "width": 2}
-    return [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": _coordinates(candidate.iloc[used[ends]]),
-            "y": fitted,
-            "line": line,
-            "hoverinfo": "skip",
-        }
-    ]
+    return [guide(_coordinates(candidate.iloc[used[ends]]), fitted, color=VERMILION, width=2, dash="solid")]

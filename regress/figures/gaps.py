@@ -3,7 +3,7 @@
 import numpy as np
 
 from regress.design.gaps import Gaps
-from regress.figures.theme import BLUE, CLEAR, VERMILION, Plot, axis, faded, figure, plain
+from regress.figures.theme import BLUE, CLEAR, VERMILION, Plot, axis, faded, figure, plain, ticks_at
 
 MOST_COLUMNS, MOST_PATTERNS = 12, 10
 READING = (
@@ -12,12 +12,12 @@ READING = (
 )
 
 
-def pattern_plot(gaps: Gaps, height: int | None = None) -> Plot:
+def pattern_plot(gaps: Gaps) -> Plot:
     columns = list(gaps.blank)[:MOST_COLUMNS]
     patterns = gaps.patterns(columns)
     shown = patterns.head(MOST_PATTERNS)
     blank = shown.index.to_frame().to_numpy(dtype=int)
-    lines, places = list(range(len(shown))), list(range(len(columns)))
+
     cells = {
         "type": "heatmap",
         "z": blank.tolist(),
@@ -40,7 +40,7 @@ def pattern_plot(gaps: Gaps, height: int | None = None) -> Plot:
         "type": "bar",
         "orientation": "h",
         "x": shown.tolist(),
-        "y": lines,
+        "y": list(range(len(shown))),
         "xaxis": "x2",
         "text": [f"{rows:,}" for rows in shown],
         "textposition": "outside",
@@ -51,17 +51,11 @@ def pattern_plot(gaps: Gaps, height: int | None = None) -> Plot:
     is_whole = len(shown) == len(patterns) and len(columns) == len(gaps.blank)
     return figure(
         [cells, bars],
-        axis(
-            None,
-            domain=[0, 0.68],
-            tickvals=places,
-            ticktext=[plain(name, 22) for name in columns],
-            showgrid=False,
-        ),
+        axis(None, domain=[0, 0.68], **ticks_at([plain(name, 22) for name in columns]), showgrid=False),
         axis(None, autorange="reversed", visible=False),
         "Patterns of gaps" if is_whole else "The commonest patterns of gaps",
         xaxis2=axis(
             "Rows", domain=[0.72, 1], range=[0, 1.35 * int(shown.max())], showgrid=False, showticklabels=False
         ),
-        height=height or 150 + 28 * len(shown),
+        height=150 + 28 * len(shown),
     )

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from regress.diagnosis.lineup import Lineup
-from regress.figures.rows import guide
-from regress.figures.theme import BLUE, CLEAR, GREEN, GREY, VERMILION, Plot, Trace, axis, faded, figure
+from regress.figures.theme import BLUE, CLEAR, GREEN, GREY, VERMILION, Plot, Trace, axis, faded, figure, guide
 
 WIDE, NARROW = (5, 165), (3, 120)  # panels across, and their height in pixels
 GAP = 0.04  # of a cell

@@ -5,7 +5,7 @@ import pandas as pd
 
 from regress.core.sampling import sample_positions
 from regress.diagnosis.monitoring.result import Checked
-from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Trace, faded, figure, plain
+from regress.figures.theme import BLUE, VERMILION, Plot, Trace, faded, figure, guide, plain
 from regress.inference.estimators import Generalized
 from regress.wording import percent
 
@@ -24,8 +24,7 @@ def observed_plot(checked: Checked) -> Plot:
         traces = _rows(table, f"Outside the {percent(fit.spec.confidence)} prediction interval")
     values = np.concatenate([trace[side] for trace in traces for side in "xy"])
     ends = [values.min(), values.max()]
-    line = {"line": {"color": GREY, "dash": "dash", "width": 1.5}, "hoverinfo": "skip", "showlegend": False}
-    diagonal: Trace = {"type": "scatter", "mode": "lines", "x": ends, "y": ends} | line
+    diagonal = guide(ends, ends) | {"showlegend": False}
     return figure([diagonal, *traces], *titles, height=380, showlegend=True)
 
 

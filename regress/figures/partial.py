@@ -12,8 +12,8 @@ from regress.diagnosis.partial import Component, added_variable, component
 from regress.figures.covariates import used_covariates
 from regress.figures.diagnostics import row_numbers
 from regress.figures.names import short_names
-from regress.figures.rows import guide, row_scatter, straight
-from regress.figures.theme import VERMILION, Plot, Trace, plain
+from regress.figures.rows import row_scatter, straight
+from regress.figures.theme import VERMILION, Plot, Trace, guide, plain
 from regress.wording import number, signed
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from regress.figures.theme import BLUE, GREY, PALETTE, Plot, Trace, axis, faded, figure, plain
+from regress.figures.theme import BLUE, GREY, PALETTE, Plot, Trace, axis, faded, figure, plain, upright
 from regress.inference.estimators import RidgeEstimates
 from regress.inference.model import Model
 
@@ -20,9 +20,7 @@ def trace_plots(fit: Model, height: int = 340) -> dict[str, Plot]:
     if not isinstance(fit.estimates, RidgeEstimates):
         return {}
     path, chosen = fit.estimates.path, fit.estimates.penalty
-    dashed = {"color": GREY, "dash": "dash", "width": 1.5}
-    mark = {"type": "line", "x0": chosen, "x1": chosen, "yref": "paper", "y0": 0, "y1": 1, "line": dashed}
-    shared: dict[str, Any] = {"height": height, "shapes": [mark]}
+    shared: dict[str, Any] = {"height": height, "shapes": [upright(chosen)]}
     across = axis("Penalty", type="log", exponentformat="power", minexponent=3, dtick=2)
 
     def line(values: np.ndarray, name: str, colour: str, width: float) -> Trace:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from regress.core.blocks import Array, Positions
 from regress.diagnosis import smoother
@@ -14,7 +13,20 @@ from regress.diagnosis.unusual import influential_rows, largest, notable_rows
 from regress.figures.density import density
 from regress.figures.labels import point_labels
 from regress.figures.names import short_names
-from regress.figures.theme import BLUE, GREY, VERMILION, Plot, Points, Trace, axis, faded, figure, plain
+from regress.figures.theme import (
+    BLUE,
+    GREY,
+    VERMILION,
+    Plot,
+    Points,
+    Trace,
+    axis,
+    faded,
+    figure,
+    guide,
+    plain,
+    ribbon,
+)
 
 if TYPE_CHECKING:
     from regress.inference.fit import Fit
@@ -99,12 +111,6 @@ def row_scatter(
     return replace(plot, points=Points(x, y, drawn, labelled, prominent[known[prominent]]))
 
 
-def guide(x: ArrayLike, y: ArrayLike, **line: Any) -> Trace:
-    """A reference line. `line` overrides plotly's `color`, `width` and `dash`."""
-    style = {"color": GREY, "width": 1.5, "dash": "dash"} | line
-    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style, "hoverinfo": "skip"}
-
-
 def straight(intercept: float, slope: float, x: Array, **line: Any) -> Trace:
     """A reference line across the whole plot of these x."""
     ends = np.array(_range(x[np.isfinite(x)], ()))
@@ -114,8 +120,7 @@ def straight(intercept: float, slope: float, x: Array, **line: Any) -> Trace:
 def band(curve: Curve) -> list[Trace]:
     if curve.low is None or curve.high is None:
         return []
-    outline = guide(np.append(curve.x, curve.x[::-1]), np.append(curve.low, curve.high[::-1]), width=0)
-    return [outline | {"fill": "toself", "fillcolor": faded(GREY, 0.22), "meta": "envelope"}]
+    return [ribbon(curve.x, curve.low, curve.high, faded(GREY, 0.22)) | {"meta": "envelope"}]
 
 
 def notes(*remarks: str) -> str:

@@ -18,6 +18,11 @@ def described(plot: Plot) -> dict[str, Any]:
     return plot.to_plotly_json() | {"description": describe(plot)}
 
 
+def for_template(plot: Plot) -> dict[str, Any]:
+    """With its description, and in plain JSON values."""
+    return dict(msgspec.json.decode(as_json(described(plot))))
+
+
 def _encodable(value: Any) -> Any:
     """An array of numbers becomes one of plotly.js's typed arrays, which it reads faster than a list."""
     # Two numbers may be an axis's range, which plotly.js takes only as a list.

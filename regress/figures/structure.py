@@ -10,9 +10,21 @@ from regress.core.blocks import Array, Positions
 from regress.core.sampling import sample_positions
 from regress.design.timeline import time_ranks
 from regress.figures.covariates import column_axis
-from regress.figures.diagnostics import HEIGHT, row_numbers
-from regress.figures.rows import guide, row_scatter
-from regress.figures.theme import BLUE, GREY, PALETTE, VERMILION, Plot, axis, faded, figure, plain
+from regress.figures.diagnostics import HEIGHT, residual_title, row_numbers
+from regress.figures.rows import row_scatter
+from regress.figures.theme import (
+    BLUE,
+    GREY,
+    PALETTE,
+    VERMILION,
+    Plot,
+    axis,
+    faded,
+    figure,
+    guide,
+    plain,
+    ribbon,
+)
 from regress.wording import number
 
 if TYPE_CHECKING:
@@ -69,7 +81,7 @@ def group_plot(fit: "Fit", grouping: str, height: int = HEIGHT) -> Plot:
         places,
         residuals,
         name if named else f"The {len(means):,} groups of {name}, by mean residual",
-        _residual(fit),
+        residual_title(fit),
         title=f"Residuals by {name}",
         guides=guides,
         levels=fit.design.group_labels(grouping, members[ranked]) if named else None,
@@ -101,7 +113,7 @@ def order_plot(fit: "Fit", unit: str | None, order: str | None, height: int = HE
         x,
         residuals,
         name,
-        _residual(fit),
+        residual_title(fit),
         title=f"Residuals along {name}" if order else "Residuals down the file",
         smooth=not (unit and lines),
         guides=lines,
@@ -127,15 +139,7 @@ def autocorrelation_plot(fit: "Fit", unit: str | None, order: str | None) -> Plo
     correlations, pairs = np.array([_correlation(series, units, lag) for lag in lags.tolist()]).T
     chance, edges = 2 / np.sqrt(pairs.clip(4)), np.r_[0.5, lags, lags[-1] + 0.5]
     chance = np.r_[chance[0], chance, chance[-1]]
-    band = {
-        "type": "scatter",
-        "x": np.r_[edges, edges[::-1]],
-        "y": np.r_[chance, -chance[::-1]],
-        "mode": "none",
-        "fill": "toself",
-        "fillcolor": faded(GREY, 0.25),
-        "hoverinfo": "skip",
-    }
+    band = ribbon(edges, chance, -chance, faded(GREY, 0.25))
     bars = {
         "type": "bar",
         "x": lags,
@@ -169,7 +173,3 @@ def _in_order(fit: "Fit", unit: str | None, order: str | None) -> tuple[Position
     rows = np.lexsort((times, units))
     rows = rows[(times[rows] >= 0) & (units[rows] >= 0)]
     return rows, units[rows], unit is None and times.max() + 1 < len(rows) / 2
-
-
-def _residual(fit: "Fit") -> str:
-    return "Residual" if fit.estimates.root_weights is None else "Weighted residual"

@@ -1,11 +1,13 @@
 """One look for every figure. Backgrounds are clear and colours mid-toned, so each works in light and dark."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import ArrayLike
 
 from regress.core.blocks import Array, Positions
 
@@ -21,6 +23,7 @@ PALETTE = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, "#B5A800", GREY)
 CLEAR = "rgba(0,0,0,0)"
 GRID = "rgba(133,146,160,0.18)"
 
+REFERENCE = {"color": GREY, "width": 1.5, "dash": "dash"}  # the style of a line to compare with
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "responsive": True}
 
 Trace = dict[str, Any]
@@ -108,3 +111,25 @@ def figure(
         "yaxis": y if isinstance(y, dict) else axis(y),
     }
     return Plot(list(traces), base | layout)
+
+
+def guide(x: ArrayLike, y: ArrayLike, **line: Any) -> Trace:
+    """A reference line. `line` overrides plotly's `color`, `width` and `dash`."""
+
+    return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": REFERENCE | line, "hoverinfo": "skip"}
+
+
+def ribbon(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> Trace:
+    """The shaded area between two curves."""
+    outline = guide(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]), width=0)
+    return outline | {"fill": "toself", "fillcolor": colour}
+
+
+def upright(x: float, **line: Any) -> dict[str, Any]:
+    """A shape: a reference line over the plot's whole height."""
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": REFERENCE | line}
+
+
+def ticks_at(labels: Sequence[str]) -> dict[str, Any]:
+    """The settings of an axis whose places 0, 1, 2 and so on have these labels."""
+    return {"tickvals": list(range(len(labels))), "ticktext": list(labels)}

@@ -78,9 +78,7 @@ class Lesson(Generic[T]):
     notice: str
     data: Dataset
     handles: Handles | None = None
-    actions: Mapping[str, Mapping[str, Any]] = field(
-        default_factory=dict
-    )  # by a button's label, the settings that it changes
+    actions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by button, what it sets
     table: pd.DataFrame | None = None
     finding: str = ""  # what the Diagnostics page says of the data
 

@@ -162,3 +162,11 @@ def test_the_latex_tables_compile(tmp_path):
     )
     assert done.returncode == 0, done.stdout[-800:]
     assert f"({len(fits)} pages" in done.stdout
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_table_of_many_columns_is_exported_without_a_warning():
+    frame = open_example("trees").table.frame
+    wide = pd.concat([frame, *(frame.height.rename(f"copy {k}") + k for k in range(120))], axis=1)
+    analysis, fit = fitted(Analysis(read_table(wide.to_csv(index=False).encode()), Spec("volume ~ height")))
+    assert b"copy 119" in export.build(analysis, fit, "csv", "")["observations.csv"]

@@ -1,9 +1,12 @@
+import json
 import re
 from dataclasses import replace
 
+from regress.analysis import Analysis
+from regress.design.spec import Spec
 from regress.examples import open_example
 from regress.export.report import report
-from regress.tables import Filter, Preparation
+from regress.tables import Filter, Preparation, Table
 from tests.export.samples import MARKUP, fitted, large, marked_up
 
 
@@ -50,3 +53,11 @@ def test_the_coefficients_read_as_on_the_model_page():
     intercept = re.search(r"<th>Intercept</th>(.*)</tr>", report(*fitted(open_example("duncan"))))[1]
     cells = re.findall(r"<td>(.*?)</td>", intercept)
     assert (cells[0], cells[-1]) == ("−6.065", "–")  # R's estimate, and no standardized intercept
+
+
+def test_every_plot_is_described_for_a_screen_reader():
+    frame = open_example("duncan").table.frame
+    frame = frame.assign(income=frame.income.where(frame.index % 3 > 0))
+    text = report(*fitted(Analysis(Table(frame), Spec("prestige ~ income + education"))))
+    plots = re.findall(r'<script type="application/json">(.*?)</script>', text)
+    assert "gap-patterns" in text and plots and all(json.loads(plot)["description"] for plot in plots)

@@ -43,3 +43,10 @@ def test_neighbours_follow_the_order_column_and_dates_label_the_axis():
     expected = np.dot(*(part / np.linalg.norm(part) for part in (fit.residuals[1:], fit.residuals[:-1])))
     np.testing.assert_allclose(plots["autocorrelation"].data[1]["y"][0], expected)
     assert validated(plots["order"]).layout.xaxis.ticktext[0] == "2020-01-01"
+
+
+def test_the_plots_of_dependence_name_the_residuals_that_they_show():
+    frame = example_frame("duncan")
+    for options, title in (({"family": "poisson"}, "Quantile residual"), ({"method": "robust"}, "Residual")):
+        plots = structure.structure_plots(regress.fit(frame, "prestige ~ income", **options), "type", None)
+        assert {plots[name].layout["yaxis"]["title"]["text"] for name in ("groups", "order")} == {title}

@@ -3,7 +3,7 @@ import numpy as np
 from regress.figures.labs.marks import INK, SIMULATED, THEORY, bars, cloud, dots, line, words
 from regress.figures.labs.picture import Picture
 from regress.figures.names import short_names
-from regress.figures.theme import GREEN, PURPLE, axis, figure
+from regress.figures.theme import GREEN, PURPLE, axis, figure, ticks_at
 from regress.labs.collinearity import CORRELATIONS, NEW_ROWS, Forecasts, Inflation
 from regress.wording import number
 
@@ -23,12 +23,7 @@ def variances(result: Inflation) -> Picture:
         bars(places, result.simulated, SIMULATED, text),
         line(np.ravel(places[:, None] + [-0.46, 0.46, np.nan]), np.repeat(result.vif, 3), THEORY, width=4),
     ]
-    names = axis(
-        None,
-        tickvals=places.tolist(),
-        ticktext=short_names(result.names[1:], 12),
-        showgrid=False,
-    )
+    names = axis(None, **ticks_at(short_names(result.names[1:], 12)), showgrid=False)
     height = axis("Variance inflation", range=[0, 1.15 * max(result.vif.max(), 10 if result.made_up else 2)])
     return Picture([estimates, figure(traces, names, height, "Each variance follows its VIF")])
 

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from regress.core.blocks import Array
+from regress.figures import theme
 from regress.figures.names import short_names, wrapped_names
-from regress.figures.theme import BLUE, CLEAR, ORANGE, VERMILION, Plot, Trace, axis, faded, figure
+from regress.figures.theme import BLUE, CLEAR, ORANGE, VERMILION, Plot, Trace, axis, faded, figure, ticks_at
 from regress.labs.lab import Window
 from regress.labs.worlds import Intervals, Scatter
 
@@ -194,13 +195,12 @@ def scatter_axes(scatter: Scatter, window: Window | None = None) -> tuple[dict[s
 
 def upright(x: float, colour: str, dash: str = "dash") -> dict[str, Any]:
     """A shape: a vertical line over the plot's whole height."""
-    style = {"line": {"color": colour, "width": 2.5, "dash": dash}, "fillcolor": CLEAR}
-    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1} | style
+    return theme.upright(x, color=colour, width=2.5, dash=dash) | {"fillcolor": CLEAR}
 
 
 def size_axis(sizes: Sequence[int]) -> dict[str, Any]:
     """For sample sizes that double, drawn at 0, 1, 2 and so on."""
-    return axis("Rows, n", tickvals=list(range(len(sizes))), ticktext=[str(n) for n in sizes])
+    return axis("Rows, n", **ticks_at([str(n) for n in sizes]))
 
 
 def _trace(x: ArrayLike, y: ArrayLike, name: str) -> Trace:

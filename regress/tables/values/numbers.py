@@ -26,9 +26,7 @@ class Numbers:
 
     values: np.ndarray
     decimals: set[str] = field(default_factory=set)  # the decimal marks that some cell proves
-    ambiguous: dict[str, np.ndarray] = field(
-        default_factory=dict
-    )  # rows such as `1,234`, held as 1234; by mark
+    ambiguous: dict[str, np.ndarray] = field(default_factory=dict)  # by mark: `1,234`, held as 1234
     markers: dict[str, np.ndarray] = field(default_factory=dict)  # by the word that says "missing"
     stray_words: np.ndarray = field(default_factory=_no_rows)
     below: np.ndarray = field(default_factory=_no_rows)
