@@ -41,6 +41,8 @@ def verdict(own: Estimate, variants: Sequence[Row], alpha: float) -> str:
     everywhere = (
         f"all {total} variants" if total > 2 else "both variants" if total == 2 else "its one variant"
     )
+    # Where there are too many to name, the one that differs most is named.
+    variants = sorted(variants, key=lambda row: -abs(row.found.estimate - own.estimate))
     opposed = [row for row in variants if own.estimate * row.found.estimate < 0]
     sign = "Positive" if own.estimate > 0 else "Negative"
     changed = [row for row in variants if (row.found.p_value < alpha) != (own.p_value < alpha)]

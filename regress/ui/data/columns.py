@@ -11,6 +11,7 @@ from regress.design.steps import actions
 from regress.tables import Preparation, Table, column_kind, identifier_columns, likely_missing_codes
 from regress.tables.editing.conversion import value_text
 from regress.tables.summary import summarize
+from regress.ui import table_layout
 from regress.ui.cache import derived
 from regress.ui.cells import cell_table
 from regress.ui.data import changes
@@ -22,6 +23,7 @@ from regress.wording import quoted
 ROLES = {"number": "Number", "category": "Category", "date": "Date", "label": "Row label", "ignore": "Ignore"}
 _CHOSEN = "data-chosen-column"
 _FIRST_ROWS, _LAST_ROWS, _FIRST_COLUMNS = 4, 3, 200
+_ROOM = 1_190  # pixels, in a window of 1,280
 
 
 def show(analysis: Analysis) -> None:
@@ -45,7 +47,8 @@ def show(analysis: Analysis) -> None:
     overview.insert(1, "Type", [ROLES[roles[name]] for name in names])
     overview.loc[overview["Type"].isin(["Row label", "Ignore"]), "Note"] = ""
 
-    key = f"overview-{table.digest[:8]}-{overview['Note'].any()}"  # else the old column widths stay
+    key = f"overview-{table.digest[:8]}"
+    widths = _widths(overview)
 
     def pick() -> None:
         for row, _ in st.session_state[key].selection.cells:
@@ -61,14 +64,29 @@ def show(analysis: Analysis) -> None:
         selection_mode="single-cell",
         placeholder="",
         column_config={
+            **{name: st.column_config.Column(width=width) for name, width in widths.items()},
             "Missing": st.column_config.NumberColumn(
-                format="localized", alignment="left", help="Rows with no value in this column."
+                width=widths["Missing"],
+                format="localized",
+                alignment="left",
+                help="Rows with no value in this column.",
             ),
             "Distribution": st.column_config.BarChartColumn(
-                y_min=0, width=170, color="#1F86C9", help="A histogram; for a category, its commonest levels."
+                y_min=0,
+                width=widths["Distribution"],
+                color="#1F86C9",
+                help="A histogram; for a category, its commonest levels.",
             ),
         },
     )
+
+
+def _widths(overview: pd.DataFrame) -> dict[str, int]:
+    """On a laptop's screen a note shows whole, and the summary gives way."""
+    widths = {"Type": 85, "Missing": 80, "Distribution": 120}
+    widths |= {name: table_layout.width([name, *overview[name].head(200)]) for name in ("Column", "Note")}
+    widths["Column"] = min(widths["Column"], table_layout.WIDEST_COLUMN)
+    return widths | {"Summary": max(_ROOM - sum(widths.values()), 200)}
 
 
 def _overview(table: Table, preparation: Preparation) -> pd.DataFrame:
@@ -93,7 +111,7 @@ def _editor(analysis: Analysis, names: list[str], roles: dict[str, str], name: s
     marked = [value_text(code) for column, code in analysis.spec.preparation.missing_codes if column == name]
     made = any(name in action.writes for action in actions(analysis.spec.preparation) if action.step.name)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound(st.selectbox, "Column", key="data-column", value=name, change=choose, options=names, width=200)
+        bound(st.selectbox, "Column", key="data-column", value=name, change=choose, options=names, width=300)
         bound(
             st.text_input,
             "Shown as",

@@ -21,6 +21,10 @@ EXPLANATIONS = {
     "Bonferroni p": "At most the chance that a sound model gives any row a studentized residual this large.",
 }
 KEYBOARD = "Tick rows to select them. By keyboard, move with the arrow keys and press Shift+Space."
+ROW_BY_ROW = (
+    "The findings can count more outliers, since they also see those that hide each other; or fewer, where "
+    "a curve or an uneven spread explains them."
+)
 LISTED = " The most extreme rows of each kind are listed, and every influential one."
 
 
@@ -32,7 +36,7 @@ def show(fit: Fit) -> None:
         st.caption(KEYBOARD + ("" if everything else LISTED))
     found = derived(unusual_rows, fit, everything)
     with above:
-        st.markdown(_summary(fit, found))
+        st.markdown(_summary(fit, found), help=ROW_BY_ROW)
         if len(found.table):
             # Row numbers sort as numbers.
             _table(found.table if fit.spec.label else found.table.assign(row=found.table.index))
@@ -78,4 +82,4 @@ def _summary(fit: Fit, found: Unusual) -> str:
     )
     if fit.estimates.exact:
         return f"The fit is exact, so no row is an outlier or influential. {leverage}"
-    return " · ".join([outliers, leverage, influential])
+    return "Row by row: " + " · ".join([outliers, leverage, influential])

@@ -19,11 +19,13 @@ from regress.ui.model import absorbing, edits, families, typed
 from regress.ui.widgets import bound
 from regress.wording import count
 
+MOST_ANSWERS = 7
+
 
 def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
     formula = fit.design.formula if fit else _readable(frame, spec)
     kinds = {str(name): _kind(frame, str(name), dtype) for name, dtype in frame.dtypes.items()}
-    responses = [name for name, kind in kinds.items() if kind != "category" or _has_two_levels(frame[name])]
+    responses = [name for name, kind in kinds.items() if kind != "category" or _has_few_levels(frame[name])]
     _response(formula, responses, spec, fit)
     if formula is not None:
         _covariates(formula, kinds)
@@ -41,8 +43,9 @@ def use(formula: Formula) -> None:
     typed.use_formula(formula.text)
 
 
-def _has_two_levels(cells: pd.Series) -> bool:
-    return cells.iloc[:200].nunique() <= 2 and cells.nunique() == 2
+def _has_few_levels(cells: pd.Series) -> bool:
+    """With more than two it is refused, in words that say how to get to two or to score them."""
+    return cells.iloc[:200].nunique() <= MOST_ANSWERS
 
 
 def _readable(frame: pd.DataFrame, spec: Spec) -> Formula | None:
