@@ -1,7 +1,8 @@
 """A what-if fit of a model with absorbed effects.
 
 Once rows are set aside or reweighted, the columns are no longer orthogonal to the effects. So they are swept
-again under the new weights, after which the plain trial's arithmetic holds.
+again under the new weights, after which the plain trial's arithmetic holds. Only their effects are kept, and
+taken out wherever the columns are used, so all trials share one copy of the columns.
 """
 
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from scipy import sparse
 
 from regress.core.absorption import Absorption
 from regress.core.blocks import Array, Positions
+from regress.core.downdate import CANCELLED, Remainder
 from regress.core.trial import Rows, Trial
 
 
@@ -20,10 +22,12 @@ from regress.core.trial import Rows, Trial
 class AbsorbedTrial(Trial):
     unscaled: Absorption  # under the fit's own weights
     absorbed: Absorption  # with the scale too
+    effects: Array | None = None  # still to be taken out of `basis` and `added`
+    products: Array | None = None  # of the swept columns, where subtracting from I gave them
     _last: dict[bytes, Trial] = field(default_factory=dict, init=False)  # searches ask for it twice
 
     def scaled(self, factors: Array) -> Trial:
-        return self._swept_again(self.unscaled, slice(None), self.times_scale(factors))
+        return self._swept_again(self.times_scale(factors))
 
     def without(self, rows: Positions) -> Trial:
         if not len(rows):
@@ -32,35 +36,72 @@ class AbsorbedTrial(Trial):
             self._last.clear()
             factors = np.ones(len(self.response))
             factors[rows] = 0
-            self._last[key] = self.scaled(factors)
+            # Conjugate gradients need totals that cancel more exactly than the shortcut's do.
+            shortcut = self.solved and self.unscaled.exact
+            self._last[key] = self._swept_again(self.times_scale(factors), shortcut)
         return self._last[key]
 
     def on(self, rows: Rows) -> Trial:
         if isinstance(rows, slice):
             return self
-        return self._swept_again(
-            self.unscaled.on(rows), rows, None if self.scale is None else self.scale[rows]
+        some = replace(
+            self,
+            basis=self.basis[:, rows],
+            added=self.added[:, rows],
+            response=self.response[rows],
+            unscaled=self.unscaled.on(rows),
         )
+        return some._swept_again(None if self.scale is None else self.scale[rows])
 
-    def _swept_again(self, unscaled: Absorption, rows: Rows, scale: Array | None) -> Trial:
+    def _swept_again(self, scale: Array | None, shortcut: bool = False) -> Trial:
+        """`shortcut`: this trial is `solved`, and `scale` only sets rows aside."""
+        unscaled, products = self.unscaled, None
         absorbed = unscaled if scale is None else unscaled.reweighted(scale * scale)
-        columns = np.vstack([self.basis[:, rows], self.added[:, rows], self.response[rows]])
-        unscaled.subtract(absorbed.effects(columns if scale is None else columns * scale), columns)
-        rank = len(self.basis)
+
+        def effects_of(columns: Array) -> Array:
+            return absorbed.effects(columns if scale is None else columns * scale)
+
+        if shortcut:  # each level's total is zero, so that of the rows kept is minus that of the others
+            removed = super().columns(aside := np.flatnonzero(scale == 0))
+            totals = -unscaled.totals(removed, aside)
+            effects = absorbed.from_totals(totals.copy(), removed)
+            products = np.eye(len(removed)) - removed @ removed.T - effects @ totals.T
+        else:
+            effects = effects_of(super().columns(slice(None)))
+        response = self.response[None].copy()
         return replace(
             self,
-            basis=columns[:rank],
-            added=columns[rank:-1],
-            response=columns[-1],
+            response=unscaled.subtract(effects_of(response), response)[0],
             scale=scale,
             whole_leverage=None,
-            unscaled=unscaled,
             absorbed=absorbed,
+            effects=effects,
+            products=products,
         )
+
+    def columns(self, rows: Rows) -> Array:
+        if self.effects is None:
+            return super().columns(rows)
+        fitted = self.unscaled.fitted(self.effects, rows)
+        return np.subtract(super().columns(rows), fitted, out=fitted)
+
+    @cached_property
+    def remainder(self) -> Remainder:
+        quick = None if self.products is None else Remainder.of(self.products)
+        return quick if quick and quick.shares[0] > CANCELLED else super().remainder
+
+    def regress(self, scaled: Array) -> Array:
+        return super().regress(scaled if self.effects is None else self.absorbed.sweep(scaled))
+
+    def predict(self, coefficients: Array) -> Array:
+        predicted = super().predict(coefficients)
+        if self.effects is not None:
+            self.unscaled.subtract(np.atleast_2d(coefficients @ self.effects), np.atleast_2d(predicted))
+        return predicted
 
     def unexplained(self, columns: Array) -> Array:
         left = self.absorbed.sweep(self.times_scale(columns))
-        left -= self.times_scale(self.predict(self.regress(left)))
+        left -= self.times_scale(self.predict(super().regress(left)))
         return left
 
     @property

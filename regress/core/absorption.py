@@ -107,17 +107,32 @@ class Absorption:
 
     def effects(self, columns: Array) -> Array:
         """Least-squares coefficients of the dummies. With several categories it is one solution of many."""
-        transposed = self._dummies.T
-        if self.n <= RUN_ROWS:
-            totals = np.ascontiguousarray(columns @ self._dummies)
-        else:
-            totals = np.empty((len(columns), self._starts[-1]))
-            across_cores(lambda j: np.copyto(totals[j], transposed @ columns[j]), range(len(columns)))
+        return self.from_totals(self.totals(columns), columns)
+
+    def totals(self, columns: Array, rows: Positions | None = None) -> Array:
+        """D'W times the columns, which hold all rows or only these."""
+        dummies = self._dummies if rows is None else self._dummies[rows]
+        if dummies.shape[0] <= RUN_ROWS:
+            return np.ascontiguousarray(columns @ dummies)
+        totals, transposed = np.empty((len(columns), self._starts[-1])), dummies.T
+        across_cores(lambda j: np.copyto(totals[j], transposed @ columns[j]), range(len(columns)))
+        return totals
+
+    def from_totals(self, totals: Array, columns: Array) -> Array:
+        """Turns those totals into the effects, in place."""
         first, rest = totals[:, : self._first], totals[:, self._first :]
         rest[:] = self._system.solve(rest - first @ self._shares, columns)
         first *= self._inverse
         first -= rest @ self._shares.T
         return totals
+
+    def fitted(self, effects: Array, rows: Positions | slice) -> Array:
+        """The columns that these effects make, on some rows."""
+        first, *others = self._dummies.indices.reshape(self.n, -1)[rows].T
+        columns = effects.take(first, axis=1)
+        for places in others:
+            columns += effects.take(places, axis=1)
+        return columns if self.weights is None else np.multiply(columns, np.sqrt(self.weights[rows]), columns)
 
     def subtract(self, effects: Array, columns: Array) -> Array:
         """Takes these effects out of the columns, in place."""

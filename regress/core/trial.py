@@ -83,7 +83,7 @@ class Trial:
 
     def columns(self, rows: Rows) -> Array:
         checkpoint()
-        basis = self.basis[:, rows]
+        basis = self.basis[:, rows] if isinstance(rows, slice) else self.basis.take(rows, axis=1)
         return np.vstack([basis, self.added[:, rows]]) if len(self.added) else basis
 
     def runs(self) -> Iterator[slice]:
@@ -164,10 +164,14 @@ class Trial:
 
     def estimable(self, rows: Positions) -> NDArray[np.bool_]:
         """Whether the rows in the fit can predict each of these."""
+        if not self.remainder.lost.size:
+            return np.ones(len(rows), dtype=bool)
         return self.remainder.estimable(self.columns(rows).T)
 
     def needed(self, rows: Positions) -> Positions:
         """Places in `rows`, which are set aside: the last that would bring back each lost coefficient."""
+        if not self.remainder.lost.size:
+            return NO_ROWS
         needed = np.abs(self.remainder.lost.T @ self.columns(rows)) > 1e-4
         return len(rows) - 1 - needed[needed.any(axis=1), ::-1].argmax(axis=1)
 

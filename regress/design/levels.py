@@ -18,7 +18,7 @@ def is_category(column: pd.Series) -> bool:
     dtype = column.dtype
     if dtype.kind in "fiuMm":
         return False
-    if column.dtype == object:
+    if column.dtype == object and not (len(column) and isinstance(column.iloc[0], str)):
         return pd.api.types.infer_dtype(column) not in (
             "integer",
             "floating",

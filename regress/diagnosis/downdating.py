@@ -45,7 +45,7 @@ class Downdating:
         if (df := trial.df) < 1 or not trial.remainder.estimable(self._loading):
             return None
         residuals = trial.residuals
-        shares = trial.times_scale(trial.remainder.solve(self._loading) @ trial.basis)
+        shares = trial.times_scale(trial.predict(trial.remainder.solve(self._loading)))
         leverage = trial.leverage if self._exact_leverage else self._trial.leverage
         errors, scores, kernel = self._fit.uncertainty, shares * residuals, None
         if errors.robust:
@@ -73,8 +73,8 @@ class Downdating:
         if kernel := fit.kernel:
             scores = shares * residuals
             # Its own score goes, and every other row's residual and share move with the fit.
-            gradients = fit.trial.basis @ np.stack([kernel.product * shares, kernel.product * residuals]).T
-            by_residuals, by_shares = fit.trial.remainder.solve(gradients.T) @ fit.trial.basis
+            gradients = np.stack([kernel.product * shares, kernel.product * residuals])
+            by_residuals, by_shares = fit.trial.predict(fit.trial.regress(gradients))
             own = scores * kernel.product
             others = (residuals * by_residuals + shares * by_shares - 2 * fit.leverage * own) / one_minus_h
             variances = fit.variance + 2 * (others - own) + kernel.diagonal * scores**2

@@ -199,5 +199,8 @@ class Subject:
 
 def _long_run(series: Array) -> float:
     """1 + twice the sum of the autocorrelations, up to where that is largest."""
-    products = fft.irfft(np.abs(fft.rfft(series, fft.next_fast_len(2 * len(series), True))) ** 2)
-    return float(np.max(2 * np.cumsum(products[: len(series) // 4 + 1]) / products[0] - 1))
+    lags = len(series) // 4 + 1
+    size = fft.next_fast_len(len(series) + lags, True)  # so that none of these lags wraps round
+    spectrum = fft.rfft(series, size)
+    products = fft.irfft(np.multiply(spectrum, spectrum.conj(), out=spectrum), size)[:lags]
+    return float(2 * np.cumsum(products).max() / products[0] - 1)

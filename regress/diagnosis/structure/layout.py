@@ -9,7 +9,14 @@ from regress.core.blocks import Array
 from regress.core.groups import group_values, is_constant_within
 from regress.design.derived import source_columns
 from regress.diagnosis import policy
-from regress.diagnosis.structure.columns import FEWEST_REPEATS, Column, candidates, column_of, distinct
+from regress.diagnosis.structure.columns import (
+    FEWEST_REPEATS,
+    FIRST_LOOK,
+    Column,
+    candidates,
+    column_of,
+    distinct,
+)
 from regress.inference.fit import Fit
 
 MOST_TIMES = 4
@@ -118,12 +125,15 @@ class Layout:
         if self.is_time(column) or column.parents:
             return False
         low, high = np.full(len(column.sizes), np.inf), np.full(len(column.sizes), -np.inf)
-        np.minimum.at(low, column.codes, self.design.response)
-        np.maximum.at(high, column.codes, self.design.response)
-        low, high = low[: column.levels], high[: column.levels]
-        if (low < high).any():
-            order = np.argsort(low + high)
-            return bool((high[order][:-1] <= low[order][1:]).all())
+        for rows in (slice(FIRST_LOOK), slice(FIRST_LOOK, None)):  # most overlap in the first rows already
+            np.minimum.at(low, column.codes[rows], self.design.response[rows])
+            np.maximum.at(high, column.codes[rows], self.design.response[rows])
+            seen = np.flatnonzero(np.isfinite(low[: column.levels]))
+            order = seen[np.argsort(low[seen] + high[seen])]
+            if (high[order][:-1] > low[order][1:]).any():
+                return False
+        if ((low := low[: column.levels]) < high[: column.levels]).any():
+            return True
         # A response that is measured once for each group, and repeated in its rows, is dependence indeed.
         return column.levels < policy.FEWEST_CLUSTERS if column.values is None else not _jumbled(low)
 
