@@ -146,6 +146,7 @@ def candidates(fit: Fit) -> Iterator[Column]:
             yield column
 
 
+@np.errstate(invalid="ignore")  # a column may hold infinities
 def _promising(name: str, cells: pd.Series, sample: Positions) -> bool:
     """Spares most measurements and row names the cost of being numbered."""
     if cells.dtype.kind == "M" or (cells.dtype.kind in "fiu" and _TIME_NAME.search(name)):
