@@ -58,6 +58,18 @@ def faultless(test):
     return test
 
 
+def analysis_on(test):
+    return test.session_state["visit"].analysis
+
+
+def spec_of(test):
+    return analysis_on(test).spec
+
+
+def click(test, label):
+    return faultless(next(button for button in test.button if button.label == label).click().run())
+
+
 _TAB_OF_VIEW = {
     "Levels": "Effects",
     "ANOVA": "Tests",

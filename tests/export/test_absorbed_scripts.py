@@ -1,16 +1,13 @@
 """Both scripts and the cross-check, on models with absorbed effects."""
 
-import sys
-
 import pytest
 
 import regress
-from regress import export
 from regress.analysis import Analysis
+from regress.design.spec import Spec
 from regress.inference.crosscheck import dummies
-from tests.export.test_script import RUN_PYTHON, RUN_R, assert_same_table, run_all
+from tests.export.scripts import assert_same_table, in_both_languages, run_all, write_both
 from tests.inference.test_absorbed import panel
-from tests.support import needs
 
 CASES = {
     "z-scores": ("y ~ x * z + founded | firm + year", {"scaling": "zscore"}),
@@ -27,25 +24,16 @@ CASES = {
 def written(tmp_path_factory):
     table, cases = regress.read_table(panel().to_csv(index=False).encode(), name="panel.csv"), {}
     for case, (formula, options) in CASES.items():
-        fit, folder = regress.fit(table.frame, formula, **options), tmp_path_factory.mktemp("script")
-        for name in ("model.py", "model.R"):
-            export.write(Analysis(table, fit.spec), fit, "script", folder / name)
-        cases[case] = folder, fit
+        analysis = Analysis(table, Spec(formula, **options))
+        cases[case] = write_both(analysis, tmp_path_factory.mktemp("script"))
     return cases
 
 
-@pytest.mark.parametrize(
-    ("command", "name", "plots"),
-    [
-        ([sys.executable, "-c", RUN_PYTHON], "model.py", "model-plots.html"),
-        pytest.param(["Rscript", "-e", RUN_R], "model.R", "model-plots.png", marks=needs("Rscript")),
-    ],
-    ids=["python", "r"],
-)
-def test_a_script_gives_our_table(command, name, plots, written, tmp_path):
-    answers = run_all(command, name, written, tmp_path / "out")
+@in_both_languages
+def test_a_script_gives_our_table(name, written):
+    answers = run_all(name, written, drawn=["z-scores"])
+    plots = "model-plots.html" if name == "model.py" else "model-plots.png"
     for case, (_, fit) in written.items():
-        print(case)
         assert_same_table(answers[case], fit)
     assert (written["z-scores"][0] / plots).exists()
 

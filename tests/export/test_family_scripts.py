@@ -1,20 +1,17 @@
 """The scripts, files and terminal output of logistic and Poisson fits."""
 
-import sys
-
-import numpy as np
 import pytest
 
 from regress import Fit, export, read_table
 from regress.analysis import Analysis
 from regress.cli import main
 from regress.design.spec import Spec
-from tests.export.test_script import RUN_PYTHON, RUN_R, run_all
-from tests.support import DATA, needs
+from tests.export.scripts import assert_same_table, in_both_languages, run_all, write_both
+from tests.support import DATA
 
 RATES = "Claims ~ District + Age + offset(log(Holders))"
 CASES = {
-    "duncan": ("bacteria", Spec("y ~ trt + week", family="binomial")),  # this name is run to its end
+    "plain": ("bacteria", Spec("y ~ trt + week", family="binomial")),
     "clustered": ("bacteria", Spec("y ~ trt + week", family="binomial", cluster="ID")),
     "HAR": ("menarche", Spec("I(Menarche / Total) ~ Age", family="binomial", weights="Total", errors="HAR")),
     "weighted clusters": (
@@ -36,24 +33,12 @@ def analysis(case):
     return Analysis(read_table(DATA / "families" / f"{name}.csv"), spec)
 
 
-@pytest.mark.parametrize(
-    ("name", "command"),
-    [
-        ("model.py", [sys.executable, "-c", RUN_PYTHON]),
-        pytest.param("model.R", ["Rscript", "-e", RUN_R], marks=needs("Rscript")),
-    ],
-    ids=["python", "r"],
-)
-def test_scripts_give_our_table(name, command, tmp_path_factory):
-    written = {}
-    for case in CASES:
-        own, folder = analysis(case), tmp_path_factory.mktemp("script")
-        written[case] = folder, Fit(own.table.frame, own.spec)
-        export.write(own, written[case][1], "script", folder / name)
-    for case, answer in run_all(command, name, written, folder / "out").items():
-        assert not isinstance(answer, str), (case, answer)
-        theirs, ours = np.array(answer[1], dtype=float), written[case][1].coefficients.iloc[:, :6].dropna()
-        np.testing.assert_allclose(theirs[~np.isnan(theirs[:, 0])], ours, rtol=1e-6, err_msg=case)
+@in_both_languages
+def test_scripts_give_our_table(name, tmp_path_factory):
+    written = {case: write_both(analysis(case), tmp_path_factory.mktemp("script")) for case in CASES}
+    answers = run_all(name, written, drawn=["plain"])
+    for case, (_, fit) in written.items():
+        assert_same_table(answers[case], fit, errors_rtol=1e-6)
 
 
 @pytest.mark.parametrize("case", ["rates", "separated"])

@@ -1,6 +1,5 @@
 """Both scripts, run by their own interpreters, must give our coefficient table."""
 
-import json
 import os
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from regress.design.syntax import ByLevel
 from regress.examples import open_example
 from regress.tables import Filter, Preparation, Table
 from regress.tables.editing.step import Step
+from tests.export.scripts import assert_same_table, run_all, write_both
 from tests.support import EXAMPLES, PITFALLS, needs
 
 HOSTILE = [
@@ -281,67 +281,22 @@ def written(tmp_path_factory):
     for case in CASES:
         folder = tmp_path_factory.mktemp("a script")
         analysis, own = build(case, folder)
-        fit = Fit(analysis.table.frame, analysis.spec)
-        for name in ("model.py", "model.R"):
-            export.write(analysis, fit, "script", folder / name, protect=own)
-        cases[case] = folder, fit
+        cases[case] = write_both(analysis, folder, own)
     return cases
 
 
-# One interpreter runs them all. Drawing is most of the cost, so only some scripts are run to their end.
+# Drawing is most of the cost, so only these scripts are run to their end.
 DRAWN = ["mean only", "z-scores", "leverage one", "timestamp squared", "hostile", "duncan"]
-RUN_PYTHON = """
-import json, sys, traceback
-answers = {}
-for case, path, drawn in json.load(sys.stdin):
-    source, names = open(path, encoding="utf-8").read(), {"__file__": path}
-    try:
-        exec(source if drawn else source.partition("# The four plots")[0], names)
-        answers[case] = [list(names["coefficients"].index), names["coefficients"].to_numpy().tolist()]
-    except Exception:
-        answers[case] = traceback.format_exc()
-json.dump(answers, open(sys.argv[1], "w"))
-"""
-RUN_R = """
-answers <- list()
-for (job in jsonlite::fromJSON(file("stdin"), simplifyVector = FALSE)) {
-  setwd(dirname(job[[2]]))
-  lines <- readLines(job[[2]])
-  if (!job[[3]]) lines <- head(lines, match("# The four plots", lines, length(lines)))
-  answers[[job[[1]]]] <- tryCatch({
-    eval(parse(text = lines), names <- new.env())
-    list(rownames(names$coefficients), unname(names$coefficients))
-  }, error = function(problem) jsonlite::unbox(conditionMessage(problem)))
-}
-jsonlite::write_json(answers, commandArgs(TRUE)[1], digits = NA, na = "null")
-"""
-
-
-def run_all(command, name, written, out):
-    jobs = [[case, str(folder / name), case in DRAWN] for case, (folder, _) in written.items()]
-    done = subprocess.run([*command, str(out)], input=json.dumps(jobs), capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(out.read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")
-def python_answers(written, tmp_path_factory):
-    return run_all(
-        [sys.executable, "-c", RUN_PYTHON], "model.py", written, tmp_path_factory.mktemp("py") / "out"
-    )
+def python_answers(written):
+    return run_all("model.py", written, DRAWN)
 
 
 @pytest.fixture(scope="module")
-def r_answers(written, tmp_path_factory):
-    return run_all(["Rscript", "-e", RUN_R], "model.R", written, tmp_path_factory.mktemp("r") / "out")
-
-
-def assert_same_table(answer, fit):
-    assert not isinstance(answer, str), answer
-    theirs, ours = np.array(answer[1], dtype=float), fit.coefficients.iloc[:, :6].to_numpy()
-    theirs, ours = (table[~np.isnan(table[:, 0])] for table in (theirs, ours))
-    np.testing.assert_allclose(theirs, ours, rtol=1e-6)
-    np.testing.assert_allclose(theirs[:, 1], ours[:, 1], rtol=1e-8)
+def r_answers(written):
+    return run_all("model.R", written, DRAWN)
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -1,10 +1,10 @@
 """Prediction, comparison and search against the answers of tests/data/r/choice.R."""
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import regress
+from tests.inference.r_grid import agree
 from tests.support import r_answers
 
 ANSWERS = r_answers("choice")
@@ -25,10 +25,6 @@ def cases(kind):
 def options(case):
     errors = case.get("errors", "classical")
     return ERRORS.get(errors, {"errors": errors}) | {"weights": "w" if case["weighted"] else None}
-
-
-def agree(ours, theirs):
-    np.testing.assert_allclose(np.asarray(ours, dtype=float), np.array(theirs, dtype=float), rtol=1e-8)
 
 
 @cases("predictions")

@@ -1,24 +1,16 @@
 """Small xls, xlsb and ods files that would take gigabytes to load."""
 
-import io
 import struct
 import sys
-import zipfile
 
 import pytest
 
 from regress.errors import RegressError
 from regress.tables import read_table
 from tests.support import DATA
+from tests.tables.test_formats import zipped
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps a process's memory")
-
-
-def zipped(parts):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def ods(last_rows=""):
@@ -27,7 +19,7 @@ def ods(last_rows=""):
     spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "table", "text"))
     table = f'<table:table table:name="a">{rows}{last_rows}</table:table>'
     return zipped(
-        {
+        **{
             "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
             "META-INF/manifest.xml": "<manifest/>",
             "content.xml": f"<office:document-content {spaces}>{table}</office:document-content>",
@@ -54,7 +46,7 @@ def xlsb(*more_places):
         f'<Relationships><Relationship Id="rId1" Type="{kind}/{{}}" Target="{{}}"/></Relationships>'.format
     )
     return zipped(
-        {
+        **{
             "[Content_Types].xml": "<Types/>",
             "_rels/.rels": links("officeDocument", "xl/workbook.bin"),
             "xl/workbook.bin": record(131) + sheet + record(144) + record(157) + record(132),

@@ -1,17 +1,13 @@
 from dataclasses import replace
 
 from regress.examples import open_example
-from tests.support import app_test, faultless
+from tests.support import app_test, click, faultless
 
 
 def opened(page, example="duncan", /, **query):
     test = app_test("data", open_example(example)).switch_page(f"pages/{page}.py")
     test.query_params.update(query)
     return faultless(test.run())
-
-
-def click(test, label):
-    return faultless(next(button for button in test.button if button.label == label).click().run())
 
 
 def words(test):

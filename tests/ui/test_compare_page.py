@@ -14,15 +14,11 @@ from regress.inference.selection.pool import pool_formula, term_pool
 from regress.inference.selection.search import Search
 from regress.tables import Preparation, Table
 from regress.ui.compare.running import Run
-from tests.support import PITFALLS, app_test, example_frame, faultless, validated
+from tests.support import PITFALLS, analysis_on, app_test, example_frame, faultless, validated
 
 
 def pitfall(name, formula, *pinned):
     return Analysis(regress.read_table(PITFALLS / f"{name}.csv"), Spec(formula), tuple(map(Spec, pinned)))
-
-
-def analysis_of(test):
-    return test.session_state["visit"].analysis
 
 
 def press(test, label, position=0):
@@ -52,17 +48,17 @@ def test_models_are_pinned_used_and_unpinned():
     other = replace(start.spec, formula="prestige ~ income + type")
     test = app_test("compare", start)
     faultless(test.text_input("another-model").set_value(other.formula).run())
-    assert analysis_of(test).pinned == (start.spec, other)
+    assert analysis_on(test).pinned == (start.spec, other)
     press(test, "Use")
-    assert analysis_of(test).spec == other
+    assert analysis_on(test).spec == other
     press(test, "Unpin")
-    assert analysis_of(test).pinned == (other,)
+    assert analysis_on(test).pinned == (other,)
 
 
 def test_a_model_that_gives_way_stays_in_the_comparison():
     start = open_example("duncan")
     test = press(app_test("compare", start), "Use")
-    assert (analysis_of(test).spec.formula, analysis_of(test).pinned) == (
+    assert (analysis_on(test).spec.formula, analysis_on(test).pinned) == (
         "prestige ~ education",
         (start.spec,),
     )
@@ -72,7 +68,7 @@ def test_a_bad_formula_is_refused_and_stays_to_be_mended():
     test = app_test("compare", open_example("duncan"))
     faultless(test.text_input("another-model").set_value("prestige ~ incom").run())
     assert "did you mean `income`" in words(test.error)
-    assert (analysis_of(test).pinned, test.text_input("another-model").value) == ((), "prestige ~ incom")
+    assert (analysis_on(test).pinned, test.text_input("another-model").value) == ((), "prestige ~ incom")
 
 
 def test_what_is_not_comparable_is_explained_and_a_broken_pin_spoils_nothing():
@@ -89,7 +85,7 @@ def test_the_search_adopts_a_model_with_a_reminder_and_keeps_its_candidates():
     assert len(test.multiselect("candidates").value) == 10
     test.button("adopt-bic").click()
     searching(test)
-    assert analysis_of(test).spec.formula == "mpg ~ wt + qsec + am"
+    assert analysis_on(test).spec.formula == "mpg ~ wt + qsec + am"
     assert "p-values that are too small" in words(test.warning)
     assert len(test.dataframe[0].value) == 10
 
@@ -156,16 +152,16 @@ def test_a_pinned_model_follows_the_cleaning_of_its_table():
     next(box for box in test.multiselect if "missing" in box.label).set_value(["999"]).run()
     faultless(test.switch_page("pages/compare.py").run())
     assert test.dataframe[1].value["A"]["x"].startswith("2.000")
-    used = analysis_of(press(test, "Use"))
+    used = analysis_on(press(test, "Use"))
     assert Fit(used.table.frame, used.spec).coefficients["estimate"].tolist() == pytest.approx([1, 2])
-    assert analysis_of(press(press(test, "Undo"), "Undo")).pinned == (Spec("y ~ x"),)
+    assert analysis_on(press(press(test, "Undo"), "Undo")).pinned == (Spec("y ~ x"),)
 
 
 def test_a_stored_pin_opens_as_it_was_saved_but_cannot_undo_the_cleaning():
     cleaning, start = Preparation(missing_codes=(("y", 999.0),)), with_a_code_for_missing(Spec("y ~ x"))
     test = app_test("compare", replace(start, spec=Spec("y ~ z", preparation=cleaning)))
-    assert analysis_of(test).pinned == (Spec("y ~ x"),)
-    assert analysis_of(press(test, "Use")).spec == Spec("y ~ x", preparation=cleaning)
+    assert analysis_on(test).pinned == (Spec("y ~ x"),)
+    assert analysis_on(press(test, "Use")).spec == Spec("y ~ x", preparation=cleaning)
 
 
 def test_a_late_click_on_unpin_leaves_the_next_model_alone():
@@ -174,4 +170,4 @@ def test_a_late_click_on_unpin_leaves_the_next_model_alone():
     unpin = next(button for button in test.button if button.label == "Unpin")
     for _ in range(2):
         faultless(test._run(WidgetStates(widgets=[{"id": unpin.id, "trigger_value": True}])))
-    assert analysis_of(test).pinned == pinned[1:]
+    assert analysis_on(test).pinned == pinned[1:]

@@ -5,7 +5,7 @@ import pytest
 from regress import read_table
 from regress.analysis import Analysis
 from regress.design.spec import Spec
-from tests.support import DATA, app_test, every_view, faultless
+from tests.support import DATA, app_test, every_view, faultless, spec_of
 
 MODELS = {
     "bacteria": Spec("y ~ trt + week", family="binomial"),
@@ -16,10 +16,6 @@ MODELS = {
 
 def analysis(name, spec=None):
     return Analysis(read_table(DATA / "families" / f"{name}.csv"), spec or MODELS[name])
-
-
-def spec_of(test):
-    return test.session_state["visit"].analysis.spec
 
 
 def test_picking_a_yes_or_no_response_starts_the_logistic_model_and_another_ends_it():

@@ -6,7 +6,7 @@ from regress import read_table
 from regress.analysis import Analysis
 from regress.design.spec import Spec
 from regress.tables import Table
-from tests.support import DATA, EXAMPLES, app_test, every_view, faultless
+from tests.support import DATA, EXAMPLES, app_test, every_view, faultless, spec_of
 
 CARS = read_table(EXAMPLES / "mtcars.csv")
 WIDE = Table(read_table(DATA / "tecator.csv").frame.iloc[:25, 70:], "spectra")
@@ -16,10 +16,6 @@ RIDGE = {
     ),
     "wide": Analysis(WIDE, Spec("fat ~ .", method="ridge")),
 }
-
-
-def spec_of(test):
-    return test.session_state["visit"].analysis.spec
 
 
 @pytest.mark.parametrize("name", RIDGE)

@@ -3,11 +3,7 @@ from dataclasses import replace
 import pytest
 
 from regress.examples import open_example
-from tests.support import app_test, faultless
-
-
-def spec_of(test):
-    return test.session_state["visit"].analysis.spec
+from tests.support import app_test, faultless, spec_of
 
 
 def text_of(test):

@@ -14,7 +14,7 @@ from regress.inference.fit import Fit
 from regress.server import turns
 from regress.ui.model import resampling
 from regress.ui.text import message
-from tests.support import PITFALLS, app_test, choose_tab, faultless
+from tests.support import PITFALLS, app_test, choose_tab, faultless, spec_of
 
 TABS = [
     "Coefficients",
@@ -37,10 +37,6 @@ def example(name="duncan", **changes):
 
 def pitfall(file, formula, **options):
     return app_test("model", Analysis(regress.read_table(PITFALLS / file), Spec(formula, **options)))
-
-
-def spec(page):
-    return page.session_state["visit"].analysis.spec
 
 
 def run(page, tab):
@@ -126,13 +122,13 @@ def test_a_refused_switch_springs_back():
 
 def test_clusters_and_time_order_wait_for_their_column():
     page = enter(example(errors="HC3"), "selectbox", "errors", "cluster")
-    assert (spec(page).errors, spec(page).cluster) == ("HC3", None)
+    assert (spec_of(page).errors, spec_of(page).cluster) == ("HC3", None)
     enter(page, "selectbox", "cluster", "type")
     assert says(page, "`type` has only 3 clusters")
     enter(page, "selectbox", "errors", "HAC")
     enter(page, "selectbox", "order", "education")
     enter(page, "number_input", "lags", 2)
-    assert (spec(page).errors, spec(page).order, spec(page).lags, spec(page).cluster) == (
+    assert (spec_of(page).errors, spec_of(page).order, spec_of(page).lags, spec_of(page).cluster) == (
         "HAC",
         "education",
         2,
@@ -143,10 +139,10 @@ def test_clusters_and_time_order_wait_for_their_column():
 def test_two_groupings_cr1_har_and_the_type_of_weights():
     page = enter(example(cluster="type"), "selectbox", "second-cluster", "education")
     enter(page, "selectbox", "errors", "CR1")
-    assert (spec(page).errors, spec(page).cluster) == ("HC1", ("type", "education"))
+    assert (spec_of(page).errors, spec_of(page).cluster) == ("HC1", ("type", "education"))
     enter(page, "selectbox", "errors", "HAR")
     enter(page, "selectbox", "series-order", "income")
-    assert (spec(page).errors, spec(page).order, spec(page).cluster) == ("HAR", "income", None)
+    assert (spec_of(page).errors, spec_of(page).order, spec_of(page).cluster) == ("HAR", "income", None)
     page = example(weights="income", weight_type="sampling")
     assert page.selectbox(key="errors").value == "HC3"
 
