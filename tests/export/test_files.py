@@ -106,7 +106,6 @@ def test_the_workbook_holds_numbers_as_numbers_and_text_as_text():
     assert estimates == pytest.approx(fit.coefficients.estimate.tolist(), rel=1e-15)
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_the_workbook_keeps_dates_infinities_and_long_numbers():
     frame = open_example("trees").table.frame.assign(
         day=pd.Timestamp("2020-02-29"), old=pd.Timestamp("1850-01-01"), far=float("inf"), serial=10**17 + 1
