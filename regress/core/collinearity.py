@@ -25,6 +25,8 @@ def generalized_vif(factor: Array, inverse: Array, groups: Sequence[Sequence[int
     single = np.einsum("ij,ij->i", inverse, inverse)
     inflation = np.full(len(groups), np.nan)
     for position, group in enumerate(groups):
+        if len(single) > len(group) > max(len(single) / 2, 1):  # the other columns have the same GVIF
+            group = np.setdiff1d(np.arange(len(single)), group).tolist()
         if len(group) == 1:
             inflation[position] = single[group[0]]
         elif len(group) > 1:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regress.core import blocks
-from regress.core.blocks import Array, RowSource
+from regress.core.blocks import Array, Positions, RowSource
 from regress.core.checkpoints import checkpoint
 from regress.core.precise import EPSILON, product, product_parts, slices_for, two_sum
 from regress.errors import RegressError
@@ -117,6 +117,12 @@ def factorize(
             transform[:, leaning] = np.eye(width)[:, leaning]
         else:
             transform[live[:, None], live] = step
+            if not (resolved.all() or isinstance(source, RowSource)):
+                # Measuring only the unresolved columns spares a pass that would be dense.
+                lengths = _refined(source, transform, live[resolved], lost := live[~resolved])
+                if (lengths <= allowance(transform)[lost]).all():
+                    kept[lost], live, others = False, live[resolved], np.ix_(resolved, resolved)
+                    step, live_gram, resolved = step[others], live_gram[others], resolved[resolved]
         checkpoint()
         lengths = np.abs(transform[:, live[resolved]])
         cancellation = float((sizes @ lengths).max(initial=1))
@@ -138,6 +144,14 @@ def factorize(
         slices = needed
         gram = _gram(source, transform, slices)
     raise RegressError("The covariates are too nearly collinear to tell apart. Leave some of them out.")
+
+
+def _refined(source: "SparseRows", transform: Array, sound: Positions, lost: Positions) -> Array:
+    """Clears the `lost` columns of XT once more of the sound ones before them. Gives their lengths."""
+    whitener = transform[:, sound]
+    products = source.measured(np.pad(transform[:, lost], ((0, 1), (0, 0))))[0][:-1]
+    transform[:, lost] -= whitener @ (whitener.T @ products * (sound[:, None] < lost))
+    return np.sqrt(source.measured(np.pad(transform[:, lost], ((0, 1), (0, 0))))[1])
 
 
 def _gram(source: "RowSource | SparseRows", transform: Array | None, slices: int) -> Array:
@@ -169,8 +183,11 @@ def _inverse_cholesky(gram: Array) -> tuple[Array, NDArray[np.bool_]]:
         pass
     factor = np.zeros_like(gram)
     for j in range(len(gram)):
-        checkpoint()
-        remainder = gram[j, j:] - factor[:j, j] @ factor[:j, j:]
+        if j == (start := j - j % PANEL_COLUMNS):  # one product takes out all the earlier panels
+            checkpoint()
+            panel = slice(start, start + PANEL_COLUMNS)
+            left = gram[panel] - factor[:start, panel].T @ factor[:start]
+        remainder = left[j - start, j:] - factor[start:j, j] @ factor[start:j, j:]
         resolved[j] = remainder[0] > floor[j]
         if resolved[j]:
             factor[j, j:] = remainder / np.sqrt(remainder[0])

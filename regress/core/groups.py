@@ -24,6 +24,8 @@ def group_sums(codes: Positions, values: Array, weights: Array | None = None) ->
     """Groups × columns, from rows × columns, in one pass over the rows and with no sort."""
     from scipy import sparse  # slow to load
 
+    if weights is None and values.ndim == 2 and not values.flags.c_contiguous:  # SciPy would copy them
+        return sums_by_group(values.T, codes).T
     data = np.ones(len(codes), values.dtype) if weights is None else weights.astype(values.dtype, copy=False)
     indicators = sparse.csc_array((data, codes, np.arange(len(codes) + 1)), (codes.max() + 1, len(codes)))
     return np.asarray(indicators @ values, dtype=float)

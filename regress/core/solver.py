@@ -10,6 +10,7 @@ import numpy as np
 from regress.core import far_rows
 from regress.core.blocks import Array, Positions, RowSource, cross_products
 from regress.core.factorization import ROUNDING, Factorization, factorize
+from regress.core.groups import add_by_group
 from regress.core.precise import EPSILON, MOST_SLICES, product_parts, two_sum
 
 if TYPE_CHECKING:
@@ -108,6 +109,21 @@ class Solution:
         for rows, block in self.orthonormal_blocks():
             products += cross_products(np.multiply(block, factors[rows], out=block))
         return products
+
+    def effects_of(self, columns: Array) -> Array:
+        """Q' times each of these columns (k × n), as rank × k."""
+        if self.sparse:
+            return self.whiten(self.sparse.totals(columns).T[:-1])
+        return self.whiten(np.asarray(sum(b[:-1] @ columns[:, rows].T for rows, b in self.source.blocks())))
+
+    def totals_by_group(self, groups: Positions, factors: Array) -> Array:
+        """Rank × groups: the sums of Q's rows, each multiplied by its factor."""
+        if self.sparse and not self.factorization.slices:
+            return self.whiten(self.sparse.totals_by_group(groups, factors).T[:-1])
+        totals = np.zeros((self.rank, groups.max() + 1))
+        for rows, block in self.orthonormal_blocks():
+            add_by_group(totals, np.multiply(block, factors[rows], out=block), groups[rows])
+        return totals
 
     def orthonormal(self) -> Array:
         """Q, n × rank: the hat matrix is QQ'."""

@@ -53,14 +53,29 @@ class SparseRows:
         """Those of XT and the response. XT is formed first, so that its small columns keep their digits."""
         whole = np.eye(self.width)
         whole[:-1, :-1] = transform
-        products, squares = np.zeros_like(whole), np.zeros(self.width)
-        for block in self._blocks():
-            columns = block @ whole
-            products += block.T @ columns
-            squares += np.einsum("ij,ij->j", columns, columns)
+        products, squares = self.measured(whole)
         # Each entry is taken from the later column's own values, which is where the cancellation is.
         products = np.triu(whole.T @ products, 1)
         return products + products.T + np.diag(squares)
+
+    def measured(self, combinations: Array) -> tuple[Array, Array]:
+        """X'(XC), and the squared length of each column of XC."""
+        products, squares = np.zeros_like(combinations), np.zeros(combinations.shape[1])
+        for block in self._blocks():
+            columns = block @ combinations
+            products += block.T @ columns
+            squares += np.einsum("ij,ij->j", columns, columns)
+        return products, squares
+
+    def totals(self, weights: Array | sparse.csr_array) -> Array:
+        """AX, for any weights A with a column for each row."""
+        totals = weights @ self._others
+        totals = totals.toarray() if sparse.issparse(totals) else totals
+        totals[:, self.full] = weights @ self.full_values.T
+        return np.asarray(totals)
+
+    def totals_by_group(self, groups: Positions, factors: Array) -> Array:
+        return self.totals(sparse.csr_array((factors, (groups, np.arange(len(groups))))))
 
     def _blocks(self) -> Iterator[sparse.csr_array]:
         placing = sparse.eye_array(self.width, format="csr")[self.full]

@@ -12,7 +12,7 @@ from regress.diagnosis.search.causes import Causes, find_causes
 from regress.diagnosis.search.refits import Refits, find_refits
 from regress.diagnosis.search.subject import Subject
 from regress.diagnosis.search.wild_values import WildValues, find_wild_values
-from regress.diagnosis.structure.search import Structure, find_structure
+from regress.diagnosis.structure.search import Structure, own_structure
 from regress.inference.fit import Fit
 from regress.inference.predicting.averages import generalized
 
@@ -31,9 +31,7 @@ class Case:
     @cached_property
     def structure(self) -> Structure | None:
         """The groups and the time order that the residuals show as they are."""
-        return find_structure(
-            self.fit, self._alone.trial.basis, self.fit.estimates.weighted_residuals, self.order
-        )
+        return own_structure(self.fit, self._alone.trial.basis, self.order)
 
     @cached_property
     def subject(self) -> Subject:

@@ -167,15 +167,13 @@ class Envelopes:
         return standardized(self._fit, self._sound)[:, self._defined]
 
     def _orthonormal_totals(self, smoother: Smoother, rows: slice | np.ndarray) -> Array:
-        """Bins × rank: Q summed by bin. Summing the columns first spares whitening every row."""
+        """Bins × rank: Q summed by bin."""
         size, estimates = len(smoother.counts), self._fit.estimates
         bins = np.full(self._fit.design.n, size)
         bins[rows] = smoother.bins
-        totals = np.zeros((estimates.solution.source.width - 1, size + 1))
-        for block_rows, block in estimates.solution.source.blocks():
-            for total, column in zip(totals, block, strict=False):
-                total += np.bincount(bins[block_rows], column, size + 1)
-        removed = estimates.solution.whiten(totals[:, :size]).T * math.sqrt(self._shrinkage)
+        factors = np.full(len(bins), math.sqrt(self._shrinkage))
+        totals = estimates.solution.totals_by_group(bins, factors).T[:size]
+        removed = np.pad(totals, ((0, size - len(totals)), (0, 0)))  # the last bins may be empty
         if estimates.absorbed is None:
             return removed
         shares, directions = np.linalg.eigh(estimates.absorbed.explained_by_group(bins)[:size, :size])

@@ -60,6 +60,18 @@ class Model:
             spec = replace(spec, errors=self.estimates.default_errors)
         return covariance_for(spec)(self.estimates, spec)
 
+    def allows(self, spec: Spec) -> bool:
+        """Whether a Spec only asks for other errors, and they need no refit: the same rows can have them."""
+        own = replace(self.spec, errors=spec.errors, cluster=spec.cluster, lags=spec.lags)
+        if own != spec or self.uncertainty.columns or "tests" in self.estimates.unsupported:
+            return False
+        try:
+            required = covariance_for(spec).required(spec)
+            complete = all(self.design.groups(name).min() >= 0 for name in required)
+            return complete and bool(self.uncertainty_under(spec))
+        except RegressError:
+            return False
+
     def settings(self, *omitted: str) -> list[str]:
         """In words, each choice that is not the default."""
         said = options.settings(self.spec)

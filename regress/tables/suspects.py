@@ -64,15 +64,17 @@ def _copies(frame: pd.DataFrame) -> np.ndarray:
     """Their positions. Sorting one mix of a few numbers rules out nearly all rows, and spares the hashing."""
     kinds = [dtype.kind for dtype in frame.dtypes]
     numbers = [at for wanted in ("f", "iu") for at, kind in enumerate(kinds) if kind in wanted]
-    key = np.zeros(len(frame))
-    with np.errstate(all="ignore"):
-        for at in numbers[:3]:
-            key = key * np.pi + as_numbers(frame.iloc[:, at])
-    ranked = np.sort(key)
-    repeated = np.unique(ranked[1:][ranked[1:] == ranked[:-1]])
-    if not len(repeated) and not np.isnan(ranked[-2:]).all():
-        return np.zeros(0, dtype=int)
-    rows = np.flatnonzero(pd.Series(key).isin(repeated).to_numpy() | np.isnan(key))
+    rows, key = np.arange(len(frame)), np.zeros(len(frame))
+    for some in (numbers[:3], numbers[3:12]):  # codes and dates repeat, and then the first three leave many
+        with np.errstate(all="ignore"):
+            for at in some:
+                key = key * np.pi + as_numbers(frame.iloc[:, at])[rows]
+        ranked = np.sort(key)
+        repeated = np.unique(ranked[1:][ranked[1:] == ranked[:-1]])
+        if not len(repeated) and not np.isnan(ranked[-2:]).all():
+            return np.zeros(0, dtype=int)
+        suspect = pd.Series(key).isin(repeated).to_numpy() | np.isnan(key)
+        rows, key = rows[suspect], key[suspect]
     candidates = frame.iloc[rows]
     try:
         return rows[(candidates.duplicated() & candidates.notna().any(axis=1)).to_numpy()]

@@ -26,11 +26,13 @@ def test_what_if_fits_are_those_with_dummies(weights):
     for change in (
         lambda trial: trial.extended(added).without(rows),
         lambda trial: trial.without(rows).scaled(scale),
+        lambda trial: trial.without(rows).on(np.arange(2, len(frame) - 30)),
     ):
         ours, theirs = (change(first_trial(fit.estimates.solution)) for fit in fits)
         assert ours.df == theirs.df
         assert_allclose(ours.errors, theirs.errors, atol=1e-9)
-        assert_allclose(ours.unexplained(probe), theirs.unexplained(probe), atol=1e-9)
+        probed = probe[:, : len(ours.errors)]
+        assert_allclose(ours.unexplained(probed), theirs.unexplained(probed), atol=1e-9)
         assert_allclose(ours.standardized, theirs.standardized, atol=2e-3)  # theirs skips slight changes
     ours, theirs = (first_trial(fit.estimates.solution) for fit in fits)
     assert_allclose(ours.explained(np.eye(4), rows), theirs.explained(np.eye(4), rows), atol=1e-12)

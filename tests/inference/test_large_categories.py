@@ -24,6 +24,8 @@ def both(formula, monkeypatch, frame, **options):
         ("y ~ 0 + firm + z:firm + poly(x, 2)", {}),
         ("y ~ founded + firm + age + factor(year)", {"scaling": "zscore"}),
         ("y ~ x + kind:firm", {}),
+        ("y ~ firm + founded + x", {"weights": "w", "errors": "HC1", "cluster": "year"}),
+        ("y ~ I(founded + z / 1e6) + firm", {}),  # nearly aliased, and so kept
     ],
 )
 def test_the_fit_is_that_of_dense_columns(formula, options, monkeypatch):

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import special
 
-from regress.core.blocks import Array, cross_products
+from regress.core.blocks import Array
 from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence
 from regress.diagnosis.checks import phrases
@@ -51,15 +51,14 @@ class UnevenSpread(Evidence):
     @cached_property
     def share_due_to_spread(self) -> float:
         """How much of the worst standard error's log factor the fitted spread accounts for."""
-        expected = self._error_factors(self.sd / np.sqrt(np.mean(self.sd**2)))[self.slope]
+        expected = self._error_factors(self.sd / np.sqrt(np.mean(self.sd**2)), [self.slope])[0]
         return float(np.log(expected) / np.log(max(self.error_factor, 1e-6)))
 
-    def _error_factors(self, sizes: Array) -> Array:
+    def _error_factors(self, sizes: Array, slopes: list[int] | slice = slice(None)) -> Array:
         """The slopes' standard errors, were the errors of these relative sizes, over the classical ones."""
-        fit, trial = self.case.fit, self.case.subject.trial
-        meat = sum(cross_products(trial.basis[:, rows] * sizes[rows]) for rows in trial.runs())
-        loadings = fit.question.loadings
-        return np.sqrt(np.einsum("ij,ij->i", loadings @ meat, loadings).clip(0) / (loadings**2).sum(axis=1))
+        loadings, trial = self.case.fit.question.loadings[slopes], self.case.subject.trial
+        shares = ((loadings @ trial.basis[:, rows]) ** 2 @ sizes[rows] ** 2 for rows in trial.runs())
+        return np.sqrt(sum(shares) / (loadings**2).sum(axis=1))
 
     def judge(self) -> Level:
         question = self.case.fit.question

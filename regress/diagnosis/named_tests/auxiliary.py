@@ -36,7 +36,7 @@ def breusch_pagan(fit: Fit) -> NamedTest | None:
     squares *= design.n / estimates.rss
     squares -= 1
     if design.weights is None and design.formula.intercept:
-        effects = _effects(estimates, squares[None])
+        effects = estimates.solution.effects_of(squares[None])
         explained, df = float((effects**2).sum()), estimates.rank - 1
     else:
         constant = int(not design.formula.intercept)
@@ -68,19 +68,11 @@ def breusch_godfrey(fit: Fit, order: Positions) -> NamedTest | None:
     return NamedTest("Breusch–Godfrey", "χ²", statistic, (1,), float(special.chdtrc(1, statistic)), asks)
 
 
-def _effects(estimates: Estimates, columns: Array) -> Array:
-    """Q' times each row of `columns`."""
-    products = np.zeros((estimates.solution.source.width - 1, len(columns)))
-    for rows, block in estimates.solution.source.blocks():
-        products += block[:-1] @ columns[:, rows].T
-    return estimates.solution.whiten(products)
-
-
 def _gain(estimates: Estimates, columns: Array) -> tuple[float, int]:
     """By how much these further columns would lower the RSS, and how many of them are new."""
     lengths = np.sqrt(np.maximum(np.einsum("ij,ij->i", columns, columns), 1e-300))
     columns = estimates.absorbed.sweep(columns) if estimates.absorbed else columns
-    effects, products = _effects(estimates, columns), columns @ columns.T
+    effects, products = estimates.solution.effects_of(columns), columns @ columns.T
     sizes, directions = np.linalg.eigh((products - effects.T @ effects) / np.outer(lengths, lengths))
     new = sizes > 1e-11
     scores = directions.T @ (columns @ estimates.weighted_residuals / lengths)

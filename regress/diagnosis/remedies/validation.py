@@ -13,7 +13,7 @@ from regress.design.design import Design
 from regress.design.levels import is_category
 from regress.design.response import original_response, response_transform
 from regress.design.syntax import Power, walk
-from regress.diagnosis.structure.search import find_structure
+from regress.diagnosis.structure.search import unnamed_groups
 from regress.diagnosis.unusual import largest
 from regress.errors import RegressError
 from regress.inference.covariances.covariance import Folds
@@ -97,7 +97,7 @@ class Validation:
         fit, random = self.fit, np.random.default_rng(0)
         if fit.uncertainty.dependence:
             folds = fit.uncertainty.folds(FOLDS, random)[0]
-        elif (groups := _unnamed_groups(fit)) is not None:
+        elif (groups := unnamed_groups(fit)) is not None:
             folds = (random.permutation(groups.max() + 1) % FOLDS).astype(np.uint8)[groups]
         else:
             return None
@@ -159,14 +159,6 @@ class Validation:
         ends = [end for x in (*numbers.values(), self.fit.fitted) for end in (x.argmin(), x.argmax())]
         rows = np.union1d(ends, largest(self.fit.estimates.leverage, EDGE_ROWS))
         return rows, {name: _further_out(x, rows) for name, x in numbers.items()}
-
-
-def _unnamed_groups(fit: Fit) -> Positions | None:
-    """The groups whose rows move together, though the errors do not allow for it yet."""
-    found = find_structure(
-        fit, fit.estimates.orthonormal().T, fit.estimates.weighted_residuals, fit.spec.order
-    )
-    return found.grouped.column.codes if found and found.grouped and found.grouped.wrong else None
 
 
 def _error_ratios(losses: Array) -> tuple[float, float]:

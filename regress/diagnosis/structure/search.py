@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from regress.core.blocks import Array
+from regress.core.blocks import Array, Positions
 from regress.diagnosis import policy
 from regress.diagnosis.structure.columns import Column
 from regress.diagnosis.structure.groups import Glance, Grouped, Panel, glance, measure
@@ -22,6 +23,9 @@ MOST_CODED_LEVELS = 12  # of a number that is crossed although nothing shows it 
 SMOOTH_SHARE = 0.5  # of the differences between a number's levels; with more, it measures something
 PILED_UP = 0.6  # of the rows; a number with more at its three lowest values counts something
 NEARLY = 0.75  # of the largest factor
+
+# What the findings saw, for the remedies. A whole Structure would keep its fit alive.
+_unnamed: WeakKeyDictionary[Fit, Positions | None] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,22 @@ def find_structure(fit: Fit, basis: Array, residuals: Array, order: str | None) 
         ),
         layout.times[0].name if layout.times else None,
     )
+
+
+def own_structure(fit: Fit, basis: Array, order: str | None) -> Structure | None:
+    """Of the fit's residuals as they are."""
+    found = find_structure(fit, basis, fit.estimates.weighted_residuals, order)
+    if order == fit.spec.order:
+        grouped = found.grouped if found else None
+        _unnamed[fit] = grouped.column.codes if grouped and grouped.wrong else None
+    return found
+
+
+def unnamed_groups(fit: Fit) -> Positions | None:
+    """The groups whose rows move together, though the errors do not allow for it yet."""
+    if fit not in _unnamed:
+        own_structure(fit, fit.estimates.orthonormal().T, fit.spec.order)
+    return _unnamed[fit]
 
 
 def _groupings(scores: Scores, layout: Layout, serial: Serial | None) -> Iterator[Grouped]:

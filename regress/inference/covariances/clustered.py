@@ -12,7 +12,6 @@ import numpy as np
 
 from regress import wording
 from regress.core.blocks import Array, Positions
-from regress.core.groups import add_by_group
 from regress.core.sandwich import cr1_factor
 from regress.design.design import cells_of, grouping_columns
 from regress.design.spec import Spec, SpecChanges
@@ -51,20 +50,21 @@ class Clustered(Covariance):
             self.terms.append((-1, cells_of(*self.ways.values())))
         sizes = " and ".join(f"{each:,}" for each in self.counts.values())
         self.label = f"{self._by(spec)} ({sizes} clusters, {self.kind})"
-        self.df, self.matrix = self.clusters - 1, self._matrix()
+        self.df = self.clusters - 1
 
     @property
     def method(self) -> str:
         return "two-way " * (len(self.ways) - 1) + self.kind
 
+    @cached_property
+    def matrix(self) -> Array:  # type: ignore[override]
+        """On first use, because a remedy only needs to know that these errors can be had."""
+        return self._matrix()
+
     def _matrix(self) -> Array:
-        estimates = self.estimates
-        totals = [np.zeros((estimates.rank, groups.max() + 1)) for _, groups in self.terms]
-        for rows, scores in estimates.orthonormal_blocks():
-            scores *= estimates.weighted_residuals[rows]
-            for total, (_, groups) in zip(totals, self.terms, strict=True):
-                add_by_group(total, scores, groups[rows])
-        meats = [sign * (total @ total.T) for total, (sign, _) in zip(totals, self.terms, strict=True)]
+        solution, residuals = self.estimates.solution, self.estimates.weighted_residuals
+        totals = [(sign, solution.totals_by_group(groups, residuals)) for sign, groups in self.terms]
+        meats = [sign * (total @ total.T) for sign, total in totals]
         return np.sum(meats, axis=0) * self._factor
 
     @property
