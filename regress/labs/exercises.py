@@ -25,7 +25,6 @@ STRENGTHS = (1, 1.4, 2, 3, 4.5)  # tried in turn, until the fault shows
 
 @dataclass(frozen=True)
 class Exercise:
-    student: str
     table: pd.DataFrame
     fault: str
     finding: Finding  # the first that Regress reports on this table
@@ -121,7 +120,7 @@ def exercise(course: Course, student: str, seed: int = 1) -> Exercise:
             table = course.table(planted[0])
             first = diagnose(Fit(table, course.spec))[0]
             if first.check == check and first.is_remark:
-                return Exercise(student, table, planted[1], first)
+                return Exercise(table, planted[1], first)
     raise RegressError(
         "No planted fault stands out on this design: it has too few rows, or a fault of its own that comes"
         " first."
