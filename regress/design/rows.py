@@ -86,7 +86,7 @@ class Cells:
                     f"{role or quoted(write(node))} needs numbers, but {quoted(needed)} is a category, "
                     f"with values such as {held}. Choose another column, change this one's type, or score "
                     "its answers under Prepare on the Data page."
-                    + " For a yes/no model, mark all but two answers as missing there."
+                    + " For a yes/no model, enter its other answers as values that mean missing."
                     * (role == "The response")
                 )
             else:
