@@ -96,7 +96,7 @@ AFTER_TREND = 0.5  # the correlation of neighbours that a trend may leave; with 
 SEASON_SHARE = 0.3  # of the residuals' changes, that a cycle explains
 
 # New rows with known responses. A shift matters from TYPICAL_BIAS or TYPICAL_LINK_BIAS on.
-ALPHA_NEW_ROWS = 0.007  # for each of seven findings
+ALPHA_NEW_ROWS = 0.007  # for each of six findings, and a forecast's seventh
 ERROR_GROWTH = 1.25  # an error on unseen rows over the one that was shown or expected
 COVERAGE_SHORTFALL = 0.05
 DRIFT_SIZE = 0.25  # in SDs of a covariate's ranks

@@ -66,11 +66,7 @@ def _of_categories(column: pd.Series, missing: int) -> ColumnSummary:
         f"{excerpt(value_text(level), 20)} ({rows:,})" for level, rows in counts.iloc[:3].items()
     )
     text = f"{wording.count(len(counts), 'level')}: {commonest}{', …' if len(counts) > 3 else ''}"
-    advice = (
-        "Too many levels for a covariate: filter to a few, or cluster by it"
-        if len(counts) > MANY_LEVELS
-        else ""
-    )
+    advice = "Too many levels: absorb or cluster by it" if len(counts) > MANY_LEVELS else ""
     return ColumnSummary(missing, text, counts.iloc[:BARS].tolist(), advice)
 
 

@@ -15,6 +15,17 @@ function applyTheme(layout, ink, paper, family) {
   }
 }
 
+// Plotly neither wraps nor shortens a title. One that would be cut starts at the edge, and shrinks to fit.
+function fitTitle({ title, margin }, width, family) {
+  if (!title?.text || !title.font?.size) return;
+  const pen = (fitTitle.pen ??= document.createElement("canvas").getContext("2d"));
+  pen.font = `${title.font.size}px ${family}`;
+  const needed = pen.measureText(title.text.replace(/&#?\w+;/g, "n").replace(/<[^>]*>/g, "")).width;
+  if (needed <= width - margin.l) return;
+  Object.assign(title, { xref: "container", x: 0, xanchor: "left" });
+  title.font.size = Math.max(11, Math.floor(title.font.size * Math.min(1, width / needed)));
+}
+
 class Chart {
   constructor(parent) {
     this.root = element("div", "chart", parent);
@@ -52,6 +63,7 @@ class Chart {
     const { data, layout, config, description } = JSON.parse(this.json);
     Object.assign(this.graph, { role: "figure", ariaLabel: description });
     applyTheme(layout, ink, paper, family);
+    fitTitle(layout, size.width, family);
     const save = { name: "Save as a picture", icon: Plotly.Icons.camera, click: () => this.save() };
     const enlarge = { name: "Enlarge", icon: CORNERS, click: () => this.enlarge() };
     const tools = { modeBarButtons: [[save, "zoom2d", "pan2d", "resetScale2d", enlarge]], responsive: false };

@@ -64,3 +64,10 @@ def test_every_export_is_written(kind):
 def test_a_long_formula_does_not_hide_the_effects_in_the_status_line():
     long = "y ~ x * kind + z + I(x^2) + I(x^3) + I(z^2) + I(z^3) + I(x * z) + I(x^4) + I(z^4) | firm + year"
     assert "absorbs `firm` and `year`" in app_test("predict", analysis(long)).markdown[0].value
+
+
+def test_the_typical_values_are_no_extrapolation():
+    frame = panel()
+    frame["x"] += 50 * frame["firm"].astype("category").cat.codes
+    table = regress.read_table(frame.to_csv(index=False).encode(), name="panel.csv")
+    assert not app_test("predict", Analysis(table, Spec("y ~ x + z | firm"))).warning

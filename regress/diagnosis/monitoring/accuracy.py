@@ -71,10 +71,14 @@ def _is_forecast(design: Design) -> bool:
 
 
 def swings(scored: Scored) -> Finding | None:
-    """The slope of the observed on the predicted, which should be 1 (Mincer and Zarnowitz)."""
+    """A forecast's slope of observed on predicted, which should be 1 (Mincer and Zarnowitz).
+
+    On other rows `error` sees a wrong slope. In a series, errors that drift can hide it from that test.
+    """
     fit, old, fitted = scored.fit, scored.old_errors, scored.table["fitted"].to_numpy()
     x, errors = fitted - fitted.mean(), scored.errors - scored.errors.mean()
-    if isinstance(fit.estimates, Generalized) or len(x) < FEWEST_ROWS or x.std() <= 1e-9 * abs(fitted[0]):
+    too_little = len(x) < FEWEST_ROWS or x.std() <= 1e-9 * abs(fitted[0])
+    if too_little or isinstance(fit.estimates, Generalized) or not _is_forecast(fit.design):
         return None
     slope, usual = float(x @ errors / (x @ x)), root_mean_square(old)
     left, leverage = errors - slope * x, np.minimum(1 / len(x) + x**2 / (x @ x), 0.99)
@@ -89,9 +93,9 @@ def swings(scored: Scored) -> Finding | None:
     if (level := level_of(p_value, harms)) == "clear":
         return nothing_seen(scored, "swings", "No misfit seen", seen)
     advice = (
-        "Swings that grow with the level, as seasons often do, call for the log of the response."
-        if slope > 0 and _is_forecast(fit.design)
-        else f"The covariates count for {'more' if slope > 0 else 'less'} here than in the fitted rows."
+        "If the swings grow with the level, as seasons often do, take the log of the response. Else refit."
+        if slope > 0
+        else "The model's trend or pattern has weakened in these rows. Refit on recent ones."
     )
     title = f"The predictions swing too {'little' if slope > 0 else 'much'}"
     return Finding(title, seen, advice, check="swings", level=level, plot="fitted")

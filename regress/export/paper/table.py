@@ -114,7 +114,7 @@ def _decimals(errors: Iterable[float]) -> int:
 def _fixed(value: float, decimals: int) -> str:
     if not math.isfinite(value) or decimals > 7 or abs(value) >= 1e12:
         return wording.signed(wording.number(value, 3))
-    return f"{value:,.{decimals}f}".replace("-", "−")
+    return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
 def _foot(fits: Sequence[Fit]) -> Iterator[Row]:

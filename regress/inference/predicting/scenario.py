@@ -34,11 +34,12 @@ class Input:
 def inputs(fit: Model) -> list[Input]:
     """Typical values are medians and commonest levels.
 
-    Those could break the dependencies of an aliased design, which gets its most central row instead.
+    Those could break the dependencies of an aliased design, or lie far from an absorbed level's own rows.
+    Such a model gets its most central row instead.
     """
     design, found = fit.design, {}
     rows = slice(None)
-    if not fit.parameters.kept.all():
+    if design.formula.absorbed or not fit.parameters.kept.all():
         central = int(np.argmin(fit.estimates.leverage / (1 if design.weights is None else design.weights)))
         rows = slice(central, central + 1)
     for variable, codes in design.categories:
@@ -51,7 +52,7 @@ def inputs(fit: Model) -> list[Input]:
         if is_category(design.frame[name]) or (name in by_level and name not in spans):
             codes, labels = encode_levels(design.column(name))
             levels = tuple(labels[code] for code in np.unique(codes[codes >= 0]))
-            commonest = labels[np.bincount(codes[codes >= 0]).argmax()]
+            commonest = labels[np.bincount(codes[rows][codes[rows] >= 0], minlength=1).argmax()]
             found[name] = Input(
                 name, "category", commonest, levels=levels, weight_only=name not in covariates
             )

@@ -42,7 +42,7 @@ def show(fit: Fit) -> None:
             across = 2 if len(fields) > 5 else 1
             for position, field in enumerate(fields):
                 if position % across == 0:
-                    places = st.columns(across)
+                    places = st.columns(across, vertical_alignment="bottom")
                 with places[position % across]:
                     _field(field, values[field.column], typed, f"value-{position}-{field.kind}")
         if not fields:
