@@ -16,6 +16,7 @@ from regress.tables.formats.encoding import to_utf8
 from regress.tables.formats.labelled import read_labelled
 from regress.tables.formats.parquet import read_parquet
 from regress.tables.formats.r_data import read_r
+from regress.tables.formats.sizes import Allowance
 from regress.tables.layout.grid import Grid
 from regress.tables.layout.naming import unique_names
 from regress.tables.layout.summaries import summary_rows
@@ -49,7 +50,9 @@ def read_table(
         raw, own_name = sources.load(source)
         unpacked = sources.unpack(raw, options.member)
         kind = sources.format_of(unpacked.content)
-        settled, decisions = _read(unpacked, kind, options, progress or (lambda share: None))
+        settled, decisions = _read(
+            unpacked, kind, options, Allowance(len(raw)), progress or (lambda share: None)
+        )
         frame = pd.DataFrame({name: column.values for name, column in settled.items()}, copy=False)
     except MemoryError:
         raise RegressError(
@@ -76,14 +79,18 @@ def _with_overrides(options: ReadOptions, overrides: dict[str, Any]) -> ReadOpti
 
 
 def _read(
-    unpacked: sources.Unpacked, kind: sources.Format, options: ReadOptions, progress: Callable[[float], None]
+    unpacked: sources.Unpacked,
+    kind: sources.Format,
+    options: ReadOptions,
+    allowance: Allowance,
+    progress: Callable[[float], None],
 ) -> tuple[dict[str, Settled], list[Decision]]:
     if kind == "parquet":
-        return read_parquet(unpacked.content, options)
+        return read_parquet(unpacked.content, options, allowance)
     if kind == "r":
-        return read_r(unpacked.content, options)
+        return read_r(unpacked.content, options, allowance)
     if kind not in GRID_FORMATS:
-        return read_labelled(unpacked.content, kind, unpacked.catalog, options)
+        return read_labelled(unpacked.content, kind, unpacked.catalog, options, allowance)
     grid = cut_grid(unpacked.content, kind, options)
     progress(_CUTTING_SHARE)
     settled = data_of(grid, options, lambda share: progress(_CUTTING_SHARE + share * (1 - _CUTTING_SHARE)))

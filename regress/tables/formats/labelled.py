@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from regress.tables.formats.sizes import check_shape
+from regress.tables.formats.labelled_sizes import check_xport_end, foresee
+from regress.tables.formats.sizes import Allowance, check_shape
 from regress.tables.formats.typed_files import damaged, typed_columns
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
@@ -44,7 +45,7 @@ _STATA_MONTHS = {"m": 1, "q": 3, "h": 6}
 
 
 def read_labelled(
-    raw: bytes, kind: str, catalog: bytes | None, options: ReadOptions
+    raw: bytes, kind: str, catalog: bytes | None, options: ReadOptions, allowance: Allowance
 ) -> tuple[dict[str, Settled], list[Decision]]:
     import pyreadstat
 
@@ -57,6 +58,9 @@ def read_labelled(
     try:
         _, about = read(metadataonly=True, **({"user_missing": True} if kind == "sav" else {}))
         check_shape(about.number_rows or 0, about.number_columns)
+        if kind == "xport":
+            check_xport_end(raw, about)
+        foresee(read, about, raw, allowance)
         frame, _ = read(disable_datetime_conversion=True)  # pyreadstat knows few formats, and wraps times
         labels = about.variable_value_labels
         if catalog and kind == "sas7bdat":

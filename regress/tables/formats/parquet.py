@@ -1,5 +1,8 @@
 """Parquet, with what pandas notes in it about row labels, categories and periods."""
 
+import re
+from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -7,25 +10,28 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regress.tables.formats.sizes import check_bytes, check_shape
-from regress.tables.formats.typed_files import damaged, is_text, typed_columns
+from regress.tables.formats.sizes import COPIES, Allowance, check_bytes, check_shape
+from regress.tables.formats.typed_files import damaged, typed_columns
 from regress.tables.options import ReadOptions
 from regress.tables.table import Decision
 from regress.tables.values.settling import Settled
 
+FEWEST_BATCH_ROWS, BATCH_BYTES = 64, 50_000_000
+CELL_BYTES = {"BOOLEAN": 2, "INT32": 5}  # others count as 8; these widen only in their last copy
 
-def read_parquet(raw: bytes, options: ReadOptions) -> tuple[dict[str, Settled], list[Decision]]:
+
+def read_parquet(
+    raw: bytes, options: ReadOptions, allowance: Allowance
+) -> tuple[dict[str, Settled], list[Decision]]:
     import pyarrow.parquet as pq
 
     try:
         file = pq.ParquetFile(pa.BufferReader(raw))
-        about = file.metadata
-        check_shape(about.num_rows, about.num_columns)
-        check_bytes(
-            sum(about.row_group(g).total_byte_size for g in range(about.num_row_groups)),
-            "Unpacked, the file is",
-        )
-        check_bytes(parquet_text_bytes(raw), "Unpacked, the file is")
+        check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        unpacked = 0
+        for size in _unpacked_sizes(raw, file):
+            check_bytes(unpacked := unpacked + size, "Unpacked, the file is")
+            allowance.spend(COPIES * size)
         table = file.read()
         table.validate(full=True)
         table = _as_pandas_meant(table)
@@ -34,16 +40,39 @@ def read_parquet(raw: bytes, options: ReadOptions) -> tuple[dict[str, Settled], 
     return typed_columns(table, options)
 
 
-def parquet_text_bytes(raw: bytes) -> int:
-    """The size of the text columns once unpacked: one long text, stored once, may stand in every row."""
+def _unpacked_sizes(raw: bytes, file: Any) -> Iterator[int]:
+    """In parts, and what the file states first: the texts have to be read to be measured."""
     import pyarrow.parquet as pq
 
-    texts = [field.name for field in pq.read_schema(pa.BufferReader(raw)) if is_text(field.type)]
-    columns = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=texts).read(texts).columns
-    chunks = (chunk for column in columns for chunk in column.chunks if pa.types.is_dictionary(chunk.type))
-    return sum(
-        pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in chunks
-    )
+    about, texts = file.metadata, []
+    categories = {field.name for field in file.schema_arrow if pa.types.is_dictionary(field.type)}
+    for group, place in product(range(about.num_row_groups), range(about.num_columns)):
+        chunk, length = about.row_group(group).column(place), file.schema.column(place).length
+        yield max(
+            chunk.total_uncompressed_size,
+            chunk.num_values * max(length, CELL_BYTES.get(chunk.physical_type, 8)),
+        )
+        # Only these encodings store a text once for many rows.
+        is_text = chunk.physical_type == "BYTE_ARRAY" and chunk.path_in_schema not in categories
+        if is_text and re.search("DICTIONARY|DELTA_BYTE", " ".join(chunk.encodings)):
+            texts.append((group, place, chunk))
+    coded = pq.ParquetFile(pa.BufferReader(raw), read_dictionary=[place for _, place, _ in texts])
+    for group, _, chunk in texts:
+        if any(encoding.startswith("DELTA") for encoding in chunk.encodings):  # Arrow cannot keep these coded
+            rows = max(BATCH_BYTES // max(chunk.total_uncompressed_size, 1), FEWEST_BATCH_ROWS)
+            yield from (batch.nbytes for batch in file.iter_batches(rows, [group], [chunk.path_in_schema]))
+        else:
+            for batch in coded.iter_batches(row_groups=[group], columns=[chunk.path_in_schema]):
+                yield sum(map(_text_bytes, batch.columns))
+
+
+def _text_bytes(cells: pa.Array) -> int:
+    """Of the coded texts in these cells, at any depth, once they are written out."""
+    if pa.types.is_dictionary(cells.type):
+        return pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+    if pa.types.is_struct(cells.type):
+        return sum(map(_text_bytes, cells.flatten()))
+    return _text_bytes(cells.values) if pa.types.is_nested(cells.type) else 0
 
 
 def _as_pandas_meant(table: pa.Table) -> pa.Table:

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, Literal
 
 from regress.errors import RegressError
-from regress.tables.formats.sizes import check_bytes
+from regress.tables.formats.sizes import COPIES, Allowance, check_bytes
 from regress.tables.table import Decision
 from regress.wording import names, no_such, quoted
 
@@ -69,11 +69,13 @@ def load(source: Source) -> tuple[bytes, str]:
     return _drain(source, "The file is"), Path(str(getattr(source, "name", "data"))).name
 
 
-def _drain(file: BinaryIO | io.BufferedIOBase, what: str) -> bytes:
+def _drain(file: BinaryIO | io.BufferedIOBase, what: str, allowance: Allowance | None = None) -> bytes:
     gathered = io.BytesIO()
     while piece := file.read(_PIECE):
         gathered.write(piece)
         check_bytes(gathered.tell(), what)
+        if allowance:
+            allowance.spend(COPIES * len(piece))
     return gathered.getvalue()
 
 
@@ -91,7 +93,7 @@ def unpack(raw: bytes, member: str | None = None) -> Unpacked:
             check_bytes(int.from_bytes(raw[-4:], "little"), _UNPACKED)
         for signature, opener in _COMPRESSIONS.items():
             if re.match(signature, raw):
-                return Unpacked(_drain(opener(io.BytesIO(raw)), _UNPACKED))
+                return Unpacked(_drain(opener(io.BytesIO(raw)), _UNPACKED, Allowance(len(raw))))
         return _from_zip(raw, member) if raw.startswith(b"PK\x03\x04") else Unpacked(raw)
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError):
         raise RegressError(
@@ -118,6 +120,7 @@ def _from_zip(raw: bytes, member: str | None) -> Unpacked:
         raise RegressError(no_such("file in this zip called", member, tables))
     data = [name for name in tables if not _DESCRIPTION.search(PurePosixPath(name).name)] or tables
     chosen = member or max(data, key=sizes.__getitem__)
+    Allowance(len(raw)).spend(COPIES * sum(sizes[name] for name in (chosen, *catalogs[:1])))
     if (content := archive.read(chosen)).startswith(b"PK\x03\x04"):
         _checked_zip(content)
     note = f"This is {quoted(chosen)}. The zip file also holds {names(n for n in tables if n != chosen)}."
