@@ -24,7 +24,11 @@ from regress.wording import count, number, quoted
 
 
 def measure(case: Case) -> Evidence:
-    found = filter(None, [_aliased(case.fit), overlap(case.fit), absorbed_overlap(case.fit), _near(case.fit)])
+    found = []
+    for evidence in filter(None, (look(case.fit) for look in (_aliased, overlap, absorbed_overlap, _near))):
+        if evidence.judge() == "matters":  # nothing later could come before it
+            return evidence
+        found.append(evidence)
     return min(found, key=lambda evidence: LEVELS.index(evidence.judge()))
 
 
@@ -191,7 +195,9 @@ def _vifs(fit: Fit, terms: list[TermColumns]) -> Array:
         for columns in [_constant_columns(fit), *(term.columns for term in terms)]
     )
     columns = triangular_inverse(fit.parameters.basis[kept])[:, np.concatenate([constant, *groups])]
-    factor = np.asarray(np.linalg.qr(columns, mode="r"))[len(constant) :, len(constant) :]
+    if np.tril(columns, -1).any():  # as it is unless they are the model's first terms
+        columns = np.asarray(np.linalg.qr(columns, mode="r"))
+    factor = columns[len(constant) : columns.shape[1], len(constant) :]
     sizes = np.array([len(group) for group in groups])
     ranges = [range(stop - size, stop) for size, stop in zip(sizes, np.cumsum(sizes), strict=True)]
     return generalized_vif(factor, triangular_inverse(factor), ranges) ** (1 / sizes)

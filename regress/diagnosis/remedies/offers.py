@@ -53,7 +53,9 @@ def tried(fit: Fit, remedy: Remedy) -> Fit | None:
 
 
 def fitting(fit: Fit, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
-    return tuple(remedy for remedy in remedies if tried(fit, remedy))
+    return tuple(
+        one for one in remedies if one.spec != fit.spec and (fit.allows(one.spec) or tried(fit, one))
+    )
 
 
 def improving(

@@ -17,6 +17,7 @@ from regress.tables.table import Decision
 from regress.tables.values.settling import Settled
 
 FEWEST_BATCH_ROWS, BATCH_BYTES = 64, 50_000_000
+ROW_BYTES = 64  # of memory, while one column is converted
 CELL_BYTES = {"BOOLEAN": 2, "INT32": 5}  # others count as 8; these widen only in their last copy
 
 
@@ -28,6 +29,7 @@ def read_parquet(
     try:
         file = pq.ParquetFile(pa.BufferReader(raw))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        allowance.spend(ROW_BYTES * file.metadata.num_rows)
         unpacked = 0
         for size in _unpacked_sizes(raw, file):
             check_bytes(unpacked := unpacked + size, "Unpacked, the file is")

@@ -56,7 +56,8 @@ def _data_frames(raw: bytes, encoding: str | None, allowance: Allowance) -> dict
 
     classes = {
         **rdata.conversion.DEFAULT_CLASS_MAP,
-        **dict.fromkeys(("factor", "ordered"), _factor),
+        "factor": _factor,
+        "ordered": _factor,
         "data.frame": _frame,
         "Date": lambda days, _: from_days(_doubles(days)),
         "POSIXct": lambda seconds, _: from_days(_doubles(seconds) / 86_400),

@@ -71,7 +71,7 @@ def _holding(fit: Fit, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
         if replace(remedy.spec, chosen_by=fit.spec.chosen_by) == fit.spec:
             continue
         try:
-            after = Fit(fit.data, remedy.spec)
+            after = fit if fit.allows(remedy.spec) else Fit(fit.data, remedy.spec)
         except RegressError:
             continue
         if after.design.n >= LEAST_KEPT * fit.design.n and _aliased(after) <= _aliased(fit):
