@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 import tracemalloc
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -64,18 +65,25 @@ def many_levels() -> Iterator[Result]:
     store, x = random.integers(stores, size=n), random.normal(size=n)
     y = x + random.normal(size=stores)[store] + random.normal(size=n)
     frame = pd.DataFrame({"y": y, "x": x, "store": [f"store {code}" for code in store]})
+    frame["area"] = random.normal(size=stores)[store]
 
-    def work() -> object:
-        fit = regress.fit(frame, "y ~ x + store")
+    def work(formula: str, options: dict[str, str]) -> object:
+        fit = regress.fit(frame, formula, **options)
         return fit.coefficients, regress.diagnose(fit)
 
-    task, shape = "`y ~ x + store`: table and findings", f"{n:,} rows, {stores:,} levels"
-    yield Result(task, shape, best_time(work), at_most=2)
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    yield Result(f"{task}, peak memory", shape, peak / 1e6, unit="MB", at_most=800)
+    for formula, options, remark in [
+        ("y ~ x + store", {}, ""),
+        ("y ~ x + area + store", {}, ", aliased"),
+        ("y ~ x + store", {"cluster": "store", "errors": "HC1"}, ", CR1 errors"),
+        ("y ~ x + store", {"cluster": "store"}, ", CR2 errors"),
+    ]:
+        task, shape = f"`{formula}`{remark}: table and findings", f"{n:,} rows, {stores:,} levels"
+        yield Result(task, shape, best_time(partial(work, formula, options)), at_most=2)
+        tracemalloc.start()
+        work(formula, options)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        yield Result(f"{task}, peak memory", shape, peak / 1e6, unit="MB", at_most=800)
 
 
 def run() -> Iterator[Result]:

@@ -10,6 +10,7 @@ Ag·Ãh. Here A is z'V, or with weights z'[U C], and Ã is A, or with weights z'
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ BATCH_CELLS = 150_000
 MOST_CELLS = 4_000_000
 SINGULAR = 1e-10  # an eigenvalue of B below this is zero: the model fits that part of the cluster exactly
 SMALL_LEVERAGE = 0.02  # below this a few terms of a power series give B^(−½), far faster than eigenvectors
+HEAVY = 0.25  # no cluster holds a greater share of any estimate than its leverage
 MOST_JOINT_WORK = 4e9  # multiplications
 
 
@@ -89,11 +91,18 @@ class AdjustedClusters:
         return np.roll(sides, self._width, axis=-1) if self._weighted else sides
 
     def working_variances(self, loadings: Array) -> Array:
-        return np.asarray(np.einsum("ij,ij->i", loadings @ self._working[: self.rank, : self.rank], loadings))
+        return np.asarray(np.einsum("ij,ij->i", self._times_working(loadings), loadings))
 
-    def held_by_heavy(self, leverage: float) -> Array:
-        """The part of the working covariance of Q'y that is due to the clusters of greater leverage."""
-        heavy = np.vstack([b.plain[b.leverages > leverage].reshape(-1, self.rank) for b in self._batches])
+    def _times_working(self, loadings: Array) -> Array:
+        return loadings @ self._working[: self.rank, : self.rank]
+
+    def held_by_heavy(self, loadings: Array) -> Array:
+        """The part of each working variance that is due to the clusters of high leverage."""
+        return np.asarray(np.einsum("ij,ij->i", loadings @ self._heavy, loadings))
+
+    @cached_property
+    def _heavy(self) -> Array:
+        heavy = np.vstack([b.plain[b.leverages > HEAVY].reshape(-1, self.rank) for b in self._batches])
         return heavy.T @ heavy
 
     @property
@@ -104,8 +113,13 @@ class AdjustedClusters:
             width, self.count
         )
 
+    def _own(self, loadings: Array) -> Array:
+        """On the columns that were adjusted."""
+        return loadings
+
     def _parts(self, loadings: Array) -> Iterator[tuple[Array, Array]]:
         """By batch: z and A, each clusters × functions × something."""
+        loadings = self._own(loadings)
         for batch in self._batches:
             checkpoint()
             z = (batch.adjusted.reshape(-1, self.rank) @ loadings.T).reshape(*batch.adjusted.shape[:2], -1).mT
@@ -140,21 +154,28 @@ class AdjustedClusters:
         total, squares = diagonal.sum(axis=1), np.square(diagonal).sum(axis=1) + between.clip(0)
         return np.divide(total**2, squares, out=np.ones_like(total), where=squares > 0).clip(1), total
 
-    def shares(self, loading: Array) -> tuple[Array, Array]:
-        """By cluster number: its share of one function's variance, and the share that no residual shows."""
-        loading = loading / np.abs(loading).max()
-        whole, seen = np.empty((2, self.count))
-        for batch, (z, sides) in zip(self._batches, self._parts(loading[None]), strict=True):
-            whole[batch.clusters] = np.square(batch.plain @ loading).sum(axis=1)
-            seen[batch.clusters] = np.square(z).sum(axis=(1, 2)) - (sides * self._partner(sides)).sum(
-                axis=(1, 2)
-            )
-        return whole / whole.sum(), (whole - seen) / whole.sum()
+    def shares(self, loadings: Array) -> Iterator[tuple[Array, Array]]:
+        """For each function, by cluster number: its share of the variance, and the share that none shows."""
+        step = max(MOST_CELLS // sum(len(b.sides) * max(b.sides.shape[1:]) for b in self._batches), 1)
+        for start in range(0, len(loadings), step):
+            whole, seen = self._by_cluster(loadings[start : start + step])
+            total = whole.sum(axis=1, keepdims=True)
+            yield from zip(whole / total, (whole - seen) / total, strict=True)
+
+    def _by_cluster(self, loadings: Array) -> Array:
+        """The whole variance and what the residuals show of it, each as functions × clusters."""
+        variances = np.empty((2, self.count, len(loadings)))
+        for batch, (z, sides) in zip(self._batches, self._parts(loadings), strict=True):
+            plain = batch.plain @ self._own(loadings).T
+            variances[0, batch.clusters] = np.einsum("gkm,gkm->gm", plain, plain)
+            inner = np.einsum("gmr,gmr->gm", sides, self._partner(sides))
+            variances[1, batch.clusters] = np.einsum("gmk,gmk->gm", z, z) - inner
+        return np.ascontiguousarray(variances.mT)
 
     def hotelling(self, loadings: Array) -> tuple[float, float]:
         """The df of a Wishart matrix as variable as these functions' CR2 covariance, for the HTZ test; and
         the least share of any combination's variance that the residuals show."""
-        working = loadings @ self._working[: self.rank, : self.rank] @ loadings.T
+        working = self._times_working(loadings) @ loadings.T
         loadings = np.linalg.solve(np.linalg.cholesky(working), loadings)
         expected = sum(
             np.tensordot(z, z, ([0, 2], [0, 2])) - np.tensordot(a, self._partner(a), ([0, 2], [0, 2]))

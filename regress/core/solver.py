@@ -119,7 +119,7 @@ class Solution:
     def totals_by_group(self, groups: Positions, factors: Array) -> Array:
         """Rank × groups: the sums of Q's rows, each multiplied by its factor."""
         if self.sparse and not self.factorization.slices:
-            return self.whiten(self.sparse.totals_by_group(groups, factors).T[:-1])
+            return self.sparse.totals_by_group(groups, factors, self.whitener).T
         totals = np.zeros((self.rank, groups.max() + 1))
         for rows, block in self.orthonormal_blocks():
             add_by_group(totals, np.multiply(block, factors[rows], out=block), groups[rows])

@@ -16,6 +16,7 @@ from regress.core.blocks import Array, Positions, RowSource
 from regress.core.checkpoints import checkpoint
 
 BLOCK_ROWS = 4_096
+THIN = 0.05  # with a smaller share of its cells filled, a matrix multiplies faster as a sparse one
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,11 @@ class SparseRows:
         totals[:, self.full] = weights @ self.full_values.T
         return np.asarray(totals)
 
-    def totals_by_group(self, groups: Positions, factors: Array) -> Array:
-        return self.totals(sparse.csr_array((factors, (groups, np.arange(len(groups))))))
+    def totals_by_group(self, groups: Positions, factors: Array, whitener: Array) -> Array:
+        """Groups × rank: the sums of XT's rows, each multiplied by its factor."""
+        totals = self.totals(sparse.csr_array((factors, (groups, np.arange(len(groups))))))[:, :-1]
+        is_thin = np.count_nonzero(totals) < THIN * totals.size  # as where each group holds few levels
+        return np.asarray((sparse.csr_array(totals) if is_thin else totals) @ whitener)
 
     def _blocks(self) -> Iterator[sparse.csr_array]:
         placing = sparse.eye_array(self.width, format="csr")[self.full]
@@ -85,7 +89,9 @@ class SparseRows:
             yield self._others[rows] + sparse.csr_array(self.full_values[:, rows].T) @ placing
 
     def residuals(self, coefficients: Array) -> Array:
-        combination = np.append(-coefficients, 1)
+        return self.combined(np.append(-coefficients, 1))
+
+    def combined(self, combination: Array) -> Array:
         return combination[self.full] @ self.full_values + self._others @ combination
 
     def leverage(self, whitener: Array) -> Array:

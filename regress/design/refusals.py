@@ -46,12 +46,12 @@ def check_size(layout: Layout, n: int, left_out: Sequence[LeftOut], penalized: b
         advice = "Use fewer covariates, or filter the rows."
     else:
         return
-    raise _too_large(layout, n, problem, advice)
+    raise too_large(layout, n, problem, advice)
 
 
 def too_few_rows(layout: Layout, n: int, left_out: Sequence[LeftOut]) -> RegressError:
     size = f"{_rows_in_use(n, left_out)} for {layout.width:,} coefficients"
-    return _too_large(
+    return too_large(
         layout,
         n,
         f"{size}, so the error cannot be estimated.",
@@ -76,7 +76,7 @@ def worth_absorbing(layout: Layout, n: int) -> Basis | None:
     return max(able, key=lambda variable: len(variable.levels), default=None)
 
 
-def _too_large(layout: Layout, n: int, problem: str, advice: str) -> RegressError:
+def too_large(layout: Layout, n: int, problem: str, advice: str) -> RegressError:
     many = max(layout.width // 4, 5)
     if (category := worth_absorbing(layout, n)) and len(category.levels) > many and layout.width < n:
         name = quoted(category.label)

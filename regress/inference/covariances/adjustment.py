@@ -1,5 +1,7 @@
 """CR2 for one grouping of a fit, with the absorbed effects that bear on it."""
 
+from functools import cached_property
+
 import numpy as np
 
 from regress.core.blocks import Array, Positions
@@ -28,6 +30,27 @@ class Adjustment(AdjustedClusters):
         if columns is None:  # the effects that were left out shrink all residuals alike, as in CR1
             self.inflation = (design.n - estimates.rank) / estimates.df_clustered(groups)
             self.scores *= np.sqrt(self.inflation)
+
+    @property
+    def meat(self) -> Array:
+        return self.scores.T @ self.scores
+
+    def share_of_levels(self, loading: Array) -> float:
+        """How much of an estimate's variance is known to come from levels that lie within the clusters."""
+        return 0.0
+
+    def row_weights(self, loading: Array) -> Array:
+        return loading @ self._columns[: len(loading)]
+
+    def on_rows(self, loading: Array, rows: Positions) -> tuple[Array, Array]:
+        """The model's orthonormal columns on these rows, and the loading on the first of them."""
+        return self._columns[:, rows], loading
+
+    @cached_property
+    def _columns(self) -> Array:
+        own = self.estimates.orthonormal().T
+        columns = with_crossing(self.estimates, own, self.groups)
+        return own if columns is None else columns
 
 
 def with_crossing(estimates: Estimates, own: Array, groups: Positions | None) -> Array | None:

@@ -7,6 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from regress.core.blocks import Array
+from regress.design.refusals import too_large
+from regress.design.spec import Spec
 from regress.design.spelling import Speller
 from regress.inference.covariances import script_functions
 from regress.inference.covariances.adjustment import Adjustment
@@ -14,6 +16,7 @@ from regress.inference.covariances.carrying import MOST_UNSEEN, Examined
 from regress.inference.covariances.clustered import NAMES, Clustered
 from regress.inference.covariances.covariance import VANISHING, Choice, Kernel, Remaining
 from regress.inference.covariances.small_sample import SmallSample
+from regress.inference.estimators import Estimates
 from regress.wording import quoted
 
 FEW_CLUSTERS = 10
@@ -25,15 +28,22 @@ class BiasReduced(SmallSample, Clustered):
     }
     kind = "CR2"
 
+    def __init__(self, estimates: Estimates, spec: Spec) -> None:
+        super().__init__(estimates, spec)
+        if not self._adjustable:
+            size = f"{self.design.n:,} rows × {self.design.layout.width:,} columns"
+            problem = f"CR2 errors {self._by(spec)} would take too much memory on {size}."
+            raise too_large(self.design.layout, self.design.n, problem, "Choose CR1 errors.")
+
     def _matrix(self) -> Array:
         pairs = zip(self.terms, self._adjusted, strict=True)
-        return np.asarray(np.sum([sign * (each.scores.T @ each.scores) for (sign, _), each in pairs], axis=0))
+        return np.asarray(np.sum([sign * each.meat for (sign, _), each in pairs], axis=0))
 
     def std_errors(self, loadings: Array) -> Array:
         """With two groupings, never less than either alone gives (MacKinnon, Nielsen and Webb, 2024)."""
         errors = super().std_errors(loadings)
         for each in self._adjusted[:-1]:
-            variances = np.einsum("ij,ij->i", loadings @ (each.scores.T @ each.scores), loadings)
+            variances = np.einsum("ij,ij->i", loadings @ each.meat, loadings)
             rounding = VANISHING * self.estimates.variance * np.square(loadings).sum(axis=1)
             errors = np.maximum(errors, np.sqrt(np.where(variances > rounding, variances, 0)))
         return errors

@@ -8,15 +8,15 @@ import numpy as np
 
 from regress import wording
 from regress.core.blocks import Array, Positions
+from regress.core.cr2 import HEAVY
 from regress.core.permutation import CANCELLED, FEWEST_PLACEBOS, Permutation, permute
-from regress.inference.covariances.adjustment import Adjustment, with_crossing
+from regress.inference.covariances.adjustment import Adjustment
 from regress.wording import quoted
 
 MOST_UNSEEN = 0.1  # of an estimate's variance, the most that the residuals may fail to show
 MOST_IN_TWO = 0.75  # the most that two clusters may hold
 FEWEST_CLUSTERS = 8  # among fewer, any two hold much of it
 MOST_AMONG_TREATED = 0.85  # of what three treated clusters hold, the most that two of them may
-HEAVY = 0.25  # no cluster holds a greater share of any estimate than its leverage
 LEAST_PATTERN = 0.8  # of the carriers' weights in the estimate, the least that a pattern must account for
 
 
@@ -73,15 +73,17 @@ class Carriers:
     def find(self, loadings: Array) -> dict[int, Carried]:
         """By position among the loadings."""
         scaled = loadings / np.abs(loadings).max(axis=1, keepdims=True).clip(np.finfo(float).tiny)
-        in_heavy = np.einsum("ij,ij->i", scaled @ self._heavy, scaled)
+        in_heavy = self.adjusted.held_by_heavy(scaled)
         suspects = np.flatnonzero(in_heavy > MOST_UNSEEN * self.adjusted.working_variances(scaled))
-        found = {} if self.estimates.exact else {int(j): self._carried(loadings[j]) for j in suspects}
+        pairs = (
+            () if self.estimates.exact else zip(suspects, self.adjusted.shares(scaled[suspects]), strict=True)
+        )
+        found = {int(j): self._carried(loadings[j], *shares) for j, shares in pairs}
         return {position: carried for position, carried in found.items() if carried}
 
-    def _carried(self, loading: Array) -> Carried | None:
-        shares, unseen = self.adjusted.shares(loading)
-        if np.sort(unseen)[-2:].sum() > max(MOST_UNSEEN, 0.9 * unseen.sum()):
-            largest = np.argsort(-unseen)[:2]
+    def _carried(self, loading: Array, shares: Array, unseen: Array) -> Carried | None:
+        largest = np.argpartition(-unseen, 1)[:2]
+        if unseen[largest].sum() > max(MOST_UNSEEN, 0.9 * unseen.sum()):
             clusters = np.sort(largest[unseen[largest] > 0.01 * unseen.max()])
             return self._described(clusters, True, *self._test(loading, clusters))
         if len(shares) < FEWEST_CLUSTERS:
@@ -100,19 +102,21 @@ class Carriers:
     def _described(
         self, clusters: Positions, unseen: bool, test: Permutation | None, along: str | None
     ) -> Carried:
-        labels = self.design.group_labels(self.grouping, [self._rows[cluster][0] for cluster in clusters])
+        labels = [self._labels[cluster] for cluster in clusters]
         return Carried(self.grouping, clusters, labels, unseen, test, along)
 
     def _is_treatment(self, loading: Array, clusters: Positions) -> bool:
         """Whether the estimate is of a covariate that these clusters alone have."""
-        own = self._columns[:, np.concatenate([self._rows[cluster] for cluster in clusters])]
+        own, loading = self.adjusted.on_rows(loading, np.concatenate([self._rows[each] for each in clusters]))
         leverages, axes = np.linalg.eigh(own @ own.T)
         squares = leverages * np.square(loading @ axes[: len(loading)])
         return bool(squares[leverages > 1 - 1e-8].sum() > squares.sum() / 2)
 
     def _test(self, loading: Array, clusters: Positions) -> tuple[Permutation | None, str | None]:
-        columns, rows = self._columns[: len(loading)], [self._rows[cluster] for cluster in clusters]
-        own = [loading @ columns[:, each] for each in rows]
+        if self.adjusted.share_of_levels(loading) >= LEAST_PATTERN:  # every other cluster has its own too
+            return None, None
+        weights, rows = self.adjusted.row_weights(loading), [self._rows[cluster] for cluster in clusters]
+        own = [weights[each] for each in rows]
         fitting: dict[str | None, Patterns]
         if level := self._patterns(None, rows, own):  # all the rows of a cluster count alike
             fitting = {None: level} if self._free_levels >= FEWEST_PLACEBOS else {}
@@ -123,7 +127,7 @@ class Carriers:
         along = max(fitting, key=lambda name: fitting[name].rows)
         patterns = [self._roots * each[self._codes(along)] for each in fitting[along].weights]
         residuals = self.estimates.weighted_residuals
-        return permute(patterns, clusters, self.groups, loading @ columns, residuals, self._roots), along
+        return permute(patterns, clusters, self.groups, weights, residuals, self._roots), along
 
     def _patterns(self, along: str | None, rows: list[Positions], own: list[Array]) -> Patterns | None:
         """The carriers' weights in the estimate, by a column's values, if other clusters have those."""
@@ -143,8 +147,8 @@ class Carriers:
         return np.zeros(self.design.n, np.intp) if along is None else self.design.groups(along) + 1
 
     @cached_property
-    def _heavy(self) -> Array:
-        return self.adjusted.held_by_heavy(HEAVY)
+    def _labels(self) -> list[str]:
+        return self.design.group_labels(self.grouping, [rows[0] for rows in self._rows])
 
     @cached_property
     def _keys(self) -> list[str]:
@@ -154,12 +158,6 @@ class Carriers:
             *self.design.formula.absorbed,
         ]
         return [name for name in dict.fromkeys(named) if name is not None]
-
-    @cached_property
-    def _columns(self) -> Array:
-        own = self.estimates.orthonormal().T
-        columns = with_crossing(self.estimates, own, self.groups)
-        return own if columns is None else columns
 
     @cached_property
     def _rows(self) -> list[Positions]:

@@ -20,6 +20,7 @@ from regress.errors import RegressError
 from regress.inference.covariances.adjustment import Adjustment
 from regress.inference.covariances.carrying import Carried, Carriers, Examined
 from regress.inference.covariances.covariance import Choice, Covariance, Folds, Kernel
+from regress.inference.covariances.nested import adjustment, can_adjust
 from regress.inference.estimators import Estimates
 from regress.wording import count, quoted
 
@@ -86,9 +87,13 @@ class Clustered(Covariance):
         return cls._by(spec) + " (CR1)" * (spec.errors == "HC1")
 
     @cached_property
+    def _adjustable(self) -> bool:
+        return all(can_adjust(self.estimates, groups) for _, groups in self.terms)
+
+    @cached_property
     def _adjusted(self) -> list[Adjustment]:
         """By term."""
-        return [Adjustment(self.estimates, groups) for _, groups in self.terms]
+        return [adjustment(self.estimates, groups) for _, groups in self.terms]
 
     @cached_property
     def _carriers(self) -> list[Carriers]:
@@ -108,7 +113,7 @@ class Clustered(Covariance):
         return Examined(least, unseen, carried)
 
     def carried(self, loadings: Array) -> dict[int, Carried]:
-        return self._examine(loadings, tests=True).carried
+        return self._examine(loadings, tests=True).carried if self._adjustable else {}
 
     def kernel(self, scores: Array, removed: Positions, one_minus_leverage: Array, df: int) -> Kernel:
         left = min(int(np.count_nonzero(np.bincount(np.delete(g, removed)))) for g in self.ways.values())
@@ -127,6 +132,8 @@ class Clustered(Covariance):
         return folds, f"{k} random folds of whole {quoted(self.column)} clusters"
 
     def notes(self) -> Iterator[str]:
+        if not self._adjustable:
+            yield "The model is too large to note which coefficients rest on one or two clusters."
         if self.clusters < FEW_CLUSTERS:
             yield (
                 f"{quoted(self.column)} has only {self.clusters} clusters. With so few (under about "
