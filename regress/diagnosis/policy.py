@@ -86,6 +86,9 @@ EVENTS_AT_A_LEVEL = 5
 TYPICAL_LINK_BIAS = 0.15  # of η, as a root mean square: odds or counts are off by about a sixth
 SOME_EXCESS_ZEROS = 0.02  # as a share of the rows; with fewer, overdispersion is the better account
 EXCESS_ZEROS = 0.05
+# Past both, a few clusters hold so much of the counts that clustered errors reject too often.
+CLUSTER_SPREAD = 1.0  # the clusters' totals less those fitted, over the fitted ones, as root mean squares
+CLUSTER_SKEWNESS = 0.25  # of the sum of those differences
 
 FEWEST_CLUSTERS = 8  # a column with fewer levels is a missing covariate, unless a covariate is given to them
 # What kind of dependence in time it is.

@@ -60,6 +60,27 @@ def events_at_a_level(count):
     return level("response", y, {"family": "binomial"}, x=rows < 50)
 
 
+def heavy_clusters(measure, size, half):
+    """Two equal groups of `half` clusters, whose totals are lognormal."""
+
+    def totals(sd):
+        return np.exp(sd * stats.norm.ppf((np.arange(half) + 0.5) / half))
+
+    y = np.tile(np.repeat(50 * totals(optimize.brentq(lambda sd: measure(totals(sd)) - size, 0.1, 3)), 2), 2)
+    rows, order = np.arange(len(y)), np.random.default_rng(0).permutation(len(y))
+    frame = pd.DataFrame({"y": y, "x": rows >= 2 * half, "g": rows // 2}).iloc[order]
+    fit = regress.fit(frame, "y ~ x", family="poisson", cluster="g")
+    return checks_for(fit)["independence"].run(Case(fit, None))[0].level
+
+
+def cluster_spread(size):
+    return heavy_clusters(stats.variation, size, 20)
+
+
+def cluster_skewness(size):
+    return heavy_clusters(lambda totals: stats.skew(totals) / math.sqrt(2 * len(totals)), size, 200)
+
+
 def link_bias(size):
     x = np.linspace(-1, 1, 300)
 
@@ -105,6 +126,8 @@ PROBES = [
     ("FEW_EVENTS", 3, events, ("matters", "minor")),
     ("SOME_EVENTS", 10, events, ("minor", "clear")),
     ("EVENTS_AT_A_LEVEL", 5, events_at_a_level, ("minor", "clear")),
+    ("CLUSTER_SPREAD", 1.0, cluster_spread, ("clear", "matters")),
+    ("CLUSTER_SKEWNESS", 0.25, cluster_skewness, ("clear", "matters")),
     ("TYPICAL_LINK_BIAS", 0.15, link_bias, GROWS),
     ("SOME_EXCESS_ZEROS", 0.02, lambda share: zeros(share).judge(), REMARKED),
     ("EXCESS_ZEROS", 0.05, lambda share: zeros(share, purpose="predict").judge(), GROWS),

@@ -161,6 +161,6 @@ CHECK = Check(
     0.0,
     measure,
     "fitted",
-    "Regress lacks the model that the finding names, or could not fit it here: it cannot absorb effects in a "
+    "If the finding names a model, Regress lacks it or could not fit it here: it cannot absorb effects in a "
     "logistic or Poisson fit, and offers none that predicts unseen rows worse.",
 )

@@ -9,6 +9,7 @@ from regress.design.response import outcome
 from regress.diagnosis import policy
 from regress.diagnosis.check import Evidence, Plain
 from regress.diagnosis.checks import phrases
+from regress.diagnosis.checks.families.penalty import signs_from_penalty
 from regress.diagnosis.checks.families.remedies import firth
 from regress.diagnosis.finding import Level, Statement
 from regress.inference.describing import separation
@@ -24,6 +25,8 @@ def measure(fit: Fit, estimates: Generalized) -> Evidence:
         title = f"{wording.names(names, 3)} separate{'s' * (len(names) == 1)} the outcomes"
         said = Statement(title, seen, separation.consequence(fit), names, find_remedies=partial(firth, fit))
         return Plain("matters", said, precedence=5)
+    if signs := signs_from_penalty(fit, estimates):
+        return signs
     if estimates.sizes is not None and (events := FewEvents(fit, estimates)).judge() != "clear":
         return events
     name = quoted(fit.design.response_label)
