@@ -10,14 +10,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import Error, expect
 
+from app import PAGES
 from regress.design.scaling import SCALING_WORDS
 from regress.errors import RegressError
 from regress.examples import EXAMPLES, open_example
-from regress.inference.describing import glossary
 from regress.inference.fit import Fit
 from regress.store.query import from_query
 from regress.wording import signed
-from tests.random_use import inputs
+from tests.random_use import checks, inputs
 
 CLICKS = int(os.environ.get("REGRESS_RANDOM_CLICKS", "20"))
 SEED = int(os.environ.get("REGRESS_RANDOM_SEED", "1"))
@@ -65,7 +65,7 @@ def act(app, random):
     page, draw = app.page, random.random()
     if draw < 0.2:
         page.keyboard.press("Escape")
-        title = random.choice(["Data", "Compare", "Predict", "Learn", "Share", *["Model", "Diagnostics"] * 3])
+        title = random.choice([*PAGES, *["model", "diagnostics"] * 2]).title()
         print("go to", title)  # pytest shows the story on a failure
         page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click(timeout=3000)
     elif draw < 0.24:
@@ -121,8 +121,7 @@ def matches_its_address(app):
         return
     with suppress(RegressError):
         fit = Fit(analysis.table.frame, analysis.spec)
-        keys = ("r_squared", "adj_r_squared", "sigma", "f", "f_p_value", "aic", "bic")
-        expected = [signed(glossary.formatted(key, getattr(fit.statistics, key))) for key in keys]
+        expected = list(map(signed, checks.headline(fit)))
         expect(app.widget("headline").get_by_test_id("stMetricValue")).to_have_text(expected)
         scaling = app.widget("scaling").locator("[aria-checked=true]")
         expect(scaling).to_have_text(SCALING_WORDS[fit.spec.scaling].name)

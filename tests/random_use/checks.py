@@ -20,6 +20,11 @@ TEXTS = ("markdown", "caption", "info", "warning", "error", "code")
 PASSING = re.compile(r"Cross.?-check|[Ss]earch is paused|link=")
 
 
+def headline(fit):
+    keys = (*glossary.headline_of(fit), *sorted({"aic", "bic"} & set(glossary.statistics_of(fit))))
+    return [glossary.formatted(key, getattr(fit.statistics, key)) for key in keys]
+
+
 def matches_a_fresh_fit(test):
     analysis = test.session_state["visit"].analysis
     try:
@@ -28,19 +33,18 @@ def matches_a_fresh_fit(test):
         fit = None
     keyed = {node.key: node for node in test.main if node.type in ("flex_container", "dataframe")}
     if not fit:
-        assert not {"headline", "coefficients", "findings", "prediction"} & keyed.keys()
+        assert not {"headline", "table-coefficients", "findings", "prediction"} & keyed.keys()
         return
     if "status" in keyed:
-        rows = f"{fit.design.n:,} of {wording.count(len(analysis.table.frame), 'row')} in use"
+        rows = f"{fit.design.rows_used:,} of {wording.count(len(fit.design.unfiltered), 'row')} in use"
         assert rows in keyed["status"].markdown[0].value.replace("\\", "")
     if "headline" in keyed:
-        keys = (*glossary.headline_of(fit), *sorted({"aic", "bic"} & set(glossary.statistics_of(fit))))
-        expected = [glossary.formatted(key, getattr(fit.statistics, key)) for key in keys]
-        assert [metric.value.replace("−", "-") for metric in keyed["headline"].metric] == expected
-    if "coefficients" in keyed:
-        shown = keyed["coefficients"].value
+        assert [metric.value.replace("−", "-") for metric in keyed["headline"].metric] == headline(fit)
+    for table in keyed["table-coefficients"].dataframe if "table-coefficients" in keyed else ():
+        shown = table.value
         assert shown.iloc[:, 0].tolist() == fit.coefficients.index.tolist()
-        np.testing.assert_array_equal(shown.iloc[:, 1:7], fit.coefficients.iloc[:, :6])
+        upto = 1 if "tests" in fit.estimates.unsupported else 4  # the estimate alone, or as far as p
+        np.testing.assert_array_equal(shown.iloc[:, 1 : 1 + upto], fit.coefficients.iloc[:, :upto])
 
 
 def computes_only_open_tabs(test):

@@ -76,6 +76,10 @@ def _type(node, random, frame):
         return _state(
             node, string_value=random.choice(["0", "-1", "2,5", "40", "1e6", "1,500", "inf", "x", ""])
         )
+    if (node.key or "").startswith("step-"):
+        if "-text" not in node.key:
+            return _state(node, string_value=random.choice(["made", "dose", "2; 5", "3", "a `b`", ""]))
+        return _state(node, string_value=inputs.text(random, frame, inputs.EXPRESSIONS))
     templates = inputs.HYPOTHESES if node.type == "text_area" else inputs.FORMULAS
     return _state(node, string_value=inputs.text(random, frame, templates))
 
@@ -90,6 +94,12 @@ def _table(node, random, frame):
     if table.empty:
         return None
     rows = random.sample(range(len(table)), random.randint(1, min(len(table), 3)))
+    if proto.editing_mode:  # a step's table of levels
+        column = random.choice(list(table.columns[2:]))
+        values = ["other", " ", None] if column == "Becomes" else [0, 1, -2.5, None]
+        edits = {row: {column: random.choice(values)} for row in rows}
+        edited = {"edited_rows": edits, "added_rows": [], "deleted_rows": []}
+        return _state(node, string_value=json.dumps(edited))
     if proto.button_click_widgets:
         button = random.choice(sorted(proto.button_click_widgets.values()))
         return WidgetState(
@@ -106,7 +116,7 @@ def _table(node, random, frame):
 def _component(node, random, frame):
     if node.proto.component_name == "lab_stage":
         return _drag(node, random)
-    if node.key == "lineup":
+    if node.key in ("lineup", "lineup-narrow"):
         return _event(node, "click", {"point": random.randrange(20)})
     if node.proto.component_name != "linked_plots" or node.key.startswith("linked-marks"):
         return None
@@ -127,6 +137,7 @@ def _drag(node, random):
     moved = random.randrange(len(places))
     places[moved] = [value * random.uniform(0.5, 1.5) for value in random.choice(places)]
     move = {"places": places, "focus": moved, "released": True, "turn": data["turn"] + 1}
+    move["origins"] = data["handles"].get("origins") or list(range(len(places)))
     return _state(node, json_value=json.dumps({"moved": move}))
 
 

@@ -111,7 +111,7 @@ def _answer(fit: Fit, result: Prediction) -> None:
 
     def interval(values: pd.Series, which: str) -> str:
         ends = (values[f"{which}_{end}"] for end in ("low", "high"))
-        low, high = (f"{end:,.0f}" if end % 1 == 0 else number(end, digits) for end in ends)
+        low, high = (f"{end:,.0f}" if float(end).is_integer() else number(end, digits) for end in ends)
         return UNDEFINED if low == UNDEFINED else signed(f"{low} to {high}")
 
     with st.container(horizontal=True, key="prediction"):
