@@ -122,7 +122,8 @@ def gaps_in(design: Design) -> Gaps | None:
     used[design.positions] = True
     left_out = ~used & ~table.index.isin(design.spec.excluded)
     read = [*formula.response_columns, *formula.covariate_columns, *structural_columns(design)]
-    costly = [name for name in read if design.frame[name].hasnans]  # not `is.na(x)`, which has no gaps
+    unused = design.frame.iloc[~used]  # only these can have gaps in what the model reads
+    costly = [name for name in read if unused[name].hasnans]  # not `is.na(x)`, which has no gaps
     blank = {name: table[name].isna().to_numpy() & left_out for name in source_columns(costly, table.columns)}
     ranked = sorted(((name, rows) for name, rows in blank.items() if rows.any()), key=lambda b: -b[1].sum())
     return Gaps(design, used, dict(ranked)) if ranked else None
