@@ -39,20 +39,17 @@ def sparse_rows(design: Design) -> "SparseRows | None":
         return None
     from regress.core.sparse_rows import SparseRows  # SciPy's sparse matrices are slow to load
 
-    layout, roots = design.layout, 1.0 if design.weights is None else design.root_weights
-    full: dict[int, Array] = {0: np.ones(design.n)} if layout.formula.intercept else {}
-    others: list[Cell] = []
-    for term in layout.terms:
-        cells = _cells(design, term, term in thin)
-        if term in thin:
-            others += cells
-        else:
-            full |= {int(place): values for place, values in cells}
-    full[layout.width] = design.response_less_offset - design.response_location.centre
+    layout, roots = design.layout, 1.0 if design.root_weights is None else design.root_weights
+    plain = [term for term in layout.terms if term not in thin]
+    full = [*[0] * layout.formula.intercept, *(j for term in plain for j in term.columns), layout.width]
+    full_values = np.empty((len(full), design.n))
+    full_values[0], full_values[-1] = 1, design.response_less_offset - design.response_location.centre
+    for place, values in (cell for term in plain for cell in _cells(design, term, thin=False)):
+        full_values[full.index(int(place))] = values
+    full_values *= roots
+    others = [cell for term in thin for cell in _cells(design, term, thin=True)]
     places, values = (np.array(each) for each in zip(*others, strict=True))
-    return SparseRows(
-        design.source, np.array(list(full)), np.array(list(full.values())) * roots, places, values * roots
-    )
+    return SparseRows(design.source, np.array(full), full_values, places, values * roots)
 
 
 def _cells(design: Design, term: TermColumns, thin: bool) -> list[Cell]:
