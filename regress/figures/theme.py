@@ -132,4 +132,5 @@ def upright(x: float, **line: Any) -> dict[str, Any]:
 
 def ticks_at(labels: Sequence[str]) -> dict[str, Any]:
     """The settings of an axis whose places 0, 1, 2 and so on have these labels."""
-    return {"tickvals": list(range(len(labels))), "ticktext": list(labels)}
+    # Plotly would hide a slanted label that reaches past the edge, in place of making room for it.
+    return {"tickvals": list(range(len(labels))), "ticktext": list(labels), "ticklabeloverflow": "allow"}

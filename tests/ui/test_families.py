@@ -45,3 +45,10 @@ def test_every_tab_draws_or_says_why_not(name, page, key):
 def test_predict_gives_a_probability_and_no_prediction_interval():
     labels = [metric.label for metric in app_test("predict", analysis("bacteria")).metric]
     assert len(labels) == 2 and "probability" in labels[0] and "confidence" in labels[1]
+
+
+def test_the_data_page_plots_numbers_against_a_yes_or_no_response():
+    test = app_test("data", analysis("bacteria"))
+    test.session_state["data-tab"] = "Against the response"
+    assert faultless(test.run()).selectbox(key="explore-response").value == "y"
+    assert test.multiselect(key="explore-candidates").value == ["week"]

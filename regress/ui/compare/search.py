@@ -37,6 +37,7 @@ class Choice:
 
 
 def show(analysis: Analysis, fit: Fit) -> None:
+    fit.estimates.require("search")
     choice = _candidates(analysis, fit)
     if not choice.terms:
         st.info("Choose the terms to search among.")

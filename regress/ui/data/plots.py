@@ -63,14 +63,14 @@ def _view_of(analysis: Analysis, least: int) -> _View:
     return view
 
 
-def _in_model(analysis: Analysis, view: _View) -> list[str]:
+def _in_model(analysis: Analysis, view: _View, any_response: bool = False) -> list[str]:
     """The number columns, with the model's response first and its covariates next."""
     try:
         formula = formula_of(prepared(analysis.table, analysis.spec.preparation), analysis.spec)
     except RegressError:
         return view.numbers
     used = [*formula.response_columns, *formula.covariate_columns]
-    available = set(view.numbers)
+    available = {*view.numbers, *set(formula.response_columns * any_response).intersection(view.categories)}
     return [name for name in dict.fromkeys([*used, *view.numbers]) if name in available]
 
 
@@ -79,16 +79,25 @@ def _sample_note(shown: int, rows: int) -> None:
         st.caption(f"From a random sample of {shown:,} of the {rows:,} rows.")
 
 
+def _pair(view: _View, response: str, other: str) -> tuple[pd.Series, pd.Series]:
+    """What goes up and what goes across. A yes/no response goes across, with a box for each answer."""
+    up, across = (other, response) if response in view.categories else (response, other)
+    return view.sample[up], view.sample[across]
+
+
 def _ranked(table: Table, preparation: Preparation, label: str | None, response: str) -> list[str]:
     view = derived(_view, table, preparation, label)
-    candidates = [name for name in (*view.numbers, *view.categories) if name != response]
-    strengths = np.array([association(view.sample[response], view.sample[name]) for name in candidates])
+    others = [*view.numbers, *view.categories]
+    if response in view.categories:
+        others = [name for name in others if column_kind(view.sample[name]) == "number"]
+    candidates = [name for name in others if name != response]
+    strengths = np.array([association(*_pair(view, response, name)) for name in candidates])
     return [candidates[place] for place in np.argsort(-strengths, kind="stable")]
 
 
 def against_response(analysis: Analysis) -> None:
     view = _view_of(analysis, 1)
-    responses = [name for name in _in_model(analysis, view) if column_kind(view.sample[name]) == "number"]
+    responses = [name for name in _in_model(analysis, view, True) if column_kind(view.sample[name]) != "date"]
     if not responses:
         raise RegressError("This needs a column of numbers as the response.")
     with st.container(horizontal=True):
@@ -105,7 +114,7 @@ def against_response(analysis: Analysis) -> None:
         ):
             with place:
                 chart(
-                    response_against(view.sample[response], view.sample[name], view.row_names),
+                    response_against(*_pair(view, response, name), view.row_names),
                     f"against-{number}",
                 )
     _sample_note(len(view.sample), view.rows)

@@ -23,6 +23,7 @@ HELP = (
 
 
 def show(fit: Fit) -> None:
+    fit.estimates.require("bootstrap")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = st.segmented_control(
             "Method",
