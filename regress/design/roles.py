@@ -37,7 +37,9 @@ def role(name: str, values: pd.Series) -> Role:
     if len(distinct) <= 2:
         return "measure"
     steps = np.diff(distinct)
-    even = np.mean(np.isclose(steps, steps.min(), rtol=0.1)) > 0.8
+    rising = (np.diff(numbers) >= 0).all()
+    # A column that rises down the file may have lost many rows and still count something off.
+    even = np.mean(np.isclose(steps, steps.min(), rtol=0.1)) > (0.5 if rising else 0.8)
     if _TIME.fullmatch(words) and even:  # a time to an event, by contrast, is irregular
         return "time"
     if (distinct != np.floor(distinct)).any():
@@ -45,6 +47,8 @@ def role(name: str, values: pd.Series) -> Role:
     if _NAMES_THINGS.fullmatch(words):
         return "category" if len(distinct) <= min(MOST_LEVELS, len(numbers) / 2) else "code"
     # Whatever their name, 1, 2, 3 and so on down the file, singly or in runs, number the rows or groups.
-    counts = len(distinct) > MOST_LEVELS and distinct[0] in (0, 1) and (steps == 1).all()
-    numbered = counts and (np.diff(numbers) >= 0).all() and words not in ("x", "age", "dose")
+    counts = len(distinct) > MOST_LEVELS and 0 <= distinct[0] <= 3 and even and steps.min() == 1
+    # Counts that are sorted by size pile up at one end, whereas numbered groups are of like sizes.
+    level = np.unique(numbers, return_counts=True)[1].max() <= 4 * len(numbers) / len(distinct)
+    numbered = counts and rising and (level or (steps == 1).all()) and words not in ("x", "age", "dose")
     return "code" if numbered or sounds_like_identifier(name) or _CODE.search(words) else "measure"

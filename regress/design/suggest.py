@@ -23,6 +23,7 @@ ROWS_KEPT = 0.7  # of those that have a response
 EXACT = 1e-10
 ROUNDED = 1e-4  # as when a copy in other units is rounded
 ROWS_TO_TELL = 10  # spare rows, without which a close fit may be chance
+ROWS_TO_SEE_A_FORMULA = 100
 _RESPONSE_NAME = re.compile(  # with or without a unit in brackets
     r"(y|response|outcome|output|target|price|sales|revenue|yield|score)\s*([(\[].*)?", re.IGNORECASE
 )
@@ -47,7 +48,8 @@ def suggest(frame: pd.DataFrame) -> Spec:
     if not numbers:
         return Spec(label=label)
     measured = [name for name in numbers if distinct[name] > min(MOST_LEVELS, len(sample) // 2)] or numbers
-    response = next((name for name in numbers if _RESPONSE_NAME.fullmatch(name)), measured[-1])
+    named = (name for name in numbers if _RESPONSE_NAME.fullmatch(name))
+    response = next(named, None) or _last_recorded(sample[list(roles)], measured)
     factors = [
         Factor(Name(name), "factor" if roles.get(name) == "category" else None)
         for name in varying
@@ -57,6 +59,28 @@ def suggest(frame: pd.DataFrame) -> Spec:
     formula = Formula(Name(response), tuple((factor,) for factor in terms))
     yes_or_no = set(sample[response].dropna().unique()) == {0, 1}
     return Spec(formula.text, label=label, family="binomial" if yes_or_no else "gaussian")
+
+
+def _last_recorded(numbers: pd.DataFrame, candidates: list[str]) -> str:
+    """The last that was not computed from earlier columns, as the logs and squares at a table's end are."""
+    rows = numbers.iloc[sample_positions(len(numbers), ROWS_TO_SEE_A_FORMULA), :MOST_TRIED]
+    columns = np.array([as_numbers(cells) for _, cells in rows.items()])
+    for name in reversed(candidates):
+        if name not in rows or not _is_computed(columns[at := list(rows).index(name)], columns[:at]):
+            return name
+    return candidates[-1]
+
+
+def _is_computed(y: Array, earlier: Array) -> bool:
+    """Whether it is the log or square of one of these, or its product with a dummy."""
+    known = np.isfinite(y)
+    y, earlier = y[known], earlier[:, known]
+    if len(y) < ROWS_TO_TELL or not y.any():
+        return False
+    with np.errstate(all="ignore"):
+        dummies = earlier[np.isin(earlier, (0, 1)).all(axis=1)]
+        forms = np.vstack([np.log(earlier), earlier**2, *(dummy * earlier for dummy in dummies)])
+        return bool((np.abs(forms - y).max(axis=1) < ROUNDED * np.abs(y).max()).any())
 
 
 def _covariates(sample: pd.DataFrame, response: str, factors: list[Factor]) -> list[Factor]:

@@ -84,3 +84,14 @@ def test_gaps_in_different_rows_do_not_add_up(frame):
 def test_anything_but_a_frame_is_refused():
     with pytest.raises(regress.RegressError, match="DataFrame"):
         regress.suggest("wages.csv")
+
+
+def test_columns_that_were_computed_from_earlier_ones_are_no_response(frame):
+    frame.insert(0, "female", ROWS % 2)
+    derived = frame.assign(lwage=np.log(frame.wage), asq=frame.a**2, femb=frame.female * frame.b)
+    assert regress.suggest(derived).formula.startswith("wage ~ female + a + b")
+
+
+def test_a_counter_that_has_lost_rows_is_still_no_response(frame):
+    kept = frame.assign(t=ROWS + 1)[np.random.default_rng(0).random(len(ROWS)) < 0.7]
+    assert regress.suggest(kept).formula == "wage ~ a + b + t"
