@@ -74,6 +74,11 @@ class _Chain:
     def serious(self) -> list[Finding]:
         return [finding for finding in diagnose(self.fit) if finding.level == "matters"]
 
+    @property
+    def faults(self) -> tuple[int, int]:
+        """A finding that leaves a p-value wrong is worse than one that leaves it vague."""
+        return sum(bool(finding.doubts) for finding in self.serious), len(self.serious)
+
     def longer(self, breadth: int, seen: set[Spec]) -> Iterator["_Chain"]:
         """By one remedy: each finding's first, in the findings' order, and then their others."""
         options = [
@@ -112,9 +117,9 @@ def _search(fit: Fit) -> _Chain:
         for chain in (chain for shorter in chains for chain in shorter.longer(breadth, seen)):
             if not chain.serious:
                 return chain
-            longer = sorted([*longer, chain], key=lambda each: len(each.serious))[:kept]
+            longer = sorted([*longer, chain], key=lambda each: each.faults)[:kept]
         chains = longer
-        best = min([best, *chains], key=lambda each: len(each.serious))
+        best = min([best, *chains], key=lambda each: each.faults)
     return best
 
 

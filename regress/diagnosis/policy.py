@@ -13,6 +13,7 @@ ALPHA_TIGHT_GROUP = 0.003
 ALPHA_GROUPS = 0.004
 ALPHA_SERIES = 0.006
 ALPHA_BY_DESIGN = 0.02  # on top of those, where a covariate is given to whole groups or moves slowly in time
+ALPHA_POOLING = 0.05  # only with a focus and clustered errors
 ALPHA_COLLINEARITY = 0.002
 ALPHA_SKEWNESS = 0.015
 ALPHA_LONG_TAILS = 0.0075

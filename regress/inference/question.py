@@ -96,5 +96,15 @@ def mean_change(design: Design, parameters: Parameters, contrast: Contrast, low:
     return np.average((high - low) / contrast.step, -1, shares) * (scale.divisor if scale else 1.0)
 
 
+def is_calendar(term: TermColumns) -> bool:
+    """A trend or a season is there to keep the others honest, not to be read."""
+    return term.term[0].columns[0].startswith(("trend(", "season("))
+
+
+def is_crossing(design: Design, term: TermColumns) -> bool:
+    """A product with a category, in which a rare level may have too few rows for a coefficient."""
+    return len(term.parts) > 1 and any(design.layout.variables[part.variable].levels for part in term.parts)
+
+
 def is_nuisance(design: Design, term: TermColumns) -> bool:
     return any(len(design.layout.variables[part.variable].levels) >= NUISANCE_LEVELS for part in term.parts)

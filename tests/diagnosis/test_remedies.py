@@ -113,7 +113,7 @@ def test_rows_and_covariates_go_only_as_a_comparison():
     assert (robust.spec.method, robust.spec.excluded) == ("robust", ())
     assert rows.spec.excluded == (6, 16)
     assert "sensitivity check" in rows.reason
-    drops = regress.diagnose(example("cement"))[0].remedies
+    _, *drops = regress.diagnose(example("cement"))[0].remedies
     assert [remedy.spec.formula.count("+") for remedy in drops] == [1, 2, 2, 2]
     assert all(
         remedy.label.startswith("Compare without") and "must control" in remedy.reason for remedy in drops

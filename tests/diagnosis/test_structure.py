@@ -255,3 +255,42 @@ def test_a_few_treated_groups_whose_rows_come_in_runs_are_no_series():
 def test_a_bend_in_a_panels_time_is_a_curve_where_time_is_a_covariate():
     findings = by_check(regress.fit(panel().eval("y = y + (year - 2000) ** 2 / 30"), "y ~ trt + year"))
     assert (findings["independence"].grouping, findings["linearity"].level) == ("state", "matters")
+
+
+def test_changes_are_not_offered_where_one_step_is_all_that_they_leave():
+    frame = series(walk, walk).assign(law=np.where(np.arange(240) < 90, "no", "yes"))
+    assert "Model the changes" not in labels(found(frame, "y ~ law"))
+
+
+@pytest.mark.parametrize("family", ["gaussian", "binomial"])
+def test_a_response_that_is_sorted_within_blocks_is_no_series(family):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"dose": rng.choice([1, 2, 4, 8], 400), "y": rng.exponential(size=400)})
+    frame["y"] = frame["y"] * frame["dose"] if family == "gaussian" else (frame["y"] > 1) * 1
+    assert (
+        found(frame.sort_values(["dose", "y"], ignore_index=True), "y ~ dose", family=family).level == "clear"
+    )
+
+
+def test_a_year_in_the_model_is_neither_differenced_nor_doubled_by_a_trend():
+    frame = series(walk, walk).drop(columns="day").assign(when=1950 + np.arange(240) / 12)
+    offered = " ".join(remedy.spec.formula for remedy in found(frame, "y ~ x + when").remedies)
+    assert "diff(y)" in offered and "diff(when)" not in offered and "trend(" not in offered
+
+
+def test_a_drift_that_nothing_takes_out_names_the_model_that_is_lacking():
+    frame = series(walk, walk).assign(y=lambda f: f.y.cumsum(), x=lambda f: f.x.cumsum())
+    finding = found(frame, "diff(y) ~ diff(x) + trend(day)", order="day", errors="HAR")
+    assert (finding.level, finding.remedies) == ("matters", ()) and "ARIMA" in finding.consequence
+
+
+@pytest.mark.parametrize(("confounding", "level"), [(1, "matters"), (0, "clear")])
+def test_clustering_is_no_all_clear_for_an_effect_that_only_differs_between_clusters(confounding, level):
+    rng, k = np.random.default_rng(0), np.repeat(np.arange(50), 8)
+    shared, own = rng.normal(size=(2, 50))[:, k]
+    frame = pd.DataFrame({"k": k, "x": shared + rng.normal(size=400)})
+    frame["y"] = 2 * confounding * shared + own + rng.normal(size=400)
+    finding = found(frame, "y ~ x", cluster="k", focus="x")
+    assert finding.level == level
+    assert labels(finding) == ["Add an effect for each `k`"] * confounding
+    assert finding.doubts == ("x",) * confounding

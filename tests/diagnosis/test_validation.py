@@ -11,6 +11,7 @@ from regress.design.spec import Spec
 from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.remedies.validation import Validation
 from tests.diagnosis.cases import by_check, sound
+from tests.support import DATA
 
 
 def formulas(fit):
@@ -92,3 +93,61 @@ def test_rows_that_hold_down_a_remedys_curve_are_not_set_aside(chosen_by, offere
     y = np.append(x[:60] ** 3, [0, 0]) + np.random.default_rng(0).standard_normal(62)
     fit = regress.Fit(pd.DataFrame({"x": x, "y": y}), Spec("y ~ x + I(x^2) + I(x^3)", chosen_by=chosen_by))
     assert any(remedy.kind == "rows" for remedy in for_rows(fit, np.array([60, 61]))) is offered
+
+
+def test_rows_of_one_kind_get_a_level_before_they_are_set_aside():
+    """Rousseeuw and Leroy (1987) put four rows of one kind into the wood data: 4, 6, 8 and 19."""
+    wood = pd.read_csv(DATA / "robust" / "wood.csv")
+    level, robust, without = by_check(regress.fit(wood, "y ~ ."))["influence"].remedies
+    assert list(np.flatnonzero(wood.eval(level.spec.formula.partition("I(")[2][:-1])) + 1) == [4, 6, 8, 19]
+    assert (robust.spec.method, without.kind) == ("robust", "rows")
+
+
+def test_a_category_outside_the_model_can_be_what_stray_rows_share():
+    frame = sound(120).assign(site=np.repeat(list("nsewabcdfghijklmopqrtuvx"), 5))
+    frame.loc[frame.site == "e", "y"] += 15
+    rows = np.flatnonzero(frame.site == "e")
+    formulas = [remedy.spec.formula for remedy in for_rows(regress.fit(frame, "y ~ a + b"), rows)]
+    assert 'y ~ a + b + I(site == "e")' in formulas
+
+
+def test_scattered_outliers_get_no_level():
+    frame, rows = sound(120), np.array([3, 40, 77, 101])
+    frame.loc[rows, "y"] += 15
+    assert [one.kind for one in for_rows(regress.fit(frame, "y ~ a + b"), rows)] == ["weights", "rows"]
+
+
+def test_two_like_typing_errors_can_be_left_out_though_they_predict_each_other():
+    frame = sound(120)
+    frame.loc[[3, 40], "a"] = 150
+    assert by_check(regress.fit(frame, "y ~ a + b"))["influence"].remedies[-1].spec.excluded == (3, 40)
+
+
+def twins(n=60):
+    a, d, c, e = np.random.default_rng(0).normal(size=(4, n))
+    return pd.DataFrame({"a": a, "b": 2 * a + 0.1 * d, "c": c, "y": 3 * a + c + e})
+
+
+def test_a_netted_covariate_changes_no_fitted_value_and_keeps_its_own_test():
+    """By the Frisch–Waugh theorem; the partner's slope becomes nearly that of the model without it."""
+    fit = regress.fit(twins(), "y ~ a + b + c")
+    after = regress.Fit(fit.data, by_check(fit)["collinearity"].remedies[0].spec)
+    netted, partner = re.search(r"I\((\w) - [\d.]+ \* (\w)\)", after.spec.formula).groups()
+    np.testing.assert_allclose(after.fitted, fit.fitted)
+    np.testing.assert_allclose(after.coefficients["t"].iloc[-1], fit.coefficients["t"][netted])
+    short = regress.fit(fit.data, f"y ~ {partner} + c").coefficients["estimate"][partner]
+    assert after.coefficients["estimate"][partner] == pytest.approx(short, rel=0.02)
+    assert by_check(after)["collinearity"].level == "clear" and after.spec.chosen_by is None
+
+
+def test_nothing_is_netted_for_a_focus():
+    remedies = by_check(regress.fit(twins(), "y ~ a + b + c", focus="a"))["collinearity"].remedies
+    assert remedies and not any("net of" in remedy.label for remedy in remedies)
+
+
+def test_an_empty_cell_does_not_bar_a_product():
+    frame = sound(600).assign(g=np.resize(list("pqr"), 600), h=np.repeat(["u", "v"], 300))
+    frame = frame[(frame.g != "p") | (frame.h != "v")].eval("y = e + 3 * (g == 'q') * (h == 'v') + a")
+    frame = pd.concat([frame, frame[frame.g == "r"].assign(g="s", y=lambda f: f.a - f.e)], ignore_index=True)
+    after = regress.Fit(frame, by_check(regress.fit(frame, "y ~ a + g + h"))["linearity"].remedies[0].spec)
+    assert "g:h" in after.spec.formula and by_check(after)["collinearity"].level != "matters"

@@ -17,9 +17,10 @@ from regress.diagnosis.checks.overlap import overlap
 from regress.diagnosis.dependencies import VISIBLE_VIF, dependencies, exact_dependencies
 from regress.diagnosis.finding import LEVELS, Level, Statement
 from regress.diagnosis.predictive import ridge_first
-from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products, is_calendar
+from regress.diagnosis.remedies.offers import aliased_count
+from regress.diagnosis.remedies.overlap import for_aliased, for_dependency, for_products
 from regress.inference.fit import Fit
-from regress.inference.question import focus_terms
+from regress.inference.question import focus_terms, is_calendar
 from regress.wording import count, number, quoted
 
 
@@ -50,7 +51,9 @@ def _aliased(fit: Fit) -> Evidence | None:
         find_remedies=partial(for_aliased, fit),
     )
     if not fit.question.focus:
-        return Plain("matters" if combined and not fit.question.predicts else "minor", said)
+        return Plain(
+            "matters" if combined and aliased_count(fit) and not fit.question.predicts else "minor", said
+        )
     # The focus is touched if the model cannot tell one of its columns from the others.
     own = [column for term in fit.question.terms for column in term.columns]
     return Plain("matters" if combined and fit.parameters.null_space[own].any() else "minor", said)
@@ -210,6 +213,6 @@ CHECK = Check(
     policy.ALPHA_COLLINEARITY,
     measure,
     "collinearity",
-    "Each of these covariates adds to the predictions, so none should go. Read their coefficients together, "
-    "not one by one. Only more varied rows can tell them apart.",
+    "None of these terms can go without changing the predictions or the question. The wide intervals are "
+    "honest, and only more varied rows can narrow them.",
 )

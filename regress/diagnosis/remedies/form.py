@@ -13,7 +13,15 @@ from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Name, Node
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.curves import FAR_OUT, curves, loggable, long_tailed, products, with_logs
+from regress.diagnosis.remedies.curves import (
+    FAR_OUT,
+    curves,
+    loggable,
+    long_tailed,
+    products,
+    splines,
+    with_logs,
+)
 from regress.diagnosis.remedies.offers import Contest, harmless, offer, tried
 from regress.diagnosis.remedies.robust import robust_fit
 from regress.diagnosis.remedies.validation import Validation
@@ -25,6 +33,7 @@ from regress.inference.fit import Fit
 from regress.wording import percent, quoted
 
 MOST_TRIED = 4  # terms, where the finding names no covariate
+FURTHER_DF = (2, 3, 5, 9, 12, 16)
 
 
 def for_missing_terms(fit: Fit, terms: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
@@ -39,7 +48,18 @@ def for_missing_terms(fit: Fit, terms: Sequence[tuple[str, ...]]) -> tuple[Remed
     # Where the finding is that the focus's effect depends on something, the term that says so comes first.
     asked = contest.winners(singles[terms[0]]) if len(first) == 2 and first[0] == fit.question.focus else ()
     found = contest.winners([*candidates, *_together(contest, singles)])
-    return tuple(dict.fromkeys([*asked, *found])) or _log_link(fit, contest.validation)
+    found = tuple(dict.fromkeys([*asked, *found]))
+    return found or _log_link(fit, contest.validation) or contest.winners(_further(fit, terms))
+
+
+def _further(fit: Fit, terms: Sequence[tuple[str, ...]]) -> Iterator[Remedy]:
+    """Where the likeliest changes fail: the runners-up, and splines of every size."""
+    subject = Subject(fit, None)
+    others = TermSearch(subject).likeliest(subject.trial, 2 * MOST_TRIED)
+    for labels in dict.fromkeys([*terms, *(_underlying(fit, labels) for labels in others)]):
+        yield from _terms_for(fit, labels)
+        if len(labels) == 1:
+            yield from splines(fit, labels[0], FURTHER_DF)
 
 
 def _terms_for(fit: Fit, labels: tuple[str, ...]) -> Iterator[Remedy]:
@@ -148,6 +168,8 @@ def rescalings(fit: Fit) -> Iterator[Remedy]:
             reason = "Like a log, it draws in the large values, but it allows zeros."
             label = f"Take the log of 1 + {quoted(formula.response.name)}"
             yield _response(fit, label, Call("log1p", (formula.response,)), reason)
+            root = power_of(formula.response.name, 0.5)
+            yield _response(fit, power_in_words(formula.response.name, 0.5), root, reason)
         return
     # A power such as −0.2 fits best, but few could explain it, so the log is offered beside it.
     for power in [profile.rounded] + [profile.nearest_round] * (profile.rounded not in ROUND_POWERS):

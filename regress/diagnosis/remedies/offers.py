@@ -11,6 +11,7 @@ from regress.diagnosis.finding import Kind, Remedy
 from regress.diagnosis.remedies.validation import Validation, likelihood_gain
 from regress.errors import RegressError
 from regress.inference.fit import Fit
+from regress.inference.question import is_crossing
 
 MOST_FORMS = 5
 MANY_OUTLIERS = 0.1
@@ -52,6 +53,12 @@ def tried(fit: Fit, remedy: Remedy) -> Fit | None:
     return after if after.design.n == fit.design.n else None
 
 
+def aliased_count(fit: Fit) -> int:
+    """How many coefficients have no estimate, apart from the empty cells of a product that has others."""
+    kept = ((term, fit.parameters.kept[term.columns]) for term in fit.design.layout.terms)
+    return sum(int((~own).sum()) for term, own in kept if not (is_crossing(fit.design, term) and own.any()))
+
+
 def fitting(fit: Fit, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
     return tuple(
         one for one in remedies if one.spec != fit.spec and (fit.allows(one.spec) or tried(fit, one))
@@ -85,7 +92,7 @@ class Contest:
 
     def _score(self, remedy: Remedy) -> "_Score | None":
         fit, after = self.fit, tried(self.fit, remedy)
-        if after is None or (~after.parameters.kept).sum() > (~fit.parameters.kept).sum():
+        if after is None or aliased_count(after) > aliased_count(fit):
             return None
         added = after.estimates.rank - fit.estimates.rank
         gain = likelihood_gain(fit, after) - 2 * (added + remedy.tuned)

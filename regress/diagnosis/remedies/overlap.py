@@ -8,9 +8,11 @@ from regress.design.factors import Factor
 from regress.design.formula import Formula, Term
 from regress.design.layout import TermColumns, shared_powers
 from regress.diagnosis.finding import Remedy
+from regress.diagnosis.remedies.netting import netted
 from regress.diagnosis.remedies.offers import fitting, offer, tried
 from regress.diagnosis.remedies.validation import Validation
 from regress.inference.fit import Fit
+from regress.inference.question import is_calendar
 from regress.wording import quoted
 
 MOST_DROPS = 3
@@ -31,13 +33,15 @@ def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
 def for_dependency(
     fit: Fit, members: Sequence[str], vague_terms: Callable[[Fit], list[TermColumns]]
 ) -> tuple[Remedy, ...]:
-    """The members whose loss costs the fit least, if unseen rows are predicted about as well without them."""
+    """First what loses nothing. Then the members whose loss costs least, if unseen rows do not suffer."""
     validation, costs = Validation(fit), {}
     for term in [term for term in fit.design.layout.terms if term.label in members][: 2 * MOST_DROPS]:
         if after := _affordable(validation, [term]):
             costs[_leaving_out(fit, [term])] = after.estimates.rss
     singles = sorted(costs, key=costs.__getitem__)[:MOST_DROPS]
-    return tuple(dict.fromkeys([*_thinned(fit, validation, vague_terms), *singles]))
+    return tuple(
+        dict.fromkeys([*netted(fit, vague_terms), *_thinned(fit, validation, vague_terms), *singles])
+    )
 
 
 def for_unsupported(fit: Fit, label: str) -> tuple[Remedy, ...]:
@@ -64,11 +68,6 @@ def _thinned(
         else:
             break
     return [_leaving_out(fit, gone)] if gone else []
-
-
-def is_calendar(term: TermColumns) -> bool:
-    """A trend or a season is there to keep the others honest, not to be read."""
-    return term.term[0].columns[0].startswith(("trend(", "season("))
 
 
 def _affordable(validation: Validation, terms: Sequence[TermColumns]) -> Fit | None:

@@ -5,7 +5,6 @@ import numpy as np
 from regress.core.blocks import Positions
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import offer, tried
-from regress.diagnosis.remedies.validation import curve_runs_away
 from regress.inference.covariances.mm import ROWS_FOR_ERRORS
 from regress.inference.estimators import RobustEstimates
 from regress.inference.fit import Fit
@@ -14,7 +13,7 @@ WEIGHT_LEFT = 0.5
 MOST_OTHERS = 0.05  # of all rows
 
 
-def robust_fit(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
+def robust_fit(fit: Fit, rows: Positions) -> dict[Remedy, Fit]:
     """Only if it takes most of these rows' weight: it cannot see a far row that the fit passes through."""
     reason = (
         "Rows far from the others' relation count for less or nothing, and none is deleted. The coefficients "
@@ -31,8 +30,8 @@ def robust_fit(fit: Fit, rows: Positions) -> tuple[Remedy, ...]:
     )
     after = tried(fit, remedy)
     if after is None or not isinstance(after.estimates, RobustEstimates):
-        return ()
+        return {}
     sees_them = np.median(after.estimates.robustness_weights[rows]) < WEIGHT_LEFT
     # Where the errors are skewed or of two kinds, it would also ignore many rows that nothing is wrong with.
     sparing = len(after.estimates.set_aside) <= 2 * len(rows) + MOST_OTHERS * fit.design.n
-    return (remedy,) if sees_them and sparing and not curve_runs_away(fit, after, rows) else ()
+    return {remedy: after} if sees_them and sparing else {}

@@ -12,7 +12,6 @@ from regress.core.validation import k_fold
 from regress.design.design import Design
 from regress.design.levels import is_category
 from regress.design.response import original_response, response_transform
-from regress.design.syntax import Power, walk
 from regress.diagnosis.structure.search import unnamed_groups
 from regress.diagnosis.unusual import largest
 from regress.errors import RegressError
@@ -28,6 +27,8 @@ MOST_LOST = 0.02  # the share of rows that the change may leave with no predicti
 # On the response's own scale, a change may trade one error for the other, but only so far.
 WORST_RMSE, WORST_MAE = 1.25, 1.03
 HARM = 1.1  # a rise in the root mean square error that counts as harm
+CLEAR_GAIN = 0.95  # a fall in the absolute error that makes up for some of that
+GROSS_HARM = 2.0  # which nothing makes up for
 EDGE_ROWS = 4  # the rows to come may lie as far beyond a column's end as its last few span
 MOST_GROWTH = 4.0  # a positive column goes on by their ratio, up to this
 FEW_VALUES = 8  # a column with no more will hardly take new ones
@@ -51,12 +52,12 @@ class Validation:
         with np.errstate(all="ignore"):
             optimism = after.design.n * np.log(now / before * self.fit.estimates.rss / after.estimates.rss)
         better = after.estimates.exact or not likelihood_gain(self.fit, after) <= optimism
-        rmse, mae = _error_ratios(losses)
-        return better and rmse < WORST_RMSE and mae < WORST_MAE
+        rmse, mae = _ratios(*losses[:, 1])
+        return better and mae < WORST_MAE and rmse < (WORST_RMSE if mae < CLEAR_GAIN else HARM)
 
     def error_ratios(self, after: Fit) -> tuple[float, float]:
         """Its root mean square and absolute errors on held-out rows, over the fit's."""
-        return (math.inf, math.inf) if (losses := self._losses(after)) is None else _error_ratios(losses)
+        return (math.inf, math.inf) if (losses := self._losses(after)) is None else _ratios(*losses[:, 1])
 
     def does_no_harm(self, after: Fit) -> bool:
         """For a change that was chosen on some of the rows: how it does on all of them."""
@@ -123,9 +124,7 @@ class Validation:
         else:
             # A robust fit's stray rows have no weight, so they are as good as held out already.
             if folds is None or isinstance(estimates, RobustEstimates):
-                errors = fit.residuals / np.where(
-                    estimates.leverage < 1, estimates.one_minus_leverage(), np.nan
-                )
+                errors = estimates.held_out_residuals
             else:
                 errors = self._k_fold(fit, folds) / np.sqrt(weights)
             losses, predicted = errors**2, design.response - errors
@@ -161,30 +160,35 @@ class Validation:
         return rows, {name: _further_out(x, rows) for name, x in numbers.items()}
 
 
-def _error_ratios(losses: Array) -> tuple[float, float]:
-    before, now = losses[:, 1]
+def _ratios(before: Array, now: Array) -> tuple[float, float]:
+    """Of the root mean squares, and of the means."""
     if not before.any():
         return 1.0, 1.0
     with np.errstate(over="ignore"):
         return float(np.linalg.norm(now) / np.linalg.norm(before)), float(now.sum() / before.sum())
 
 
-def curve_runs_away(fit: Fit, after: Fit, rows: Positions) -> bool:
-    """Whether a curve that a remedy added is held down only by these rows, which `after` sets aside."""
-    terms = fit.design.formula.terms
-    powers = (isinstance(node, Power) for term in terms for node in walk(term[0].expression))
-    if not fit.spec.chosen_by or not (
-        any(powers) or any(len(term) > 1 or term[0].degree > 1 for term in terms)
-    ):
+def spoils_predictions(fit: Fit, after: Fit) -> bool:
+    """For a fit that sets rows aside: whether it misses held-out rows, those included, by clearly more.
+
+    It does where such rows help to predict each other, or alone hold a curve down.
+    """
+    if isinstance(fit.estimates, Generalized):
         return False
-    design = fit.design
+    design, now = fit.design, np.empty(fit.design.n)
+    kept = design.index.isin(after.design.index)
     try:
-        there = after.predict(fit.data.loc[design.index[rows]]).iloc[:, 0].to_numpy()
+        now[kept] = after.estimates.held_out_residuals
+        if not kept.all():
+            predicted = after.predict(fit.data.loc[design.index[~kept]]).iloc[:, 0].to_numpy()
+            now[~kept] = design.response[~kept] - predicted
     except RegressError:  # as for a lag, which a few rows cannot have
         return False
-    observed, predicted = _own_scale(design, design.response, there)
-    beyond = np.maximum(predicted - observed.max(), observed.min() - predicted)
-    return bool((beyond > WILD * np.ptp(observed)).any())
+    errors = np.array([fit.estimates.held_out_residuals, now])
+    observed, predicted = _own_scale(design, design.response, design.response - errors)
+    misses = np.abs(observed - predicted)
+    rmse, mae = _ratios(*misses[:, ~np.isnan(misses).any(axis=0)])
+    return (rmse > WORST_RMSE and mae > CLEAR_GAIN) or rmse > GROSS_HARM
 
 
 def likelihood_gain(before: Fit, after: Fit) -> float:

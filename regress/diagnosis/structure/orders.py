@@ -27,6 +27,8 @@ def find_serial(scores: Scores, layout: Layout) -> Serial | None:
     orders, found = [each for each in _orders(scores, layout) if each.has_residuals], []
     for series in orders:
         timed = series.time is not None and layout.is_time(series.time)
+        if not timed and _sorted_by_response(layout, series.rows[:LONGEST]):
+            continue
         numbers, blocks = ([], []) if timed else _sorters(layout, series.rows[:LONGEST])
         sorted_by_others = bool(numbers or blocks)
         by_design = series.has_slow_covariate and not sorted_by_others
@@ -89,12 +91,26 @@ def _is_laid_out(layout: Layout, long: list[Column]) -> bool:
     return layout.n / cells < LONG_UNIT or sum(each.balanced for each in factors) > 2
 
 
+def _blocks(layout: Layout, rows: Positions) -> list[Column]:
+    return [each for each in layout.repeating if not each.is_time and in_blocks(each.codes[rows])]
+
+
+def _sorted_by_response(layout: Layout, rows: Positions) -> bool:
+    """Beyond doubt: a series may only grow, but it neither starts afresh in each block nor stands still."""
+    response = layout.design.response[rows]
+    if _one_way(response) == 1:
+        return in_blocks(np.unique(response, return_inverse=True)[1])
+    edges = [np.diff(each.codes[rows]) != 0 for each in _blocks(layout, rows)]
+    return bool(edges) and _one_way(response, ~np.any(edges, axis=0)) == 1
+
+
 def _sorters(layout: Layout, rows: Positions) -> tuple[list[Array], list[Array]]:
     """Along these rows: the numbers that are sorted, and the groupings whose values come in blocks."""
     design = layout.design
-    grouped = [each for each in layout.repeating if not each.is_time and in_blocks(each.codes[rows])]
+    grouped = _blocks(layout, rows)
     # One such covariate, as for a law from some date on, has its blocks' levels in the model already.
     fitted = len(grouped) == 1 and grouped[0].name in layout.in_model
+    fitted = fitted and (grouped[0].levels == 2 or grouped[0].name not in layout.measurements)
     blocks: list[np.ndarray] = [] if fitted else [each.codes[rows] for each in grouped]
     if _one_way(response := design.response[rows]) >= MOSTLY:
         return [response], blocks + [response] * in_blocks(np.unique(response, return_inverse=True)[1])
@@ -103,6 +119,7 @@ def _sorters(layout: Layout, rows: Positions) -> tuple[list[Array], list[Array]]
     return list(islice(filter(_sorts, numbers), MOST_SORTERS)), blocks
 
 
+@np.errstate(invalid="ignore")  # an unused column may hold infinities
 def _sorts(values: Array) -> bool:
     """Numbers that rise in even steps only count the rows, and those that seldom change make blocks."""
     steps = np.diff(values)
@@ -135,8 +152,8 @@ def in_blocks(codes: Positions) -> bool:
     return bool(np.mean(np.diff(codes) != 0) < 0.34 * (1 - shares @ shares))
 
 
-def _one_way(values: Array) -> float:
+def _one_way(values: Array, among: np.ndarray | slice = slice(None)) -> float:
     """The share of the steps that do not go against the others; 0 if values are missing or never change."""
-    steps = np.diff(values)
+    steps = np.diff(values)[among]
     known = np.isfinite(values).all() and steps.any()
     return float(max(np.mean(steps >= 0), np.mean(steps <= 0))) if known else 0.0

@@ -6,9 +6,10 @@ from regress.design.spec import FamilyName
 from regress.design.syntax import Call, Chain, Name, Node, Number
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.form import rescalings, robust_errors, tamed
-from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.remedies.offers import fitting, harmless, improving, offer
 from regress.diagnosis.search.response_kinds import Response
 from regress.inference.fit import Fit
+from regress.inference.predicting.averages import generalized
 from regress.wording import quoted
 
 
@@ -54,7 +55,10 @@ def firth(fit: Fit) -> tuple[Remedy, ...]:
         "A slight penalty keeps every estimate finite, and removes most of the bias that few events cause. "
         "It draws probabilities a little towards one half."
     )
-    return fitting(fit, [_unsearched(fit, offer(fit, "response", "Use Firth's fit", reason, method="firth"))])
+    remedy = _unsearched(fit, offer(fit, "response", "Use Firth's fit", reason, method="firth"))
+    # The penalty is as strong as half an event, which swamps small shares that count no trials.
+    shares = generalized(fit).family.ceiling == 1 and not generalized(fit).binary
+    return (harmless if shares else fitting)(fit, [remedy])
 
 
 def any_at_all(fit: Fit) -> tuple[Remedy, ...]:

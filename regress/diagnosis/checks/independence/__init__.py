@@ -3,7 +3,7 @@
 from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence, Plain
 from regress.diagnosis.checks import phrases
-from regress.diagnosis.checks.independence import clusters, groups
+from regress.diagnosis.checks.independence import clusters, groups, pooling
 from regress.diagnosis.checks.independence.heavy_counts import heavy_counts
 from regress.diagnosis.checks.independence.series import Autocorrelation
 from regress.diagnosis.finding import LEVELS, NamedTest, Statement
@@ -30,6 +30,7 @@ def measure(case: Case) -> Evidence:
         first = not serial.series.tied or not grouped or serial.factor > grouped.factor
         seen.insert(0 if first else len(seen), Autocorrelation(serial))
     seen += [*clusters.shortfalls(structure.scores), *heavy_counts(structure.scores)]
+    seen += pooling.confounded_by_clusters(fit)
     seen += [groups.omitted(structure.omitted)] if structure.omitted else []
     seen += [groups.doubtful(structure.doubtful)] if structure.doubtful else []
     return min(seen, key=lambda each: LEVELS.index(each.judge())) if seen else _nothing(case, structure)

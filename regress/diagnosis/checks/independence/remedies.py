@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from regress import wording
+from regress.core.groups import is_constant_within
 from regress.design.bases.polynomial import Polynomial
 from regress.design.derived import follows_time, source_columns
 from regress.design.design import grouping_columns
@@ -15,7 +18,7 @@ from regress.design.notation import quote_name, write
 from regress.design.spec import SpecChanges
 from regress.design.syntax import Text
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.offers import offer
+from regress.diagnosis.remedies.offers import aliased_count, offer
 from regress.diagnosis.structure.series import Pattern
 from regress.errors import RegressError
 from regress.inference.fit import Fit
@@ -24,6 +27,8 @@ from regress.wording import quoted
 
 LEAST_KEPT = 0.5  # of the rows; changes lose each series' first, and clusters the rows that have none
 FEWEST_CLUSTERS = 3
+FEWEST_TICKS = 8
+MOSTLY_ONE_ROW = 0.8  # of all that bears on an answer
 SEASON_NAMES = {4: "quarter", 12: "month"}
 
 
@@ -35,12 +40,13 @@ class Time(NamedTuple):
 
 
 def for_groups(fit: Fit, name: str, time: str | None, cure_first: bool) -> tuple[Remedy, ...]:
-    cures, patches = _holding(fit, _effects(fit, name)), _holding(fit, _clusters(fit, name, time))
-    return cures + patches if cure_first else patches + cures
+    cures, patches = _holding(fit, effects(fit, name)), _holding(fit, _clusters(fit, name, time))
+    # A third grouping would only take the place of one that is needed.
+    return cures + patches if cure_first or len(fit.spec.groupings) > 1 else patches + cures
 
 
 def for_omitted(fit: Fit, name: str) -> tuple[Remedy, ...]:
-    return _holding(fit, _effects(fit, name))
+    return _holding(fit, effects(fit, name))
 
 
 def for_few_clusters(fit: Fit) -> tuple[Remedy, ...]:
@@ -60,7 +66,7 @@ def for_series(fit: Fit, time: Time, pattern: Pattern) -> tuple[Remedy, ...]:
     }[pattern]
     offers = [*(remedy for cure in cures for remedy in cure(fit, time)), *_robust(fit, time)]
     if time.tied and time.order:
-        offers = [*_effects(fit, time.order), *offers]
+        offers = [*effects(fit, time.order), *offers]
     return _holding(fit, offers)
 
 
@@ -74,13 +80,18 @@ def _holding(fit: Fit, remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
             after = fit if fit.allows(remedy.spec) else Fit(fit.data, remedy.spec)
         except RegressError:
             continue
-        if after.design.n >= LEAST_KEPT * fit.design.n and _aliased(after) <= _aliased(fit):
+        whole = after.design.n >= LEAST_KEPT * fit.design.n and aliased_count(after) <= aliased_count(fit)
+        if whole and not _rests_on_one_change(fit, after):
             held.append(remedy)
     return tuple(held)
 
 
-def _aliased(fit: Fit) -> int:
-    return int((~fit.parameters.kept).sum())
+def _rests_on_one_change(fit: Fit, after: Fit) -> bool:
+    """A covariate that steps once, as a new law does, leaves one row to tell its effect on the changes."""
+    if fit.design.models_changes or not after.design.models_changes or after.spec.unit:
+        return False
+    shares = np.square(after.question.loadings @ after.estimates.orthonormal().T)
+    return bool((shares.max(axis=1) > MOSTLY_ONE_ROW * shares.sum(axis=1)).all())
 
 
 def _clusters(fit: Fit, name: str, time: str | None) -> Iterator[Remedy]:
@@ -88,7 +99,9 @@ def _clusters(fit: Fit, name: str, time: str | None) -> Iterator[Remedy]:
     if groups.max() + 1 < FEWEST_CLUSTERS:
         return
     # Clusters in use that lie within the new ones have nothing to add.
-    others = [each for each in fit.spec.groupings if not _nested(fit, each, name)][:1]
+    others = [each for each in fit.spec.groupings if not is_constant_within(fit.design.groups(each), groups)][
+        :1
+    ]
     changes: SpecChanges = {"cluster": (others[0], name) if others else name, "lags": None}
     if not fit.spec.groupings:
         changes["errors"] = "classical"
@@ -100,14 +113,7 @@ def _clusters(fit: Fit, name: str, time: str | None) -> Iterator[Remedy]:
     yield offer(fit, "errors", f"Cluster by {wording.names([*others, name])}", reason, **changes)
 
 
-def _nested(fit: Fit, inner: str, outer: str) -> bool:
-    codes, outers = fit.design.groups(inner), fit.design.groups(outer)
-    last = outers[: codes.max() + 1].copy()
-    last[codes] = outers
-    return bool((last[codes] == outers).all())
-
-
-def _effects(fit: Fit, name: str) -> Iterator[Remedy]:
+def effects(fit: Fit, name: str) -> Iterator[Remedy]:
     """A level for each group: absorbed if they are many and the estimator can, else as a category."""
     design, formula = fit.design, fit.design.formula
     if len(grouping_columns(design.frame, name)) > 1 or name in formula.absorbed:
@@ -153,8 +159,18 @@ def _is_date(fit: Fit, time: Time) -> bool:
 def _trend(fit: Fit, time: Time) -> Iterator[Remedy]:
     term = f"trend({quote_name(time.order)})" if time.order and _is_date(fit, time) else "trend()"
     reason = "Compares the series apart from their steady rise or fall, which would pass for an effect."
-    if term not in fit.design.derived:
+    if term not in fit.design.derived and not _clocks(fit, time):
         yield offer(fit, "term", "Add a trend", reason, **_in_time(time, _with(fit.design.formula, term)))
+
+
+def _clocks(fit: Fit, time: Time) -> set[str]:
+    """The covariates, such as the year, that tick evenly along the series and so are a trend already."""
+    rows, found = fit.design.row_order(time.order) if time.order else slice(None), set()
+    for variable, values in fit.design.measurements:
+        ticks = (steps := np.diff(values[rows]))[steps != 0]
+        if len(ticks) > FEWEST_TICKS and 0 < 0.9 * np.median(ticks) < ticks.min():
+            found.add(variable.label)
+    return found
 
 
 def _season(fit: Fit, time: Time) -> Iterator[Remedy]:
@@ -206,7 +222,7 @@ def _changed(fit: Fit, term: Term, time: Time) -> list[str] | None:
     bases = [fit.design.layout.variables[part.variable] for part in parts]
     if len(term) == 1 and bases[0].levels:
         return _changed_category(fit, term[0], time, columns)
-    if columns <= {time.order} and len(term) == 1 and not term[0].degree:
+    if columns <= {time.order, *_clocks(fit, time)} and len(term) == 1 and not term[0].degree:
         return [term_text(term)] if fit.question.focus in columns else []  # a trend becomes the intercept
     if len(term) == 1 and isinstance(bases[0], Polynomial):
         inner = write(term[0].expression, 9)
@@ -230,6 +246,8 @@ def _changed_category(fit: Fit, factor: Factor, time: Time, columns: set[str]) -
 
 
 def _robust(fit: Fit, time: Time) -> Iterator[Remedy]:
+    if fit.spec.groupings and not time.order:  # the file's order is too little to give up clusters for
+        return
     along = f"along {quoted(time.order)}" if time.order else "in the file"
     reason = f"Keeps the coefficients, and lets their standard errors allow for neighbours {along}."
     changes: SpecChanges = _in_time(time, fit.spec.formula) | {"errors": "HAR", "cluster": None, "lags": None}

@@ -32,6 +32,8 @@ class Autocorrelation(Harm):
         cautious = found.factor < 1 and self.fit.design.models_changes
         self.wrong = self.beyond_errors or (found.wrong and not self.adapts and not cautious)
         self.precedence = 4 if self.wrong else 2
+        time = remedies.Time(self.time, self.unit or series.panel_unit, series.tied, series.season[0])
+        self.remedies = partial(remedies.for_series, self.fit, time, found.pattern)
 
     def judge(self) -> Level:
         question, pattern = self.fit.question, self.found.pattern
@@ -53,13 +55,12 @@ class Autocorrelation(Harm):
             f"correlation of {number(found.correlation, 2)}."
         )
         title, more = self._pattern()
-        time = remedies.Time(self.time, self.unit or series.panel_unit, series.tied, series.season[0])
         return Statement(
             title,
             f"{seen} {more}".rstrip(),
             self.consequence(),
             tuple(filter(None, (self.time, self.unit))),
-            find_remedies=partial(remedies.for_series, self.fit, time, found.pattern),
+            find_remedies=self.remedies,
             doubts=self.doubts(level, self.unmended if self.beyond_errors else None) if self.wrong else (),
             grouping=self.unit,
             order=self.time,
@@ -94,7 +95,11 @@ class Autocorrelation(Harm):
     def consequence(self) -> str:
         errors = self.fit.uncertainty
         if errors.dependence and self.beyond_errors:
-            return f"The errors in use, {errors.label}, cannot be relied on until that is taken out."
+            said = f"The errors in use, {errors.label}, cannot be relied on until that is taken out."
+            lacking = (
+                " That takes a model of the series' own past, such as ARIMA, which Regress does not have."
+            )
+            return said + lacking * (self.adapts and not self.remedies())
         if self.adapts:
             return f"The errors in use, {errors.label}, allow for this."
         said = super().consequence()
