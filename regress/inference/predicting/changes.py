@@ -66,7 +66,7 @@ def _undone(design: Design) -> tuple[Call, Transform] | None:
     if (column := next(iter(columns_of(arguments[0])), None)) not in design.table:
         return None
     transform = transform_of(arguments[0], as_numbers(design.column(str(column))))
-    return transform and (Call("lag", arguments), transform)
+    return None if transform is None else (Call("lag", arguments), transform)
 
 
 def _starts(design: Design, frame: pd.DataFrame, lag: Call) -> tuple[Array, Positions, Positions]:
