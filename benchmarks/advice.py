@@ -8,8 +8,7 @@ import numpy as np
 from benchmarks.harness import Result
 from tooling.advice import outcome, placebo_p_values, table_names
 
-TABLES = 320
-STUDIED = 330  # the first tables, whose failures have shaped the advice
+STUDIED = 690  # the first tables, whose failures have shaped the advice
 PLACEBO_TABLES = 400  # small ones, where choosing a model flatters it most
 
 
@@ -19,7 +18,9 @@ def run() -> Iterator[Result]:
 
 
 def on_unseen_rows() -> Iterator[Result]:
-    outcomes = list(islice(filter(None, map(outcome, table_names()[STUDIED:])), TABLES))
+    studied = set(table_names()[:STUDIED])
+    fresh = (name for name in table_names(most_rows=20_000, most_columns=80) if name not in studied)
+    outcomes = list(filter(None, map(outcome, fresh)))
     changed = [one for one in outcomes if one.changed]
     scored = [one for one in changed if not np.isnan(one.rmse)]
     shape, all_changed = f"{len(scored)} changed models that predict levels", f"{len(changed)} changed models"

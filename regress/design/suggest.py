@@ -130,6 +130,8 @@ def _gives_away(y: Array, new: Array, old: list[Array]) -> bool:
         return False
     if len(new) == 1 and (_is_rescaled(y, [new[0]], ROUNDED) or _ranks_alike(y, new[0])):
         return True
+    if len(np.unique(y[y == new[0]])) > 0.8 * len(y):  # a copy with a few corrections
+        return True
     for scale in (np.asarray, np.log):
         with np.errstate(all="ignore"):
             target, parts = scale(y), scale(columns)

@@ -9,6 +9,7 @@ import regress
 from regress.diagnosis import policy
 from regress.diagnosis.check import Case
 from regress.diagnosis.checks import normality, variance
+from regress.diagnosis.checks.independence.pooling import confounded_by_clusters
 from regress.diagnosis.checks.influence.outliers import _overwhelming
 from regress.diagnosis.findings import CHECKS
 from regress.diagnosis.search.groups import high_leverage_rows, tight_group
@@ -50,6 +51,16 @@ def t_for(p, df):
 
 def correlation_for(p, df):
     return t_for(p, df) / np.hypot(t_for(p, df), df**0.5)
+
+
+def pooled_against_within(p):
+    """Two rows a group, so the slope within is that of their difference, and far noisier than the pooled."""
+    between, signs = np.repeat(10 * quantiles(1_000), 2), np.tile([1.0, -1.0], 1_000)
+    steps = np.repeat(errors(1_000, quantiles(1_000)) + t_for(p, 999) / 1_000**0.5, 2)
+    options = {"cluster": "k", "focus": "x"}
+    columns = {"x": between + signs, "k": np.repeat(np.random.default_rng(0).permutation(1_000), 2)}
+    fit = case(signs * steps, "y ~ x", options, **columns).fit
+    return "matters" if list(confounded_by_clusters(fit)) else "clear"
 
 
 def typical_bias(size):
@@ -279,6 +290,7 @@ PROBES = [
         FOUND,
     ),
     ("ALPHA_SERIES", 0.006, lambda p: series(correlation_for(0.8 * p, 3_000), trend=False), SEEN),
+    ("ALPHA_POOLING", 0.05, pooled_against_within, ("matters", "clear")),
     ("ALPHA_BY_DESIGN", 0.02, lambda p: series(correlation_for(0.8 * (p + 0.006), 3_000)), SEEN),
     (
         "ALPHA_COLLINEARITY",

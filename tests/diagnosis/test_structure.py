@@ -294,3 +294,20 @@ def test_clustering_is_no_all_clear_for_an_effect_that_only_differs_between_clus
     assert finding.level == level
     assert labels(finding) == ["Add an effect for each `k`"] * confounding
     assert finding.doubts == ("x",) * confounding
+
+
+def test_steps_that_grow_with_the_series_are_found_and_become_relative():
+    growth = np.random.default_rng(0).normal(0.015, 0.02, 240)
+    frame = series(walk, walk).assign(y=np.exp(growth.cumsum()))
+    finding = by_check(regress.fit(frame, "diff(y) ~ 1", order="day", purpose="predict"))["variance"]
+    assert (finding.level, finding.title, finding.plot) == ("matters", "The spread grows with time", "order")
+    after = regress.Fit(frame, finding.remedies[0].spec)
+    assert after.spec.formula == "diff(log(y)) ~ 1" and by_check(after)["variance"].level == "clear"
+
+
+def test_a_season_that_swells_is_no_all_clear_for_forecasts():
+    months, noise = np.arange(240), np.random.default_rng(0).normal(0, 0.005, 240)
+    swelling = np.exp(0.01 * months + 0.1 * np.cos(months * np.pi / 6) + noise.cumsum())
+    frame = series(walk, walk).assign(y=swelling)
+    mended = regress.mend(regress.fit(frame, "diff(y) ~ season(12)", order="day", purpose="predict"))
+    assert (mended.fit.spec.formula, mended.remaining) == ("diff(log(y)) ~ season(12)", ())

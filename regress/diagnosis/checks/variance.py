@@ -10,13 +10,13 @@ from regress.diagnosis import needs, policy
 from regress.diagnosis.check import Case, Check, Evidence
 from regress.diagnosis.checks import phrases
 from regress.diagnosis.doubts import coefficients_behind
-from regress.diagnosis.finding import Level, Statement
+from regress.diagnosis.finding import Level, Plot, Statement
 from regress.diagnosis.named_tests.auxiliary import breusch_pagan
 from regress.diagnosis.predictive import then_intervals
 from regress.diagnosis.remedies.errors import for_spread
 from regress.diagnosis.remedies.form import robust_errors
 from regress.diagnosis.remedies.offers import without_outliers
-from regress.diagnosis.search.spread import WEIGHT, Mask, Spread
+from regress.diagnosis.search.spread import TIME, WEIGHT, Mask, Spread
 from regress.wording import percent, quoted
 
 FEWEST_COUNTED = 200
@@ -83,6 +83,7 @@ class UnevenSpread(Evidence):
         seen = f"{lead} are {ratio} as large {where}."
         if (other := causes.spreads[-1].driver) is not driver:
             seen += f" Their size changes with {phrases.name(other)} too."
+        over_time: Plot | None = "order" if driver.label == TIME and not driver.expression else None
         details = driver.label if driver.expression else None, driver.label == WEIGHT
         remedies = partial(without_outliers, causes.outliers, for_spread, self.case.fit, *details)
         return Statement(
@@ -90,7 +91,8 @@ class UnevenSpread(Evidence):
             seen,
             self._consequence(),
             tuple(dict.fromkeys(one.driver.label for one in causes.spreads if one.driver.expression)),
-            plot="covariate" if driver.expression and self.case.subject.fitted else None,
+            plot="covariate" if driver.expression and self.case.subject.fitted else over_time,
+            order=self.case.fit.spec.order if over_time else None,
             find_remedies=partial(then_intervals, self.case.fit, remedies),
             doubts=self._doubts() if level == "matters" else (),
             vouches=self._reassurance(),
@@ -160,9 +162,10 @@ def _course(spread: Spread) -> tuple[str, str]:
         return "changes with", f"at the ends of {name} as in its middle"
     if middle > 1.2 * max(low, high):
         return "changes with", f"in the middle of {name} as at its ends"
-    if high >= low:
-        return "grows with", f"where {name} is high as where it is low"
-    return "shrinks with", f"where {name} is low as where it is high"
+    ends = [f"where {name} is high as where it is low", f"where {name} is low as where it is high"]
+    if driver.label == TIME and not driver.expression:
+        ends = ["late in the series as early on", "early in the series as late"]
+    return ("grows with", ends[0]) if high >= low else ("shrinks with", ends[1])
 
 
 CHECK = Check(

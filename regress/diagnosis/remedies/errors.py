@@ -10,13 +10,14 @@ from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
 from regress.design.build import weights_of
 from regress.design.notation import write
-from regress.design.syntax import ByLevel
+from regress.design.syntax import ByLevel, Call, Name
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.curves import MOST_LEVELS
 from regress.diagnosis.remedies.form import rescalings, robust_errors
-from regress.diagnosis.remedies.offers import fitting, improving, offer
+from regress.diagnosis.remedies.offers import LEAST_GAIN, fitting, improving, offer, tried
 from regress.diagnosis.search.spread import log_sd_curve
 from regress.inference.fit import Fit
+from regress.tables.columns import as_numbers
 from regress.wording import quoted
 
 FEWEST_DF_IN_A_LEVEL = 5
@@ -29,6 +30,7 @@ def for_spread(fit: Fit, driver: str | None, weights_to_blame: bool) -> tuple[Re
     reason = "Keeps the coefficients and mends their standard errors. Prediction intervals stay as they are."
     helps = not (fit.uncertainty.robust or fit.question.predicts)
     robust = fitting(fit, [robust_errors(fit, reason)]) if helps else ()
+    robust = relative_changes(fit) + robust
     candidates = [*rescalings(fit)]
     # Sampling and frequency weights say whom the rows stand for, so they are never replaced.
     if fit.spec.weights is not None and fit.spec.weight_type != "precision":
@@ -40,6 +42,23 @@ def for_spread(fit: Fit, driver: str | None, weights_to_blame: bool) -> tuple[Re
             offer(fit, "weights", "Remove the weights", reason, weights=None, model=fit.design.formula)
         )
     return robust + improving(fit, candidates)
+
+
+def relative_changes(fit: Fit) -> tuple[Remedy, ...]:
+    """For the changes of a positive series, if those of its log fit better on the series' own scale."""
+    design = fit.design
+    change = design.derived[design.formula.response_columns[0]] if design.models_changes else None
+    if change is None or not isinstance(series := change.arguments[0], Name) or not fit.spec.order:
+        return ()
+    response = replace(change, arguments=(Call("log", (series,)), *change.arguments[1:]))
+    reason = f"The steps of {quoted(series.name)} grow with its level. Those of its log are percent changes."
+    model = replace(design.formula, response=response)
+    remedy = offer(fit, "response", "Model the relative changes", reason, model=model)
+    if (after := tried(fit, remedy)) is None:
+        return ()
+    jacobian = -np.log(as_numbers(design.column(series.name))).sum()
+    gain = 2 * (after.statistics.log_likelihood + jacobian - fit.statistics.log_likelihood)
+    return (remedy,) if gain > LEAST_GAIN else ()
 
 
 def _weightings(fit: Fit, driver: str | None) -> Iterator[Remedy]:

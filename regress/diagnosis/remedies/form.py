@@ -167,7 +167,8 @@ def rescalings(fit: Fit) -> Iterator[Remedy]:
         if isinstance(formula.response, Name) and fit.design.response.min() == 0:
             reason = "Like a log, it draws in the large values, but it allows zeros."
             label = f"Take the log of 1 + {quoted(formula.response.name)}"
-            yield _response(fit, label, Call("log1p", (formula.response,)), reason)
+            if fit.design.response.max() > 1:  # below that it is all but a straight line
+                yield _response(fit, label, Call("log1p", (formula.response,)), reason)
             root = power_of(formula.response.name, 0.5)
             yield _response(fit, power_in_words(formula.response.name, 0.5), root, reason)
         return

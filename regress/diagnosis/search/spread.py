@@ -18,8 +18,9 @@ from regress.diagnosis.search.subject import Covariate, Subject
 
 CAP = 2.8  # on a residual's size, in SDs; a normal SD is 1.25 times the mean size
 FEWEST_IN_A_LEVEL = 6
+MOST_TRIED = 2
 TREND_SHARE = 0.7  # of a number's false alarms; the rest is for spread that is widest or narrowest mid-way
-WEIGHT = "the weight"
+WEIGHT, TIME = "the weight", "time"
 
 Mask = NDArray[np.bool_]
 
@@ -37,7 +38,7 @@ class SpreadSearch:
         shares = [1.0] * len(self.drivers)
         weights = subject.fit.design.weights
         weight = subject.covariate(WEIGHT, weights) if weights is not None and np.ptp(weights) > 0 else None
-        for driver in (subject.fitted, weight):
+        for driver in (subject.fitted, weight, _time(subject)):
             if driver:
                 self.drivers.append(driver)
                 shares.append(max(len(subject.covariates) / 3, 1))
@@ -53,20 +54,29 @@ class SpreadSearch:
         for rows in [bulk.judged] + [with_outliers] * bool(with_outliers[bulk.aside].any()):
             sizes = _Sizes(residuals[screen], rows[screen], level_inflation)
             margins = np.log(self.alphas) - [sizes.log_p(features) for features in self.features]
-            best = int(np.argmax(margins))
-            if margins[best] <= (0 if isinstance(screen, slice) else p_values.SCREENING_MARGIN):
-                continue
-            features = _features(self.drivers[best], slice(None))
-            sizes = _Sizes(residuals, rows, level_inflation)
-            if p_values.margin(sizes.log_p(features, self.subject), self.alphas[best]) <= 0:
-                continue
-            # Outliers may suggest a pattern, but the others must bear it out.
-            if rows is with_outliers:
-                log_p = _Sizes(residuals, bulk.judged, level_inflation).log_p(features, self.subject)
-                if p_values.margin(log_p, p_values.CONFIRMATION) <= 0:
+            least = 0 if isinstance(screen, slice) else p_values.SCREENING_MARGIN
+            # Dependent rows can fake the strongest pattern and leave a weaker one standing.
+            for at in [at for at in np.argsort(-margins, kind="stable")[:MOST_TRIED] if margins[at] > least]:
+                features = _features(self.drivers[at], slice(None))
+                log_p = _Sizes(residuals, rows, level_inflation).log_p(features, self.subject)
+                if p_values.margin(log_p, self.alphas[at]) <= 0:
                     continue
-            return Spread(self.drivers[best], _relative_sd(features, residuals, with_outliers, screen))
+                # Outliers may suggest a pattern, but the others must bear it out.
+                if rows is with_outliers:
+                    log_p = _Sizes(residuals, bulk.judged, level_inflation).log_p(features, self.subject)
+                    if p_values.margin(log_p, p_values.CONFIRMATION) <= 0:
+                        continue
+                return Spread(self.drivers[at], _relative_sd(features, residuals, with_outliers, screen))
         return None
+
+
+def _time(subject: Subject) -> Covariate | None:
+    """The spread of a series can change with the years although no covariate does."""
+    if not (order := subject.fit.spec.order):
+        return None
+    rows, places = subject.fit.design.row_order(order), np.full(subject.n, subject.n / 2)
+    places[rows] = np.arange(len(rows))
+    return subject.covariate(TIME, places)
 
 
 def _features(driver: Covariate, rows: Rows) -> Array:

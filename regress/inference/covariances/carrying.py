@@ -42,7 +42,10 @@ class Carried:
         if not permuted:
             return "Its CR1 error is too small, and its p-value cannot be trusted."
         if self.test is None and self.unseen:
-            return "No other clusters can stand in to test it, so it has no p-value and no interval."
+            return (
+                "No other clusters can stand in to test it, so it has no p-value and no interval. That takes "
+                "a mixed model, which Regress does not have."
+            )
         if self.test is None:
             return "Its test therefore has few degrees of freedom."
         return (

@@ -9,9 +9,12 @@ from regress.diagnosis.checks import phrases
 from regress.diagnosis.checks.independence import remedies
 from regress.diagnosis.checks.independence.harm import SLIGHT, Harm
 from regress.diagnosis.finding import Level, Statement
+from regress.diagnosis.remedies.errors import relative_changes
 from regress.diagnosis.structure.scores import LEVEL
 from regress.diagnosis.structure.series import Serial
 from regress.wording import number, quoted
+
+LACKING = " That takes a model of the series' own past, such as ARIMA, which Regress does not have."
 
 
 class Autocorrelation(Harm):
@@ -34,10 +37,15 @@ class Autocorrelation(Harm):
         self.precedence = 4 if self.wrong else 2
         time = remedies.Time(self.time, self.unit or series.panel_unit, series.tied, series.season[0])
         self.remedies = partial(remedies.for_series, self.fit, time, found.pattern)
+        # A forecast that misses as it did one cycle ago could do better, and its intervals do not hold.
+        repeats = found.lag > 1 and found.pattern == "persistence" and found.correlation > policy.AFTER_TREND
+        self.shifting_season = self.fit.question.predicts and repeats
+        if self.shifting_season:
+            self.remedies = partial(relative_changes, self.fit)
 
     def judge(self) -> Level:
         question, pattern = self.fit.question, self.found.pattern
-        if self.wrong and not question.predicts:
+        if self.shifting_season or (self.wrong and not question.predicts):
             return "matters"
         if question.focus or self.found.series.tied:
             return "minor"
@@ -94,17 +102,20 @@ class Autocorrelation(Harm):
 
     def consequence(self) -> str:
         errors = self.fit.uncertainty
+        if self.shifting_season:
+            said = "The season changes over the years, so forecasts repeat the last cycle's misses."
+            return said + LACKING * (not self.remedies())
         if errors.dependence and self.beyond_errors:
             said = f"The errors in use, {errors.label}, cannot be relied on until that is taken out."
-            lacking = (
-                " That takes a model of the series' own past, such as ARIMA, which Regress does not have."
-            )
-            return said + lacking * (self.adapts and not self.remedies())
+            return said + LACKING * (self.adapts and not self.remedies())
         if self.adapts:
             return f"The errors in use, {errors.label}, allow for this."
+        mean = f"The mean prediction's standard error is {phrases.of_shown(self.mean_factor)}."
+        if self.fit.question.predicts and not errors.dependence:
+            return mean
         said = super().consequence()
         if self.found.pattern == "drift":
             said += " Even that may be too hopeful."
         elif not errors.dependence and not self.wrong and abs(self.mean_factor - 1) >= SLIGHT:
-            said += f" The mean prediction's standard error is {phrases.of_shown(self.mean_factor)}."
+            said += f" {mean}"
         return said

@@ -27,7 +27,7 @@ CHECK = Check(
     policy.ALPHA_OUTLIERS + policy.ALPHA_HIGH_LEVERAGE + policy.ALPHA_TIGHT_GROUP,
     measure,
     "leverage",
-    "No change of model mends this without spoiling the predictions for such rows. Check them, look for what "
-    "they share, and gather more like them.",
+    "No change of model mends this without spoiling the predictions for their like. Check the rows, look "
+    "for what they share, and gather more like them.",
     lambda fit, order: [outlier_test(fit)],
 )
