@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, sparse, spatial
+from scipy import linalg, sparse
 
 from regress.core.blocks import Array, Positions
 from regress.core.checkpoints import checkpoint
@@ -146,6 +146,8 @@ def _near(given: Array, wanted: Array, random: np.random.Generator) -> Positions
 
 
 def _near_in_space(given: Array, wanted: Array, donors: int, random: np.random.Generator) -> Positions:
+    from scipy import spatial  # slow to load
+
     nearest = spatial.KDTree(given, balanced_tree=False).query(wanted, range(1, donors + 1))[1]
     picked = nearest[np.arange(len(wanted)), random.integers(donors, size=len(wanted))]
     order = np.argsort(given[:, -1])

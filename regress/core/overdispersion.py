@@ -6,7 +6,7 @@ The variance is μ + amount · μ^power. It says how far a count can stray; the 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
@@ -57,6 +57,8 @@ def count_spread(counts: Array, means: Array, df_lost: int) -> CountSpread:
             """`log_excess` is that of a typical row, over its mean."""
             spread = CountSpread(np.exp(log_excess) * typical ** (1 - power), power)
             return -float(spread.log_probabilities(counts, means).sum())
+
+        from scipy import optimize  # slow to load
 
         best = optimize.minimize_scalar(loss, bounds=(-8, 20), method="bounded", options={"xatol": 0.01})
         fits.append((best.fun, power, np.exp(best.x)))

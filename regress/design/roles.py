@@ -22,7 +22,7 @@ _NAMES_THINGS = re.compile(
     r"litter|herd|group|grp|item|sample|unit|rep|replicate|race|ethnicity|religion|occupation|industry|type|"
     r"treatment|treat|trt|arm|diet|variety|species|operator|machine|rater|judge|team|study|case)"
 )
-_TIME = re.compile(r"t|yr|year|quarter|qtr|month|week|day|date|period|wave|trend|time")
+_TIME = re.compile(r"t|yr|year|quarter|qtr|month|week|day|date|period|wave|trend|time|(day|week)_of_\w+")
 
 
 def names_things(name: str) -> bool:
