@@ -8,11 +8,11 @@ import numpy as np
 import psutil
 
 from benchmarks.harness import Result
-from benchmarks.load import COVARIATES, ROWS, after, class_link, lesson
+from benchmarks.load import COVARIATES, ROWS, after, class_link, lesson, summary
 from tooling.shared_server import shared_server
 from tooling.visitor import Visitor
 
-SECONDS, PAUSE = 30, (5.0, 10.0)
+SECONDS, PAUSE = 60, (5.0, 10.0)
 
 
 def run(students: int = 200) -> Iterator[Result]:
@@ -24,10 +24,9 @@ def run(students: int = 200) -> Iterator[Result]:
         before = sum(process.cpu_times()[:2])
         times = lesson(visitors, 1, after(SECONDS), PAUSE)
         spent = sum(process.cpu_times()[:2]) - before
+        unchecked = np.mean(["has not been checked" in visitor.text() for visitor in visitors])
         for visitor in visitors:
             visitor.close()
-    yield Result("Change the model, median", shape, float(np.median(times)))
-    slow = float(np.quantile(times, 0.95, method="higher"))
-    yield Result("Change the model, 95th percentile", shape, slow, at_most=1)
+    yield from summary("Change the model", shape, times, 1)
     yield Result("Change the model, the server's CPU time", shape, spent / len(times))
-    yield Result("Errors", f"{len(times)} changes", float(np.isinf(times).sum()), unit="", at_most=0)
+    yield Result("Last pages whose findings wait for a click", shape, 100 * unchecked, unit="%")

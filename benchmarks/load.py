@@ -73,10 +73,10 @@ def after(seconds: float) -> Callable[[], bool]:
     return lambda: time.monotonic() > deadline
 
 
-def summary(task: str, times: np.ndarray, target: float) -> Iterator[Result]:
-    yield Result(f"{task}, median", CLASS, float(np.median(times)))
+def summary(task: str, shape: str, times: np.ndarray, target: float) -> Iterator[Result]:
+    yield Result(f"{task}, median", shape, float(np.median(times)))
     yield Result(
-        f"{task}, 95th percentile", CLASS, float(np.quantile(times, 0.95, method="higher")), at_most=target
+        f"{task}, 95th percentile", shape, float(np.quantile(times, 0.95, method="higher")), at_most=target
     )
     yield Result(f"{task}, errors", f"{len(times)} changes", float(np.isinf(times).sum()), unit="", at_most=0)
 
@@ -131,7 +131,7 @@ def run() -> Iterator[Result]:
         start = time.perf_counter()
         visitors = list(pool.map(arrive, range(VISITORS)))
         yield Result("All open the link at the same moment", CLASS, time.perf_counter() - start)
-        yield from summary("Change the model", lesson(visitors, 1, after(SECONDS)), 1)
+        yield from summary("Change the model", CLASS, lesson(visitors, 1, after(SECONDS)), 1)
 
         *_, earlier, settled = memory_over_time(visitors, arrive, megabytes)
         yield Result(f"Memory after {INTERACTIONS:,} interactions", CLASS, settled, unit="MB")
@@ -141,7 +141,10 @@ def run() -> Iterator[Result]:
         finished = threading.Event()
         fitting = pool.submit(fit_large, server.url, server.token, large, finished)
         yield from summary(
-            f"The same while one more fits {LARGE_ROWS:,} rows", lesson(visitors, 2, finished.is_set), 2
+            f"The same while one more fits {LARGE_ROWS:,} rows",
+            CLASS,
+            lesson(visitors, 2, finished.is_set),
+            2,
         )
         shape = f"{LARGE_ROWS:,} × {COVARIATES}"
         yield Result("That visitor's own changes, median", shape, float(np.median(fitting.result())))

@@ -8,10 +8,11 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 LONGEST_TURN = 0.15  # seconds, after which a slow page carries on beside the next
-CROWD = 8  # pages in the line
+RUSH, CROWD = 3, 8  # pages in the line
 CROWDED_SECONDS = 60  # for which it then counts as crowded, so that pages do not keep changing their look
 
 
@@ -25,10 +26,16 @@ class Turn:
 _lock = threading.Lock()
 _latest: Turn | None = None
 _waiting, _crowded_until = 0, 0.0
+_rushed = ContextVar("rushed", default=False)
 
 
 def is_crowded() -> bool:
     return time.monotonic() < _crowded_until
+
+
+def is_rushed() -> bool:
+    """Whether several others wait behind this very page. In a crowd, many pages still find the line short."""
+    return _rushed.get()
 
 
 @contextmanager
@@ -45,6 +52,7 @@ def taking_turn() -> Iterator[None]:
         ahead.ended.wait(ahead.deadline - time.monotonic())
     with _lock:
         _waiting -= 1
+        _rushed.set(is_crowded() and _waiting >= RUSH)
     turn.deadline = time.monotonic() + LONGEST_TURN
     turn.begun.set()
     try:

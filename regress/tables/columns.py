@@ -38,7 +38,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 
 def identifier_columns(frame: pd.DataFrame) -> list[str]:
     """Text that differs in every row, and whole numbers that do so under a name such as `id`."""
-    return [str(name) for name, column in frame.items() if _is_identifier(str(name), column)]
+    return [str(name) for name, column in frame.items() if is_identifier(str(name), column)]
 
 
 def sounds_like_identifier(name: str) -> bool:
@@ -52,7 +52,7 @@ def suggest_label(frame: pd.DataFrame) -> str | None:
     return next(iter(words or complete), None)
 
 
-def _is_identifier(name: str, column: pd.Series) -> bool:
+def is_identifier(name: str, column: pd.Series) -> bool:
     kind = column_kind(column)
     if kind == "date" or len(column) < 3 or (kind == "number" and not sounds_like_identifier(name)):
         return False

@@ -60,6 +60,13 @@ def derived(function: Callable[..., T], subject: Fit | Table, *arguments: Hashab
     return _once((origin, function, arguments), origin[0], frame.size if is_table else 0, measured)
 
 
+def is_derived(function: Callable[..., object], subject: Fit) -> bool:
+    """Whether `derived` has the result at hand."""
+    with _lock:
+        origin = _origins.get(subject)
+    return _results.get((origin, function, ())) is not None
+
+
 def hold_once(table: Table) -> None:
     """Saves memory: if any visitor has a table with the same cells open, this table shares its frame."""
     digest = table.digest

@@ -1,5 +1,7 @@
 """The first tab: the coefficients as a table, an equation, a plot and sentences, and the VIFs."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -11,6 +13,7 @@ from regress.inference.describing.notes import scaling_notes
 from regress.inference.describing.sentences import scaling_sentences, sentences
 from regress.inference.fit import Fit
 from regress.inference.predicting.averages import coefficients_to_read
+from regress.server.turns import is_crowded
 from regress.ui.cache import derived
 from regress.ui.model import ridge, trust
 from regress.ui.model.tables import result_table
@@ -36,6 +39,13 @@ def show(fit: Fit) -> None:
     st.container(key="equation").markdown(message(equation(fit, MOST_IN_EQUATION)))
     if said := derived(_scaling, fit):
         st.caption(message(said))
+    if is_crowded():
+        expander("The plot, the VIFs and the words", "more-results", partial(_further, fit, standardizable))
+    else:
+        _further(fit, standardizable)
+
+
+def _further(fit: Fit, standardizable: bool) -> None:
     plot, inflation = st.container(key="plot-and-vif").columns([6, 5], gap="medium")
     with plot:
         with st.container(horizontal=True, vertical_alignment="center", key="plot-heading"):
@@ -48,7 +58,7 @@ def show(fit: Fit) -> None:
                 "table at zero. The two can differ in sign."
             )
     with inflation:
-        _vif(fit, vif)
+        _vif(fit, fit.vif)
     _sentences(fit)
 
 

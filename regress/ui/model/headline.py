@@ -8,7 +8,8 @@ from regress.inference.describing.codes import coded_number
 from regress.inference.describing.notes import scaling_notes
 from regress.inference.fit import Fit
 from regress.inference.testing.hypotheses import f_name
-from regress.tables import Table, identifier_columns
+from regress.tables import Table
+from regress.tables.columns import is_identifier
 from regress.ui.cache import derived
 from regress.ui.model import edits
 from regress.ui.model.pickers import use
@@ -62,5 +63,6 @@ def all_notes(table: Table, fit: Fit) -> list[str]:
 
 
 def _identifiers(fit: Fit) -> list[str]:
-    names = identifier_columns(fit.design.frame[fit.design.formula.covariate_columns])
+    frame = fit.design.frame
+    names = [name for name in fit.design.formula.covariate_columns if is_identifier(name, frame[name])]
     return [f"{quoted(name)} looks like an identifier, not a measurement." for name in names]

@@ -14,6 +14,7 @@ from regress.design.spec import Spec
 from regress.diagnosis.search.response_kinds import has_two_values
 from regress.errors import RegressError
 from regress.inference.fit import Fit
+from regress.server.turns import is_crowded
 from regress.ui import session
 from regress.ui.model import absorbing, edits, families, typed
 from regress.ui.widgets import bound
@@ -23,19 +24,22 @@ MOST_ANSWERS = 7
 
 
 def show(frame: pd.DataFrame, spec: Spec, fit: Fit | None) -> Formula | None:
+    """Gives the formula, if there is one and the further options are to be drawn."""
     formula = fit.design.formula if fit else _readable(frame, spec)
     kinds = {str(name): _kind(frame, str(name), dtype) for name, dtype in frame.dtypes.items()}
     responses = [name for name, kind in kinds.items() if kind != "category" or _has_few_levels(frame[name])]
     _response(formula, responses, spec, fit)
-    if formula is not None:
-        _covariates(formula, kinds)
-        # Seen only on a narrow screen, where style.css folds away what follows so that the results show.
-        st.toggle("More options", key="more-options", persist_state="session")
-        focus = _form(formula, kinds)
-        if fit is not None:
-            _references(fit, focus)
-        _interactions(formula, focus)
-        absorbing.picker(formula, kinds)
+    if formula is None:
+        return None
+    _covariates(formula, kinds)
+    # It folds away what follows on a crowded server, and through style.css on a narrow screen.
+    if not st.toggle("More options", key="more-options", persist_state="session") and is_crowded():
+        return None
+    focus = _form(formula, kinds)
+    if fit is not None:
+        _references(fit, focus)
+    _interactions(formula, focus)
+    absorbing.picker(formula, kinds)
     return formula
 
 

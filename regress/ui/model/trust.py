@@ -8,8 +8,9 @@ from regress.diagnosis.doubts import Doubts
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.findings import diagnose, verdict
 from regress.inference.fit import Fit
+from regress.server.turns import is_rushed
 from regress.ui import session
-from regress.ui.cache import derived
+from regress.ui.cache import derived, is_derived
 from regress.ui.classroom import modes
 from regress.ui.diagnostics import readings
 from regress.ui.diagnostics.levels import BADGES
@@ -24,8 +25,12 @@ def _is_quick(fit: Fit) -> bool:
     return fit.design.n * fit.estimates.rank <= QUICK_CELLS
 
 
+def _was_checked(fit: Fit) -> bool:
+    return st.session_state.get("diagnosed") == fit.spec or is_derived(diagnose, fit)
+
+
 def _ready(fit: Fit) -> bool:
-    return _is_quick(fit) or st.session_state.get("diagnosed") == fit.spec
+    return (_is_quick(fit) and not is_rushed()) or _was_checked(fit)
 
 
 def doubts(fit: Fit) -> Doubts:
@@ -38,6 +43,11 @@ def show(fit: Fit) -> None:
         st.markdown(f"{BADGES['unknown']} Plots first: the findings wait for your guess on Diagnostics.")
         return
     marked = _ready(fit)
+    if is_rushed() and not marked:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{BADGES['unknown']} The server is busy, so this model has not been checked.")
+            st.button("Check it now", on_click=st.session_state.update, args=[{"diagnosed": fit.spec}])
+        return
     with working("Checking the model"):
         findings = derived(diagnose, fit)
     if not marked:

@@ -266,6 +266,20 @@ def test_a_crowded_server_shows_the_same_figures_and_cross_checks_on_request(mon
     assert any("statsmodels agrees" in text.value for text in page.markdown)
 
 
+def test_a_rushed_page_says_that_it_is_unchecked_and_keeps_everything_one_click_away(monkeypatch):
+    monkeypatch.setattr(turns, "_crowded_until", np.inf)
+    monkeypatch.setattr(turns, "RUSH", 0)
+    page = example()
+    page.text_input(key="formula").set_value("prestige ~ education + I(income + 0.125)").run()
+    said = " ".join(text.value for text in page.markdown)
+    assert "has not been checked" in said and "pull the fit" not in said and "In words" not in said
+    assert "intercept" not in [toggle.key for toggle in page.toggle]
+    next(button for button in page.button if button.label == "Check it now").click().run()
+    assert any("pull the fit" in text.value for text in page.markdown)
+    page.toggle(key="more-options").set_value(True).run()
+    assert page.toggle(key="intercept").value
+
+
 def test_every_test_of_a_doubted_coefficient_has_the_mark():
     random = np.random.default_rng(0)
     school = np.repeat(np.arange(40), 15)
