@@ -13,7 +13,7 @@ MOST_LEVELS = 12
 
 _CODE = re.compile(
     r"(^|_)(zip|fips?|ssn|isbn|sku|sic|naics|phone|no|number|ident|identifier)$|(code|num|nr|idno|_?fips?)$"
-    r"|(?<!ac|ip|am|al|ov|ol|ap|um|br|am|er|ot)(?<![aeiouk])id$"  # but not acid, lipid, valid, paid or kid
+    r"|(?<!ac|ip|am|al|ov|ol|ap|um|br|am|er|ot)(?<![aeiouk])id\d*$"  # but not acid, lipid, valid, paid or kid
 )
 _NAMES_THINGS = re.compile(
     r"(student|pupil|subj|subject|patient|person|participant|individual|child|family|household|animal|rat|tree|"

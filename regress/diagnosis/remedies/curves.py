@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -46,9 +45,13 @@ def curves(fit: Fit, label: str) -> Iterator[Remedy]:
         )
     if factor.function == "poly" and factor.degree < HIGHEST_POWER:
         yield _replaced(fit, factor, replace(factor, degree=factor.degree + 1), "bend more freely.")
-    if distinct > MOST_LEVELS and len(missing) == len(powers):
-        yield _kink(fit, label)
-    yield from islice(splines(fit, label, SPLINE_DF), 2)
+    if distinct > MOST_LEVELS:
+        if len(missing) == len(powers):
+            yield _kink(fit, label)
+        most = min(distinct - 2, fit.estimates.df_residual // ROWS_PER_SPLINE_DF)
+        for df in [df for df in SPLINE_DF if factor.degree < df <= most][:2]:
+            how = "follow a smooth curve, which goes on as a straight line beyond the data."
+            yield _replaced(fit, factor, Factor(factor.expression, "ns", df), how)
     values = fit.design.values[index]
     # Whole numbers that no smooth curve follows may be codes.
     codes = distinct <= min(MOST_CODES, fit.design.n / 10) and (values == np.rint(values)).all()
@@ -56,17 +59,6 @@ def curves(fit: Fit, label: str) -> Iterator[Remedy]:
         remedy = _replaced(fit, factor, Factor(factor.expression, "factor"), "")
         reason = f"Gives each of its {distinct} values a mean of its own."
         yield replace(remedy, label=f"Treat {quoted(label)} as a category", reason=reason)
-
-
-def splines(fit: Fit, label: str, sizes: Sequence[int]) -> Iterator[Remedy]:
-    """Those that bend more than the model does, and that the rows can bear."""
-    index, factor = _variable(fit, label)
-    distinct = len(pd.unique(fit.design.values[index]))
-    most = min(distinct - 2, fit.estimates.df_residual // ROWS_PER_SPLINE_DF) * (distinct > MOST_LEVELS)
-    how = "follow a smooth curve, which goes on as a straight line beyond the data."
-    for df in sizes:
-        if factor.degree < df <= most:
-            yield _replaced(fit, factor, Factor(factor.expression, "ns", df), how)
 
 
 def logs(fit: Fit, labels: Sequence[str]) -> Iterator[Remedy]:

@@ -13,15 +13,7 @@ from regress.design.response import original_response, response_transform
 from regress.design.syntax import Call, Name, Node
 from regress.diagnosis.boxcox import ROUND_POWERS, box_cox, power_in_words, power_of
 from regress.diagnosis.finding import Remedy
-from regress.diagnosis.remedies.curves import (
-    FAR_OUT,
-    curves,
-    loggable,
-    long_tailed,
-    products,
-    splines,
-    with_logs,
-)
+from regress.diagnosis.remedies.curves import FAR_OUT, curves, loggable, long_tailed, products, with_logs
 from regress.diagnosis.remedies.offers import Contest, harmless, offer, tried
 from regress.diagnosis.remedies.robust import robust_fit
 from regress.diagnosis.remedies.validation import Validation
@@ -33,7 +25,6 @@ from regress.inference.fit import Fit
 from regress.wording import percent, quoted
 
 MOST_TRIED = 4  # terms, where the finding names no covariate
-FURTHER_DF = (2, 3, 5, 9, 12, 16)
 
 
 def for_missing_terms(fit: Fit, terms: Sequence[tuple[str, ...]]) -> tuple[Remedy, ...]:
@@ -48,18 +39,7 @@ def for_missing_terms(fit: Fit, terms: Sequence[tuple[str, ...]]) -> tuple[Remed
     # Where the finding is that the focus's effect depends on something, the term that says so comes first.
     asked = contest.winners(singles[terms[0]]) if len(first) == 2 and first[0] == fit.question.focus else ()
     found = contest.winners([*candidates, *_together(contest, singles)])
-    found = tuple(dict.fromkeys([*asked, *found]))
-    return found or _log_link(fit, contest.validation) or contest.winners(_further(fit, terms))
-
-
-def _further(fit: Fit, terms: Sequence[tuple[str, ...]]) -> Iterator[Remedy]:
-    """Where the likeliest changes fail: the runners-up, and splines of every size."""
-    subject = Subject(fit, None)
-    others = TermSearch(subject).likeliest(subject.trial, 2 * MOST_TRIED)
-    for labels in dict.fromkeys([*terms, *(_underlying(fit, labels) for labels in others)]):
-        yield from _terms_for(fit, labels)
-        if len(labels) == 1:
-            yield from splines(fit, labels[0], FURTHER_DF)
+    return tuple(dict.fromkeys([*asked, *found])) or _log_link(fit, contest.validation)
 
 
 def _terms_for(fit: Fit, labels: tuple[str, ...]) -> Iterator[Remedy]:
@@ -184,11 +164,13 @@ def rescalings(fit: Fit) -> Iterator[Remedy]:
         )
         yield _response(fit, power_in_words(profile.column, power), response, reason)
     if logged := [label for label in _numbers(fit) if loggable(fit, label, 1.2)]:
+        # Left as it is, a far value would be raised to a power with the rest, and make a wild prediction.
+        tailed = [label for label in _numbers(fit) if label not in logged and long_tailed(fit, label)]
         reason = (
             f"Models {quoted(profile.column)} as a product of powers of {wording.names(logged, 4)}. "
             "Each of their slopes is then the percent change for a 1% change in the covariate."
         )
-        both = with_logs(fit, logged, replace(formula, response=power_of(profile.column, 0)))
+        both = with_logs(fit, logged + tailed, replace(formula, response=power_of(profile.column, 0)))
         yield offer(fit, "term", "Take logs of both sides", reason, model=both)
 
 

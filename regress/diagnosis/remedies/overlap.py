@@ -16,7 +16,7 @@ from regress.inference.question import is_calendar
 from regress.wording import quoted
 
 MOST_DROPS = 3
-MOST_HARM = 1.2  # the held-out error without the covariates, over that with them
+MOST_HARM = 1.08  # either held-out error without the covariates, over that with them
 
 
 def for_aliased(fit: Fit) -> tuple[Remedy, ...]:
@@ -76,7 +76,7 @@ def _affordable(validation: Validation, terms: Sequence[TermColumns]) -> Fit | N
         return None
     after = tried(validation.fit, _leaving_out(validation.fit, terms))
     same_rows = after is not None and after.design.n == validation.fit.design.n
-    return after if after and same_rows and validation.error_ratios(after)[0] < MOST_HARM else None
+    return after if after and same_rows and max(validation.error_ratios(after)) < MOST_HARM else None
 
 
 def _leaving_out(fit: Fit, terms: Sequence[TermColumns]) -> Remedy:
