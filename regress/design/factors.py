@@ -5,7 +5,7 @@ from functools import cached_property
 
 from regress.design.expression import columns_of, label_of
 from regress.design.notation import write
-from regress.design.syntax import Node, Text
+from regress.design.syntax import Call, Node, Text
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,12 @@ class Factor:
     @cached_property
     def label(self) -> str:
         return self.text if self.function else label_of(self.expression)
+
+    @property
+    def bare(self) -> Node:
+        """The expression less any `I()` around it, to stand within another."""
+        node = self.expression
+        return node.arguments[0] if isinstance(node, Call) and node.function == "I" else node
 
     @cached_property
     def columns(self) -> list[str]:

@@ -10,6 +10,7 @@ from scipy import special
 import regress
 from regress.diagnosis.calibration import calibration
 from regress.diagnosis.envelopes import Envelopes
+from tests.diagnosis.cases import by_check
 from tests.support import DATA, plain_csv
 from tooling.families import FAULT_ROWS, FAULTS, fits
 
@@ -155,3 +156,10 @@ def test_awkward_fits_get_sensible_findings():
     assert len(found) > 30
     for fit in found:
         check_awkward(fit)
+
+
+def test_a_count_on_a_log_scale_no_longer_matters_for_its_range():
+    x = np.random.default_rng(0).normal(size=300)
+    frame = pd.DataFrame({"x": x, "y": np.random.default_rng(1).poisson(np.exp(0.5 * x))})
+    levels = [by_check(regress.fit(frame, f"{y} ~ x"))["response"].level for y in ("y", "log1p(y)")]
+    assert levels == ["matters", "minor"]

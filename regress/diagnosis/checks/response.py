@@ -53,6 +53,8 @@ class Bounded(Evidence):
         fitted, low, high = fit.fitted, fit.fitted - margin, fit.fitted + margin
         if transform is not None and transform.steps:
             fitted, (low, high) = transform.inverse(fitted, clamp=True), transform.interval(low, high)
+        # On such a scale no bound falls by a whole count below zero.
+        self.rescaled = found.kind == "counts" and bool(transform and transform.steps) and low.min() > -1
         slack = 1e-9 * (found.high - found.low)
         self.fitted_outside = float(np.mean((fitted < limits[0] - slack) | (fitted > limits[1] + slack)))
         self.intervals_outside = float(np.mean((low < limits[0] - slack) | (high > limits[1] + slack)))
@@ -64,7 +66,7 @@ class Bounded(Evidence):
             return "minor" if fair else "matters"
         # The average effect of a focus holds without normal errors, unless the line itself leaves the range.
         spared = self.fit.question.focus and self.fitted_outside < policy.FITTED_OUT_OF_RANGE
-        if self.intervals_outside >= policy.INTERVALS_OUT_OF_RANGE and not spared:
+        if self.intervals_outside >= policy.INTERVALS_OUT_OF_RANGE and not (spared or self.rescaled):
             return "matters"
         return "minor" if self.intervals_outside >= policy.INTERVALS_NEAR_THE_RANGE else "clear"
 

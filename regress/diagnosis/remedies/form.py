@@ -24,6 +24,7 @@ from regress.inference.estimators import Generalized
 from regress.inference.fit import Fit
 from regress.wording import percent, quoted
 
+ROWS_FOR_SEVERAL = 6  # for each coefficient; with fewer, several changes at once fit the noise
 MOST_TRIED = 4  # terms, where the finding names no covariate
 
 
@@ -67,8 +68,8 @@ def _first_of_its_column(fit: Fit, label: str) -> str:
 def _together(contest: Contest, singles: dict[tuple[str, ...], list[Remedy]]) -> Iterator[Remedy]:
     """The best remedy for any one term, then for each of the others that still helps on top of it."""
     best = contest.winners(remedy for remedies in singles.values() for remedy in remedies)[:1]
-    steps = list(best)
-    for labels in [labels for labels, remedies in singles.items() if best and best[0] not in remedies]:
+    steps = list(best) if contest.fit.design.n >= ROWS_FOR_SEVERAL * contest.fit.estimates.rank else []
+    for labels in [labels for labels, remedies in singles.items() if steps and best[0] not in remedies]:
         fit = Fit(contest.fit.data, steps[-1].spec)
         labels = _underlying(fit, labels)
         if len(labels) == 2 or labels[0] in _numbers(fit):
@@ -109,10 +110,12 @@ def _log_link(fit: Fit, validation: Validation) -> tuple[Remedy, ...]:
 
 
 def tamed(fit: Fit, remedies: Sequence[Remedy]) -> tuple[Remedy, ...]:
-    """Changes of family that do no harm, if need be with logs of the covariates that have far values."""
+    """Changes of family that do no harm, if need be with logs of the covariates that vary widely."""
     if found := harmless(fit, remedies):
         return found
-    if not (skewed := [label for label in _numbers(fit) if long_tailed(fit, label)]):
+    if not (
+        skewed := [label for label in _numbers(fit) if long_tailed(fit, label) or loggable(fit, label, 10)]
+    ):
         return ()
     logged = [
         replace(

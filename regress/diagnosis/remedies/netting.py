@@ -87,15 +87,10 @@ def _partners(factor: Factor, slopes: dict[Factor, Array]) -> tuple[dict[Factor,
 
 def _less(factor: Factor, partners: dict[Factor, float]) -> Factor:
     def part(partner: Factor, coefficient: float) -> tuple[str, Node]:
-        size, node = float(f"{abs(coefficient):.3g}"), _bare(partner)
+        size, node = float(f"{abs(coefficient):.3g}"), partner.bare
         return "-" if coefficient > 0 else "+", node if size == 1 else Chain(Number(size), (("*", node),))
 
-    return Factor(Call("I", (Chain(_bare(factor), tuple(part(*each) for each in partners.items())),)))
-
-
-def _bare(factor: Factor) -> Node:
-    node = factor.expression
-    return node.arguments[0] if isinstance(node, Call) and node.function == "I" else node
+    return Factor(Call("I", (Chain(factor.bare, tuple(part(*each) for each in partners.items())),)))
 
 
 def _worded(fit: Fit, netted: list[str], partners: list[str], formula: str) -> Remedy:
