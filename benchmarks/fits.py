@@ -95,11 +95,15 @@ def run() -> Iterator[Result]:
     for covariates in (4, 12, 20):
         yield beside_peers(table(10_000, covariates, seed=2), 2)
     for frame, speedup in [
-        (table(1_000_000, 20), 5),
+        (table(1_000_000, 20), 10),
         (table(20_000, 300), 3),
         (table(3_000_000, 4, seed=3), 3),
     ]:
         yield (result := beside_peers(frame, speedup))
+        twice = best_time(lambda: [cells.to_numpy().sum() for _, cells in [*frame.items()] * 2])  # noqa: B023
+        yield Result(
+            "Its time, over that to read the data twice", result.shape, result.ours / twice, unit="x"
+        )
         share = peak_bytes(frame) / frame.memory_usage().sum()
         yield Result("Its extra memory, over the data's size", result.shape, share, unit="x", at_most=2)
     frame = table(1_000_000, 20, seed=9)

@@ -72,10 +72,7 @@ class RowSource:
                 yield slice(first + offset, first + offset + block.shape[1]), block
 
     def each(self, work: Callable[[slice, Array], object]) -> None:
-        """`work` on every block, in no set order: it writes its own rows of a result.
-
-        Sharing blocks among the cores pays for prediction and DFBETAS, but slows a fit.
-        """
+        """`work` on every block, in no set order: it writes its own rows of a result."""
         # BLAS shares out the products of wider blocks by itself.
         is_narrow = self.width**2 * FEWEST_BLOCK_ROWS <= SMALL_PRODUCT
         stretch = self._batch_rows * BATCHES_A_CORE if is_narrow else max(self.n, 1)

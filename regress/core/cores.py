@@ -1,7 +1,7 @@
 """Shares array work out among the machine's cores.
 
 It pays only where NumPy's calls are long or write fresh memory. Between short ones, threads queue for
-Python's lock, and a fit gets slower.
+Python's lock, so summing a fit's cross products gains nothing.
 """
 
 import os

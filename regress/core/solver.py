@@ -211,7 +211,8 @@ def _each_row(
     leverage: Array,
 ) -> None:
     """Fills in the leverage and the residuals. After `_refine`, it takes Q · `missed` out of those."""
-    for rows, block in source.blocks():
+
+    def fill(rows: slice, block: Array) -> None:
         columns = block[:-1]
         orthonormal = factors.whiten(columns)
         np.einsum("ij,ij->j", orthonormal, orthonormal, out=leverage[rows])
@@ -221,6 +222,8 @@ def _each_row(
             np.subtract(block[-1], factors.effects @ orthonormal, out=residuals[rows])
         else:
             np.subtract(block[-1], coefficients @ columns, out=residuals[rows])
+
+    source.each(fill)
 
 
 def _rounding_in_fit(sizes: Array, coefficients: Array) -> float:

@@ -107,7 +107,7 @@ class Cells:
         named = ((name, self.series(name)) for name in names)
         columns = {name: as_numbers(series) for name, series in named if series.dtype.kind in "fiu"}
         with np.errstate(over="ignore", invalid="ignore"):
-            sums = [[np.add.reduce(v[rows]) for v in columns.values()] for rows in runs(len(self.frame))]
+            sums = [[v[rows] @ v[rows] for v in columns.values()] for rows in runs(len(self.frame))]
         for (name, values), *totals in zip(columns.items(), *sums, strict=True):
             if all(map(math.isfinite, totals)):
                 self._numbers[name] = values

@@ -201,6 +201,6 @@ def _long_run(series: Array) -> float:
     """1 + twice the sum of the autocorrelations, up to where that is largest."""
     lags = len(series) // 4 + 1
     size = fft.next_fast_len(len(series) + lags, True)  # so that none of these lags wraps round
-    spectrum = fft.rfft(series, size)
+    spectrum = fft.rfft((series / np.abs(series).max()).astype(np.float32), size)  # twice as fast
     products = fft.irfft(np.multiply(spectrum, spectrum.conj(), out=spectrum), size)[:lags]
     return float(2 * np.cumsum(products).max() / products[0] - 1)
