@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from regress.errors import RegressError
 from regress.limits import limit
+from regress.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,10 @@ def to_parquet(frame: pd.DataFrame) -> bytes:
         attrs={str(key): value for key, value in frame.attrs.items()},
     )
     cells = pa.Table.from_pandas(frame, preserve_index=False)
+    if unreadable := _unreadable(cells.schema):
+        raise RegressError(
+            f"{quoted(unreadable[0])} holds lists or the like, so it cannot be saved. Drop it."
+        )
     cells = cells.replace_schema_metadata({**cells.schema.metadata, b"regress": msgspec.json.encode(extras)})
     sink = pa.BufferOutputStream()
     # Floats seldom repeat, and dictionary-encoding them would take most of the time of writing.
@@ -60,13 +65,20 @@ def from_parquet(raw: bytes) -> pd.DataFrame:
     return frame
 
 
+def _unreadable(schema: pa.Schema) -> list[str]:
+    """The columns whose size could not be told before reading them."""
+    return [
+        one.name for one in schema if pa.types.is_nested(one.type) or pa.types.is_fixed_size_binary(one.type)
+    ]
+
+
 def _check_size(raw: bytes) -> None:
     """A few kilobytes of Parquet can unpack to more than all the memory."""
     file = pq.ParquetFile(pa.BufferReader(raw))
     schema = file.schema_arrow
     groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
     rows = sum(group.num_rows for group in groups)
-    if any(pa.types.is_nested(kind) or pa.types.is_fixed_size_binary(kind) for kind in schema.types):
+    if _unreadable(schema):
         raise ValueError("not a saved table")
     most = 8 * limit("REGRESS_MAX_FILE_BYTES")  # a one-byte number in a text file takes eight bytes in memory
     size = max(8 * rows * len(schema), sum(group.total_byte_size for group in groups))

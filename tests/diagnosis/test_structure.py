@@ -305,6 +305,15 @@ def test_steps_that_grow_with_the_series_are_found_and_become_relative():
     assert after.spec.formula == "diff(log(y)) ~ 1" and by_check(after)["variance"].level == "clear"
 
 
+@pytest.mark.parametrize("formula", ["I(k - diff(y)) ~ 1", "I(diff(y) / k) ~ 1", "diff(y) ~ offset(k / 1e6)"])
+def test_only_plain_changes_become_relative(formula):
+    """Anything else that the formula holds is in the series' own units, and would be lost or misread."""
+    growth = np.random.default_rng(0).normal(0.015, 0.02, 240)
+    frame = series(walk, walk).assign(y=np.exp(growth.cumsum()), k=np.resize([1, 1.01], 240))
+    offered = labels(by_check(regress.fit(frame, formula, order="day"))["variance"])
+    assert offered and "Model the relative changes" not in offered
+
+
 def test_a_season_that_swells_is_no_all_clear_for_forecasts():
     months, noise = np.arange(240), np.random.default_rng(0).normal(0, 0.005, 240)
     swelling = np.exp(0.01 * months + 0.1 * np.cos(months * np.pi / 6) + noise.cumsum())

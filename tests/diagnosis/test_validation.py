@@ -10,6 +10,8 @@ import regress
 from regress.design.spec import Spec
 from regress.diagnosis.remedies.rows import for_rows
 from regress.diagnosis.remedies.validation import Validation
+from regress.tables import Preparation
+from regress.tables.editing.step import Step
 from tests.diagnosis.cases import by_check, sound
 from tests.support import DATA
 
@@ -115,6 +117,21 @@ def test_scattered_outliers_get_no_level():
     frame, rows = sound(120), np.array([3, 40, 77, 101])
     frame.loc[rows, "y"] += 15
     assert [one.kind for one in for_rows(regress.fit(frame, "y ~ a + b"), rows)] == ["weights", "rows"]
+
+
+def test_an_unused_column_of_lists_does_not_stop_the_remedies():
+    frame = sound(120).assign(tags=[["p", "q"]] * 120)
+    frame.loc[[3, 40, 77, 101], "y"] += 15
+    assert by_check(regress.fit(frame, "y ~ a + b"))["influence"].remedies[-1].kind == "rows"
+
+
+def test_a_stray_row_of_a_stacked_table_can_be_left_out():
+    wide = sound(60)[["a", "y"]].assign(z=lambda frame: frame.y + np.cos(frame.index))
+    wide.loc[55, "z"] += 60
+    stacked = Preparation(steps=(Step("stack", ("y", "z"), "value", key="kind"),))
+    fit = regress.fit(wide, "value ~ a", preparation=stacked)
+    stray = fit.observations["residual"].idxmax()
+    assert stray not in wide.index and by_check(fit)["influence"].remedies[-1].spec.excluded == (stray,)
 
 
 def test_two_like_typing_errors_can_be_left_out_though_they_predict_each_other():

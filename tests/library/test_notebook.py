@@ -108,10 +108,11 @@ def test_a_saved_fit_comes_back_on_its_own_index(frame, tmp_path):
     assert read_project((tmp_path / "model.regress").read_bytes()).spec.excluded == (6,)
 
 
-def test_a_save_that_fails_says_why_and_keeps_the_older_file(tmp_path):
+@pytest.mark.parametrize("cells", [[1, "a", 2.0], [[1], [2, 3], []]])
+def test_a_save_that_fails_says_why_and_keeps_the_older_file(cells, tmp_path):
     (path := tmp_path / "model.regress").write_text("older")
     with pytest.raises(regress.RegressError, match="cannot be saved"):
-        regress.fit(DUNCAN.assign(mixed=[1, "a", 2.0] * 15), "prestige ~ income").save(path)
+        regress.fit(DUNCAN.assign(odd=cells * 15), "prestige ~ income").save(path)
     assert path.read_text() == "older"
 
 

@@ -184,6 +184,11 @@ def test_r_workspace():
     assert read_table(FORMATS / "frames.RData", sheet="small").frame.to_dict("list") == CELLS
 
 
+def test_r_columns_made_by_a_falling_sequence_and_by_scale():
+    frame = read_table(FORMATS / "frames.RData", sheet="made").frame
+    assert frame.to_dict("list") == {"down": [5, 4, 3, 2, 1], "z": [-1, -1, 0, 1, 1]}
+
+
 def test_archives():
     with_notes = zipped(**{"README.txt": b"Read me. " * 50, "paper.pdf": b"%PDF-" * 99, "data/x.csv": CSV})
     for raw in (bz2.compress(CSV), lzma.compress(CSV), with_notes):

@@ -47,7 +47,8 @@ def for_spread(fit: Fit, driver: str | None, weights_to_blame: bool) -> tuple[Re
 def relative_changes(fit: Fit) -> tuple[Remedy, ...]:
     """For the changes of a positive series, if those of its log fit better on the series' own scale."""
     design = fit.design
-    change = design.derived[design.formula.response_columns[0]] if design.models_changes else None
+    plain = design.models_changes and isinstance(design.formula.response, Name) and design.offset is None
+    change = design.derived[design.response_label] if plain else None
     if change is None or not isinstance(series := change.arguments[0], Name) or not fit.spec.order:
         return ()
     response = replace(change, arguments=(Call("log", (series,)), *change.arguments[1:]))

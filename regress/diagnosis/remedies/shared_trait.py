@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
 from regress.core.blocks import Array, Positions
 from regress.design.factors import Factor
-from regress.design.levels import is_category
+from regress.design.levels import factorized, is_category
 from regress.design.notation import write
 from regress.design.syntax import Call, Chain, Name, Node, Number, Text
 from regress.diagnosis.finding import Remedy
 from regress.diagnosis.remedies.offers import offer
+from regress.errors import RegressError
 from regress.inference.fit import Fit
 from regress.wording import quoted
 
@@ -62,7 +62,10 @@ def _traits(fit: Fit, stray: Mask) -> Iterator[Trait]:
     others = (name for name in design.table if isinstance(name, str))
     others = (name for name in others if name not in design.formula.response_columns)
     for name in [name for name in others if is_category(design.table[name])][:MOST_CATEGORIES]:
-        codes, levels = pd.factorize(design.column(name))
+        try:
+            codes, levels = factorized(design.column(name))
+        except RegressError:  # its cells are lists
+            continue
         if codes.min() >= 0 and isinstance(levels[code := int(np.bincount(codes[stray]).argmax())], str):
             yield Trait(Chain(Name(name), (("==", Text(levels[code])),)), codes == code, len(levels))
 

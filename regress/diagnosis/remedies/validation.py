@@ -180,7 +180,7 @@ def spoils_predictions(fit: Fit, after: Fit) -> bool:
     try:
         now[kept] = after.estimates.held_out_residuals
         if not kept.all():
-            predicted = after.predict(fit.data.loc[design.index[~kept]]).iloc[:, 0].to_numpy()
+            predicted = after.predict(design.table.loc[design.index[~kept]]).iloc[:, 0].to_numpy()
             now[~kept] = design.response[~kept] - predicted
     except RegressError:  # as for a lag, which a few rows cannot have
         return False

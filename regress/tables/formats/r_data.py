@@ -116,7 +116,10 @@ def _expanded(name: bytes, expand: Callable[[Any], Any], allowance: Allowance, s
         allowance.spend(SEQUENCE_BYTES * state.value[0])
     elif name == b"deferred_string":
         allowance.spend(TEXT_BYTES * len(state.value[0].value))
-    return expand(state)
+    info, values = expand(state)
+    if name == b"compact_intseq" and state.value[2] < 0:  # rdata ends `n:1` too early
+        values = (state.value[1] - np.arange(state.value[0])).astype(np.int32)
+    return info, values
 
 
 def _converted_bytes(part: Any) -> int:
@@ -147,6 +150,11 @@ def _frame(columns: Any, about: Mapping[str, Any]) -> pd.DataFrame:
 
     stated = about["row.names"]
     rows = abs(stated[1]) if np.ma.is_masked(stated) else len(stated)
+    if isinstance(columns, dict):  # `scale` makes a matrix of one column
+        columns = {
+            name: np.ravel(cells) if getattr(cells, "shape", None) == (rows, 1) else cells
+            for name, cells in columns.items()
+        }
     vectors = columns.values() if isinstance(columns, dict) else ()
     if any(np.shape(cells) == (1,) != (rows,) for cells in vectors if not isinstance(cells, list)):
         raise ValueError("a column is shorter than the table")

@@ -7,4 +7,6 @@ visits <- data.frame(
 )
 small <- tibble::tibble(x = c(1, 3, 5), y = c(2.5, 4.5, 7.5))
 twice <- function(x) 2 * x
-save(small, visits, twice, file = "frames.RData", compress = "xz")
+made <- data.frame(down = 5:1)
+made$z <- scale(c(1, 1, 2, 3, 3))
+save(small, visits, twice, made, file = "frames.RData", compress = "xz")
