@@ -294,6 +294,9 @@ def test_clustering_is_no_all_clear_for_an_effect_that_only_differs_between_clus
     assert finding.level == level
     assert labels(finding) == ["Add an effect for each `k`"] * confounding
     assert finding.doubts == ("x",) * confounding
+    # A category whose name merely holds that of the clusters does not stand for them.
+    frame["kind"] = np.resize(["p", "q"], 400)
+    assert found(frame, "y ~ x + kind", cluster="k", focus="x").level == level
 
 
 def test_steps_that_grow_with_the_series_are_found_and_become_relative():

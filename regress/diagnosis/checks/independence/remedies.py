@@ -9,7 +9,7 @@ import numpy as np
 from regress import wording
 from regress.core.groups import is_constant_within
 from regress.design.bases.polynomial import Polynomial
-from regress.design.derived import follows_time, source_columns
+from regress.design.derived import follows_time, inner_columns, source_columns
 from regress.design.design import grouping_columns
 from regress.design.factors import Factor
 from regress.design.formula import Formula, Term, term_text
@@ -118,7 +118,7 @@ def effects(fit: Fit, name: str) -> Iterator[Remedy]:
     design, formula = fit.design, fit.design.formula
     if len(grouping_columns(design.frame, name)) > 1 or name in formula.absorbed:
         return
-    if any(name in variable.label and variable.levels for variable in design.layout.variables):
+    if any(name in source_columns(inner_columns(variable.expression)) for variable, _ in design.categories):
         return
     if name in source_columns(factor.label for term in fit.question.terms for factor in term.term):
         return  # its own slope is among the answers
