@@ -323,3 +323,13 @@ def test_a_season_that_swells_is_no_all_clear_for_forecasts():
     frame = series(walk, walk).assign(y=swelling)
     mended = regress.mend(regress.fit(frame, "diff(y) ~ season(12)", order="day", purpose="predict"))
     assert (mended.fit.spec.formula, mended.remaining) == ("diff(log(y)) ~ season(12)", ())
+
+
+@pytest.mark.parametrize("confounding", [1, 0])
+def test_a_logistic_fit_on_small_clusters_is_compared_within_them_too(confounding):
+    rng, k = np.random.default_rng(0), np.repeat(np.arange(200), 6)
+    shared = rng.normal(size=200)[k]
+    frame = pd.DataFrame({"k": k, "x": shared + rng.normal(size=1_200)})
+    frame["y"] = (2 * confounding * shared + rng.logistic(size=1_200) > 0) * 1
+    finding = found(frame, "y ~ x", family="binomial", cluster="k", focus="x")
+    assert (finding.doubts, "conditional" in finding.consequence) == (("x",) * confounding, bool(confounding))
