@@ -34,7 +34,8 @@ class Trait(NamedTuple):
 
 
 def own_levels(fit: Fit, rows: Positions) -> Iterator[Remedy]:
-    if len(rows) < FEWEST_ROWS:
+    # Frequency weights repeat a row, and its copies would always share a trait.
+    if len(rows) < FEWEST_ROWS or fit.spec.weight_type == "frequency":
         return
     stray = np.isin(np.arange(fit.design.n), rows)
     traits = list(_traits(fit, stray))
