@@ -18,7 +18,7 @@ from regress.design.syntax import ByLevel
 from regress.examples import open_example
 from regress.tables import Filter, Preparation, Table
 from regress.tables.editing.step import Step
-from tests.export.scripts import assert_same_table, run_all, write_both
+from tests.export.scripts import assert_same_table, in_both_languages, run_all, write_both
 from tests.support import EXAMPLES, PITFALLS, needs
 
 HOSTILE = [
@@ -371,3 +371,10 @@ def test_the_python_script_prints_chinese_names_on_a_western_console(tmp_path):
         [sys.executable, tmp_path / "model.py"], env=western, capture_output=True, check=True
     )
     assert rb"\u9762\u79ef" in run.stdout
+
+
+@in_both_languages
+def test_an_empty_text_stays_a_level(name, tmp_path):
+    frame = pd.DataFrame({"g": ["", "a", "blank", None] * 6, "y": np.random.default_rng(0).normal(size=24)})
+    written = {"empty": write_both(Analysis(Table(frame), Spec("y ~ g")), tmp_path)}
+    assert_same_table(run_all(name, written, ())["empty"], written["empty"][1])

@@ -98,6 +98,9 @@ def script_data(table: Table, fit: Fit, original_at_hand: bool) -> ScriptData:
             else []
         )
         guarded = {held: text for held, text in zip(as_written(texts), texts, strict=True) if held != text}
+        if "" in texts:  # which both readers would take for a missing cell
+            guarded[mark := unused_name("blank", texts)] = ""
+            frame[name] = frame[name].astype("str").replace("", mark)
         columns[name] = Column(headers[position], position + 1, storage[name], missing, guarded)
     return ScriptData(frame, marks is not None, marks or [""], columns, required)
 
