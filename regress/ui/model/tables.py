@@ -17,7 +17,7 @@ def result_table(
 ) -> None:
     """`first` heads the column of row names."""
     names = glossary.headings(table.columns, fit)
-    shown = table.set_axis([names.get(name, name) for name in table], axis=1).reset_index(names=first)
+    shown = table.set_axis([names.get(name, name) for name in table.columns], axis=1).reset_index(names=first)
     if doubts:  # a column of their own, so that the p-values still sort as numbers
         shown.insert(list(shown).index(names["p_value"]) + 1, MARK, doubts.marks(table.index))
     number_table(
