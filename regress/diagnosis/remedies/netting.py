@@ -96,8 +96,8 @@ def _less(factor: Factor, partners: dict[Factor, float]) -> Factor:
 def _worded(fit: Fit, netted: list[str], partners: list[str], formula: str) -> Remedy:
     names, others = wording.names(netted), wording.names([one for one in partners if one not in netted], 3)
     reason = (
-        f"Changes no fitted value. The slope of {others} then holds for when {names} "
-        f"{'moves' if len(netted) == 1 else 'move'} along as in these rows, which the data tell well. What "
-        f"is left of {names} stays in the model, with a wide interval."
+        f"Changes no fitted value. For {others} it asks another question: the effect with {names} "
+        f"moving along as usual, not held fixed. The data can tell that. The rest of {names} stays in the "
+        "model, with its wide interval."
     )
     return offer(fit, "centring", f"Take {names} net of {others}", reason, formula=formula)

@@ -46,8 +46,8 @@ def own_levels(fit: Fit, rows: Positions) -> Iterator[Remedy]:
             formula, condition = fit.design.formula, quoted(write(trait.condition))
             model = replace(formula, terms=(*formula.terms, (Factor(Call("I", (trait.condition,))),)))
             reason = (
-                f"{(trait.rows & stray).sum():,} of the {len(rows):,} rows have {condition}, so they may be "
-                "another kind of row, and no mistakes. With a level of their own they stop pulling the "
+                f"{'All' if trait.rows[rows].all() else 'Most'} of these rows have {condition}, so they may "
+                "be another kind of row, and no mistakes. With a level of their own they stop pulling the "
                 "slopes. Use it only if the split means something."
             )
             label = f"Give the rows with {condition} a level of their own"

@@ -32,7 +32,7 @@ def confounded_by_clusters(fit: Fit) -> Iterator[Plain]:
             lacking = " That takes a conditional or a mixed model, which Regress does not have."
         if (move := _move_within(judged, name)) and move.matters:
             said = Statement(
-                f"The effect of {quoted(fit.question.focus)} differs within each {quoted(name)}",
+                f"The effect of {quoted(fit.question.focus)} changes once {quoted(name)} is allowed for",
                 f"The model compares rows across the groups of {quoted(name)} too, so all else that sets "
                 "them apart can pass for the effect. Clustered errors do not allow for that.",
                 f"{lead} only within them, {move}.{lacking}",
