@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -73,11 +74,20 @@ def bound(
         # A widget that is new on the page arrives with its value, so no click can overtake that.
         sent.latest[key] = identity, value, sent.batches + 1 if key in st.session_state else 0
         st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: _changed(st.session_state[key], change, options), **options)
+    widget(label, key=key, on_change=partial(_changed, key, change, options, _columns()), **options)
 
 
-def _changed(entered: Any, change: Callable[[Any], Any], options: Mapping[str, Any]) -> None:
-    """Drops a choice that is no longer on offer, which a click on an outdated page can send."""
+def _columns() -> pd.Index | None:
+    return analysis.table.frame.columns if (analysis := session.current()) else None
+
+
+def _changed(
+    key: str, change: Callable[[Any], Any], options: Mapping[str, Any], drawn: pd.Index | None
+) -> None:
+    """Drops what a click on an outdated page can send: a choice for another table, or one not on offer."""
+    entered, columns = st.session_state[key], _columns()
+    if drawn is not None and (columns is None or not drawn.equals(columns)):
+        return
     if entered is None or "options" not in options or options.get("accept_new_options"):
         change(entered)
     elif isinstance(entered, list):

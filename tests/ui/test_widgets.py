@@ -60,3 +60,10 @@ def test_a_download_is_made_from_what_was_typed_with_the_press():
     with mock.patch("streamlit.download_button") as offered:
         faultless(test.button("download-predictions.csv").click().run())
     assert pd.read_csv(io.BytesIO(offered.call_args.args[1]()))["income"].tolist() == [77]
+
+
+def test_a_choice_for_a_table_that_has_since_gone_is_dropped():
+    test, other = app_test("data", open_example("longley")), open_example("duncan")
+    test.session_state["visit"].analysis = other
+    faultless(test.button_group("data-type").set_value("category").run())
+    assert test.session_state["visit"].analysis == other
