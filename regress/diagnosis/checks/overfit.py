@@ -61,7 +61,7 @@ def _of_many_coefficients(fit: Fit) -> Evidence | None:
     wide = len(fit.design.measurements) * ROWS_A_NUMBER >= n
     if not (fit.question.predicts or wide) or fit.question.focus or by_number < policy.FLATTERED_FIT:
         return None
-    weight = n if fit.design.weights is None else float(fit.design.weights.sum())
+    weight = fit.design.total_weight
     shown, expected = math.sqrt(estimates.variance * n / weight), held_out_rmse(fit)
     if not expected >= policy.FLATTERED_FIT * shown:
         return None

@@ -8,7 +8,6 @@ import numpy as np
 
 from regress.core.blocks import Array
 from regress.core.sampling import sample_positions
-from regress.design.build import weights_of
 from regress.design.notation import write
 from regress.design.syntax import ByLevel, Call, Name
 from regress.diagnosis.finding import Remedy
@@ -110,7 +109,7 @@ def _by_level(fit: Fit, driver: str | None) -> Iterator[Remedy]:
 
 def _weighted(fit: Fit, choice: str) -> Remedy:
     """The new weights multiply any that are in use."""
-    present = weights_of(fit.design.frame, fit.spec)
+    present = fit.design.weighting
     weights = choice if present is None else f"{write(present, 9)} * {choice}"
     label = f"Weight by {quoted(weights)}"
     return offer(

@@ -12,6 +12,7 @@ from regress.core.groups import is_constant_within
 from regress.design.factors import Factor
 from regress.design.formula import Formula
 from regress.design.syntax import Name
+from regress.diagnosis.partial import row_shares
 from regress.diagnosis.robustness.study import Remark, Study, Variant
 from regress.diagnosis.unusual import largest
 from regress.errors import RegressError
@@ -59,7 +60,7 @@ def _most_telling(study: Study, codes: Positions) -> Positions:
     """By one step from the whole fit: those that move the estimate most, or most endanger its verdict."""
     fit, estimates = study.fit, study.fit.estimates
     value, loading, _ = study.effect.function(fit)
-    shares = np.concatenate([loading @ block for _, block in estimates.orthonormal_blocks()])
+    shares = row_shares(fit, loading[None])[0]
     scores = shares * estimates.weighted_residuals
     sums, left = np.bincount(codes, scores), 1 - _parts(np.bincount(codes, shares**2))
     without = value - sums / np.maximum(left, 1e-6)

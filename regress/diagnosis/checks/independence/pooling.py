@@ -13,6 +13,7 @@ from regress.diagnosis.check import Plain
 from regress.diagnosis.checks.independence import remedies
 from regress.diagnosis.doubts import coefficients_behind
 from regress.diagnosis.finding import Statement
+from regress.diagnosis.partial import row_shares
 from regress.diagnosis.remedies.offers import tried
 from regress.diagnosis.stakes import Move
 from regress.errors import RegressError
@@ -67,6 +68,4 @@ def _move_within(fit: Fit, name: str) -> Move | None:
 
 def _pulls(fit: Fit, groups: Positions) -> Array:
     """Answers × groups: what each group's residuals add to each answer."""
-    estimates = fit.estimates
-    shares = np.hstack([fit.question.loadings @ block for _, block in estimates.orthonormal_blocks()])
-    return sums_by_group(shares * estimates.weighted_residuals, groups)
+    return sums_by_group(row_shares(fit, fit.question.loadings, fit.estimates.weighted_residuals), groups)

@@ -18,6 +18,7 @@ from regress.design.notation import quote_name, write
 from regress.design.spec import SpecChanges
 from regress.design.syntax import Text
 from regress.diagnosis.finding import Remedy
+from regress.diagnosis.partial import row_shares
 from regress.diagnosis.remedies.offers import aliased_count, offer
 from regress.diagnosis.structure.series import Pattern
 from regress.errors import RegressError
@@ -90,7 +91,7 @@ def _rests_on_one_change(fit: Fit, after: Fit) -> bool:
     """A covariate that steps once, as a new law does, leaves one row to tell its effect on the changes."""
     if fit.design.models_changes or not after.design.models_changes or after.spec.unit:
         return False
-    shares = np.square(after.question.loadings @ after.estimates.orthonormal().T)
+    shares = np.square(row_shares(after, after.question.loadings))
     return bool((shares.max(axis=1) > MOSTLY_ONE_ROW * shares.sum(axis=1)).all())
 
 
@@ -99,9 +100,8 @@ def _clusters(fit: Fit, name: str, time: str | None) -> Iterator[Remedy]:
     if groups.max() + 1 < FEWEST_CLUSTERS:
         return
     # Clusters in use that lie within the new ones have nothing to add.
-    others = [each for each in fit.spec.groupings if not is_constant_within(fit.design.groups(each), groups)][
-        :1
-    ]
+    apart = [each for each in fit.spec.groupings if not is_constant_within(fit.design.groups(each), groups)]
+    others = apart[:1]
     changes: SpecChanges = {"cluster": (others[0], name) if others else name, "lags": None}
     if not fit.spec.groupings:
         changes["errors"] = "classical"
@@ -196,7 +196,8 @@ def _changes(fit: Fit, time: Time) -> Iterator[Remedy]:
         or (time.tied and not time.unit)
     ):
         return
-    terms = [_changed(fit, term, time) for term in formula.terms]
+    clocks = _clocks(fit, time)
+    terms = [_changed(fit, term, time, clocks) for term in formula.terms]
     if None in terms:
         return
     absorbed = tuple(name for name in formula.absorbed if name != time.unit)
@@ -215,14 +216,14 @@ def _changes(fit: Fit, time: Time) -> Iterator[Remedy]:
     yield offer(fit, "response", "Model the changes", reason, **_in_time(time, text) | errors)
 
 
-def _changed(fit: Fit, term: Term, time: Time) -> list[str] | None:
+def _changed(fit: Fit, term: Term, time: Time, clocks: set[str]) -> list[str] | None:
     """The terms that stand for this one's changes; None where they cannot be written."""
     columns = {name for factor in term for name in source_columns(factor.columns)}
     parts = next(each.parts for each in fit.design.layout.terms if each.term == term)
     bases = [fit.design.layout.variables[part.variable] for part in parts]
     if len(term) == 1 and bases[0].levels:
         return _changed_category(fit, term[0], time, columns)
-    if columns <= {time.order, *_clocks(fit, time)} and len(term) == 1 and not term[0].degree:
+    if columns <= {time.order, *clocks} and len(term) == 1 and not term[0].degree:
         return [term_text(term)] if fit.question.focus in columns else []  # a trend becomes the intercept
     if len(term) == 1 and isinstance(bases[0], Polynomial):
         inner = write(term[0].expression, 9)
